@@ -1,0 +1,14 @@
+#pragma once
+
+#include "flags.hpp"
+
+// Each adds its subcommand, with the code that runs it.
+namespace vicinal::cli {
+
+void add_train(CLI::App& app);
+void add_predict(CLI::App& app);
+void add_evaluate(CLI::App& app);
+void add_info(CLI::App& app);
+void add_methods(CLI::App& app);
+
+} // namespace vicinal::cli

@@ -1,0 +1,153 @@
+#include "flags.hpp"
+
+#include "io/collector.hpp"
+#include "model/method.hpp"
+#include "numeric/fail.hpp"
+
+#include <unistd.h>
+
+namespace vicinal::cli {
+namespace {
+
+ImageShape parse_size(const std::string& text) {
+  std::istringstream stream(text);
+  ImageShape shape;
+  char cross = 0;
+  stream >> shape.width >> cross >> shape.height;
+  const auto sensible = [](Index side) { return side >= 1 && side <= 65535; };
+  if (!stream || !stream.eof() || std::tolower(cross) != 'x' || !sensible(shape.width) || !sensible(shape.height)) {
+    fail<OptionError>("--resize ", text, " is not allowed: give WIDTHxHEIGHT, as in 32x32");
+  }
+  return shape;
+}
+
+void report_skipped(const Dataset& data, const RunFlags& run) {
+  for (const std::string& note : data.notes) {
+    if (note.find("skipped") != std::string::npos || (note.starts_with("labels: ") && note.find("--") != std::string::npos)) {
+      run.say(printable(note) + "\n");
+    }
+  }
+}
+
+} // namespace
+
+void RunFlags::add_to(CLI::App& command) {
+  constexpr int most_threads = 1024;
+  command.add_option("--seed", seed, "Seed for splits, damage and fits (0)")->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
+  command.add_option("--threads", threads, "Use at most this many threads (all cores)")->check(CLI::Range(1, most_threads).description(""));
+  command.add_flag("-q,--quiet", quiet, "No progress or notes");
+}
+
+Context RunFlags::context(const std::string& prefix) const {
+  Context context{threads};
+  if (!quiet) {
+    context.progress = [prefix](std::string_view step, double share) { show_progress(prefix + std::string(step), share); };
+  }
+  return context;
+}
+
+void RunFlags::say(const std::string& text) const {
+  if (!quiet) {
+    clear_progress();
+    std::cerr << text;
+  }
+}
+
+void SetFlags::add_to(CLI::App& command) {
+  command.add_option("--set", pairs, "Fix an option; `vicinal methods NAME` lists them")->type_name("KEY=VALUE")->allow_extra_args(false);
+}
+
+std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& names, int seed) const {
+  std::vector<Settings> settings(names.size(), {{"seed", seed}});
+  std::vector<std::vector<AnyOption>> options;
+  std::set<std::string> keys;
+  for (const std::string& name : names) {
+    options.push_back(find_method(name).info.options);
+    std::ranges::transform(options.back(), std::inserter(keys, keys.end()), &AnyOption::key);
+  }
+  for (const std::string& pair : pairs) {
+    const std::size_t equals = pair.find('=');
+    const std::string key = pair.substr(0, equals);
+    if (equals == std::string::npos) {
+      fail<OptionError>("--set ", pair, " is not of the form KEY=VALUE");
+    }
+    if (!keys.contains(key)) {
+      fail<OptionError>("there is no option '", key, "' for ", listed(names), "; choose from ", listed(keys));
+    }
+    for (std::size_t m = 0; m < names.size(); ++m) {
+      if (const auto option = std::ranges::find(options[m], key, &AnyOption::key); option != options[m].end()) {
+        settings[m][key] = pair.substr(equals + 1);
+        option->set(settings[m][key]);
+      }
+    }
+  }
+  return settings;
+}
+
+void DataFlags::add_to(CLI::App& command, const std::string& name) {
+  command.add_option(name, paths, "A data file, a folder of pictures, or single pictures")->required();
+  const auto add = [&](const char* flag, auto& field, const char* type, const char* help) {
+    return command.add_option(flag, field, help)->type_name(type)->allow_extra_args(false)->group("Reading data");
+  };
+  add("--variable", options.variable, "NAME", "The variable that holds the samples");
+  add("--labels", options.labels, "WHERE", "The labels' variable, column or file, or none");
+  add("--layout", options.layout, "", "Where the samples lie in a matrix")->check(CLI::IsMember({"rows", "columns"}));
+  command.add_option_function<std::string>("--resize", [this](const std::string& text) { options.resize = parse_size(text); },
+                                           "Scale pictures to this size")->type_name("WxH")->group("Reading data");
+  command.add_flag("--colour,--color", options.colour, "Keep pictures in colour")->group("Reading data");
+  add("--exclude", options.exclude, "PATTERN", "Leave out files or folders, as in '*_Ambient.pgm'");
+  add("--label-pattern", options.label_pattern, "REGEX", "Find the label in a file's name, as in '^(.*)_'");
+}
+
+void DataFlags::match(const Model& model) { options.expected = {model.n_features(), model.schema()}; }
+
+Dataset DataFlags::read(const RunFlags& run) const {
+  Collector collector(options);
+  for (const std::string& path : paths) {
+    read_into(collector, path);
+  }
+  Dataset data = collector.finish();
+  if (paths.size() > 1) {
+    data.split.reset();
+  }
+  report_skipped(data, run);
+  return data;
+}
+
+Dataset DataFlags::read_labelled(const RunFlags& run) const {
+  Dataset data = read(run);
+  if (data.labels.empty()) {
+    const auto note = std::ranges::find_if(data.notes, [](const std::string& text) { return text.starts_with("no labels"); });
+    fail(listed(paths), ": ", note != data.notes.end() ? *note : "no labels found: use a folder for each class, or --labels");
+  }
+  return data;
+}
+
+void DataFlags::stream(const RunFlags& run, const std::function<void(const Dataset&, Index)>& step) const {
+  Index before = 0;
+  Collector collector(options, [&](const Dataset& batch) {
+    step(batch, before);
+    before += batch.samples.rows;
+  });
+  for (const std::string& path : paths) {
+    read_into(collector, path);
+  }
+  report_skipped(collector.finish(), run);
+  clear_progress();
+}
+
+void DataFlags::check_output(const std::string& output, const std::string& other_input) const {
+  namespace fs = std::filesystem;
+  std::vector<std::string> inputs = paths;
+  inputs.insert(inputs.end(), {other_input, options.labels});
+  for (const std::string& input : inputs) {
+    if (std::error_code absent; fs::equivalent(input, output, absent)) {
+      fail<OptionError>("-o ", output, " would overwrite an input; choose another name");
+    }
+  }
+  if (!output.empty() && !fs::exists(output) && access((fs::absolute(output) / "..").lexically_normal().c_str(), W_OK) != 0) {
+    fail("cannot write ", output, ": its folder is missing or read-only");
+  }
+}
+
+} // namespace vicinal::cli

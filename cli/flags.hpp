@@ -1,0 +1,56 @@
+#pragma once
+
+#include "terminal.hpp"
+#include "vicinal/vicinal.hpp"
+
+#include <CLI/CLI.hpp>
+
+// The flags that several subcommands share.
+namespace vicinal::cli {
+
+struct RunFlags {
+  int seed = 0;
+  int threads = -1;
+  bool quiet = false;
+
+  void add_to(CLI::App& command);
+  /// `prefix` goes before each step's name.
+  [[nodiscard]] Context context(const std::string& prefix = {}) const;
+  /// Writes to standard error, unless quiet.
+  void say(const std::string& text) const;
+};
+
+struct SetFlags {
+  std::vector<std::string> pairs;
+
+  void add_to(CLI::App& command);
+  /// The settings for each method. With several methods, a key goes to those that have it.
+  [[nodiscard]] std::vector<Settings> for_methods(const std::vector<std::string>& names, int seed) const;
+};
+
+struct DataFlags {
+  std::vector<std::string> paths;
+  ReadOptions options;
+
+  /// Adds the argument DATA too, unless `name` is empty.
+  void add_to(CLI::App& command, const std::string& name = "DATA");
+  /// From now on, reads data as that model's training data was read.
+  void match(const Model& model);
+  [[nodiscard]] Dataset read(const RunFlags& run) const;
+  [[nodiscard]] Dataset read_labelled(const RunFlags& run) const;
+  /// Calls step(batch, number of samples before it), so that memory does not grow with the input.
+  void stream(const RunFlags& run, const std::function<void(const Dataset&, Index)>& step) const;
+  /// Refuses an output that is one of the inputs, or that cannot be written, before work is spent.
+  void check_output(const std::string& output, const std::string& other_input = {}) const;
+};
+
+/// Makes a subcommand whose flags live in a `Command`, with the members `add_to` and `run`.
+template <class Command> void add_command(CLI::App& app, const char* name, const char* summary, const char* examples) {
+  const auto command = std::make_shared<Command>();
+  CLI::App& subcommand = *app.add_subcommand(name, summary);
+  command->add_to(subcommand);
+  subcommand.footer(std::string("Examples:\n") + examples);
+  subcommand.callback([command] { command->run(); });
+}
+
+} // namespace vicinal::cli

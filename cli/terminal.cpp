@@ -1,0 +1,59 @@
+#include "terminal.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <iostream>
+#include <unistd.h>
+
+namespace vicinal::cli {
+namespace {
+
+std::string progress_line;
+
+} // namespace
+
+void show_progress(std::string_view step, double share) {
+  static const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  constexpr int width = 24;
+  const std::string line = fmt::format("[{:<{}}] {}", std::string(static_cast<std::size_t>(share * width), '='), width, printable(step));
+  if (on_terminal && line != progress_line) {
+    progress_line = line;
+    std::cerr << "\r\033[K" << line << std::flush;
+  }
+}
+
+void clear_progress() {
+  if (!progress_line.empty()) {
+    progress_line.clear();
+    std::cerr << "\r\033[K" << std::flush;
+  }
+}
+
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, '?');
+  return shown;
+}
+
+std::string spelled_out(const Settings& settings) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, value] : settings) {
+    pairs.push_back(key + "=" + to_string(value));
+  }
+  return fmt::format("{}", fmt::join(pairs, " "));
+}
+
+std::string describe(const FitReport& report) {
+  std::string text;
+  if (report.validation_accuracy) {
+    text += fmt::format("tuning chose: {}\n", report.tuned.empty() ? "the defaults" : spelled_out(report.tuned));
+    text += fmt::format("accuracy on held-out training samples: {:.1f} %\n", 100 * *report.validation_accuracy);
+  }
+  for (const SolverReport& solver : report.solvers) {
+    text += solver.converged ? fmt::format("{} solver: converged in {} iterations\n", printable(solver.name), solver.iterations)
+                             : fmt::format("{} solver: NOT converged after {} iterations; raise max_iter\n", printable(solver.name), solver.iterations);
+  }
+  return text;
+}
+
+} // namespace vicinal::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "vicinal/model.hpp"
+
+namespace vicinal::cli {
+
+/// Redraws one line of standard error, if that is a terminal.
+void show_progress(std::string_view step, double share);
+void clear_progress();
+
+/// Replaces control characters, so that a file's text can neither break a line nor steer a terminal.
+std::string printable(std::string_view text);
+
+/// "a=1 b=2"
+std::string spelled_out(const Settings& settings);
+
+/// What tuning chose and how the solvers ended, a line each.
+std::string describe(const FitReport& report);
+
+} // namespace vicinal::cli

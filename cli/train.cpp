@@ -1,0 +1,70 @@
+#include "commands.hpp"
+#include "model/folds.hpp"
+#include "model/method.hpp"
+#include "model/model_impl.hpp"
+
+#include <fmt/format.h>
+
+namespace vicinal::cli {
+namespace {
+
+/// Keeps only those rows.
+void restrict_to(Dataset& data, const Indices& rows) {
+  data.samples = exported(take_rows(mapped(data.samples), rows));
+  if (!data.labels.empty()) {
+    data.labels = take(data.labels, rows);
+  }
+}
+
+struct Train {
+  DataFlags data;
+  SetFlags set;
+  RunFlags flags;
+  std::string output;
+  std::string method = "lclrd";
+  Index per_class = 0;
+
+  void add_to(CLI::App& command) {
+    command.add_option("-o,--output", output, "The model file to write")->required()->type_name("MODEL");
+    command.add_option("--method", method, "See `vicinal methods` (lclrd)")->type_name("NAME");
+    command.add_option("--train-per-class", per_class, "Use only this many random samples of each class")->check(CLI::PositiveNumber);
+    set.add_to(command);
+    flags.add_to(command);
+    data.add_to(command);
+  }
+
+  void run() const {
+    const Settings settings = set.for_methods({method}, flags.seed).front();
+    data.check_output(output);
+    Dataset dataset = find_method(method).info.needs_labels || per_class > 0 ? data.read_labelled(flags) : data.read(flags);
+    if (dataset.split) {
+      flags.say("the data holds a split, so only its training part is used\n");
+      restrict_to(dataset, dataset.split->train);
+    }
+    if (per_class > 0) {
+      Labels names;
+      Random random(flags.seed);
+      restrict_to(dataset, random_split(number_classes(dataset.labels, names), per_class, random).train);
+    }
+    const auto [model, report] = fit(dataset, method, settings, flags.context());
+    model.save(output);
+    clear_progress();
+    if (!flags.quiet) {
+      std::cout << fmt::format("trained {} on {} samples of {} features in {} classes\n{}saved {}\n", method, dataset.samples.rows,
+                               model.n_features(), model.classes().size(), describe(report), printable(output));
+    }
+    if (!report.converged()) {
+      std::cerr << "warning: a solver did not converge; raise max_iter with --set\n";
+    }
+  }
+};
+
+} // namespace
+
+void add_train(CLI::App& app) {
+  add_command<Train>(app, "train", "Learn a model from labelled data",
+                     "  vicinal train faces/ -o faces.vicinal --resize 32x32\n"
+                     "  vicinal train data.mat -o model.vicinal --set atoms_per_class=30");
+}
+
+} // namespace vicinal::cli

@@ -1,0 +1,13 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/vicinal)
+install(TARGETS vicinal EXPORT vicinal INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS vicinal_command)
+install(DIRECTORY include/vicinal TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+# The library is shared and its headers are self-contained, so users need find nothing else.
+install(EXPORT vicinal NAMESPACE vicinal:: FILE vicinal-config.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(vicinal-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/vicinal-config-version.cmake DESTINATION ${package_dir})

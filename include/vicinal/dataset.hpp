@@ -1,0 +1,63 @@
+#pragma once
+
+#include "vicinal/matrix.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace vicinal {
+
+using Labels = std::vector<std::string>;
+
+/// A picture is a row of values: top to bottom, left to right, a pixel's channels together.
+struct ImageShape {
+  Index height = 0;
+  Index width = 0;
+  Index channels = 1;
+
+  [[nodiscard]] Index size() const { return height * width * channels; }
+  bool operator==(const ImageShape&) const = default;
+};
+
+/// What the values stand for. A model keeps it, so that queries are read like its training data.
+struct Schema {
+  /// Empty unless the columns have names.
+  std::vector<std::string> feature_names = {};
+  std::optional<ImageShape> image = {};
+  /// Whether pictures of another size are resized to `image`.
+  bool resized = false;
+  /// The labels' type in Python: "str", "int", "float" or "bool". If empty, their text decides.
+  std::string label_type = {};
+};
+
+/// Rows to train on and rows to test on, counted from 0.
+struct Split {
+  std::vector<Index> train;
+  std::vector<Index> test;
+};
+
+/// Borrowed samples with their labels, which unsupervised methods can do without.
+struct TrainingSet {
+  MatrixView samples;
+  Labels labels = {};
+  Schema schema = {};
+};
+
+/// The contents of a file or folder.
+struct Dataset {
+  Matrix samples;
+  /// Empty if the data has none.
+  Labels labels;
+  /// The samples' file names; empty if they are the rows of one file.
+  std::vector<std::string> names;
+  Schema schema;
+  /// The split that the file holds.
+  std::optional<Split> split;
+  /// How the file was understood, and what was skipped.
+  std::vector<std::string> notes;
+
+  operator TrainingSet() const { return {samples, labels, schema}; }
+};
+
+} // namespace vicinal

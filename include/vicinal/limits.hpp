@@ -1,0 +1,16 @@
+#pragma once
+
+#include "vicinal/matrix.hpp"
+
+/// Input past these is refused before memory is taken for it.
+namespace vicinal::limits {
+
+inline constexpr Index samples = 10'000'000;
+inline constexpr Index features = 2'000'000;
+inline constexpr Index classes = 20'000;
+/// Of one picture, before it is resized.
+inline constexpr Index pixels = 100'000'000;
+/// Of one array or data set, once decompressed: 16 GB as 32-bit numbers.
+inline constexpr Index values = 4'000'000'000;
+
+} // namespace vicinal::limits

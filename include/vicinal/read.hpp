@@ -1,0 +1,41 @@
+#pragma once
+
+#include "vicinal/dataset.hpp"
+
+#include <filesystem>
+
+namespace vicinal {
+
+/// Settles what a file leaves open. Each field has a flag of the same name in the command.
+struct ReadOptions {
+  /// The variable that holds the samples.
+  std::string variable = {};
+  /// A variable, a column by name or number from 1, a second file, or "none".
+  std::string labels = {};
+  /// "rows" or "columns": where the samples lie in a matrix.
+  std::string layout = {};
+
+  /// The size to scale pictures to. Its channels are ignored.
+  std::optional<ImageShape> resize = {};
+  /// Keep red, green and blue, and do not convert to grey.
+  bool colour = false;
+  /// Shell patterns of file or folder names to leave out.
+  std::vector<std::string> exclude = {};
+  /// A regular expression whose first group finds the label in a picture's file name.
+  std::string label_pattern = {};
+
+  /// What queries must match: a model's `n_features()` and `schema()`.
+  struct Expected {
+    Index features;
+    Schema schema;
+  };
+  std::optional<Expected> expected = {};
+};
+
+/// Reads a data file, a picture or a folder of pictures. The format is known by the content.
+Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// Reads the splits in a file, or in each file of a folder, for data with that many samples.
+std::vector<Split> read_splits(const std::filesystem::path& path, Index samples);
+
+} // namespace vicinal

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "numeric/neighbours.hpp"
+
+namespace vicinal {
+
+struct Locality {
+  float weight; // λ, as a share of the mean squared distance to the shortlist
+  float sigma;
+};
+
+/// Locality-constrained linear coding of each sample y over its shortlist of atoms:
+///
+///     min ‖y - x D - e‖² + λ ‖l ⊙ x‖²   such that  Σ x = 1
+///
+/// The error e is free on the values that `suspect` marks, and zero elsewhere. Those values of
+/// `samples` should hold a first guess.
+Codes shortlist_codes(const View& samples, const View& atoms, const Neighbours& shortlists,
+                      Locality locality, const Mask& suspect = {});
+
+} // namespace vicinal

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "evaluation/corrupt.hpp"
+#include "vicinal/model.hpp"
+
+namespace vicinal {
+
+struct Damage {
+  std::optional<Corruption> corruption = {};
+  bool training_too = true;
+};
+
+/// One split's samples, damaged as asked. Every method is given the same ones.
+struct Task {
+  Mat train;
+  Mat test;
+  Labels train_labels;
+  Labels test_labels;
+  Schema schema;
+};
+
+Task make_task(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed);
+
+struct Run {
+  double accuracy = 0;
+  double fit_seconds = 0;
+  double predict_seconds = 0;
+  FitReport report = {};
+};
+
+Run run_task(const Task& task, const std::string& method, const Settings& settings, const Context& context);
+
+struct Spread {
+  double mean;
+  /// The sample standard deviation; 0 for one value.
+  double deviation;
+};
+
+Spread spread_of(const std::vector<double>& values);
+
+/// Random splits with that many training samples in each class.
+std::vector<Split> splits_per_class(const Labels& labels, Index per_class, int repeats, int seed);
+std::vector<Split> splits_by_folds(const Labels& labels, Index folds, int repeats, int seed);
+
+/// Adds the test samples after the others, and makes that the data's split.
+void append_test_set(Dataset& data, const Dataset& test);
+
+} // namespace vicinal

@@ -1,0 +1,112 @@
+#include "io/collector.hpp"
+
+#include "numeric/fail.hpp"
+#include "numeric/memory.hpp"
+#include "vicinal/limits.hpp"
+#include "vicinal/option.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace vicinal {
+
+Index checked_size(const std::vector<Index>& shape, const std::string& what) {
+  double size = 1;
+  for (const Index length : shape) {
+    size *= length < 0 || length > limits::values ? HUGE_VAL : static_cast<double>(length);
+  }
+  if (!(size <= static_cast<double>(limits::values))) {
+    fail(what, " has the shape (", listed(shape), "), past the limit of ", limits::values, " values");
+  }
+  return static_cast<Index>(size);
+}
+
+std::string number_label(double value) {
+  if (!std::isfinite(value)) {
+    fail("a label is ", value, "; give every sample a label");
+  }
+  const bool whole = value == std::floor(value) && std::abs(value) < 1e18;
+  return whole ? std::to_string(static_cast<long long>(value)) : to_string(Value(value));
+}
+
+void Collector::expect(Index samples, Index features) {
+  if (features > limits::features || samples > limits::samples - count_) {
+    fail("there are ", samples, " samples of ", features, " features; the limits are ", limits::samples, " and ",
+         limits::features, data.schema.image ? ", so scale the pictures down with --resize" : "");
+  }
+  if (features < 1) {
+    fail("the samples have no features");
+  }
+  if (count_ > 0 && features != data.samples.cols) {
+    fail("some samples have ", data.samples.cols, " features and others ", features);
+  }
+  if (options.expected && features != options.expected->features) {
+    fail("the samples have ", features, " features, but the model was trained on ", options.expected->features);
+  }
+  data.samples.cols = features;
+  const Index size = checked_size({count_ + samples, features}, "the data");
+  if (!consumer_) {
+    require_memory(4 * static_cast<double>(size), "the data", "use fewer samples, or --resize for pictures");
+    data.samples.values.reserve(size);
+  }
+}
+
+void Collector::add(std::span<const double> values, const std::optional<std::string>& label, const std::string& name) {
+  if (count_ >= limits::samples || count_ * data.samples.cols >= limits::values) {
+    fail("there are more than ", count_, " samples, which is past the limit");
+  }
+  const auto unusable = [](double value) { return !(std::abs(value) <= std::numeric_limits<float>::max()); };
+  if (const auto bad = std::ranges::find_if(values, unusable); bad != values.end()) {
+    fail("row ", count_ + 1, ", column ", bad - values.begin() + 1, " is ",
+         std::isnan(*bad) ? "NaN" : "infinite or too large", "; give it a value, or leave the row out");
+  }
+  data.samples.values.insert(data.samples.values.end(), values.begin(), values.end());
+  ++data.samples.rows;
+  ++count_;
+  if (label) {
+    data.labels.push_back(*label);
+  }
+  if (!name.empty()) {
+    data.names.push_back(name);
+  }
+  constexpr Index batch_rows = 4096;
+  constexpr Index batch_values = Index{1} << 23;
+  if (consumer_ && (data.samples.rows >= batch_rows || std::ssize(data.samples.values) >= batch_values)) {
+    hand_on();
+  }
+}
+
+void Collector::note(std::string text) {
+  if (std::ranges::count(data.notes, text) == 0) {
+    data.notes.push_back(std::move(text));
+  }
+}
+
+void Collector::hand_on() {
+  consumer_(data);
+  data.samples.rows = 0;
+  data.samples.values.clear();
+  data.labels.clear();
+  data.names.clear();
+}
+
+Dataset Collector::finish() {
+  if (consumer_) {
+    if (data.samples.rows > 0) {
+      hand_on();
+    }
+    return std::move(data);
+  }
+  if (std::ssize(data.labels) != count_) {
+    data.labels.clear(); // labels for only some samples are no labels
+  }
+  if (training_part_ && *training_part_ > 0 && *training_part_ < count_) {
+    data.split = Split{std::vector<Index>(*training_part_), std::vector<Index>(count_ - *training_part_)};
+    std::iota(data.split->train.begin(), data.split->train.end(), 0);
+    std::iota(data.split->test.begin(), data.split->test.end(), *training_part_);
+  }
+  return std::move(data);
+}
+
+} // namespace vicinal

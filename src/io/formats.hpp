@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/array.hpp"
+#include "io/collector.hpp"
+#include "io/files.hpp"
+
+// A file for each format. `start` is the first bytes of the file.
+namespace vicinal {
+
+bool is_mat(std::string_view start, const fs::path& path);
+Arrays read_mat(const fs::path& path);
+
+bool is_idx(std::string_view start);
+Array read_idx(const fs::path& path);
+
+void read_picture_folder(Collector& collector, const fs::path& folder);
+void read_picture_file(Collector& collector, const fs::path& path);
+
+/// Finds the samples, labels and split among a file's arrays. `second_file` holds the labels if
+/// it is not empty.
+void collect_arrays(Collector& collector, const Arrays& arrays, const Arrays& second_file);
+
+/// The split that index vectors or masks describe, if the arrays have any.
+std::optional<Split> find_split(const Arrays& arrays, Index samples);
+
+} // namespace vicinal

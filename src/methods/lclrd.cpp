@@ -1,0 +1,75 @@
+// LC-LRD's defaults, and what tuning tries instead.
+#include "methods/lclrd.hpp"
+
+#include "methods/methods.hpp"
+
+namespace vicinal {
+namespace {
+
+void settle_lclrd(LclrdOptions& options, const Shape& shape) {
+  const bool printed = *options.coder == "printed";
+  const bool plain = printed || shape.is_table();
+  resolve(options.power, !plain && shape.non_negative ? 0.5 : 1.0);
+  resolve(options.repair, plain ? "none" : "queries");
+  resolve(options.metric, printed ? "euclidean" : "lda");
+
+  resolve(options.atoms_per_class, static_cast<int>(shape.largest_class));
+  limit(options.atoms_per_class, shape.largest_class, "the size of the largest class");
+  // With an atom per sample the codes are known from the start, so there is nothing to alternate.
+  const bool compact = *options.atoms_per_class < shape.largest_class;
+  resolve(options.gamma, compact ? 0.03 : 0.0);
+  resolve(options.rounds, compact ? 2 : 1);
+
+  resolve(options.n_neighbors, printed ? 10 : 40);
+  limit(options.n_neighbors, std::min(shape.samples, *options.atoms_per_class * shape.classes), "the number of atoms");
+}
+
+Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
+  if (*options.coder == "printed") {
+    return {};
+  }
+  Search search;
+  if (!shape.is_table()) {
+    search.push_back({grid({{"repair", {"all"}}}), 0.003});
+  }
+  search.push_back(preprocessing_stage(shape));
+  if (!shape.is_table()) {
+    search.push_back({grid({{"repair_threshold", {2.8, 4.5}}}), 0.001});
+    // Clean validation data cannot show what repair is worth, so turning it off takes a clear gain.
+    search.push_back({grid({{"repair", {"none"}}}), 0.015});
+  }
+  const Stage metrics{{{{"metric", "lda"}, {"shrinkage", 0.1}},
+                       {{"metric", "lda"}, {"shrinkage", 1.0}},
+                       {{"metric", "lda"}, {"shrinkage", 10.0}},
+                       {{"metric", "mixed"}, {"shrinkage", 1.0}},
+                       {{"metric", "euclidean"}, {"shrinkage", 0.1}}}};
+  search.push_back(metrics);
+  if (*options.coder == "shortlist") {
+    const auto shortlist = [](int atoms, double sigma, double locality) {
+      return Settings{{"n_neighbors", atoms}, {"sigma", sigma}, {"locality", locality}};
+    };
+    search.push_back({{shortlist(15, 1.5, 0.003), shortlist(20, 0.5, 0.3), shortlist(30, 1.5, 0.03),
+                       shortlist(60, 3, 0.3), shortlist(100, 1, 0.003), shortlist(100, 2, 0.05)}});
+  }
+  constexpr Index affordable_atoms = 2500;
+  const bool may_use_all = options.coder.is_set() ? *options.coder == "all"
+                                                  : !options.n_neighbors.is_set() && !options.locality.is_set() &&
+                                                        !shape.is_table() && shape.samples <= affordable_atoms;
+  if (may_use_all) {
+    search.push_back({grid({{"coder", {"all"}}, {"sigma", {1.0, 3.0}}}), 0.002});
+  }
+  search.push_back({grid({{"alpha", {0.0, 0.5}}}), 0.003});
+  return search;
+}
+
+} // namespace
+
+Method lclrd_method() {
+  return make_method<LclrdOptions>({.summary = "locality-constrained low-rank dictionary learning",
+                                    .settle = settle_lclrd,
+                                    .search = search_lclrd,
+                                    .learn = learn_lclrd,
+                                    .open = open_lclrd});
+}
+
+} // namespace vicinal

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "coding/all_atoms.hpp"
+#include "coding/printed.hpp"
+#include "projection/metric.hpp"
+#include "vicinal/lclrd.hpp"
+
+namespace vicinal {
+
+/// The coder and metric that LC-LRD's options select, over borrowed atoms.
+class LclrdCoder {
+public:
+  LclrdCoder(const LclrdOptions& options, const Mat& atoms, const Mat& metric_axes);
+
+  /// Codes a batch. `suspect` marks the values that repair replaced, and may be empty.
+  [[nodiscard]] Coded code(const View& samples, const Mask& suspect = {}, const Admits& admits = {}) const;
+
+private:
+  LclrdOptions options_;
+  const Mat& atoms_;
+  Metric metric_;
+  std::optional<AllAtomsCoder> all_atoms_;
+};
+
+} // namespace vicinal

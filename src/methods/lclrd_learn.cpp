@@ -1,0 +1,115 @@
+#include "coding/repair.hpp"
+#include "dictionary/dictionary.hpp"
+#include "dictionary/ridge_classifier.hpp"
+#include "methods/lclrd.hpp"
+#include "methods/lclrd_coder.hpp"
+#include "numeric/parallel.hpp"
+#include "projection/discriminant.hpp"
+
+namespace vicinal {
+namespace {
+
+Mat metric_axes(const LclrdOptions& options, const Mat& atoms, const Classes& classes) {
+  return *options.metric == "euclidean" ? Mat(0, atoms.cols())
+                                        : discriminant_axes(atoms, classes, *options.shrinkage);
+}
+
+Codes code_training_samples(const LclrdOptions& options, const Mat& samples, const Mat& atoms, const Mat& axes,
+                            Training& training) {
+  constexpr Index batch = 256;
+  const LclrdCoder coder(options, atoms, axes);
+  std::vector<Codes> parts((samples.rows() + batch - 1) / batch);
+  std::vector<Convergence> outcomes(parts.size());
+  parallel_for(std::ssize(parts), [&](Index part) {
+    auto [codes, outcome] = coder.code(samples.middleRows(part * batch, std::min(batch, samples.rows() - part * batch)));
+    parts[part] = codes;
+    outcomes[part] = outcome;
+  });
+  for (const Convergence& outcome : outcomes) {
+    training.record("coding", outcome);
+  }
+  return stacked(parts);
+}
+
+/// Codes for the discriminative term. An atom per sample would explain each sample alone, so there
+/// a sample may not use its own.
+Codes competing_codes(const LclrdOptions& options, const Mat& samples, const Dictionary& dictionary,
+                      Training& training) {
+  const Mat axes = metric_axes(options, dictionary.atoms, dictionary.classes);
+  if (dictionary.atoms.rows() < samples.rows()) {
+    return code_training_samples(options, samples, dictionary.atoms, axes, training);
+  }
+  Indices sample_of_atom;
+  for (const Indices& members : training.classes.members()) {
+    sample_of_atom.insert(sample_of_atom.end(), members.begin(), members.end());
+  }
+  const auto not_its_own = [&](Index sample, Index atom) { return sample_of_atom[atom] != sample; };
+  return LclrdCoder(options, dictionary.atoms, axes).code(samples, {}, not_its_own).codes;
+}
+
+Dictionary learn_dictionary(const LclrdOptions& options, const Mat& samples, Training& training) {
+  Dictionary dictionary = cluster_classes(samples, training.classes, *options.atoms_per_class, *options.seed);
+  for (int round = 0; round < *options.rounds; ++round) {
+    report_progress("learning the dictionary", round, *options.rounds);
+    const Codes codes = *options.gamma > 0 ? competing_codes(options, samples, dictionary, training) : Codes();
+    training.record("dictionary", update_dictionary(dictionary, samples, training.classes, codes,
+                                                    {*options.alpha, *options.gamma, *options.max_iter}));
+    if (*options.scaling == "unit") {
+      normalise_rows(dictionary.atoms);
+    }
+  }
+  return dictionary;
+}
+
+} // namespace
+
+State learn_lclrd(const LclrdOptions& options, Training& training) {
+  const bool compact = *options.atoms_per_class < training.classes.largest();
+  const bool uses_codes = compact || *options.gamma > 0;
+  const State* same_samples = *options.repair == "all" ? training.reusable({"repair", "repair_threshold"}) : training.reusable({"repair"});
+const State* same_atoms = uses_codes || training.changed.contains("alpha") ? nullptr : same_samples;
+
+  Mat repaired;
+  if (*options.repair == "all" && same_atoms == nullptr) {
+    repaired = repair_together(training.samples, *options.repair_threshold, Random(*options.seed));
+    if (*options.scaling == "unit") {
+      normalise_rows(repaired);
+    }
+  }
+  const Mat& samples = repaired.size() > 0 ? repaired : training.samples;
+
+  State state;
+  if (same_samples != nullptr) { state.share(*same_samples, {"repair_axes", "repair_deviations"});
+  } else {
+    PooledBasis basis = learn_basis(samples, Random(*options.seed));
+    state.put("repair_axes", std::move(basis.axes));
+    state.put("repair_deviations", std::move(basis.deviations));
+  }
+
+  if (same_atoms != nullptr) {
+    state.share(*same_atoms, {"atoms", "atom_classes"});
+  } else {
+    Dictionary dictionary = learn_dictionary(options, samples, training);
+    state.put("atoms", std::move(dictionary.atoms));
+    state.put("atom_classes", dictionary.classes);
+  }
+
+  const Mat& atoms = state.get("atoms");
+  if (same_atoms != nullptr && training.reusable({"metric", "shrinkage"}) != nullptr) {
+    state.share(*same_atoms, {"metric_axes"});
+  } else {
+    state.put("metric_axes", metric_axes(options, atoms, state.classes("atom_classes", atoms.rows(), training.classes.count)));
+  }
+
+  // With an atom per sample the training codes are the identity, and equation 7 only sums each
+  // class's coefficients.
+  if (compact) {
+    const Codes codes = code_training_samples(options, samples, atoms, state.get("metric_axes"), training);
+    RidgeClassifier classifier = fit_ridge_classifier(codes, training.classes, *options.ridge, *options.max_iter);
+    training.record("classifier", classifier.convergence);
+    state.put("classifier", std::move(classifier.weights));
+  }
+  return state;
+}
+
+} // namespace vicinal

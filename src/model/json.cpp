@@ -1,0 +1,67 @@
+#include "model/json.hpp"
+
+namespace vicinal {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SolverReport, name, converged, iterations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels)
+
+Json settings_to_json(const Settings& settings) {
+  Json json = Json::object();
+  for (const auto& [key, value] : settings) {
+    json[key] = std::visit(
+        []<class T>(const T& held) -> Json {
+          if constexpr (std::is_same_v<T, std::monostate>) {
+            return nullptr;
+          } else {
+            return held;
+          }
+        },
+        value);
+  }
+  return json;
+}
+
+Settings settings_from_json(const Json& json) {
+  Settings settings;
+  for (const auto& [key, value] : json.items()) {
+    settings[key] = value.is_null()             ? Value()
+                    : value.is_boolean()        ? Value(value.get<bool>())
+                    : value.is_number_integer() ? Value(value.get<int>())
+                    : value.is_number()         ? Value(value.get<double>())
+                                                : Value(value.get<std::string>());
+  }
+  return settings;
+}
+
+void to_json(Json& json, const FitReport& report) {
+  json = {{"tuned", settings_to_json(report.tuned)}, {"solvers", report.solvers}};
+  if (report.validation_accuracy) {
+    json["validation_accuracy"] = *report.validation_accuracy;
+  }
+}
+
+void from_json(const Json& json, FitReport& report) {
+  report.tuned = settings_from_json(json.at("tuned"));
+  json.at("solvers").get_to(report.solvers);
+  if (json.contains("validation_accuracy")) {
+    report.validation_accuracy = json["validation_accuracy"].get<double>();
+  }
+}
+
+void to_json(Json& json, const Schema& schema) {
+  json = {{"feature_names", schema.feature_names}, {"resized", schema.resized}, {"label_type", schema.label_type}};
+  if (schema.image) {
+    json["image"] = *schema.image;
+  }
+}
+
+void from_json(const Json& json, Schema& schema) {
+  json.at("feature_names").get_to(schema.feature_names);
+  json.at("resized").get_to(schema.resized);
+  json.at("label_type").get_to(schema.label_type);
+  if (json.contains("image")) {
+    schema.image = json["image"].get<ImageShape>();
+  }
+}
+
+} // namespace vicinal

@@ -1,0 +1,94 @@
+#include "model/preprocessing.hpp"
+
+#include "numeric/fail.hpp"
+#include "numeric/parallel.hpp"
+
+namespace vicinal {
+namespace {
+
+/// Keeps the sign, so that a stray negative value in a query is no error. Works in double
+/// precision, so that no finite input overflows before it is scaled.
+VICINAL_VECTORISED RowD raised(const float* values, Index size, float power) {
+  RowD result(size);
+  if (power == 1) {
+    std::copy_n(values, size, result.data());
+  } else if (power == 0.5F) {
+    for (Index j = 0; j < size; ++j) {
+      result[j] = std::copysign(std::sqrt(std::abs(values[j])), values[j]);
+    }
+  } else {
+    for (Index j = 0; j < size; ++j) {
+      result[j] = std::copysign(std::pow(std::abs(double{values[j]}), power), values[j]);
+    }
+  }
+  return result;
+}
+
+} // namespace
+
+Preprocessing::Preprocessing(const Settings& settings)
+    : power_(static_cast<float>(std::get<double>(settings.at("power")))),
+      scaling_(std::get<std::string>(settings.at("scaling"))) {}
+
+Preprocessing::Preprocessing(const Settings& settings, const View& samples, const Indices& rows)
+    : Preprocessing(settings) {
+  if (scaling_ != "standard") {
+    return;
+  }
+  const Index features = samples.cols();
+  RowD means = RowD::Zero(features);
+  RowD squares = RowD::Zero(features);
+  double count = 0;
+  for (const Index i : rows) { // Welford's update
+    const RowD row = raised(samples.row(i).data(), features, power_);
+    const RowD step = row - means;
+    means += step / ++count;
+    squares += step.cwiseProduct(row - means);
+  }
+  means_ = means.cast<float>();
+  scales_ = (squares * static_cast<double>(features) / count).cwiseSqrt().cast<float>();
+  // A constant column is scaled by its own size, so that the units still do not matter.
+  const Row fallback = (means_.array() != 0).select(means_.cwiseAbs(), scales_.maxCoeff()).cwiseMax(1e-30F);
+  scales_ = (scales_.array() > 0).select(scales_, fallback);
+}
+
+Preprocessing::Preprocessing(const Settings& settings, const State& state, Index features)
+    : Preprocessing(settings) {
+  if (scaling_ == "standard") {
+    means_ = state.get("column_means", 1, features);
+    scales_ = state.get("column_scales", 1, features);
+  }
+}
+
+void Preprocessing::store(State& state) const {
+  if (scaling_ == "standard") {
+    state.put("column_means", Mat(means_));
+    state.put("column_scales", Mat(scales_));
+  }
+}
+
+Mat Preprocessing::apply(const View& samples, const Indices& rows) const {
+  constexpr double largest_length = 1e15; // its square must fit in 32 bits
+  Mat prepared(std::ssize(rows), samples.cols());
+  parallel_chunks(prepared.rows(), 1024, [&](Index first, Index size) {
+    for (Index i = first; i < first + size; ++i) {
+      RowD row = raised(samples.row(rows[i]).data(), samples.cols(), power_);
+      if (scaling_ == "standard") {
+        row = (row - means_.cast<double>()).cwiseQuotient(scales_.cast<double>());
+      } else if (scaling_ == "unit") {
+        row.normalize();
+      }
+      if (!(row.norm() < largest_length)) {
+        fail("row ", rows[i] + 1, " has values too large to compute with; rescale them, or set scaling=unit");
+      }
+      prepared.row(i) = row.cast<float>();
+    }
+  });
+  return prepared;
+}
+
+bool Preprocessing::same(const Settings& a, const Settings& b) {
+  return a.at("power") == b.at("power") && a.at("scaling") == b.at("scaling");
+}
+
+} // namespace vicinal

@@ -1,0 +1,164 @@
+#include "model/tuning.hpp"
+
+#include "model/softmax.hpp"
+#include "numeric/parallel.hpp"
+
+
+namespace vicinal {
+namespace {
+
+constexpr Index most_tuning_samples = 3000;
+constexpr Index enough_to_compare = 400;
+/// Below this loss there is nothing left to gain.
+constexpr double negligible_loss = 0.002;
+
+/// The same share of each class, but no fewer than 4 rows.
+Indices tuning_rows(const Classes& classes, Random& random) {
+  if (std::ssize(classes.of) <= most_tuning_samples) {
+    return all_indices(std::ssize(classes.of));
+  }
+  const double share = static_cast<double>(most_tuning_samples) / static_cast<double>(classes.of.size());
+  Indices rows;
+  for (const Indices& members : classes.members()) {
+    const auto count = static_cast<Index>(share * static_cast<double>(members.size()));
+    const Indices chosen = random.choose(members, std::max<Index>(count, 4));
+    rows.insert(rows.end(), chosen.begin(), chosen.end());
+  }
+  return rows;
+}
+
+struct Trial {
+  Settings settings;
+  std::vector<std::optional<Pipeline>> fits;
+  /// For each held-out sample, the mean of the 0-1 loss and half the Brier score. The second
+  /// tells candidates apart where a few mistakes cannot.
+  Eigen::ArrayXd losses;
+  double accuracy = 0;
+};
+
+class Validator {
+public:
+  Validator(const Method& method, const Examples& examples, std::vector<Split> folds)
+      : method_(method), examples_(examples), folds_(std::move(folds)) {}
+
+  [[nodiscard]] Trial run(const Settings& settings, const Trial* earlier) const {
+    Trial trial{settings, std::vector<std::optional<Pipeline>>(folds_.size()), {}};
+    std::vector<Mat> fold_scores(folds_.size());
+    parallel_for(std::ssize(folds_), [&](Index f) {
+      const QuietScope quiet;
+      // Even the user's values are only suggested here: a fold may be too small for them.
+      trial.fits[f] = Pipeline::fit(method_, {{}, settings}, examples_, folds_[f].train,
+                                    earlier != nullptr ? &*earlier->fits[f] : nullptr);
+      fold_scores[f] = trial.fits[f]->scores(examples_.samples, folds_[f].test);
+    });
+
+    Mat scores;
+    Indices truth;
+    for (Index f = 0; f < std::ssize(folds_); ++f) {
+      scores = stacked(scores, fold_scores[f]);
+      std::ranges::copy(take(examples_.classes.of, folds_[f].test), std::back_inserter(truth));
+    }
+    Mat errors = softmax(scores, fit_sharpness(scores, truth));
+    trial.losses.resize(scores.rows());
+    for (Index i = 0; i < scores.rows(); ++i) {
+      const bool right = argmax(scores, i) == truth[i];
+      errors(i, truth[i]) -= 1;
+      trial.losses[i] = ((right ? 0 : 1) + errors.row(i).squaredNorm() / 2) / 2;
+      trial.accuracy += right ? 1 : 0;
+    }
+    trial.accuracy /= static_cast<double>(scores.rows());
+    return trial;
+  }
+
+private:
+  const Method& method_;
+  const Examples& examples_;
+  std::vector<Split> folds_;
+};
+
+/// The fall in loss, less half its standard error: small sets give noisy estimates, and on a tie
+/// the earlier settings stay.
+double cautious_gain(const Trial& before, const Trial& after) {
+  const Eigen::ArrayXd gains = before.losses - after.losses;
+  const double error = std::sqrt((gains - gains.mean()).square().mean() / static_cast<double>(gains.size()));
+  return gains.mean() - error / 2;
+}
+
+} // namespace
+
+std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index enough, Random& random) {
+  const Index count = std::clamp<Index>(classes.subset(rows).largest(), 2, 5);
+  std::vector<Split> folds = stratified_folds(classes, rows, count, random);
+  // An even number of folds keeps two cores busy.
+  for (const Index kept : {2, 4}) {
+    if (kept < std::ssize(folds) && kept * std::ssize(folds.front().test) >= enough) {
+      folds.resize(kept);
+    }
+  }
+  return folds;
+}
+
+Tuned tune(const Method& method, const Settings& given, const Examples& examples, int seed) {
+  const Shape shape = shape_of(examples, all_indices(examples.samples.rows()));
+  const Search search = method.search({given}, shape);
+  Random random(seed);
+  auto folds = validation_folds(examples.classes, tuning_rows(examples.classes, random), enough_to_compare, random);
+  if (folds.empty() || search.empty()) {
+    return {};
+  }
+  const Validator validator(method, examples, std::move(folds));
+
+  // Preprocessing is pinned to what the whole data gives; a fold may lack its negative values.
+  Settings start = given;
+  for (const char* key : {"power", "scaling"}) {
+    start[key] = method.settle({given}, shape).at(key);
+  }
+  std::set<Settings> seen{method.settle({{}, start}, shape)};
+  std::optional<Trial> best;
+  std::set<std::string> compared;
+  for (Index s = 0; s < std::ssize(search); ++s) {
+    const Stage& stage = search[s];
+    std::optional<Trial> winner;
+    double winning_gain = stage.margin;
+    for (Index c = 0; c < std::ssize(stage.candidates); ++c) {
+      report_progress("tuning", s * std::ssize(stage.candidates) + c, std::ssize(search) * std::ssize(stage.candidates));
+      Settings settings = best ? best->settings : start;
+      for (const auto& [key, value] : stage.candidates[c]) {
+        settings[key] = given.contains(key) ? given.at(key) : value;
+      }
+      if (!seen.insert(method.settle({{}, settings}, shape)).second) {
+        continue;
+      }
+      if (!best) {
+        best = validator.run(start, nullptr);
+      }
+      if (best->losses.mean() < stage.margin + negligible_loss) {
+        break;
+      }
+      for (const auto& entry : stage.candidates[c]) {
+        compared.insert(entry.first);
+      }
+      Trial trial = validator.run(settings, &*best);
+      if (const double gain = cautious_gain(*best, trial); gain > winning_gain) {
+        winning_gain = gain;
+        winner = std::move(trial);
+      }
+    }
+    if (winner) {
+      best = std::move(winner);
+    }
+  }
+  if (!best) {
+    return {};
+  }
+
+  Tuned tuned{{}, best->accuracy};
+  for (const auto& [key, value] : method.settle({{}, best->settings}, shape)) {
+    if (compared.contains(key) && !given.contains(key)) {
+      tuned.settings[key] = value;
+    }
+  }
+  return tuned;
+}
+
+} // namespace vicinal

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "numeric/matrix.hpp"
+
+namespace vicinal {
+
+/// Which class each row belongs to. Unlabelled data has no classes.
+struct Classes {
+  Indices of;
+  Index count = 0;
+
+  /// The rows of each class, in order.
+  [[nodiscard]] std::vector<Indices> members() const {
+    std::vector<Indices> rows(count);
+    for (Index i = 0; i < std::ssize(of); ++i) {
+      rows[of[i]].push_back(i);
+    }
+    return rows;
+  }
+
+  [[nodiscard]] Index largest() const {
+    Index size = 0;
+    for (const Indices& rows : members()) {
+      size = std::max(size, std::ssize(rows));
+    }
+    return size;
+  }
+
+  [[nodiscard]] Classes subset(const Indices& rows) const { return {take(of, rows), count}; }
+
+  /// A row for each sample, with a 1 in the column of its class.
+  [[nodiscard]] Codes indicator() const {
+    Codes ones(std::ssize(of), count);
+    ones.reserve(Indices(of.size(), 1));
+    for (Index i = 0; i < ones.rows(); ++i) {
+      ones.insert(i, of[i]) = 1;
+    }
+    return ones;
+  }
+
+  /// A row for each class; zero for one without members.
+  [[nodiscard]] Mat means(const View& samples) const {
+    Mat sums = Mat::Zero(count, samples.cols());
+    Eigen::ArrayXf sizes = Eigen::ArrayXf::Zero(count);
+    for (Index i = 0; i < samples.rows(); ++i) {
+      sums.row(of[i]) += samples.row(i);
+      ++sizes[of[i]];
+    }
+    return sums.array().colwise() / sizes.max(1);
+  }
+};
+
+} // namespace vicinal

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "numeric/random.hpp"
+
+namespace vicinal {
+
+/// Lloyd's algorithm from a k-means++ start. With `count` samples or fewer, returns them.
+Mat kmeans(const View& samples, Index count, Random random);
+
+} // namespace vicinal

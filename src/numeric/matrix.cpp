@@ -1,0 +1,80 @@
+#include "numeric/matrix.hpp"
+
+#include "numeric/fail.hpp"
+
+#include <numeric>
+
+namespace vicinal {
+
+Matrix::operator MatrixView() const {
+  if (rows < 0 || cols < 0 || rows * cols != std::ssize(values)) {
+    fail("a ", rows, " x ", cols, " matrix holds ", values.size(), " values");
+  }
+  return {values.data(), rows, cols};
+}
+
+Matrix exported(const View& values) {
+  Matrix matrix{values.rows(), values.cols(), std::vector<float>(values.size())};
+  mapped(matrix) = values;
+  return matrix;
+}
+
+Mat take_rows(const View& matrix, const Indices& rows) {
+  Mat taken(std::ssize(rows), matrix.cols());
+  for (Index i = 0; i < taken.rows(); ++i) {
+    taken.row(i) = matrix.row(rows[i]);
+  }
+  return taken;
+}
+
+Mat stacked(const View& top, const View& bottom) {
+  Mat both(top.rows() + bottom.rows(), bottom.cols());
+  if (top.rows() > 0) {
+    both.topRows(top.rows()) = top;
+  }
+  both.bottomRows(bottom.rows()) = bottom;
+  return both;
+}
+
+Codes stacked(const std::vector<Codes>& parts) {
+  Index rows = 0;
+  Index entries = 0;
+  for (const Codes& part : parts) {
+    rows += part.rows();
+    entries += part.nonZeros();
+  }
+  Codes whole(rows, parts.front().cols());
+  whole.reserve(entries);
+  Index row = 0;
+  for (const Codes& part : parts) {
+    for (Index i = 0; i < part.rows(); ++i, ++row) {
+      whole.startVec(row);
+      for (Codes::InnerIterator entry(part, i); entry; ++entry) {
+        whole.insertBack(row, entry.col()) = entry.value();
+      }
+    }
+  }
+  whole.finalize();
+  return whole;
+}
+
+Row column_means(const View& matrix) {
+  RowD sum = RowD::Zero(matrix.cols());
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    sum += matrix.row(i).cast<double>();
+  }
+  return (sum / static_cast<double>(std::max<Index>(matrix.rows(), 1))).cast<float>();
+}
+
+Indices all_indices(Index count) {
+  Indices indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+Index argmax(const View& matrix, Index row) {
+  const float* first = matrix.row(row).data();
+  return std::max_element(first, first + matrix.cols()) - first;
+}
+
+} // namespace vicinal

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "vicinal/matrix.hpp"
+
+#include <Eigen/Core>
+#include <Eigen/SparseCore>
+#include <vector>
+
+// Compiles a loop for several instruction sets and picks one at run time, so binaries stay
+// portable. ThreadSanitizer cannot run the resolvers.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define VICINAL_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VICINAL_VECTORISED
+#endif
+
+namespace vicinal {
+
+template <class T> using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Mat = Dense<float>;
+using MatD = Dense<double>;
+using View = Eigen::Ref<const Mat>;
+using ViewD = Eigen::Ref<const MatD>;
+using Row = Eigen::RowVectorXf;
+using RowD = Eigen::RowVectorXd;
+using Mask = Dense<std::uint8_t>;
+using Indices = std::vector<Index>;
+
+/// A row for each sample and a column for each atom.
+using Codes = Eigen::SparseMatrix<float, Eigen::RowMajor, Index>;
+
+inline Eigen::Map<const Mat> mapped(MatrixView view) { return {view.data, view.rows, view.cols}; }
+inline Eigen::Map<Mat> mapped(Matrix& m) { return {m.values.data(), m.rows, m.cols}; }
+inline MatrixView viewed(const Mat& m) { return {m.data(), m.rows(), m.cols()}; }
+Matrix exported(const View& values);
+
+Mat take_rows(const View& matrix, const Indices& rows);
+Mat stacked(const View& top, const View& bottom);
+Codes stacked(const std::vector<Codes>& parts);
+Row column_means(const View& matrix);
+Indices all_indices(Index count);
+Index argmax(const View& matrix, Index row);
+
+template <class T> std::vector<T> take(const std::vector<T>& items, const Indices& indices) {
+  std::vector<T> taken;
+  taken.reserve(indices.size());
+  for (const Index i : indices) {
+    taken.push_back(items[i]);
+  }
+  return taken;
+}
+
+/// Scales each row to unit length. Zero rows stay zero.
+template <class Rows> void normalise_rows(Rows&& matrix) {
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    if (const auto length = matrix.row(i).norm(); length > 0) {
+      matrix.row(i) /= length;
+    }
+  }
+}
+
+} // namespace vicinal

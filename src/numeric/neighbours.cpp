@@ -1,0 +1,90 @@
+#include "numeric/neighbours.hpp"
+
+#include "numeric/blas.hpp"
+#include "numeric/parallel.hpp"
+
+namespace vicinal {
+namespace {
+
+/// Keeps the `count` smallest of a stream by pruning a buffer now and then, which beats a heap.
+class Shortlist {
+public:
+  explicit Shortlist(Index count) : count_(count) {}
+
+  [[nodiscard]] float bound() const { return bound_; }
+
+  void add(Neighbour candidate) {
+    kept_.push_back(candidate);
+    if (std::ssize(kept_) >= 2 * count_ + 8) {
+      prune();
+    }
+  }
+
+  std::vector<Neighbour> sorted() {
+    prune();
+    std::sort(kept_.begin(), kept_.end());
+    return {kept_.begin(), kept_.end()};
+  }
+
+private:
+  void prune() {
+    if (std::ssize(kept_) > count_) {
+      std::nth_element(kept_.begin(), kept_.begin() + count_, kept_.end());
+      bound_ = kept_[count_].squared_distance;
+      kept_.resize(count_);
+    }
+  }
+
+  Index count_;
+  float bound_ = std::numeric_limits<float>::infinity();
+  std::vector<Neighbour> kept_;
+};
+
+} // namespace
+
+NeighbourSearch::NeighbourSearch(const View& points)
+    : points_(points.data(), points.rows(), points.cols(), Eigen::OuterStride<>(points.outerStride())),
+      squared_lengths_(points.rowwise().squaredNorm().transpose()) {}
+
+void NeighbourSearch::fill_distances(const View& queries, Index first_point, Eigen::Ref<Mat> out) const {
+  multiply(queries, points_.middleRows(first_point, out.cols()), Transposed::right, out, -2);
+  const auto lengths = squared_lengths_.segment(first_point, out.cols()).array();
+  for (Index i = 0; i < out.rows(); ++i) {
+    out.row(i) = (out.row(i).array() + lengths + queries.row(i).squaredNorm()).max(0);
+  }
+}
+
+Mat NeighbourSearch::squared_distances(const View& queries) const {
+  Mat distances(queries.rows(), points_.rows());
+  fill_distances(queries, 0, distances);
+  return distances;
+}
+
+Neighbours NeighbourSearch::nearest(const View& queries, Index count, const Admits& admits) const {
+  constexpr Index block = 512;
+  Neighbours found(queries.rows());
+  parallel_chunks(queries.rows(), 256, [&](Index first, Index size) {
+    std::vector<Shortlist> shortlists(size, Shortlist(count));
+    Mat distances(size, std::min(block, points_.rows()));
+    for (Index start = 0; start < points_.rows(); start += block) {
+      check_stop();
+      const Index width = std::min(block, points_.rows() - start);
+      fill_distances(queries.middleRows(first, size), start, distances.leftCols(width));
+      for (Index i = 0; i < size; ++i) {
+        const float* row = distances.row(i).data();
+        Shortlist& shortlist = shortlists[i];
+        for (Index j = 0; j < width; ++j) {
+          if (row[j] < shortlist.bound() && (!admits || admits(first + i, start + j))) {
+            shortlist.add({row[j], start + j});
+          }
+        }
+      }
+    }
+    for (Index i = 0; i < size; ++i) {
+      found[first + i] = shortlists[i].sorted();
+    }
+  });
+  return found;
+}
+
+} // namespace vicinal

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "numeric/matrix.hpp"
+
+#include <functional>
+
+namespace vicinal {
+
+struct Neighbour {
+  float squared_distance;
+  Index index;
+
+  // Ties go to the lower index.
+  bool operator<(const Neighbour& other) const {
+    return squared_distance < other.squared_distance ||
+           (squared_distance == other.squared_distance && index < other.index);
+  }
+};
+
+/// For each query, from the nearest outwards.
+using Neighbours = std::vector<std::vector<Neighbour>>;
+
+/// Whether a query may have that point as a neighbour.
+using Admits = std::function<bool(Index query, Index point)>;
+
+/// Exact search among borrowed points, by blocks of matrix products.
+class NeighbourSearch {
+public:
+  explicit NeighbourSearch(const View& points);
+
+  /// Up to `count` neighbours for each query.
+  [[nodiscard]] Neighbours nearest(const View& queries, Index count, const Admits& admits = {}) const;
+  /// A row for each query and a column for each point.
+  [[nodiscard]] Mat squared_distances(const View& queries) const;
+
+private:
+  void fill_distances(const View& queries, Index first_point, Eigen::Ref<Mat> out) const;
+
+  Eigen::Map<const Mat, 0, Eigen::OuterStride<>> points_;
+  Row squared_lengths_;
+};
+
+} // namespace vicinal

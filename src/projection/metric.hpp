@@ -1,0 +1,42 @@
+#pragma once
+
+#include "numeric/neighbours.hpp"
+
+#include <optional>
+
+namespace vicinal {
+
+/// Finds the atoms near a sample, in the space where locality is measured.
+class Metric {
+public:
+  struct Space {
+    /// A projection, a row for each axis. None means the samples' own space.
+    Mat axes;
+    /// Compare the directions of projected samples, and not their lengths.
+    bool angular = false;
+    /// Add the squared distance in the samples' own space, at equal weight.
+    bool mixed = false;
+  };
+
+  /// The atoms are borrowed.
+  Metric(const Mat& atoms, Space space);
+  Metric(const Metric&) = delete;
+  Metric& operator=(const Metric&) = delete;
+  ~Metric() = default;
+
+  [[nodiscard]] Neighbours nearest(const View& samples, Index count, const Admits& admits = {}) const;
+  [[nodiscard]] Mat squared_distances(const View& samples) const;
+
+private:
+  [[nodiscard]] Mat projected(const View& samples) const;
+  [[nodiscard]] Mat embedded(const View& samples) const;
+  [[nodiscard]] bool projects() const { return space_.axes.rows() > 0; }
+
+  Space space_;
+  Row centre_;
+  float own_space_weight_ = 0;
+  Mat points_;
+  std::optional<NeighbourSearch> search_;
+};
+
+} // namespace vicinal
