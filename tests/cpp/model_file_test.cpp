@@ -1,0 +1,57 @@
+#include "fixtures.hpp"
+#include "model/atomic_write.hpp"
+#include "model/tensor_file.hpp"
+
+#include <fstream>
+
+namespace vicinal {
+namespace {
+
+std::string small_model_bytes() {
+  std::ostringstream stream;
+  fit(Planted(2, 2, 4)).model.save(stream);
+  return stream.str();
+}
+
+std::string load_complaint(const std::string& bytes) {
+  std::istringstream stream(bytes);
+  return complaint([&] { Model::load(stream); });
+}
+
+} // namespace
+
+TEST(ModelFile, RefusesEveryTruncationAndFlippedBit) {
+  const std::string bytes = small_model_bytes();
+  ASSERT_EQ(load_complaint(bytes), "");
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    std::string flipped = bytes;
+    flipped[i] = static_cast<char>(flipped[i] ^ (1 << (i % 8)));
+    EXPECT_THAT(load_complaint(flipped), HasSubstr("damaged")) << i;
+    EXPECT_THAT(load_complaint(bytes.substr(0, i)), HasSubstr("damaged")) << i;
+  }
+}
+
+TEST(ModelFile, AsksForAnUpgradeForANewerFormat) {
+  std::istringstream original(small_model_bytes());
+  TensorFile file = read_tensor_file(original);
+  file.metadata["vicinal_format"] = "2";
+  std::ostringstream newer;
+  write_tensor_file(newer, file);
+  EXPECT_THAT(load_complaint(newer.str()), HasSubstr("upgrade"));
+}
+
+TEST(ModelFile, AFailedSaveLeavesTheOldFile) {
+  const std::filesystem::path path = testing::TempDir() + "vicinal-atomic-test";
+  write_atomically(path, [](std::ostream& out) { out << "old"; });
+  const auto fail_midway = [](std::ostream& out) {
+    out << "new" << std::flush;
+    out.setstate(std::ios::badbit);
+  };
+  EXPECT_THAT(complaint([&] { write_atomically(path, fail_midway); }), HasSubstr("cannot write"));
+  std::string content;
+  std::ifstream(path) >> content;
+  EXPECT_EQ(content, "old");
+  remove(path);
+}
+
+} // namespace vicinal

@@ -1,0 +1,62 @@
+#include "fixtures.hpp"
+#include "numeric/neighbours.hpp"
+#include "numeric/parallel.hpp"
+#include "numeric/shrink.hpp"
+#include "numeric/subspace.hpp"
+
+namespace vicinal {
+
+TEST(Blas, ProductsMatchTheDefinition) {
+  Random random(1);
+  for (const Index n : {1, 2, 7, 131}) {
+    const Mat a = random.matrix(n, 5);
+    const Mat b = random.matrix(5, n + 1);
+    const Mat expected = a.lazyProduct(b);
+    EXPECT_LT(gap(times(a, b), expected), 1e-5);
+    EXPECT_LT(gap(times_t(a, Mat(b.transpose())), expected), 1e-5);
+    EXPECT_LT(gap(t_times(Mat(a.transpose()), b), expected), 1e-5);
+    EXPECT_LT(gap(row_gram(a), a.lazyProduct(a.transpose())), 1e-5);
+  }
+}
+
+TEST(Blas, CholeskyFindsAPlantedSolution) {
+  Random random(2);
+  for (const Index n : {1, 2, 9, 140}) {
+    const Mat system = row_gram(random.matrix(n, 3 * n + 2));
+    const Mat planted = random.matrix(3, n);
+    EXPECT_LT(gap(Cholesky(system).solve(times(planted, system)), planted), 1e-3);
+  }
+}
+
+TEST(Shrink, LowersEachSingularValue) {
+  const Mat left = principal_axes(Random(3).matrix(3, 5).cast<double>()).vectors.cast<float>();
+  const Mat right = principal_axes(Random(4).matrix(3, 8).cast<double>()).vectors.cast<float>();
+  const auto with = [&](const Eigen::Vector3f& singular) { return t_times(left, Mat(singular.asDiagonal() * right)); };
+  EXPECT_LT(gap(shrink_singular_values(with({5, 2, 0.5}), 1), with({4, 1, 0})), 1e-4);
+}
+
+TEST(Neighbours, MatchSortingEveryDistance) {
+  const Mat points = Random(5).matrix(700, 4);
+  const Mat queries = Random(6).matrix(5, 4);
+  const Neighbours found = NeighbourSearch(points).nearest(queries, 6);
+  for (Index q = 0; q < queries.rows(); ++q) {
+    Indices order = all_indices(points.rows());
+    std::ranges::sort(order, {}, [&](Index i) { return (points.row(i) - queries.row(q)).norm(); });
+    for (Index k = 0; k < 6; ++k) {
+      EXPECT_EQ(found[q].at(k).index, order[k]);
+    }
+  }
+}
+
+TEST(Threads, AWorkersErrorReachesTheCaller) {
+  const Context context{.threads = 4};
+  const RunScope scope(context);
+  const auto task = [](Index i) {
+    if (i == 77) {
+      throw Error("from a worker");
+    }
+  };
+  EXPECT_EQ(complaint([&] { parallel_for(100, task); }), "from a worker");
+}
+
+} // namespace vicinal
