@@ -24,7 +24,7 @@ find_package(Threads REQUIRED)
 include(cmake/system-dependencies.cmake)
 
 # The mathematics and the model file, which need none of the file formats' libraries.
-vicinal_sources(core_sources src/numeric src/coding src/projection src/dictionary src/model src/methods)
+vicinal_sources(core_sources src/numeric src/coding src/projection src/dictionary src/autoencoder src/model src/methods)
 add_library(vicinal_core OBJECT ${core_sources})
 target_include_directories(vicinal_core PUBLIC include src)
 target_compile_definitions(vicinal_core PRIVATE VICINAL_VERSION="${PROJECT_VERSION}")

@@ -8,6 +8,7 @@ namespace vicinal::cli {
 void add_train(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_evaluate(CLI::App& app);
+void add_transform(CLI::App& app);
 void add_info(CLI::App& app);
 void add_methods(CLI::App& app);
 

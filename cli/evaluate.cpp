@@ -30,17 +30,33 @@ struct Evaluate {
   bool json = false;
 
   void add_to(CLI::App& command) {
-    command.add_option("--method", methods, "May be repeated (lclrd)")->type_name("NAME")->allow_extra_args(false);
+    command.add_option("--method", methods, "May be repeated (lclrd)")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     set.add_to(command);
     auto* test = command.add_option("--test", test_path, "Test on this data")->type_name("DATA");
-    command.add_option("--test-labels", test_labels, "As --labels, for the test data")->type_name("WHERE")->needs(test);
-    auto* splits = command.add_option("--splits", splits_path, "A file of trainIdx and testIdx, or a folder of them")->type_name("PATH")->excludes(test);
-    auto* random = command.add_option("--train-per-class", per_class, "Train on this many random samples of each class")
-                       ->check(CLI::PositiveNumber)->excludes(splits);
-    command.add_option("--folds", folds, "Stratified folds (5, unless the data holds a split)")->check(CLI::Range(2, 1'000'000))->excludes(test, splits, random);
-    command.add_option("--repeats", repeats, "Repeat with new splits and damage (1)")->check(CLI::Range(1, 10'000));
-    command.add_option("--corrupt", corruption, "Damage the samples")->type_name("salt|random|block:SHARE");
-    command.add_option("--corrupt-on", corrupt_on, "Which samples to damage (both)")->check(CLI::IsMember({"both", "test"}));
+    command.add_option("--test-labels", test_labels, "As --labels, for the test data")
+        ->type_name("WHERE")
+        ->needs(test);
+    auto* splits = command
+                       .add_option("--splits", splits_path,
+                                   "A file of trainIdx and testIdx, or a folder of them")
+                       ->type_name("PATH")
+                       ->excludes(test);
+    auto* random = command
+                       .add_option("--train-per-class", per_class,
+                                   "Train on this many random samples of each class")
+                       ->check(CLI::PositiveNumber)
+                       ->excludes(splits);
+    command.add_option("--folds", folds, "Stratified folds (5, unless the data holds a split)")
+        ->check(CLI::Range(2, 1'000'000))
+        ->excludes(test, splits, random);
+    command.add_option("--repeats", repeats, "Repeat with new splits and damage (1)")
+        ->check(CLI::Range(1, 10'000));
+    command.add_option("--corrupt", corruption, "Damage the samples")
+        ->type_name("salt|random|block:SHARE");
+    command.add_option("--corrupt-on", corrupt_on, "Which samples to damage (both)")
+        ->check(CLI::IsMember({"both", "test"}));
     command.add_flag("--json", json, "Print JSON");
     flags.add_to(command);
     data.add_to(command);
@@ -69,7 +85,8 @@ struct Evaluate {
     if (splits_path.empty() && (folds > 0 || !dataset.split)) {
       return splits_by_folds(dataset.labels, folds > 0 ? folds : 5, repeats, flags.seed);
     }
-    const auto fixed = splits_path.empty() ? std::vector{*dataset.split} : read_splits(splits_path, dataset.samples.rows);
+    const auto fixed = splits_path.empty() ? std::vector{*dataset.split}
+                                           : read_splits(splits_path, dataset.samples.rows);
     for (int repeat = 0; repeat < repeats; ++repeat) {
       splits.insert(splits.end(), fixed.begin(), fixed.end());
     }
@@ -78,7 +95,8 @@ struct Evaluate {
 
   void print(const std::vector<std::vector<Run>>& results) const {
     Json entries = Json::array();
-    std::string table = fmt::format("{:<12}{:>16}{:>6}{:>9}{:>11}\n", "method", "accuracy, %", "runs", "fit, s", "predict, s");
+    std::string table = fmt::format("{:<12}{:>16}{:>6}{:>9}{:>11}\n", "method", "accuracy, %",
+                                    "runs", "fit, s", "predict, s");
     for (std::size_t m = 0; m < methods.size(); ++m) {
       const std::vector<double> accuracies = each(results[m], &Run::accuracy);
       const auto [mean, deviation] = spread_of(accuracies);
@@ -91,10 +109,12 @@ struct Evaluate {
                          {"fit_seconds", fit_seconds},
                          {"predict_seconds", predict_seconds},
                          {"reports", reports}});
-      table += fmt::format("{:<12}{:>8.2f} ± {:<5.2f}{:>6}{:>9.2f}{:>11.2f}\n", methods[m], 100 * mean, 100 * deviation,
-                           accuracies.size(), fit_seconds, predict_seconds);
+      table +=
+          fmt::format("{:<12}{:>8.2f} ± {:<5.2f}{:>6}{:>9.2f}{:>11.2f}\n", methods[m], 100 * mean,
+                      100 * deviation, accuracies.size(), fit_seconds, predict_seconds);
       if (!std::ranges::all_of(reports, &FitReport::converged)) {
-        flags.say(fmt::format("warning: a solver of {} did not converge; raise max_iter with --set\n", methods[m]));
+        flags.say(fmt::format(
+            "warning: a solver of {} did not converge; raise max_iter with --set\n", methods[m]));
       }
     }
     clear_progress();
@@ -106,7 +126,9 @@ struct Evaluate {
       methods = {"lclrd"};
     }
     const std::vector<Settings> settings = set.for_methods(methods, flags.seed);
-    const Damage damage{corruption.empty() ? std::nullopt : std::optional(Corruption::parse(corruption)), corrupt_on == "both"};
+    const Damage damage{corruption.empty() ? std::nullopt
+                                           : std::optional(Corruption::parse(corruption)),
+                        corrupt_on == "both"};
     Dataset dataset = data.read_labelled(flags);
     const std::vector<Split> splits = make_splits(dataset);
 
@@ -117,7 +139,8 @@ struct Evaluate {
         dataset = {}; // the task has its own copy
       }
       for (std::size_t m = 0; m < methods.size(); ++m) {
-        const Context context = flags.context(fmt::format("{}, split {} of {}: ", methods[m], s + 1, splits.size()));
+        const Context context =
+            flags.context(fmt::format("{}, split {} of {}: ", methods[m], s + 1, splits.size()));
         results[m].push_back(run_task(task, methods[m], settings[m], context));
       }
     }

@@ -15,7 +15,8 @@ ImageShape parse_size(const std::string& text) {
   char cross = 0;
   stream >> shape.width >> cross >> shape.height;
   const auto sensible = [](Index side) { return side >= 1 && side <= 65535; };
-  if (!stream || !stream.eof() || std::tolower(cross) != 'x' || !sensible(shape.width) || !sensible(shape.height)) {
+  if (!stream || !stream.eof() || std::tolower(cross) != 'x' || !sensible(shape.width) ||
+      !sensible(shape.height)) {
     fail<OptionError>("--resize ", text, " is not allowed: give WIDTHxHEIGHT, as in 32x32");
   }
   return shape;
@@ -23,7 +24,8 @@ ImageShape parse_size(const std::string& text) {
 
 void report_skipped(const Dataset& data, const RunFlags& run) {
   for (const std::string& note : data.notes) {
-    if (note.find("skipped") != std::string::npos || (note.starts_with("labels: ") && note.find("--") != std::string::npos)) {
+    if (note.find("skipped") != std::string::npos ||
+        (note.starts_with("labels: ") && note.find("--") != std::string::npos)) {
       run.say(printable(note) + "\n");
     }
   }
@@ -33,15 +35,19 @@ void report_skipped(const Dataset& data, const RunFlags& run) {
 
 void RunFlags::add_to(CLI::App& command) {
   constexpr int most_threads = 1024;
-  command.add_option("--seed", seed, "Seed for splits, damage and fits (0)")->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
-  command.add_option("--threads", threads, "Use at most this many threads (all cores)")->check(CLI::Range(1, most_threads).description(""));
+  command.add_option("--seed", seed, "Seed for splits, damage and fits (0)")
+      ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
+  command.add_option("--threads", threads, "Use at most this many threads (all cores)")
+      ->check(CLI::Range(1, most_threads).description(""));
   command.add_flag("-q,--quiet", quiet, "No progress or notes");
 }
 
 Context RunFlags::context(const std::string& prefix) const {
   Context context{threads};
   if (!quiet) {
-    context.progress = [prefix](std::string_view step, double share) { show_progress(prefix + std::string(step), share); };
+    context.progress = [prefix](std::string_view step, double share) {
+      show_progress(prefix + std::string(step), share);
+    };
   }
   return context;
 }
@@ -54,7 +60,9 @@ void RunFlags::say(const std::string& text) const {
 }
 
 void SetFlags::add_to(CLI::App& command) {
-  command.add_option("--set", pairs, "Fix an option; `vicinal methods NAME` lists them")->type_name("KEY=VALUE")->allow_extra_args(false);
+  command.add_option("--set", pairs, "Fix an option; `vicinal methods NAME` lists them")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
 }
 
 std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& names, int seed) const {
@@ -72,10 +80,12 @@ std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& name
       fail<OptionError>("--set ", pair, " is not of the form KEY=VALUE");
     }
     if (!keys.contains(key)) {
-      fail<OptionError>("there is no option '", key, "' for ", listed(names), "; choose from ", listed(keys));
+      fail<OptionError>("there is no option '", key, "' for ", listed(names), "; choose from ",
+                        listed(keys));
     }
     for (std::size_t m = 0; m < names.size(); ++m) {
-      if (const auto option = std::ranges::find(options[m], key, &AnyOption::key); option != options[m].end()) {
+      if (const auto option = std::ranges::find(options[m], key, &AnyOption::key);
+          option != options[m].end()) {
         settings[m][key] = pair.substr(equals + 1);
         option->set(settings[m][key]);
       }
@@ -85,21 +95,30 @@ std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& name
 }
 
 void DataFlags::add_to(CLI::App& command, const std::string& name) {
-  command.add_option(name, paths, "A data file, a folder of pictures, or single pictures")->required();
+  command.add_option(name, paths, "A data file, a folder of pictures, or single pictures")
+      ->required();
   const auto add = [&](const char* flag, auto& field, const char* type, const char* help) {
-    return command.add_option(flag, field, help)->type_name(type)->allow_extra_args(false)->group("Reading data");
+    return command.add_option(flag, field, help)
+        ->type_name(type)
+        ->allow_extra_args(false)
+        ->group("Reading data");
   };
   add("--variable", options.variable, "NAME", "The variable that holds the samples");
   add("--labels", options.labels, "WHERE", "The labels' variable, column or file, or none");
-  add("--layout", options.layout, "", "Where the samples lie in a matrix")->check(CLI::IsMember({"rows", "columns"}));
-  command.add_option_function<std::string>("--resize", [this](const std::string& text) { options.resize = parse_size(text); },
-                                           "Scale pictures to this size")->type_name("WxH")->group("Reading data");
-  command.add_flag("--colour,--color", options.colour, "Keep pictures in colour")->group("Reading data");
+  add("--layout", options.layout, "", "Where the samples lie in a matrix")
+      ->check(CLI::IsMember({"rows", "columns"}));
+  command
+      .add_option_function<std::string>(
+          "--resize", [this](const std::string& text) { options.resize = parse_size(text); },
+          "Scale pictures to this size")
+      ->type_name("WxH")
+      ->group("Reading data");
+  command.add_flag("--colour,--color", options.colour, "Keep pictures in colour")
+      ->group("Reading data");
   add("--exclude", options.exclude, "PATTERN", "Leave out files or folders, as in '*_Ambient.pgm'");
-  add("--label-pattern", options.label_pattern, "REGEX", "Find the label in a file's name, as in '^(.*)_'");
+  add("--label-pattern", options.label_pattern, "REGEX",
+      "Find the label in a file's name, as in '^(.*)_'");
 }
-
-void DataFlags::match(const Model& model) { options.expected = {model.n_features(), model.schema()}; }
 
 Dataset DataFlags::read(const RunFlags& run) const {
   Collector collector(options);
@@ -117,13 +136,17 @@ Dataset DataFlags::read(const RunFlags& run) const {
 Dataset DataFlags::read_labelled(const RunFlags& run) const {
   Dataset data = read(run);
   if (data.labels.empty()) {
-    const auto note = std::ranges::find_if(data.notes, [](const std::string& text) { return text.starts_with("no labels"); });
-    fail(listed(paths), ": ", note != data.notes.end() ? *note : "no labels found: use a folder for each class, or --labels");
+    const auto note = std::ranges::find_if(
+        data.notes, [](const std::string& text) { return text.starts_with("no labels"); });
+    fail(listed(paths), ": ",
+         note != data.notes.end() ? *note
+                                  : "no labels found: use a folder for each class, or --labels");
   }
   return data;
 }
 
-void DataFlags::stream(const RunFlags& run, const std::function<void(const Dataset&, Index)>& step) const {
+void DataFlags::stream(const RunFlags& run,
+                       const std::function<void(const Dataset&, Index)>& step) const {
   Index before = 0;
   Collector collector(options, [&](const Dataset& batch) {
     step(batch, before);
@@ -145,9 +168,25 @@ void DataFlags::check_output(const std::string& output, const std::string& other
       fail<OptionError>("-o ", output, " would overwrite an input; choose another name");
     }
   }
-  if (!output.empty() && !fs::exists(output) && access((fs::absolute(output) / "..").lexically_normal().c_str(), W_OK) != 0) {
+  if (!output.empty() && !fs::exists(output) &&
+      access((fs::absolute(output) / "..").lexically_normal().c_str(), W_OK) != 0) {
     fail("cannot write ", output, ": its folder is missing or read-only");
   }
+}
+
+CLI::Option* QueryFlags::add_to(CLI::App& command, const char* output_help) {
+  command.add_option("MODEL", model_path, "A model file")->required();
+  CLI::Option* option = command.add_option("-o,--output", output, output_help)->type_name("PATH");
+  flags.add_to(command);
+  data.add_to(command);
+  return option;
+}
+
+Model QueryFlags::load_model() {
+  data.check_output(output, model_path);
+  Model model = Model::load(model_path);
+  data.options.expected = {model.n_features(), model.schema()};
+  return model;
 }
 
 } // namespace vicinal::cli

@@ -25,17 +25,17 @@ struct SetFlags {
 
   void add_to(CLI::App& command);
   /// The settings for each method. With several methods, a key goes to those that have it.
-  [[nodiscard]] std::vector<Settings> for_methods(const std::vector<std::string>& names, int seed) const;
+  [[nodiscard]] std::vector<Settings> for_methods(const std::vector<std::string>& names,
+                                                  int seed) const;
 };
 
 struct DataFlags {
   std::vector<std::string> paths;
   ReadOptions options;
 
-  /// Adds the argument DATA too, unless `name` is empty.
+  /// Adds the positional argument too.
   void add_to(CLI::App& command, const std::string& name = "DATA");
-  /// From now on, reads data as that model's training data was read.
-  void match(const Model& model);
+
   [[nodiscard]] Dataset read(const RunFlags& run) const;
   [[nodiscard]] Dataset read_labelled(const RunFlags& run) const;
   /// Calls step(batch, number of samples before it), so that memory does not grow with the input.
@@ -44,8 +44,22 @@ struct DataFlags {
   void check_output(const std::string& output, const std::string& other_input = {}) const;
 };
 
+/// MODEL DATA [-o PATH]
+struct QueryFlags {
+  std::string model_path;
+  DataFlags data;
+  RunFlags flags;
+  std::string output;
+
+  /// Returns the option -o.
+  CLI::Option* add_to(CLI::App& command, const char* output_help);
+  /// Also checks the output, and has the data read as the model's training data was.
+  Model load_model();
+};
+
 /// Makes a subcommand whose flags live in a `Command`, with the members `add_to` and `run`.
-template <class Command> void add_command(CLI::App& app, const char* name, const char* summary, const char* examples) {
+template <class Command>
+void add_command(CLI::App& app, const char* name, const char* summary, const char* examples) {
   const auto command = std::make_shared<Command>();
   CLI::App& subcommand = *app.add_subcommand(name, summary);
   command->add_to(subcommand);

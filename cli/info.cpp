@@ -14,23 +14,31 @@ struct Description {
   std::string text;
 
   void add_common(Index features, const Labels& classes, const Schema& schema) {
-    json.update({{"n_features", features}, {"n_classes", classes.size()}, {"classes", classes}, {"schema", schema}});
+    json.update({{"n_features", features},
+                 {"n_classes", classes.size()},
+                 {"classes", classes},
+                 {"schema", schema}});
     text += fmt::format("features: {}", features);
     if (schema.image) {
       text += fmt::format(" ({}x{}, {}{})", schema.image->width, schema.image->height,
-                          schema.image->channels == 1 ? "grey" : "colour", schema.resized ? ", resized" : "");
+                          schema.image->channels == 1 ? "grey" : "colour",
+                          schema.resized ? ", resized" : "");
     } else if (!schema.feature_names.empty()) {
       text += fmt::format(" ({})", printable(listed(schema.feature_names, 12)));
     }
-    text += fmt::format("\nclasses: {}{}\n", classes.size(), classes.empty() ? "" : " (" + printable(listed(classes, 12)) + ")");
+    text += fmt::format("\nclasses: {}{}\n", classes.size(),
+                        classes.empty() ? "" : " (" + printable(listed(classes, 12)) + ")");
   }
 };
 
 Description describe_model(const Model& model) {
-  Description about{{{"method", model.method()}, {"options", settings_to_json(model.settings())}, {"report", model.report()}},
+  Description about{{{"method", model.method()},
+                     {"options", settings_to_json(model.settings())},
+                     {"report", model.report()}},
                     fmt::format("method: {}\n", model.method())};
   about.add_common(model.n_features(), model.classes(), model.schema());
-  about.text += fmt::format("options: {}\n{}", spelled_out(model.settings()), describe(model.report()));
+  about.text +=
+      fmt::format("options: {}\n{}", spelled_out(model.settings()), describe(model.report()));
   return about;
 }
 
@@ -41,17 +49,22 @@ Description describe_data(const Dataset& data) {
     sizes.push_back(members.size());
   }
   const auto values = mapped(MatrixView(data.samples));
-  Description about{{{"n_samples", data.samples.rows}, {"class_sizes", sizes}, {"min", values.minCoeff()},
-                     {"max", values.maxCoeff()}, {"notes", data.notes}},
+  Description about{{{"n_samples", data.samples.rows},
+                     {"class_sizes", sizes},
+                     {"min", values.minCoeff()},
+                     {"max", values.maxCoeff()},
+                     {"notes", data.notes}},
                     fmt::format("samples: {}\n", data.samples.rows)};
   about.add_common(data.samples.cols, names, data.schema);
   if (!sizes.empty()) {
-    about.text += fmt::format("samples a class: {} to {}\n", std::ranges::min(sizes), std::ranges::max(sizes));
+    about.text += fmt::format("samples a class: {} to {}\n", std::ranges::min(sizes),
+                              std::ranges::max(sizes));
   }
   about.text += fmt::format("values: {} to {}\n", values.minCoeff(), values.maxCoeff());
   if (data.split) {
     about.json["split"] = {{"train", data.split->train.size()}, {"test", data.split->test.size()}};
-    about.text += fmt::format("split: {} for training, {} for testing\n", data.split->train.size(), data.split->test.size());
+    about.text += fmt::format("split: {} for training, {} for testing\n", data.split->train.size(),
+                              data.split->test.size());
   }
   about.text += data.notes.empty() ? "" : "read as:\n";
   for (const std::string& note : data.notes) {
@@ -74,9 +87,12 @@ struct Info {
   void run() {
     flags.quiet = true; // the notes are part of the answer
     const std::filesystem::path path = data.paths.front();
-    const bool is_model = is_regular_file(path) && (looks_like_model(path) || path.extension() == ".vicinal");
-    const Description about = is_model ? describe_model(Model::load(path)) : describe_data(data.read(flags));
-    std::cout << (json ? about.json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : about.text);
+    const bool is_model =
+        is_regular_file(path) && (looks_like_model(path) || path.extension() == ".vicinal");
+    const Description about =
+        is_model ? describe_model(Model::load(path)) : describe_data(data.read(flags));
+    std::cout << (json ? about.json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+                       : about.text);
   }
 };
 

@@ -19,13 +19,16 @@ int run(int argc, char** argv) {
              "  vicinal train faces/ -o faces.vicinal\n"
              "  vicinal predict faces.vicinal photo.png\n"
              "  vicinal evaluate data.mat --train-per-class 10 --corrupt salt:0.25");
-  for (const auto add : {add_train, add_predict, add_evaluate, add_info, add_methods}) {
+  for (const auto add :
+       {add_train, add_predict, add_evaluate, add_transform, add_info, add_methods}) {
     add(app);
   }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return error.get_exit_code() == 0 ? app.exit(error) : report_failure(std::string(error.what()) + "; see --help", 2);
+    return error.get_exit_code() == 0
+               ? app.exit(error)
+               : report_failure(std::string(error.what()) + "; see --help", 2);
   }
   if (app.get_subcommands().empty()) {
     std::cerr << app.help();

@@ -19,9 +19,12 @@ struct Methods {
       return;
     }
     const MethodInfo& method = find_method(name).info;
-    std::cout << fmt::format("{}: {}\n\nOptions for --set, at their defaults:\n", method.name, method.summary);
+    std::cout << fmt::format("{}: {}\n\nOptions for --set, at their defaults:\n", method.name,
+                             method.summary);
     for (const AnyOption& option : method.options) {
-      std::cout << fmt::format("  {:<24}{}\n  {:<24}({})\n", option.key() + "=" + to_string(option.value()), option.help(), "", option.rule());
+      std::cout << fmt::format("  {:<24}{}\n  {:<24}({})\n",
+                               option.key() + "=" + to_string(option.value()), option.help(), "",
+                               option.rule());
     }
   }
 };

@@ -5,25 +5,17 @@ namespace vicinal::cli {
 namespace {
 
 struct Predict {
-  std::string model_path;
-  DataFlags data;
-  RunFlags flags;
-  std::string output;
+  QueryFlags query;
 
   void add_to(CLI::App& command) {
-    command.add_option("MODEL", model_path, "A model file")->required();
-    command.add_option("-o,--output", output, "The CSV file to write (standard output)")->type_name("FILE");
-    flags.add_to(command);
-    data.add_to(command);
+    query.add_to(command, "The CSV file to write (standard output)");
   }
 
   void run() {
-    data.check_output(output, model_path);
-    const Model model = Model::load(model_path);
-    data.match(model);
-    write_output(output, [&](std::ostream& out) {
-      data.stream(flags, [&](const Dataset& batch, Index before) {
-        const Labels labels = model.predict(batch.samples, flags.context());
+    const Model model = query.load_model();
+    write_output(query.output, [&](std::ostream& out) {
+      query.data.stream(query.flags, [&](const Dataset& batch, Index before) {
+        const Labels labels = model.predict(batch.samples, query.flags.context());
         clear_progress();
         out << (before == 0 ? "sample,label\n" : "");
         for (Index i = 0; i < batch.samples.rows; ++i) {

@@ -15,7 +15,9 @@ std::string progress_line;
 void show_progress(std::string_view step, double share) {
   static const bool on_terminal = isatty(STDERR_FILENO) != 0;
   constexpr int width = 24;
-  const std::string line = fmt::format("[{:<{}}] {}", std::string(static_cast<std::size_t>(share * width), '='), width, printable(step));
+  const std::string line =
+      fmt::format("[{:<{}}] {}", std::string(static_cast<std::size_t>(share * width), '='), width,
+                  printable(step));
   if (on_terminal && line != progress_line) {
     progress_line = line;
     std::cerr << "\r\033[K" << line << std::flush;
@@ -31,7 +33,8 @@ void clear_progress() {
 
 std::string printable(std::string_view text) {
   std::string shown(text);
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, '?');
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, '?');
   return shown;
 }
 
@@ -46,12 +49,17 @@ std::string spelled_out(const Settings& settings) {
 std::string describe(const FitReport& report) {
   std::string text;
   if (report.validation_accuracy) {
-    text += fmt::format("tuning chose: {}\n", report.tuned.empty() ? "the defaults" : spelled_out(report.tuned));
-    text += fmt::format("accuracy on held-out training samples: {:.1f} %\n", 100 * *report.validation_accuracy);
+    text += fmt::format("tuning chose: {}\n",
+                        report.tuned.empty() ? "the defaults" : spelled_out(report.tuned));
+    text += fmt::format("accuracy on held-out training samples: {:.1f} %\n",
+                        100 * *report.validation_accuracy);
   }
   for (const SolverReport& solver : report.solvers) {
-    text += solver.converged ? fmt::format("{} solver: converged in {} iterations\n", printable(solver.name), solver.iterations)
-                             : fmt::format("{} solver: NOT converged after {} iterations; raise max_iter\n", printable(solver.name), solver.iterations);
+    text += solver.converged
+                ? fmt::format("{} solver: converged in {} iterations\n", printable(solver.name),
+                              solver.iterations)
+                : fmt::format("{} solver: NOT converged after {} iterations; raise max_iter\n",
+                              printable(solver.name), solver.iterations);
   }
   return text;
 }

@@ -8,7 +8,8 @@ namespace vicinal::cli {
 void show_progress(std::string_view step, double share);
 void clear_progress();
 
-/// Replaces control characters, so that a file's text can neither break a line nor steer a terminal.
+/// Replaces control characters, so that a file's text can neither break a line nor steer a
+/// terminal.
 std::string printable(std::string_view text);
 
 /// "a=1 b=2"

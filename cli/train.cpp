@@ -25,9 +25,14 @@ struct Train {
   Index per_class = 0;
 
   void add_to(CLI::App& command) {
-    command.add_option("-o,--output", output, "The model file to write")->required()->type_name("MODEL");
+    command.add_option("-o,--output", output, "The model file to write")
+        ->required()
+        ->type_name("MODEL");
     command.add_option("--method", method, "See `vicinal methods` (lclrd)")->type_name("NAME");
-    command.add_option("--train-per-class", per_class, "Use only this many random samples of each class")->check(CLI::PositiveNumber);
+    command
+        .add_option("--train-per-class", per_class,
+                    "Use only this many random samples of each class")
+        ->check(CLI::PositiveNumber);
     set.add_to(command);
     flags.add_to(command);
     data.add_to(command);
@@ -36,7 +41,9 @@ struct Train {
   void run() const {
     const Settings settings = set.for_methods({method}, flags.seed).front();
     data.check_output(output);
-    Dataset dataset = find_method(method).info.needs_labels || per_class > 0 ? data.read_labelled(flags) : data.read(flags);
+    Dataset dataset = find_method(method).info.needs_labels || per_class > 0
+                          ? data.read_labelled(flags)
+                          : data.read(flags);
     if (dataset.split) {
       flags.say("the data holds a split, so only its training part is used\n");
       restrict_to(dataset, dataset.split->train);
@@ -44,14 +51,17 @@ struct Train {
     if (per_class > 0) {
       Labels names;
       Random random(flags.seed);
-      restrict_to(dataset, random_split(number_classes(dataset.labels, names), per_class, random).train);
+      restrict_to(dataset,
+                  random_split(number_classes(dataset.labels, names), per_class, random).train);
     }
     const auto [model, report] = fit(dataset, method, settings, flags.context());
     model.save(output);
     clear_progress();
     if (!flags.quiet) {
-      std::cout << fmt::format("trained {} on {} samples of {} features in {} classes\n{}saved {}\n", method, dataset.samples.rows,
-                               model.n_features(), model.classes().size(), describe(report), printable(output));
+      std::cout << fmt::format(
+          "trained {} on {} samples of {} features in {} classes\n{}saved {}\n", method,
+          dataset.samples.rows, model.n_features(), model.classes().size(), describe(report),
+          printable(output));
     }
     if (!report.converged()) {
       std::cerr << "warning: a solver did not converge; raise max_iter with --set\n";

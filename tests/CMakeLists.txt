@@ -7,3 +7,4 @@ target_compile_definitions(vicinal_tests PRIVATE VICINAL_TESTS_DIR="${CMAKE_CURR
 target_compile_options(vicinal_tests PRIVATE -O0) # the time goes into compiling, not running
 set_target_properties(vicinal_tests PROPERTIES UNITY_BUILD ON)
 add_test(NAME cpp COMMAND vicinal_tests --gtest_brief=1)
+set_tests_properties(cpp PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1)

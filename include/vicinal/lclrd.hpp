@@ -17,10 +17,10 @@ struct LclrdOptions : CommonOptions {
                               "size of each sub-dictionary; auto is an atom per sample"};
   Option<float> alpha{"alpha", 0.25, at_least(0), "weight of the sub-dictionaries' nuclear norm"};
   Option<float> gamma{"gamma", automatic, at_least(0), "weight of the discriminative term"};
-  Option<int> rounds{"rounds", automatic, between(1, 100),
+  Option<int> rounds{"rounds", automatic, between(0, 100),
                      "alternations of coding and dictionary update"};
 
-  Option<std::string> metric{"metric", automatic, one_of({"lda", "mixed", "euclidean"}),
+  Option<std::string> metric{"metric", automatic, one_of({"lda", "slsda", "mixed", "euclidean"}),
                              "where locality is measured; mixed joins lda and euclidean"};
   Option<float> shrinkage{"shrinkage", 0.1, at_least(1e-3), "regularisation of the metric"};
 

@@ -13,8 +13,9 @@ constexpr float over_relaxation = 1.6F;
 
 /// Updates the error and its multiplier, and leaves in `fit` the next target y - e + u.
 /// Returns the squared violation of y = x D + e.
-VICINAL_VECTORISED float update_errors(const float* sample, float* __restrict fit, float* __restrict error,
-                                       float* __restrict multiplier, Index size, float threshold) {
+VICINAL_VECTORISED float update_errors(const float* sample, float* __restrict fit,
+                                       float* __restrict error, float* __restrict multiplier,
+                                       Index size, float threshold) {
   float violation = 0;
 #pragma omp simd reduction(+ : violation)
   for (Index j = 0; j < size; ++j) {
@@ -31,8 +32,9 @@ VICINAL_VECTORISED float update_errors(const float* sample, float* __restrict fi
 
 /// Updates z and its multiplier w, and leaves in `pull` the next η (z - w).
 /// Returns how far z is from x and from its last value, relative to its length, squared.
-VICINAL_VECTORISED float update_codes(const float* unweighted, const float* damping, float* __restrict code,
-                                      float* __restrict multiplier, float* __restrict pull, Index size) {
+VICINAL_VECTORISED float update_codes(const float* unweighted, const float* damping,
+                                      float* __restrict code, float* __restrict multiplier,
+                                      float* __restrict pull, Index size) {
   float change = 0;
   float length = 1e-20F;
 #pragma omp simd reduction(+ : change, length)
@@ -84,15 +86,17 @@ AllAtomsCoder::Result AllAtomsCoder::code(const View& samples, const View& penal
     multiply(unweighted.topRows(rows), atoms_, Transposed::neither, targets.topRows(rows));
 
     for (Index i = rows - 1; i >= 0; --i) {
-      const float violation = update_errors(samples.row(active[i]).data(), &targets(i, 0), &errors(i, 0),
-                                            &error_multipliers(i, 0), features, beta_ / mu);
+      const float violation =
+          update_errors(samples.row(active[i]).data(), &targets(i, 0), &errors(i, 0),
+                        &error_multipliers(i, 0), features, beta_ / mu);
       const float change = update_codes(&unweighted(i, 0), &damping(i, 0), &codes(i, 0),
                                         &code_multipliers(i, 0), &pulls(i, 0), atoms);
       const bool converged = std::max(violation, change) < tolerance_ * tolerance_;
       if (converged || sweep == max_sweeps_) {
         result.convergence.merge({converged, sweep});
         result.codes.row(active[i]) = codes.row(i);
-        for (Mat* state : {&damping, &targets, &errors, &error_multipliers, &codes, &code_multipliers, &pulls}) {
+        for (Mat* state :
+             {&damping, &targets, &errors, &error_multipliers, &codes, &code_multipliers, &pulls}) {
           state->row(i) = state->row(std::ssize(active) - 1);
         }
         active[i] = active.back();

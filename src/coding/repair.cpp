@@ -24,8 +24,8 @@ Mat unit_subsample(const View& samples, Random& random) {
 }
 
 /// Overwrites `estimate` with the sample wherever that lies within `scale` · limit of it.
-VICINAL_VECTORISED void keep_plausible(const float* sample, const float* limits, float scale, Index size,
-                                       float* __restrict estimate) {
+VICINAL_VECTORISED void keep_plausible(const float* sample, const float* limits, float scale,
+                                       Index size, float* __restrict estimate) {
   for (Index j = 0; j < size; ++j) {
     estimate[j] = std::abs(sample[j] - estimate[j]) <= scale * limits[j] ? sample[j] : estimate[j];
   }

@@ -30,7 +30,8 @@ std::vector<AtomGroup> atom_groups(const Classes& atom_classes, const Classes& s
     const Index pieces = (size + largest_group - 1) / largest_group;
     for (Index piece = 0; piece < pieces; ++piece) {
       const auto cut = [&](const Indices& rows) {
-        return Indices(rows.begin() + size * piece / pieces, rows.begin() + size * (piece + 1) / pieces);
+        return Indices(rows.begin() + size * piece / pieces,
+                       rows.begin() + size * (piece + 1) / pieces);
       };
       groups.push_back({cut(atoms[c]), cut(samples[c])});
     }
@@ -39,15 +40,18 @@ std::vector<AtomGroup> atom_groups(const Classes& atom_classes, const Classes& s
 }
 
 /// The codes with each sample's own class taken out, a column for each atom.
-Eigen::SparseMatrix<float, Eigen::ColMajor, Index> foreign_codes(Codes codes, const Classes& sample_classes,
-                                                                 const Classes& atom_classes) {
-  codes.prune([&](Index sample, Index atom, float) { return sample_classes.of[sample] != atom_classes.of[atom]; });
+Eigen::SparseMatrix<float, Eigen::ColMajor, Index>
+foreign_codes(Codes codes, const Classes& sample_classes, const Classes& atom_classes) {
+  codes.prune([&](Index sample, Index atom, float) {
+    return sample_classes.of[sample] != atom_classes.of[atom];
+  });
   return codes;
 }
 
 } // namespace
 
-Dictionary cluster_classes(const View& samples, const Classes& classes, Index atoms_per_class, int seed) {
+Dictionary cluster_classes(const View& samples, const Classes& classes, Index atoms_per_class,
+                           int seed) {
   const auto members = classes.members();
   Dictionary dictionary{{}, {{}, classes.count}};
   Indices starts;
@@ -75,7 +79,8 @@ Convergence update_dictionary(Dictionary& dictionary, const View& samples, const
     Mat atoms = take_rows(dictionary.atoms, group.atoms);
     LowRankProblem problem{own_samples, {}, {}, step.alpha, step.max_sweeps};
     if (atoms.rows() < own_samples.rows()) {
-      problem.codes = shortlist_codes(own_samples, atoms, NeighbourSearch(atoms).nearest(own_samples, 5), {0.1F, 2});
+      problem.codes = shortlist_codes(own_samples, atoms,
+                                      NeighbourSearch(atoms).nearest(own_samples, 5), {0.1F, 2});
     }
     if (step.gamma > 0) {
       const auto block = foreign.middleCols(group.atoms.front(), atoms.rows());

@@ -13,7 +13,8 @@ struct Dictionary {
 
 /// Each class's k-means centres, in order of class. A class with no more samples than
 /// `atoms_per_class` keeps them as they are.
-Dictionary cluster_classes(const View& samples, const Classes& classes, Index atoms_per_class, int seed);
+Dictionary cluster_classes(const View& samples, const Classes& classes, Index atoms_per_class,
+                           int seed);
 
 struct DictionaryStep {
   float alpha;

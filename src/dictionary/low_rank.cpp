@@ -9,8 +9,9 @@ namespace {
 
 /// Updates E and the multiplier U of Y = A D + E, rescaling U for the next μ. Leaves in `target`
 /// the next Y - E + U, and returns the squared violation.
-VICINAL_VECTORISED float absorb_errors(const float* samples, const float* fit, float* __restrict multiplier,
-                                       float* __restrict target, Index size, float threshold, float decay) {
+VICINAL_VECTORISED float absorb_errors(const float* samples, const float* fit,
+                                       float* __restrict multiplier, float* __restrict target,
+                                       Index size, float threshold, float decay) {
   float violation = 0;
 #pragma omp simd reduction(+ : violation)
   for (Index j = 0; j < size; ++j) {
@@ -57,9 +58,10 @@ Convergence solve_low_rank(const LowRankProblem& problem, Mat& atoms) {
       fit = times(problem.codes, atoms);
     }
     const float decay = mu < 1e6F ? 1 / problem.growth : 1;
-    const float violation = (atoms - low_rank).squaredNorm() +
-                            absorb_errors(samples.data(), (has_codes ? fit : atoms).data(), sample_multipliers.data(),
-                                          targets.data(), samples.size(), error_weight / mu, decay);
+    const float violation =
+        (atoms - low_rank).squaredNorm() +
+        absorb_errors(samples.data(), (has_codes ? fit : atoms).data(), sample_multipliers.data(),
+                      targets.data(), samples.size(), error_weight / mu, decay);
     if (violation <= allowed) {
       return {true, sweep};
     }

@@ -4,7 +4,8 @@
 
 namespace vicinal {
 
-RidgeClassifier fit_ridge_classifier(const Codes& codes, const Classes& classes, float ridge, int max_steps) {
+RidgeClassifier fit_ridge_classifier(const Codes& codes, const Classes& classes, float ridge,
+                                     int max_steps) {
   const auto column_dots = [](const Mat& a, const Mat& b) -> Row {
     return column_means(a.cwiseProduct(b)).cwiseMax(1e-30F);
   };

@@ -13,6 +13,7 @@ struct RidgeClassifier {
 
 /// Equation 7: min ‖L - X V‖² + ridge · ‖V‖², for the codes X and one-hot labels L. Conjugate
 /// gradients on the sparse codes need no atoms × atoms matrix.
-RidgeClassifier fit_ridge_classifier(const Codes& codes, const Classes& classes, float ridge, int max_steps);
+RidgeClassifier fit_ridge_classifier(const Codes& codes, const Classes& classes, float ridge,
+                                     int max_steps);
 
 } // namespace vicinal

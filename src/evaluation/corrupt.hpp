@@ -29,6 +29,7 @@ ValueRange value_range(const Dataset& data);
 std::optional<ImageShape> picture_shape(const Schema& schema, Index features);
 
 /// A block is a square of a picture, and a run of values in other data.
-void corrupt(Mat& samples, Corruption corruption, ValueRange range, const Schema& schema, Random& random);
+void corrupt(Mat& samples, Corruption corruption, ValueRange range, const Schema& schema,
+             Random& random);
 
 } // namespace vicinal

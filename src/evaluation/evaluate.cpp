@@ -10,8 +10,8 @@ namespace vicinal {
 
 Task make_task(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed) {
   const auto samples = mapped(MatrixView(data.samples));
-  Task task{take_rows(samples, split.train), take_rows(samples, split.test), take(data.labels, split.train),
-            take(data.labels, split.test), data.schema};
+  Task task{take_rows(samples, split.train), take_rows(samples, split.test),
+            take(data.labels, split.train), take(data.labels, split.test), data.schema};
   if (damage.corruption) {
     const ValueRange range = value_range(data);
     Random random(seed);
@@ -23,11 +23,13 @@ Task make_task(const Dataset& data, const Split& split, const Damage& damage, st
   return task;
 }
 
-Run run_task(const Task& task, const std::string& method, const Settings& settings, const Context& context) {
+Run run_task(const Task& task, const std::string& method, const Settings& settings,
+             const Context& context) {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
   const auto start = Clock::now();
-  const auto [model, report] = fit({viewed(task.train), task.train_labels, task.schema}, method, settings, context);
+  const auto [model, report] =
+      fit({viewed(task.train), task.train_labels, task.schema}, method, settings, context);
   const auto fitted = Clock::now();
   const Labels predicted = model.predict(viewed(task.test), context);
   const auto end = Clock::now();
@@ -36,7 +38,8 @@ Run run_task(const Task& task, const std::string& method, const Settings& settin
   for (std::size_t i = 0; i < predicted.size(); ++i) {
     right += predicted[i] == task.test_labels[i] ? 1 : 0;
   }
-  return {right / static_cast<double>(predicted.size()), Seconds(fitted - start).count(), Seconds(end - fitted).count(), report};
+  return {right / static_cast<double>(predicted.size()), Seconds(fitted - start).count(),
+          Seconds(end - fitted).count(), report};
 }
 
 Spread spread_of(const std::vector<double>& values) {
@@ -49,7 +52,8 @@ std::vector<Split> splits_per_class(const Labels& labels, Index per_class, int r
   Labels names;
   const Classes classes = number_classes(labels, names);
   if (per_class >= classes.largest()) {
-    fail("--train-per-class ", per_class, " leaves nothing to test: the largest class has ", classes.largest(), " samples");
+    fail("--train-per-class ", per_class, " leaves nothing to test: the largest class has ",
+         classes.largest(), " samples");
   }
   Random random(seed);
   std::vector<Split> splits(repeats);
@@ -63,7 +67,8 @@ std::vector<Split> splits_by_folds(const Labels& labels, Index folds, int repeat
   Random random(seed);
   std::vector<Split> splits;
   for (int repeat = 0; repeat < repeats; ++repeat) {
-    std::ranges::move(stratified_folds(classes, all_indices(std::ssize(labels)), folds, random), std::back_inserter(splits));
+    std::ranges::move(stratified_folds(classes, all_indices(std::ssize(labels)), folds, random),
+                      std::back_inserter(splits));
   }
   if (splits.empty()) {
     fail("every class has one sample, so none can be held out; give test data with --test");
@@ -73,13 +78,15 @@ std::vector<Split> splits_by_folds(const Labels& labels, Index folds, int repeat
 
 void append_test_set(Dataset& data, const Dataset& test) {
   if (test.samples.cols != data.samples.cols) {
-    fail("the test data has ", test.samples.cols, " features, but the training data has ", data.samples.cols);
+    fail("the test data has ", test.samples.cols, " features, but the training data has ",
+         data.samples.cols);
   }
   const Indices rows = all_indices(data.samples.rows + test.samples.rows);
   const auto boundary = rows.begin() + data.samples.rows;
   data.split = Split{{rows.begin(), boundary}, {boundary, rows.end()}};
   data.samples.rows += test.samples.rows;
-  data.samples.values.insert(data.samples.values.end(), test.samples.values.begin(), test.samples.values.end());
+  data.samples.values.insert(data.samples.values.end(), test.samples.values.begin(),
+                             test.samples.values.end());
   data.labels.insert(data.labels.end(), test.labels.begin(), test.labels.end());
   data.names.clear();
 }

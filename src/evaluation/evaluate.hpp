@@ -28,7 +28,8 @@ struct Run {
   FitReport report = {};
 };
 
-Run run_task(const Task& task, const std::string& method, const Settings& settings, const Context& context);
+Run run_task(const Task& task, const std::string& method, const Settings& settings,
+             const Context& context);
 
 struct Spread {
   double mean;

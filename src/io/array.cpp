@@ -32,7 +32,9 @@ template <class Float, class Signed> Decoder decoder_for(char kind) {
       return decode_as<Float>;
     }
   }
-  return kind == 'i' ? decode_as<Signed> : kind == 'u' ? decode_as<std::make_unsigned_t<Signed>> : nullptr;
+  return kind == 'i'   ? decode_as<Signed>
+         : kind == 'u' ? decode_as<std::make_unsigned_t<Signed>>
+                       : nullptr;
 }
 
 Decoder find_decoder(const NumberType& type) {
@@ -57,7 +59,9 @@ void NumberType::decode(const char* bytes, std::span<double> out) const {
 
 Index Array::size() const { return checked_size(shape, name); }
 
-Index Array::rank() const { return std::ranges::count_if(shape, [](Index length) { return length > 1; }); }
+Index Array::rank() const {
+  return std::ranges::count_if(shape, [](Index length) { return length > 1; });
+}
 
 std::vector<double> Array::values() const {
   require_memory(8 * static_cast<double>(size()), name, "save fewer samples");
@@ -71,7 +75,11 @@ std::string Array::description() const {
   for (const Index length : shape) {
     sizes += concat(sizes.empty() ? "" : " x ", length);
   }
-  return concat(name, " (", sizes, read ? "" : text.empty() ? ", of a type that is not read" : ", text", ")");
+  return concat(name, " (", sizes,
+                read           ? ""
+                : text.empty() ? ", of a type that is not read"
+                               : ", text",
+                ")");
 }
 
 } // namespace vicinal

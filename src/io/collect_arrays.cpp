@@ -12,7 +12,8 @@ namespace vicinal {
 namespace {
 
 /// Whether samples lie along the first axis, and not the last.
-bool samples_come_first(const Array& array, const std::optional<Labels>& labels, const ReadOptions& options) {
+bool samples_come_first(const Array& array, const std::optional<Labels>& labels,
+                        const ReadOptions& options) {
   const Index first = array.shape.front();
   const Index last = array.shape.back();
   const bool is_matrix = array.shape.size() == 2;
@@ -21,10 +22,12 @@ bool samples_come_first(const Array& array, const std::optional<Labels>& labels,
     return options.layout == "rows";
   }
   if (labels && first == last && is_matrix && first > 1) {
-    fail(array.description(), " is square, so samples could be rows or columns; say which with --layout rows or --layout columns");
+    fail(array.description(), " is square, so samples could be rows or columns; say which with "
+                              "--layout rows or --layout columns");
   }
   const auto fits = [&](Index samples) {
-    return labels ? samples == std::ssize(*labels) : options.expected && samples * options.expected->features == array.size();
+    return labels ? samples == std::ssize(*labels)
+                  : options.expected && samples * options.expected->features == array.size();
   };
   return fits(first) == fits(last) ? by_custom : fits(first);
 }
@@ -47,13 +50,16 @@ SampleLayout lay_out(const Array& array, bool first_axis, Collector& collector) 
   SampleLayout layout{sample_axis->first, sample_axis->second, {0}};
   axes.erase(sample_axis);
 
-  if (axes.size() == 3 && axes[0].first <= 4 && axes[2].first > 4) { // channels come first in PyTorch
+  if (axes.size() == 3 && axes[0].first <= 4 &&
+      axes[2].first > 4) { // channels come first in PyTorch
     std::ranges::rotate(axes, axes.begin() + 1);
   }
   if (axes.size() == 2 || axes.size() == 3) {
-    collector.data.schema.image = ImageShape{axes[0].first, axes[1].first, axes.size() == 3 ? axes[2].first : 1};
+    collector.data.schema.image =
+        ImageShape{axes[0].first, axes[1].first, axes.size() == 3 ? axes[2].first : 1};
   }
-  const bool has_label_column = !collector.options.labels.empty() && std::ranges::all_of(collector.options.labels, isdigit);
+  const bool has_label_column =
+      !collector.options.labels.empty() && std::ranges::all_of(collector.options.labels, isdigit);
   collector.expect(layout.count, array.size() / layout.count - (has_label_column ? 1 : 0));
   for (const auto& [length, stride] : axes) {
     std::vector<Index> offsets;
@@ -93,14 +99,17 @@ void collect_selection(Collector& collector, const Selection& selection) {
   const bool first_axis = samples_come_first(array, labels, collector.options);
   const SampleLayout layout = lay_out(array, first_axis, collector);
   if (labels && std::ssize(*labels) != layout.count) {
-    fail(array.description(), " does not have a sample for each of the ", labels->size(), " labels in ", selection.labels->name);
+    fail(array.description(), " does not have a sample for each of the ", labels->size(),
+         " labels in ", selection.labels->name);
   }
   const Index features = std::ssize(layout.offsets);
   const auto column = label_column(collector.options, array, features);
-  collector.note(concat("samples: ", array.description(), first_axis ? ", along the first axis" : ", along the last axis"));
-  collector.note(labels   ? "labels: " + selection.labels->description()
-                 : column ? "labels: column " + collector.options.labels
-                          : "no labels found: name a variable, column number or file with --labels");
+  collector.note(concat("samples: ", array.description(),
+                        first_axis ? ", along the first axis" : ", along the last axis"));
+  collector.note(labels ? "labels: " + selection.labels->description()
+                 : column
+                     ? "labels: column " + collector.options.labels
+                     : "no labels found: name a variable, column number or file with --labels");
 
   // Samples that are stored one after another are streamed; interleaved ones are read at once.
   const bool streamed = layout.stride == features || layout.count == 1;
@@ -111,7 +120,9 @@ void collect_selection(Collector& collector, const Selection& selection) {
       array.read(i * features, stored);
     }
     row.resize(features);
-    std::ranges::transform(layout.offsets, row.begin(), [&](Index offset) { return stored[offset + (streamed ? 0 : i * layout.stride)]; });
+    std::ranges::transform(layout.offsets, row.begin(), [&](Index offset) {
+      return stored[offset + (streamed ? 0 : i * layout.stride)];
+    });
     std::optional<std::string> label = labels ? std::optional((*labels)[i]) : std::nullopt;
     if (column) {
       label = number_label(row[*column]);

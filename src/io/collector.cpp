@@ -17,7 +17,8 @@ Index checked_size(const std::vector<Index>& shape, const std::string& what) {
     size *= length < 0 || length > limits::values ? HUGE_VAL : static_cast<double>(length);
   }
   if (!(size <= static_cast<double>(limits::values))) {
-    fail(what, " has the shape (", listed(shape), "), past the limit of ", limits::values, " values");
+    fail(what, " has the shape (", listed(shape), "), past the limit of ", limits::values,
+         " values");
   }
   return static_cast<Index>(size);
 }
@@ -32,8 +33,9 @@ std::string number_label(double value) {
 
 void Collector::expect(Index samples, Index features) {
   if (features > limits::features || samples > limits::samples - count_) {
-    fail("there are ", samples, " samples of ", features, " features; the limits are ", limits::samples, " and ",
-         limits::features, data.schema.image ? ", so scale the pictures down with --resize" : "");
+    fail("there are ", samples, " samples of ", features, " features; the limits are ",
+         limits::samples, " and ", limits::features,
+         data.schema.image ? ", so scale the pictures down with --resize" : "");
   }
   if (features < 1) {
     fail("the samples have no features");
@@ -42,24 +44,30 @@ void Collector::expect(Index samples, Index features) {
     fail("some samples have ", data.samples.cols, " features and others ", features);
   }
   if (options.expected && features != options.expected->features) {
-    fail("the samples have ", features, " features, but the model was trained on ", options.expected->features);
+    fail("the samples have ", features, " features, but the model was trained on ",
+         options.expected->features);
   }
   data.samples.cols = features;
   const Index size = checked_size({count_ + samples, features}, "the data");
   if (!consumer_) {
-    require_memory(4 * static_cast<double>(size), "the data", "use fewer samples, or --resize for pictures");
+    require_memory(4 * static_cast<double>(size), "the data",
+                   "use fewer samples, or --resize for pictures");
     data.samples.values.reserve(size);
   }
 }
 
-void Collector::add(std::span<const double> values, const std::optional<std::string>& label, const std::string& name) {
+void Collector::add(std::span<const double> values, const std::optional<std::string>& label,
+                    const std::string& name) {
   if (count_ >= limits::samples || count_ * data.samples.cols >= limits::values) {
     fail("there are more than ", count_, " samples, which is past the limit");
   }
-  const auto unusable = [](double value) { return !(std::abs(value) <= std::numeric_limits<float>::max()); };
+  const auto unusable = [](double value) {
+    return !(std::abs(value) <= std::numeric_limits<float>::max());
+  };
   if (const auto bad = std::ranges::find_if(values, unusable); bad != values.end()) {
     fail("row ", count_ + 1, ", column ", bad - values.begin() + 1, " is ",
-         std::isnan(*bad) ? "NaN" : "infinite or too large", "; give it a value, or leave the row out");
+         std::isnan(*bad) ? "NaN" : "infinite or too large",
+         "; give it a value, or leave the row out");
   }
   data.samples.values.insert(data.samples.values.end(), values.begin(), values.end());
   ++data.samples.rows;
@@ -72,7 +80,8 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   }
   constexpr Index batch_rows = 4096;
   constexpr Index batch_values = Index{1} << 23;
-  if (consumer_ && (data.samples.rows >= batch_rows || std::ssize(data.samples.values) >= batch_values)) {
+  if (consumer_ &&
+      (data.samples.rows >= batch_rows || std::ssize(data.samples.values) >= batch_values)) {
     hand_on();
   }
 }
@@ -102,7 +111,8 @@ Dataset Collector::finish() {
     data.labels.clear(); // labels for only some samples are no labels
   }
   if (training_part_ && *training_part_ > 0 && *training_part_ < count_) {
-    data.split = Split{std::vector<Index>(*training_part_), std::vector<Index>(count_ - *training_part_)};
+    data.split =
+        Split{std::vector<Index>(*training_part_), std::vector<Index>(count_ - *training_part_)};
     std::iota(data.split->train.begin(), data.split->train.end(), 0);
     std::iota(data.split->test.begin(), data.split->test.end(), *training_part_);
   }

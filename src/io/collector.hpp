@@ -17,7 +17,8 @@ public:
 
   /// Announces samples, so that too many are refused before they are read.
   void expect(Index samples, Index features);
-  void add(std::span<const double> values, const std::optional<std::string>& label, const std::string& name = {});
+  void add(std::span<const double> values, const std::optional<std::string>& label,
+           const std::string& name = {});
   /// Makes the samples so far the training part of a split, and the rest its test part.
   void start_test_part() { training_part_ = count_; }
   void note(std::string text);

@@ -13,7 +13,8 @@ ByteSource::ByteSource(const fs::path& path) : file_(gzopen(path.c_str(), "rb"),
     fail<FileError>("cannot open ", path.string(), ": ", std::generic_category().message(errno));
   }
   constexpr Index best_deflate_ratio = 1032;
-  most_bytes_ = static_cast<Index>(fs::file_size(path)) * (gzdirect(file_.get()) != 0 ? 1 : best_deflate_ratio);
+  most_bytes_ = static_cast<Index>(fs::file_size(path)) *
+                (gzdirect(file_.get()) != 0 ? 1 : best_deflate_ratio);
 }
 
 std::string ByteSource::read(Index size) const {
@@ -40,7 +41,9 @@ std::string ByteSource::read_at(Index offset, Index size) const {
 
 std::vector<fs::path> sorted_entries(const fs::path& folder) {
   std::vector<fs::path> entries(fs::directory_iterator(folder), {});
-  std::ranges::sort(entries, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  std::ranges::sort(entries, [](const fs::path& a, const fs::path& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
   return entries;
 }
 

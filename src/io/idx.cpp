@@ -7,15 +7,17 @@ namespace vicinal {
 namespace {
 
 std::optional<NumberType> idx_type(char code) {
-  static const std::map<char, NumberType> types{{0x08, {'u', 1, true}}, {0x09, {'i', 1, true}}, {0x0B, {'i', 2, true}},
-                                                {0x0C, {'i', 4, true}}, {0x0D, {'f', 4, true}}, {0x0E, {'f', 8, true}}};
+  static const std::map<char, NumberType> types{{0x08, {'u', 1, true}}, {0x09, {'i', 1, true}},
+                                                {0x0B, {'i', 2, true}}, {0x0C, {'i', 4, true}},
+                                                {0x0D, {'f', 4, true}}, {0x0E, {'f', 8, true}}};
   return types.contains(code) ? std::optional(types.at(code)) : std::nullopt;
 }
 
 } // namespace
 
 bool is_idx(std::string_view start) {
-  return start.size() >= 8 && start[0] == 0 && start[1] == 0 && idx_type(start[2]) && start[3] >= 1 && start[3] <= 4;
+  return start.size() >= 8 && start[0] == 0 && start[1] == 0 && idx_type(start[2]) &&
+         start[3] >= 1 && start[3] <= 4;
 }
 
 Array read_idx(const fs::path& path) {
@@ -35,7 +37,8 @@ Array read_idx(const fs::path& path) {
     fail("the file is cut short: it should hold ", array.description());
   }
   array.read = [=](Index first, std::span<double> out) {
-    type.decode(source.read_at(header + first * type.width, std::ssize(out) * type.width).data(), out);
+    type.decode(source.read_at(header + first * type.width, std::ssize(out) * type.width).data(),
+                out);
     // Reading to the very end also makes gzip verify its checksum.
     if (first + std::ssize(out) == size && !source.read(1).empty()) {
       fail("the file holds more than its header says");

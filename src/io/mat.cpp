@@ -24,24 +24,29 @@ void remember_complaint(int level, char* message) { // NOLINT(readability-non-co
 }
 
 [[noreturn]] void damaged_mat() {
-  fail("the MAT file is damaged or cut short", matio_complaint.empty() ? "" : " (" + matio_complaint + ")", "; save or copy it again");
+  fail("the MAT file is damaged or cut short",
+       matio_complaint.empty() ? "" : " (" + matio_complaint + ")", "; save or copy it again");
 }
 
 NumberType mat_type(matio_types type) {
   static const std::map<matio_types, NumberType> types{
-      {MAT_T_DOUBLE, {'f', 8}}, {MAT_T_SINGLE, {'f', 4}}, {MAT_T_INT8, {'i', 1}},   {MAT_T_UINT8, {'u', 1}},
-      {MAT_T_INT16, {'i', 2}},  {MAT_T_UINT16, {'u', 2}}, {MAT_T_INT32, {'i', 4}},  {MAT_T_UINT32, {'u', 4}},
-      {MAT_T_INT64, {'i', 8}},  {MAT_T_UINT64, {'u', 8}}, {MAT_T_UTF16, {'u', 2}}};
+      {MAT_T_DOUBLE, {'f', 8}}, {MAT_T_SINGLE, {'f', 4}}, {MAT_T_INT8, {'i', 1}},
+      {MAT_T_UINT8, {'u', 1}},  {MAT_T_INT16, {'i', 2}},  {MAT_T_UINT16, {'u', 2}},
+      {MAT_T_INT32, {'i', 4}},  {MAT_T_UINT32, {'u', 4}}, {MAT_T_INT64, {'i', 8}},
+      {MAT_T_UINT64, {'u', 8}}, {MAT_T_UTF16, {'u', 2}}};
   return types.contains(type) ? types.at(type) : NumberType{'?', 0};
 }
 
 std::vector<Index> mat_shape(const matvar_t& variable) {
-  return variable.dims == nullptr ? std::vector<Index>{0} : std::vector<Index>(variable.dims, variable.dims + variable.rank);
+  return variable.dims == nullptr
+             ? std::vector<Index>{0}
+             : std::vector<Index>(variable.dims, variable.dims + variable.rank);
 }
 
 std::span<matvar_t*> children_of(const matvar_t& variable) {
   const bool container = variable.class_type == MAT_C_CELL || variable.class_type == MAT_C_STRUCT;
-  return {static_cast<matvar_t**>(variable.data), container && variable.data != nullptr ? variable.nbytes / sizeof(void*) : 0};
+  return {static_cast<matvar_t**>(variable.data),
+          container && variable.data != nullptr ? variable.nbytes / sizeof(void*) : 0};
 }
 
 /// From the headers alone.
@@ -49,7 +54,8 @@ double bytes_to_read(const matvar_t& variable, const std::string& name) {
   if (variable.class_type == MAT_C_SPARSE) {
     return 0; // its shape says nothing of its size
   }
-  double bytes = static_cast<double>(checked_size(mat_shape(variable), name)) * static_cast<double>(Mat_SizeOfClass(variable.class_type));
+  double bytes = static_cast<double>(checked_size(mat_shape(variable), name)) *
+                 static_cast<double>(Mat_SizeOfClass(variable.class_type));
   for (const matvar_t* child : children_of(variable)) {
     bytes += child != nullptr ? bytes_to_read(*child, name) : 0;
   }
@@ -93,8 +99,10 @@ void attach_sparse(Array& array, const Variable& variable, NumberType type) {
     std::ranges::fill(out, 0);
     for (Index column = first / height; column * height < first + std::ssize(out); ++column) {
       for (Index k = starts[column]; k < starts[column + 1]; ++k) {
-        if (const Index place = column * height + sparse->ir[k] - first; place >= 0 && place < std::ssize(out)) {
-          type.decode(static_cast<const char*>(sparse->data) + k * type.width, out.subspan(place, 1));
+        if (const Index place = column * height + sparse->ir[k] - first;
+            place >= 0 && place < std::ssize(out)) {
+          type.decode(static_cast<const char*>(sparse->data) + k * type.width,
+                      out.subspan(place, 1));
         }
       }
     }
@@ -109,12 +117,14 @@ std::optional<Array> merged_cell(const Array& cell, const Arrays& items) {
   }
   Array merged{cell.name, {std::ssize(items)}, true};
   if (std::ranges::all_of(items, [](const Array& item) { return item.text.size() == 1; })) {
-    std::ranges::transform(items, std::back_inserter(merged.text), [](const Array& item) { return item.text[0]; });
+    std::ranges::transform(items, std::back_inserter(merged.text),
+                           [](const Array& item) { return item.text[0]; });
     return merged;
   }
   const Index each = items[0].size();
   if ((each > 1 && items.size() < enough_for_a_stack) ||
-      !std::ranges::all_of(items, [&](const Array& item) { return item.read && item.shape == items[0].shape; })) {
+      !std::ranges::all_of(
+          items, [&](const Array& item) { return item.read && item.shape == items[0].shape; })) {
     return std::nullopt;
   }
   merged.shape = items[0].rank() <= 1 ? std::vector{each} : items[0].shape;
@@ -134,7 +144,8 @@ std::optional<Array> merged_cell(const Array& cell, const Arrays& items) {
 Arrays flatten(const Variable& variable, const std::string& name) {
   Array array{name, mat_shape(*variable), true};
   const NumberType type = mat_type(variable->data_type);
-  if (variable->data == nullptr || variable->isComplex != 0 || array.shape.empty() || std::ranges::count(array.shape, 0) > 0) {
+  if (variable->data == nullptr || variable->isComplex != 0 || array.shape.empty() ||
+      std::ranges::count(array.shape, 0) > 0) {
     return {array};
   }
   if (const auto children = children_of(*variable); !children.empty()) {
@@ -143,10 +154,12 @@ Arrays flatten(const Variable& variable, const std::string& name) {
     Arrays items;
     for (std::size_t i = 0; i < children.size(); ++i) {
       const std::string element = array.size() > 1 ? concat(name, "(", i / fields + 1, ")") : name;
-      const std::string path = is_cell ? concat(name, "{", i + 1, "}")
-                                       : concat(element, ".", Mat_VarGetStructFieldnames(variable.get())[i % fields]);
+      const std::string path =
+          is_cell ? concat(name, "{", i + 1, "}")
+                  : concat(element, ".", Mat_VarGetStructFieldnames(variable.get())[i % fields]);
       if (children[i] != nullptr) {
-        std::ranges::move(flatten(Variable(variable, children[i]), path), std::back_inserter(items));
+        std::ranges::move(flatten(Variable(variable, children[i]), path),
+                          std::back_inserter(items));
       }
     }
     const auto merged = is_cell ? merged_cell(array, items) : std::nullopt;
@@ -157,7 +170,8 @@ Arrays flatten(const Variable& variable, const std::string& name) {
     array.shape.resize(1);
   } else if (variable->class_type == MAT_C_SPARSE && type.supported()) {
     attach_sparse(array, variable, type);
-  } else if (variable->class_type >= MAT_C_DOUBLE && variable->class_type <= MAT_C_UINT64 && type.supported()) {
+  } else if (variable->class_type >= MAT_C_DOUBLE && variable->class_type <= MAT_C_UINT64 &&
+             type.supported()) {
     if (static_cast<Index>(variable->nbytes) < array.size() * type.width) {
       damaged_mat();
     }
@@ -171,18 +185,21 @@ Arrays flatten(const Variable& variable, const std::string& name) {
 } // namespace
 
 bool is_mat(std::string_view start, const fs::path& path) {
-  const bool has_header = start.size() >= 128 && (start.substr(124, 4) == std::string_view("\0\1IM", 4) ||
-                                                  start.substr(124, 4) == std::string_view("\1\0MI", 4));
+  const bool has_header =
+      start.size() >= 128 && (start.substr(124, 4) == std::string_view("\0\1IM", 4) ||
+                              start.substr(124, 4) == std::string_view("\1\0MI", 4));
   // Version 4 has no signature.
   return has_header || start.starts_with("MATLAB ") ||
-         (lower_case(path.extension().string()) == ".mat" && start.find('\0') != std::string_view::npos);
+         (lower_case(path.extension().string()) == ".mat" &&
+          start.find('\0') != std::string_view::npos);
 }
 
 Arrays read_mat(const fs::path& path) {
   const std::lock_guard lock(matio_mutex);
   matio_complaint.clear();
   Mat_LogInitFunc("vicinal", remember_complaint);
-  const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY), Mat_Close);
+  const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY),
+                                                          Mat_Close);
   if (!file) {
     damaged_mat();
   }
@@ -190,13 +207,14 @@ Arrays read_mat(const fs::path& path) {
   double bytes = 0;
   while (const Variable variable{Mat_VarReadNextInfo(file.get()), Mat_VarFree}) {
     const std::string name = variable->name != nullptr ? variable->name : "";
-    if (name.empty() || variable->class_type == MAT_C_OPAQUE || variable->class_type == MAT_C_OBJECT ||
-        variable->class_type == MAT_C_FUNCTION) {
+    if (name.empty() || variable->class_type == MAT_C_OPAQUE ||
+        variable->class_type == MAT_C_OBJECT || variable->class_type == MAT_C_FUNCTION) {
       arrays.push_back({name.empty() ? "a MATLAB object such as a table or string" : name, {1}});
       matio_complaint.clear();
       continue;
     }
-    require_memory(bytes += bytes_to_read(*variable, name), "reading " + name, "save only the variables that you need");
+    require_memory(bytes += bytes_to_read(*variable, name), "reading " + name,
+                   "save only the variables that you need");
     const Variable whole(Mat_VarRead(file.get(), name.c_str()), Mat_VarFree);
     if (!whole || !matio_complaint.empty()) {
       damaged_mat();

@@ -12,7 +12,9 @@ namespace {
 
 using PixHandle = std::unique_ptr<PIX, decltype([](PIX* pix) { pixDestroy(&pix); })>;
 
-const l_uint8* unsigned_bytes(std::string_view bytes) { return reinterpret_cast<const l_uint8*>(bytes.data()); }
+const l_uint8* unsigned_bytes(std::string_view bytes) {
+  return reinterpret_cast<const l_uint8*>(bytes.data());
+}
 
 PixHandle owned(PIX* pix) {
   if (pix == nullptr) {
@@ -26,7 +28,6 @@ void configure_leptonica() {
   std::call_once(once, [] {
     setMsgSeverity(L_SEVERITY_NONE);
     leptSetStderrHandler([](const char*) {});
-    
   });
 }
 
@@ -70,8 +71,8 @@ bool is_picture(std::string_view start) {
   }
   // "BM" alone could as well begin a table's header.
   const bool binary = start.find('\0') != std::string_view::npos;
-  return is_pnm(start) || format == IFF_PNG || format == IFF_JFIF_JPEG || format == IFF_GIF || format == IFF_WEBP ||
-         (binary && (format == IFF_BMP || L_FORMAT_IS_TIFF(format)));
+  return is_pnm(start) || format == IFF_PNG || format == IFF_JFIF_JPEG || format == IFF_GIF ||
+         format == IFF_WEBP || (binary && (format == IFF_BMP || L_FORMAT_IS_TIFF(format)));
 }
 
 Picture decode_picture(std::string_view bytes) {
@@ -79,8 +80,10 @@ Picture decode_picture(std::string_view bytes) {
     return decode_pnm(bytes);
   }
   configure_leptonica();
-  l_int32 format = 0, width = 0, height = 0, bits = 0, samples = 0, has_palette = 0; // NOLINT(readability-isolate-declaration)
-  if (pixReadHeaderMem(unsigned_bytes(bytes), bytes.size(), &format, &width, &height, &bits, &samples, &has_palette) == 0) {
+  l_int32 format = 0, width = 0, height = 0, bits = 0, samples = 0,
+          has_palette = 0; // NOLINT(readability-isolate-declaration)
+  if (pixReadHeaderMem(unsigned_bytes(bytes), bytes.size(), &format, &width, &height, &bits,
+                       &samples, &has_palette) == 0) {
     check_pixel_limit(height, width);
   }
   PixHandle pix = read_pix(bytes, bits == 16 && samples == 1);
@@ -100,7 +103,8 @@ Picture decode_picture(std::string_view bytes) {
       pixGetPixel(pix.get(), x, y, &pixel);
       for (Index c = 0; c < picture.channels; ++c) {
         const l_uint32 value = depth == 32 ? (pixel >> (24 - 8 * c)) & 0xFFU : pixel;
-        picture.values(y, x * picture.channels + c) = static_cast<float>(value) / (depth == 16 ? 257.0F : 1.0F);
+        picture.values(y, x * picture.channels + c) =
+            static_cast<float>(value) / (depth == 16 ? 257.0F : 1.0F);
       }
     }
   }
@@ -115,8 +119,10 @@ Picture conform(Picture picture, const ImageShape& shape) {
   if (old.channels != shape.channels) {
     const auto pixels = Mat::Map(picture.values.data(), old.height * old.width, old.channels);
     // Rec. 601 luma, written so that grey stored as colour comes out exactly.
-    const Mat converted = shape.channels == 3 ? Mat(pixels.replicate(1, 3))
-                                              : Mat(pixels.col(1) + 0.299F * (pixels.col(0) - pixels.col(1)) + 0.114F * (pixels.col(2) - pixels.col(1)));
+    const Mat converted = shape.channels == 3
+                              ? Mat(pixels.replicate(1, 3))
+                              : Mat(pixels.col(1) + 0.299F * (pixels.col(0) - pixels.col(1)) +
+                                    0.114F * (pixels.col(2) - pixels.col(1)));
     picture = {Mat::Map(converted.data(), old.height, old.width * shape.channels), shape.channels};
   }
   if (old.height == shape.height && old.width == shape.width) {
@@ -126,7 +132,8 @@ Picture conform(Picture picture, const ImageShape& shape) {
   const Codes across = area_weights(old.width, shape.width);
   picture.values.resize(shape.height, shape.width * shape.channels);
   for (Index y = 0; y < shape.height; ++y) {
-    Mat::Map(&picture.values(y, 0), shape.width, shape.channels) = across * Mat::Map(lines.row(y).data(), old.width, shape.channels);
+    Mat::Map(&picture.values(y, 0), shape.width, shape.channels) =
+        across * Mat::Map(lines.row(y).data(), old.width, shape.channels);
   }
   return picture;
 }

@@ -12,7 +12,9 @@ struct Picture {
   Mat values;
   Index channels = 1;
 
-  [[nodiscard]] ImageShape shape() const { return {values.rows(), values.cols() / channels, channels}; }
+  [[nodiscard]] ImageShape shape() const {
+    return {values.rows(), values.cols() / channels, channels};
+  }
 };
 
 bool is_picture(std::string_view start);

@@ -46,12 +46,16 @@ Picture decode_pnm(std::string_view bytes) {
     fail("the picture is damaged or cut short");
   }
   // One blank ends the header, or two where it was written with Windows line ends.
-  rest.remove_prefix(is_text ? 0 : rest.starts_with("\r\n") && std::ssize(rest) >= size + 2 ? 2 : 1);
+  rest.remove_prefix(is_text                                                    ? 0
+                     : rest.starts_with("\r\n") && std::ssize(rest) >= size + 2 ? 2
+                                                                                : 1);
 
   Picture picture{Mat(height, width * channels), channels};
   const auto byte = [&](Index i) -> Index { return static_cast<unsigned char>(rest[i]); };
   for (Index i = 0; i < picture.values.size(); ++i) {
-    const Index value = is_text ? take_number(rest) : depth == 2 ? 256 * byte(2 * i) + byte(2 * i + 1) : byte(i);
+    const Index value = is_text      ? take_number(rest)
+                        : depth == 2 ? 256 * byte(2 * i) + byte(2 * i + 1)
+                                     : byte(i);
     picture.values.data()[i] = static_cast<float>(value * 255) / static_cast<float>(brightest);
   }
   return picture;

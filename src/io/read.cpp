@@ -47,7 +47,8 @@ void naming(const fs::path& path, const std::function<void()>& work) {
   } catch (const Error& error) {
     fail(path.string(), ": ", error.what());
   } catch (const fs::filesystem_error& error) {
-    fail<FileError>((error.path1().empty() ? path : error.path1()).string(), ": ", error.code().message());
+    fail<FileError>((error.path1().empty() ? path : error.path1()).string(), ": ",
+                    error.code().message());
   }
 }
 
@@ -55,7 +56,8 @@ void naming(const fs::path& path, const std::function<void()>& work) {
 Arrays read_second_file(const fs::path& path, const ReadOptions& options) {
   static const std::regex idx_images(R"(images([-.])idx3)");
   fs::path second = options.labels;
-  if (const std::string name = path.filename().string(); second.empty() && std::regex_search(name, idx_images)) {
+  if (const std::string name = path.filename().string();
+      second.empty() && std::regex_search(name, idx_images)) {
     second = path.parent_path() / std::regex_replace(name, idx_images, "labels$1idx1");
     if (!fs::exists(second)) { // one of the two may be unpacked
       second = second.extension() == ".gz" ? second.replace_extension() : second += ".gz";

@@ -15,10 +15,14 @@ struct ParsedName {
 ParsedName parse_name(const std::string& name) {
   constexpr std::size_t longest_name = 200;
   static const std::regex noise(R"([{(]\d+[})]|[^a-z0-9.]|^new)");
-  static const std::regex train(R"(train(ing)?|^(trn|tr)(?=x$|y$|dat|fea|lab|ls$|idx$)|(x|y|dat|data|fea|gnd|labels?|idx)(trn|tr)$)");
-  static const std::regex test(R"(test(ing)?|^(tst|te|ts|tt)(?=x$|y$|dat|fea|lab|ls$|idx$)|(x|y|dat|data|fea|gnd|labels?|idx)(tst|te|ts|tt)$)");
+  static const std::regex train(
+      R"(train(ing)?|^(trn|tr)(?=x$|y$|dat|fea|lab|ls$|idx$)|(x|y|dat|data|fea|gnd|labels?|idx)(trn|tr)$)");
+  static const std::regex test(
+      R"(test(ing)?|^(tst|te|ts|tt)(?=x$|y$|dat|fea|lab|ls$|idx$)|(x|y|dat|data|fea|gnd|labels?|idx)(tst|te|ts|tt)$)");
   std::string plain = std::regex_replace(lower_case(name.substr(0, longest_name)), noise, "");
-  const Part part = std::regex_search(plain, train) ? Part::train : std::regex_search(plain, test) ? Part::test : Part::whole;
+  const Part part = std::regex_search(plain, train)  ? Part::train
+                    : std::regex_search(plain, test) ? Part::test
+                                                     : Part::whole;
   if (part != Part::whole) {
     plain = std::regex_replace(plain, part == Part::train ? train : test, "$3");
   }
@@ -30,12 +34,14 @@ ParsedName parse_name(const std::string& name) {
 Part part_of(const std::string& name) { return parse_name(name).part; }
 
 bool names_samples(const std::string& name) {
-  static const std::regex usual("fea|feats?|features?|featuremat|x|dat|data|samples|images?|imgs?|inputs?|embeddings?|z");
+  static const std::regex usual(
+      "fea|feats?|features?|featuremat|x|dat|data|samples|images?|imgs?|inputs?|embeddings?|z");
   return std::regex_match(parse_name(name).rest, usual);
 }
 
 bool names_labels(const std::string& name) {
-  static const std::regex usual("gnd|gt|y|ls|labels?|labelmat|truelabels?|truth|groundtruth|targets?|class|classlabels?|category");
+  static const std::regex usual("gnd|gt|y|ls|labels?|labelmat|truelabels?|truth|groundtruth|"
+                                "targets?|class|classlabels?|category");
   return std::regex_match(parse_name(name).rest, usual);
 }
 

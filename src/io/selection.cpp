@@ -15,7 +15,8 @@ using Candidates = std::vector<const Array*>;
 
 Candidates those(const Candidates& arrays, const std::function<bool(const Array&)>& wanted) {
   Candidates kept;
-  std::ranges::copy_if(arrays, std::back_inserter(kept), [&](const Array* array) { return wanted(*array); });
+  std::ranges::copy_if(arrays, std::back_inserter(kept),
+                       [&](const Array* array) { return wanted(*array); });
   return kept;
 }
 
@@ -30,7 +31,8 @@ void prefer(Candidates& arrays, const std::function<bool(const Array&)>& wanted)
 
 Candidates pointers_to(const Arrays& arrays) {
   Candidates all;
-  std::ranges::transform(arrays, std::back_inserter(all), [](const Array& array) { return &array; });
+  std::ranges::transform(arrays, std::back_inserter(all),
+                         [](const Array& array) { return &array; });
   return all;
 }
 
@@ -68,7 +70,8 @@ std::optional<Labels> one_hot_labels(const Array& array) {
     const Index fast = i % array.shape[fast_axis];
     const Index slow = i / array.shape[fast_axis];
     if (values[i] == 1) {
-      labels[axis == fast_axis ? fast : slow] = std::to_string((axis == fast_axis ? slow : fast) + (array.column_major ? 1 : 0));
+      labels[axis == fast_axis ? fast : slow] =
+          std::to_string((axis == fast_axis ? slow : fast) + (array.column_major ? 1 : 0));
     }
   }
   return std::ranges::count(labels, "") == 0 ? std::optional(labels) : std::nullopt;
@@ -76,36 +79,51 @@ std::optional<Labels> one_hot_labels(const Array& array) {
 
 /// Without a telling name, labels must have the right number, be discrete, and repeat.
 bool could_label(const Array& array, const Array& samples) {
-  const auto labels = &array == &samples || names_indices(array.name) ? std::nullopt : as_labels(array);
-  if (!labels || (std::ssize(*labels) != samples.shape.front() && std::ssize(*labels) != samples.shape.back())) {
+  const auto labels =
+      &array == &samples || names_indices(array.name) ? std::nullopt : as_labels(array);
+  if (!labels || (std::ssize(*labels) != samples.shape.front() &&
+                  std::ssize(*labels) != samples.shape.back())) {
     return false;
   }
-  const auto fractional = [](const std::string& label) { return label.find('.') != std::string::npos; };
+  const auto fractional = [](const std::string& label) {
+    return label.find('.') != std::string::npos;
+  };
   return std::set(labels->begin(), labels->end()).size() < labels->size() &&
          (!array.read || std::ranges::none_of(*labels, fractional));
 }
 
 const Array* pick_samples(const Candidates& arrays) {
-  Candidates matrices = those(arrays, [](const Array& a) { return a.read && !names_indices(a.name); });
+  Candidates matrices =
+      those(arrays, [](const Array& a) { return a.read && !names_indices(a.name); });
   prefer(matrices, [](const Array& a) { return a.rank() >= 2 && !as_labels(a); });
   prefer(matrices, [](const Array& a) { return names_samples(a.name); });
-  prefer(matrices, [&](const Array& a) { return !those(arrays, [&](const Array& b) { return could_label(b, a); }).empty(); });
+  prefer(matrices, [&](const Array& a) {
+    return !those(arrays, [&](const Array& b) { return could_label(b, a); }).empty();
+  });
   if (matrices.size() != 1) {
-    fail("cannot tell which variable holds the samples; name one with --variable. The file has ", inventory(arrays));
+    fail("cannot tell which variable holds the samples; name one with --variable. The file has ",
+         inventory(arrays));
   }
   return matrices.front();
 }
 
 const Array* pick_labels(const Candidates& arrays, const Array& samples, bool required) {
-  Candidates found = those(arrays, [&](const Array& a) { return &a != &samples && names_labels(a.name) && as_labels(a); });
+  Candidates found = those(arrays, [&](const Array& a) {
+    return &a != &samples && names_labels(a.name) && as_labels(a);
+  });
   prefer(found, [&](const Array& a) { return could_label(a, samples); });
   if (found.empty()) {
-    found = required && arrays.size() == 1 ? arrays : those(arrays, [&](const Array& a) { return could_label(a, samples); });
+    found = required && arrays.size() == 1
+                ? arrays
+                : those(arrays, [&](const Array& a) { return could_label(a, samples); });
   }
   prefer(found, [&](const Array& a) { return part_of(a.name) == part_of(samples.name); });
-  const bool all_alike = std::ranges::all_of(found, [&](const Array* a) { return as_labels(*a) == as_labels(*found.front()); });
+  const bool all_alike = std::ranges::all_of(
+      found, [&](const Array* a) { return as_labels(*a) == as_labels(*found.front()); });
   if (!all_alike || (required && found.empty())) {
-    fail("cannot tell which variable holds the labels; name one with --labels, or give --labels none. The file has ", inventory(arrays));
+    fail("cannot tell which variable holds the labels; name one with --labels, or give --labels "
+         "none. The file has ",
+         inventory(arrays));
   }
   return found.empty() ? nullptr : found.front();
 }
@@ -121,31 +139,38 @@ std::optional<Labels> as_labels(const Array& array) {
   }
   const std::vector<double> values = array.values();
   if (!std::ranges::all_of(values, [](double v) { return std::isfinite(v); })) {
-    if (names_labels(array.name)) { fail(array.name, " has a NaN among its labels; give every sample a label"); }
-return std::nullopt;
+    if (names_labels(array.name)) {
+      fail(array.name, " has a NaN among its labels; give every sample a label");
+    }
+    return std::nullopt;
   }
   Labels labels;
   std::ranges::transform(values, std::back_inserter(labels), number_label);
   return labels;
 }
 
-std::vector<Selection> select_arrays(const Arrays& arrays, const Arrays& second_file, const ReadOptions& options) {
+std::vector<Selection> select_arrays(const Arrays& arrays, const Arrays& second_file,
+                                     const ReadOptions& options) {
   const Candidates all = pointers_to(arrays);
   const auto select = [&](const Candidates& among) {
-    const Array* samples = options.variable.empty() ? pick_samples(among) : named(all, options.variable);
+    const Array* samples =
+        options.variable.empty() ? pick_samples(among) : named(all, options.variable);
     if (!second_file.empty()) {
       return Selection{samples, pick_labels(pointers_to(second_file), *samples, true)};
     }
-    const bool no_variable = options.labels == "none" || std::ranges::all_of(options.labels, isdigit);
+    const bool no_variable =
+        options.labels == "none" || std::ranges::all_of(options.labels, isdigit);
     return Selection{samples, options.labels.empty() ? pick_labels(among, *samples, false)
                               : no_variable          ? nullptr
                                                      : named(all, options.labels)};
   };
 
-  const Candidates train = those(all, [](const Array& a) { return part_of(a.name) == Part::train; });
+  const Candidates train =
+      those(all, [](const Array& a) { return part_of(a.name) == Part::train; });
   const Candidates test = those(all, [](const Array& a) { return part_of(a.name) == Part::test; });
   const auto has_matrix = [](const Candidates& part) {
-    return std::ranges::any_of(part, [](const Array* a) { return a->read && a->rank() >= 2 && !names_indices(a->name); });
+    return std::ranges::any_of(
+        part, [](const Array* a) { return a->read && a->rank() >= 2 && !names_indices(a->name); });
   };
   if (options.variable.empty() && second_file.empty() && has_matrix(train) && has_matrix(test)) {
     return {select(train), select(test)};

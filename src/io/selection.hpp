@@ -13,7 +13,8 @@ struct Selection {
 
 /// One selection, or a training and a test selection. Goes by the options, then the usual names,
 /// then the shapes; what is still ambiguous is an error that lists the arrays.
-std::vector<Selection> select_arrays(const Arrays& arrays, const Arrays& second_file, const ReadOptions& options);
+std::vector<Selection> select_arrays(const Arrays& arrays, const Arrays& second_file,
+                                     const ReadOptions& options);
 
 /// A label for each sample from a vector or a one-hot matrix; nothing for any other array.
 std::optional<Labels> as_labels(const Array& array);

@@ -13,15 +13,18 @@ void settle_lclrd(LclrdOptions& options, const Shape& shape) {
   resolve(options.repair, plain ? "none" : "queries");
   resolve(options.metric, printed ? "euclidean" : "lda");
 
-  resolve(options.atoms_per_class, static_cast<int>(shape.largest_class));
-  limit(options.atoms_per_class, shape.largest_class, "the size of the largest class");
+  const Index atoms = settle_atoms(options.atoms_per_class, shape);
   // With an atom per sample the codes are known from the start, so there is nothing to alternate.
   const bool compact = *options.atoms_per_class < shape.largest_class;
   resolve(options.gamma, compact ? 0.03 : 0.0);
   resolve(options.rounds, compact ? 2 : 1);
 
+  if (printed) { // approximated LLC weighs its few neighbours almost equally
+    options.sigma.suggest(3.0);
+    options.locality.suggest(1e-3);
+  }
   resolve(options.n_neighbors, printed ? 10 : 40);
-  limit(options.n_neighbors, std::min(shape.samples, *options.atoms_per_class * shape.classes), "the number of atoms");
+  limit(options.n_neighbors, atoms, "the number of atoms");
 }
 
 Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
@@ -52,9 +55,10 @@ Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
                        shortlist(60, 3, 0.3), shortlist(100, 1, 0.003), shortlist(100, 2, 0.05)}});
   }
   constexpr Index affordable_atoms = 2500;
-  const bool may_use_all = options.coder.is_set() ? *options.coder == "all"
-                                                  : !options.n_neighbors.is_set() && !options.locality.is_set() &&
-                                                        !shape.is_table() && shape.samples <= affordable_atoms;
+  const bool may_use_all = options.coder.is_set()
+                               ? *options.coder == "all"
+                               : !options.n_neighbors.is_set() && !options.locality.is_set() &&
+                                     !shape.is_table() && shape.samples <= affordable_atoms;
   if (may_use_all) {
     search.push_back({grid({{"coder", {"all"}}, {"sigma", {1.0, 3.0}}}), 0.002});
   }

@@ -6,6 +6,7 @@
 namespace vicinal {
 
 State learn_lclrd(const LclrdOptions& options, Training& training);
-std::unique_ptr<Predictor> open_lclrd(const LclrdOptions& options, const Shape& shape, const State& state);
+std::unique_ptr<Predictor> open_lclrd(const LclrdOptions& options, const Shape& shape,
+                                      const State& state);
 
 } // namespace vicinal

@@ -17,15 +17,17 @@ LclrdCoder::LclrdCoder(const LclrdOptions& options, const Mat& atoms, const Mat&
 
 Coded LclrdCoder::code(const View& samples, const Mask& suspect, const Admits& admits) const {
   const auto llc = [&](const View& targets, const Mask& ignored, const Admits& allowed) {
-    return shortlist_codes(targets, atoms_, metric_.nearest(targets, *options_.n_neighbors, allowed),
+    return shortlist_codes(targets, atoms_,
+                           metric_.nearest(targets, *options_.n_neighbors, allowed),
                            {*options_.locality, *options_.sigma}, ignored);
   };
   if (*options_.coder == "shortlist" || admits) {
     return {llc(samples, suspect, admits), {}};
   }
   if (*options_.coder == "printed") {
-    return printed_codes(samples, atoms_, [&](const View& targets) { return llc(targets, {}, {}); },
-                         *options_.beta, *options_.max_iter);
+    return printed_codes(
+        samples, atoms_, [&](const View& targets) { return llc(targets, {}, {}); }, *options_.beta,
+        *options_.max_iter);
   }
   Mat penalties = metric_.squared_distances(samples);
   for (Index i = 0; i < penalties.rows(); ++i) {

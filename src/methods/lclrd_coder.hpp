@@ -13,7 +13,10 @@ public:
   LclrdCoder(const LclrdOptions& options, const Mat& atoms, const Mat& metric_axes);
 
   /// Codes a batch. `suspect` marks the values that repair replaced, and may be empty.
-  [[nodiscard]] Coded code(const View& samples, const Mask& suspect = {}, const Admits& admits = {}) const;
+  [[nodiscard]] Coded code(const View& samples, const Mask& suspect = {},
+                           const Admits& admits = {}) const;
+
+  [[nodiscard]] const Metric& metric() const { return metric_; }
 
 private:
   LclrdOptions options_;

@@ -5,23 +5,32 @@
 #include "methods/lclrd_coder.hpp"
 #include "numeric/parallel.hpp"
 #include "projection/discriminant.hpp"
+#include "projection/pencils.hpp"
 
 namespace vicinal {
 namespace {
 
 Mat metric_axes(const LclrdOptions& options, const Mat& atoms, const Classes& classes) {
+  if (*options.metric == "slsda") {
+    const Reduced data(atoms);
+    const Spectrum solutions =
+        solve_pencil(pencil(SlsdaOptions(), data, classes), *options.shrinkage);
+    return leading_axes(data, solutions,
+                        std::min(std::max<Index>(classes.count - 1, 30), data.z.cols()));
+  }
   return *options.metric == "euclidean" ? Mat(0, atoms.cols())
                                         : discriminant_axes(atoms, classes, *options.shrinkage);
 }
 
-Codes code_training_samples(const LclrdOptions& options, const Mat& samples, const Mat& atoms, const Mat& axes,
-                            Training& training) {
+Codes code_training_samples(const LclrdOptions& options, const Mat& samples, const Mat& atoms,
+                            const Mat& axes, Training& training) {
   constexpr Index batch = 256;
   const LclrdCoder coder(options, atoms, axes);
   std::vector<Codes> parts((samples.rows() + batch - 1) / batch);
   std::vector<Convergence> outcomes(parts.size());
   parallel_for(std::ssize(parts), [&](Index part) {
-    auto [codes, outcome] = coder.code(samples.middleRows(part * batch, std::min(batch, samples.rows() - part * batch)));
+    auto [codes, outcome] = coder.code(
+        samples.middleRows(part * batch, std::min(batch, samples.rows() - part * batch)));
     parts[part] = codes;
     outcomes[part] = outcome;
   });
@@ -48,12 +57,15 @@ Codes competing_codes(const LclrdOptions& options, const Mat& samples, const Dic
 }
 
 Dictionary learn_dictionary(const LclrdOptions& options, const Mat& samples, Training& training) {
-  Dictionary dictionary = cluster_classes(samples, training.classes, *options.atoms_per_class, *options.seed);
+  Dictionary dictionary =
+      cluster_classes(samples, training.classes, *options.atoms_per_class, *options.seed);
   for (int round = 0; round < *options.rounds; ++round) {
     report_progress("learning the dictionary", round, *options.rounds);
-    const Codes codes = *options.gamma > 0 ? competing_codes(options, samples, dictionary, training) : Codes();
-    training.record("dictionary", update_dictionary(dictionary, samples, training.classes, codes,
-                                                    {*options.alpha, *options.gamma, *options.max_iter}));
+    const Codes codes =
+        *options.gamma > 0 ? competing_codes(options, samples, dictionary, training) : Codes();
+    training.record("dictionary",
+                    update_dictionary(dictionary, samples, training.classes, codes,
+                                      {*options.alpha, *options.gamma, *options.max_iter}));
     if (*options.scaling == "unit") {
       normalise_rows(dictionary.atoms);
     }
@@ -66,8 +78,11 @@ Dictionary learn_dictionary(const LclrdOptions& options, const Mat& samples, Tra
 State learn_lclrd(const LclrdOptions& options, Training& training) {
   const bool compact = *options.atoms_per_class < training.classes.largest();
   const bool uses_codes = compact || *options.gamma > 0;
-  const State* same_samples = *options.repair == "all" ? training.reusable({"repair", "repair_threshold"}) : training.reusable({"repair"});
-const State* same_atoms = uses_codes || training.changed.contains("alpha") ? nullptr : same_samples;
+  const State* same_samples = *options.repair == "all"
+                                  ? training.reusable({"repair", "repair_threshold"})
+                                  : training.reusable({"repair"});
+  const State* same_atoms =
+      uses_codes || training.changed.contains("alpha") ? nullptr : same_samples;
 
   Mat repaired;
   if (*options.repair == "all" && same_atoms == nullptr) {
@@ -79,7 +94,8 @@ const State* same_atoms = uses_codes || training.changed.contains("alpha") ? nul
   const Mat& samples = repaired.size() > 0 ? repaired : training.samples;
 
   State state;
-  if (same_samples != nullptr) { state.share(*same_samples, {"repair_axes", "repair_deviations"});
+  if (same_samples != nullptr) {
+    state.share(*same_samples, {"repair_axes", "repair_deviations"});
   } else {
     PooledBasis basis = learn_basis(samples, Random(*options.seed));
     state.put("repair_axes", std::move(basis.axes));
@@ -98,14 +114,18 @@ const State* same_atoms = uses_codes || training.changed.contains("alpha") ? nul
   if (same_atoms != nullptr && training.reusable({"metric", "shrinkage"}) != nullptr) {
     state.share(*same_atoms, {"metric_axes"});
   } else {
-    state.put("metric_axes", metric_axes(options, atoms, state.classes("atom_classes", atoms.rows(), training.classes.count)));
+    state.put("metric_axes",
+              metric_axes(options, atoms,
+                          state.classes("atom_classes", atoms.rows(), training.classes.count)));
   }
 
   // With an atom per sample the training codes are the identity, and equation 7 only sums each
   // class's coefficients.
   if (compact) {
-    const Codes codes = code_training_samples(options, samples, atoms, state.get("metric_axes"), training);
-    RidgeClassifier classifier = fit_ridge_classifier(codes, training.classes, *options.ridge, *options.max_iter);
+    const Codes codes =
+        code_training_samples(options, samples, atoms, state.get("metric_axes"), training);
+    RidgeClassifier classifier =
+        fit_ridge_classifier(codes, training.classes, *options.ridge, *options.max_iter);
     training.record("classifier", classifier.convergence);
     state.put("classifier", std::move(classifier.weights));
   }

@@ -3,7 +3,16 @@
 namespace vicinal {
 
 const std::vector<Method>& all_methods() {
-  static const std::vector<Method> list{lclrd_method()};
+  static const std::vector<Method> list = [] {
+    std::vector<Method> all;
+    for (const std::vector<Method>& family : {{lclrd_method()},
+                                              autoencoder_methods(),
+                                              projection_methods(),
+                                              {llc_method(), knn_method()}}) {
+      all.insert(all.end(), family.begin(), family.end());
+    }
+    return all;
+  }();
   return list;
 }
 

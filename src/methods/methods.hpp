@@ -1,9 +1,20 @@
 #pragma once
 
-#include "model/method.hpp"
+#include "methods/atoms.hpp"
 
 namespace vicinal {
 
 Method lclrd_method();
+Method llc_method();
+Method knn_method();
+std::vector<Method> autoencoder_methods();
+std::vector<Method> projection_methods();
+
+/// A recipe's `open`, for a predictor that is constructed from the same three arguments.
+template <class Kind>
+constexpr auto open_as =
+    [](const auto& options, const Shape& shape, const State& state) -> std::unique_ptr<Predictor> {
+  return std::make_unique<Kind>(options, shape, state);
+};
 
 } // namespace vicinal

@@ -12,7 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void write_file(const fs::path& file, const fs::path& shown, const std::function<void(std::ostream&)>& write) {
+void write_file(const fs::path& file, const fs::path& shown,
+                const std::function<void(std::ostream&)>& write) {
   std::ofstream stream(file, std::ios::binary);
   if (stream) {
     write(stream);
@@ -42,7 +43,8 @@ void write_atomically(const fs::path& path, const std::function<void(std::ostrea
     return;
   }
   const fs::path target = fs::exists(old) ? fs::canonical(path) : path; // a link stays a link
-  const fs::path temporary = target.parent_path() / concat(".vicinal-", std::random_device()(), ".tmp");
+  const fs::path temporary =
+      target.parent_path() / concat(".vicinal-", std::random_device()(), ".tmp");
   try {
     write_file(temporary, path, write);
     flush_to_disk(temporary);

@@ -18,8 +18,8 @@ void check_training_set(const TrainingSet& data, const Method& method) {
     fail("there is nothing to train on: ", rows, " samples of ", cols, " features");
   }
   if (rows > limits::samples || cols > limits::features) {
-    fail("the data has ", rows, " samples of ", cols, " features; the limits are ", limits::samples, " and ",
-         limits::features);
+    fail("the data has ", rows, " samples of ", cols, " features; the limits are ", limits::samples,
+         " and ", limits::features);
   }
   if (data.labels.empty() && method.info.needs_labels) {
     fail(method.info.name, " needs labels, and the data has none");
@@ -40,7 +40,8 @@ Fit fit_checked(const TrainingSet& data, const Method& method, const Settings& g
   Labels names;
   const Examples examples{mapped(data.samples), number_classes(data.labels, names)};
   if (names.size() == 1 && method.info.needs_labels) {
-    fail("the data has only one class, '", names.front(), "'; ", method.info.name, " needs at least two");
+    fail("the data has only one class, '", names.front(), "'; ", method.info.name,
+         " needs at least two");
   }
   const Indices rows = all_indices(data.samples.rows);
   const Settings settled = method.settle({given}, shape_of(examples, rows));
@@ -52,11 +53,15 @@ Fit fit_checked(const TrainingSet& data, const Method& method, const Settings& g
   report_progress("fitting", 0, 1);
   Pipeline pipeline = Pipeline::fit(method, {given, tuned.settings}, examples, rows);
 
+  pipeline.memo.reset();
+
   FitReport report{{}, tuned.accuracy, pipeline.solvers};
   for (const auto& entry : tuned.settings) {
     report.tuned[entry.first] = pipeline.settings.at(entry.first);
   }
-  return {Model(std::make_shared<Model::Impl>(Model::Impl{std::move(pipeline), names, data.schema, report})), report};
+  return {Model(std::make_shared<Model::Impl>(
+              Model::Impl{std::move(pipeline), names, data.schema, report})),
+          report};
 }
 
 } // namespace
@@ -73,7 +78,8 @@ Classes number_classes(const Labels& labels, Labels& names) {
       names.push_back(label);
     }
     if (std::ssize(names) > limits::classes) {
-      fail("the data has more than ", limits::classes, " classes, which is the limit; are the labels the right column?");
+      fail("the data has more than ", limits::classes,
+           " classes, which is the limit; are the labels the right column?");
     }
     classes.of.push_back(entry->second);
   }
@@ -89,14 +95,16 @@ void require_finite(MatrixView samples) {
     }
     for (Index j = 0; j < values.cols(); ++j) {
       if (!std::isfinite(values(i, j))) {
-        fail("row ", i + 1, ", column ", j + 1, " is ", std::isnan(values(i, j)) ? "NaN" : "infinite",
+        fail("row ", i + 1, ", column ", j + 1, " is ",
+             std::isnan(values(i, j)) ? "NaN" : "infinite",
              "; give it a value, or leave the row out");
       }
     }
   }
 }
 
-Fit fit(const TrainingSet& data, const std::string& method, const Settings& settings, const Context& context) {
+Fit fit(const TrainingSet& data, const std::string& method, const Settings& settings,
+        const Context& context) {
   const Method& found = find_method(method);
   Settings given = settings;
   std::erase_if(given, [](const auto& entry) { return to_string(entry.second) == "auto"; });

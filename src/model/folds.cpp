@@ -2,7 +2,8 @@
 
 namespace vicinal {
 
-std::vector<Split> stratified_folds(const Classes& classes, const Indices& rows, Index count, Random& random) {
+std::vector<Split> stratified_folds(const Classes& classes, const Indices& rows, Index count,
+                                    Random& random) {
   Indices fold_of(rows.size(), -1);
   Index dealt = 0;
   for (const Indices& members : classes.subset(rows).members()) {

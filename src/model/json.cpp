@@ -49,7 +49,9 @@ void from_json(const Json& json, FitReport& report) {
 }
 
 void to_json(Json& json, const Schema& schema) {
-  json = {{"feature_names", schema.feature_names}, {"resized", schema.resized}, {"label_type", schema.label_type}};
+  json = {{"feature_names", schema.feature_names},
+          {"resized", schema.resized},
+          {"label_type", schema.label_type}};
   if (schema.image) {
     json["image"] = *schema.image;
   }

@@ -5,7 +5,8 @@
 namespace vicinal {
 
 const State* Training::reusable(std::initializer_list<const char*> depends_on) const {
-  const bool stale = std::ranges::any_of(depends_on, [&](const char* key) { return changed.contains(key); });
+  const bool stale =
+      std::ranges::any_of(depends_on, [&](const char* key) { return changed.contains(key); });
   return stale ? nullptr : earlier;
 }
 
@@ -38,7 +39,8 @@ void limit(Option<int>& option, Index most, std::string_view reason) {
     return;
   }
   if (option.is_set()) {
-    fail(option.key(), "=", *option, " is too many for this data: the limit is ", most, ", ", reason);
+    fail(option.key(), "=", *option, " is too many for this data: the limit is ", most, ", ",
+         reason);
   }
   option.suggest(static_cast<int>(most));
 }
@@ -57,7 +59,8 @@ void resolve_preprocessing(CommonOptions& options, const Shape& shape) {
 Stage preprocessing_stage(const Shape& shape) {
   Stage stage{grid({{"power", {1.0}}, {"scaling", {"unit", "standard"}}}), 0.003};
   if (shape.non_negative) {
-    stage.candidates.push_back({{"power", 0.5}, {"scaling", shape.is_table() ? "standard" : "unit"}});
+    stage.candidates.push_back(
+        {{"power", 0.5}, {"scaling", shape.is_table() ? "standard" : "unit"}});
   }
   return stage;
 }

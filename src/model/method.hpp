@@ -4,6 +4,7 @@
 #include "numeric/convergence.hpp"
 #include "vicinal/model.hpp"
 
+#include <any>
 #include <functional>
 #include <set>
 
@@ -34,10 +35,16 @@ struct Training {
   /// An earlier result on the same samples, and the options that have changed since.
   const State* earlier = nullptr;
   std::set<std::string> changed = {};
+  /// Whatever else the method leaves for its next run on these samples. No model keeps it.
+  std::any memo = {};
   std::vector<SolverReport> solvers = {};
 
   /// The earlier result, if none of these options has changed.
   [[nodiscard]] const State* reusable(std::initializer_list<const char*> depends_on) const;
+  /// Whether there is an earlier result, and no other options have changed.
+  [[nodiscard]] bool changed_only(const std::set<std::string>& keys) const {
+    return earlier != nullptr && std::ranges::includes(keys, changed);
+  }
   void record(const std::string& solver, Convergence outcome);
 };
 
@@ -113,8 +120,12 @@ template <class Options> Method make_method(const Recipe<Options>& recipe) {
     info.options.push_back(*option);
   }
   return {info,
-          [=](const Choices& choices, const Shape& shape) { return values_of(settled(choices, shape).fields()); },
-          [=](const Choices& choices, const Shape& shape) { return recipe.search(settled(choices, shape), shape); },
+          [=](const Choices& choices, const Shape& shape) {
+            return values_of(settled(choices, shape).fields());
+          },
+          [=](const Choices& choices, const Shape& shape) {
+            return recipe.search(settled(choices, shape), shape);
+          },
           [=](const Choices& choices, const Shape& shape, Training& training) {
             Options options = settled(choices, shape);
             State state = recipe.learn(options, training);

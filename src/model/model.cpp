@@ -51,8 +51,9 @@ Matrix Model::scores(MatrixView samples, const Context& context) const {
 Matrix Model::transform(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   const Pipeline& pipeline = impl_->pipeline;
-  return exported(pipeline.map(mapped(samples), query_rows(*impl_, samples),
-                               [&](const Mat& batch) { return pipeline.predictor->transform(batch); }));
+  return exported(pipeline.map(mapped(samples), query_rows(*impl_, samples), [&](const Mat& batch) {
+    return pipeline.predictor->transform(batch);
+  }));
 }
 
 const std::string& Model::method() const { return impl_->pipeline.method->info.name; }

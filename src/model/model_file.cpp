@@ -16,7 +16,8 @@ constexpr const char* format_version = "1";
 Model::Impl restore(const Json& description, State state) {
   const auto classes = description.at("classes").get<Labels>();
   const auto schema = description.at("schema").get<Schema>();
-  const Shape shape{.features = description.at("n_features").get<Index>(), .classes = std::ssize(classes)};
+  const Shape shape{.features = description.at("n_features").get<Index>(),
+                    .classes = std::ssize(classes)};
   const auto plausible = [](Index size) { return size >= 1 && size <= limits::features; };
   const ImageShape image = schema.image.value_or(ImageShape{1, shape.features});
   if (!plausible(image.height) || !plausible(image.width) || !plausible(image.channels) ||
@@ -24,8 +25,8 @@ Model::Impl restore(const Json& description, State state) {
       (!schema.feature_names.empty() && std::ssize(schema.feature_names) != shape.features)) {
     fail("the model's schema does not match its size");
   }
-  return {Pipeline(find_method(description.at("method")), settings_from_json(description.at("options")), shape,
-                   std::move(state)),
+  return {Pipeline(find_method(description.at("method")),
+                   settings_from_json(description.at("options")), shape, std::move(state)),
           classes, schema, description.at("report").get<FitReport>()};
 }
 
@@ -36,7 +37,9 @@ void Model::save(std::ostream& stream) const {
                          {"classes", classes()}, {"n_features", n_features()},
                          {"schema", schema()},   {"report", report()}};
   try {
-    write_tensor_file(stream, {{{"vicinal_format", format_version}, {"written_by", version()}, {"model", description.dump()}},
+    write_tensor_file(stream, {{{"vicinal_format", format_version},
+                                {"written_by", version()},
+                                {"model", description.dump()}},
                                impl_->pipeline.state});
   } catch (const Json::type_error&) {
     fail("a label or column name is not UTF-8 text; rename it");
@@ -52,14 +55,15 @@ Model Model::load(std::istream& stream) {
   const RunScope scope(context);
   auto [metadata, state] = read_tensor_file(stream);
   if (metadata["vicinal_format"] != format_version) {
-    fail("the model is in format ", metadata["vicinal_format"], ", from Vicinal ", metadata["written_by"],
-         "; this is Vicinal ", version(), ", so upgrade to open it");
+    fail("the model is in format ", metadata["vicinal_format"], ", from Vicinal ",
+         metadata["written_by"], "; this is Vicinal ", version(), ", so upgrade to open it");
   }
   constexpr const char* malformed = "the model's description is malformed; train it again";
   try {
     return Model(std::make_shared<Impl>(restore(Json::parse(metadata["model"]), std::move(state))));
   } catch (const OptionError& error) {
-    fail("the model is from a newer Vicinal (", metadata["written_by"], "), so upgrade to open it: ", error.what());
+    fail("the model is from a newer Vicinal (", metadata["written_by"],
+         "), so upgrade to open it: ", error.what());
   } catch (const Json::exception&) {
     fail(malformed);
   } catch (const std::bad_variant_access&) {

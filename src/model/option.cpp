@@ -69,7 +69,8 @@ Value AnyOption::checked(const Value& value) const {
   if (type_ == Type::word && std::ranges::count(domain_.words, word) > 0) {
     return word;
   }
-  if (const auto number = as_number(value); number && *number >= domain_.low && *number <= domain_.high) {
+  if (const auto number = as_number(value);
+      number && *number >= domain_.low && *number <= domain_.high) {
     if (type_ == Type::real) {
       return *number;
     }

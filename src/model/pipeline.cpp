@@ -9,9 +9,10 @@ namespace vicinal {
 
 Shape shape_of(const Examples& examples, const Indices& rows) {
   const Classes& classes = examples.classes;
-  return {std::ssize(rows), examples.samples.cols(), classes.count,
-          classes.count > 0 ? classes.subset(rows).largest() : 0,
-          std::ranges::all_of(rows, [&](Index i) { return examples.samples.row(i).minCoeff() >= 0; })};
+  return {
+      std::ssize(rows), examples.samples.cols(), classes.count,
+      classes.count > 0 ? classes.subset(rows).largest() : 0,
+      std::ranges::all_of(rows, [&](Index i) { return examples.samples.row(i).minCoeff() >= 0; })};
 }
 
 Pipeline::Pipeline(const Method& method, Settings settings, const Shape& shape, State state)
@@ -30,6 +31,7 @@ Pipeline Pipeline::fit(const Method& method, const Choices& choices, const Examp
   Training training{samples, classes};
   if (earlier != nullptr && Preprocessing::same(requested, earlier->requested_)) {
     training.earlier = &earlier->state;
+    training.memo = earlier->memo;
     for (const auto& [key, value] : requested) {
       if (value != earlier->requested_.at(key)) {
         training.changed.insert(key);
@@ -42,6 +44,7 @@ Pipeline Pipeline::fit(const Method& method, const Choices& choices, const Examp
 
   Pipeline fitted(method, std::move(used), shape, std::move(state));
   fitted.solvers = std::move(training.solvers);
+  fitted.memo = std::move(training.memo);
   fitted.requested_ = requested;
   return fitted;
 }
@@ -57,7 +60,8 @@ void Pipeline::for_batches(const View& samples, const Indices& rows,
   });
 }
 
-Mat Pipeline::map(const View& samples, const Indices& rows, const std::function<Mat(const Mat&)>& step) const {
+Mat Pipeline::map(const View& samples, const Indices& rows,
+                  const std::function<Mat(const Mat&)>& step) const {
   Mat results;
   std::once_flag sized;
   for_batches(samples, rows, [&](Index first, const Mat& batch) {

@@ -37,6 +37,7 @@ public:
   Preprocessing preprocessing;
   std::shared_ptr<const Predictor> predictor;
   std::vector<SolverReport> solvers;
+  std::any memo;
 
 private:
   Settings requested_;

@@ -48,7 +48,8 @@ Preprocessing::Preprocessing(const Settings& settings, const View& samples, cons
   means_ = means.cast<float>();
   scales_ = (squares * static_cast<double>(features) / count).cwiseSqrt().cast<float>();
   // A constant column is scaled by its own size, so that the units still do not matter.
-  const Row fallback = (means_.array() != 0).select(means_.cwiseAbs(), scales_.maxCoeff()).cwiseMax(1e-30F);
+  const Row fallback =
+      (means_.array() != 0).select(means_.cwiseAbs(), scales_.maxCoeff()).cwiseMax(1e-30F);
   scales_ = (scales_.array() > 0).select(scales_, fallback);
 }
 
@@ -79,7 +80,8 @@ Mat Preprocessing::apply(const View& samples, const Indices& rows) const {
         row.normalize();
       }
       if (!(row.norm() < largest_length)) {
-        fail("row ", rows[i] + 1, " has values too large to compute with; rescale them, or set scaling=unit");
+        fail("row ", rows[i] + 1,
+             " has values too large to compute with; rescale them, or set scaling=unit");
       }
       prepared.row(i) = row.cast<float>();
     }

@@ -25,7 +25,8 @@ float fit_sharpness(const View& scores, const Indices& truth) {
   float high = 10;
   for (int step = 0; step < 14; ++step) {
     const float middle = (low + high) / 2;
-    (softmax(gaps, std::exp(middle) / unit).cwiseProduct(gaps).sum() < target ? low : high) = middle;
+    (softmax(gaps, std::exp(middle) / unit).cwiseProduct(gaps).sum() < target ? low : high) =
+        middle;
   }
   return std::exp((low + high) / 2) / unit;
 }

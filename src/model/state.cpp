@@ -9,7 +9,8 @@ void State::put(const std::string& name, Mat values) {
 }
 
 void State::put(const std::string& name, const Classes& classes) {
-  put(name, Mat(Eigen::RowVectorX<Index>::Map(classes.of.data(), std::ssize(classes.of)).cast<float>()));
+  put(name,
+      Mat(Eigen::RowVectorX<Index>::Map(classes.of.data(), std::ssize(classes.of)).cast<float>()));
 }
 
 void State::share(const State& other, std::initializer_list<const char*> names) {

@@ -54,8 +54,10 @@ bool starts_like_model(std::istream& stream) {
 void write_tensor_file(std::ostream& stream, const TensorFile& file) {
   nlohmann::ordered_json header{{"__metadata__", file.metadata}};
   Index offset = 0;
-  const auto declare = [&](const std::string& name, const char* type, const Indices& shape, Index size) {
-    header[name] = {{"dtype", type}, {"shape", shape}, {"data_offsets", {offset, offset + 4 * size}}};
+  const auto declare = [&](const std::string& name, const char* type, const Indices& shape,
+                           Index size) {
+    header[name] = {
+        {"dtype", type}, {"shape", shape}, {"data_offsets", {offset, offset + 4 * size}}};
     offset += 4 * size;
   };
   for (const auto& [name, values] : file.state.arrays()) {
@@ -91,7 +93,8 @@ TensorFile read_tensor_file(std::istream& stream) {
 
   Crc32 crc;
   const auto get = [&](void* bytes, std::uint64_t size) {
-    if (size > left || !stream.read(static_cast<char*>(bytes), static_cast<std::streamsize>(size))) {
+    if (size > left ||
+        !stream.read(static_cast<char*>(bytes), static_cast<std::streamsize>(size))) {
       damaged("it is cut short");
     }
     left -= size;

@@ -3,7 +3,6 @@
 #include "model/softmax.hpp"
 #include "numeric/parallel.hpp"
 
-
 namespace vicinal {
 namespace {
 
@@ -17,7 +16,8 @@ Indices tuning_rows(const Classes& classes, Random& random) {
   if (std::ssize(classes.of) <= most_tuning_samples) {
     return all_indices(std::ssize(classes.of));
   }
-  const double share = static_cast<double>(most_tuning_samples) / static_cast<double>(classes.of.size());
+  const double share =
+      static_cast<double>(most_tuning_samples) / static_cast<double>(classes.of.size());
   Indices rows;
   for (const Indices& members : classes.members()) {
     const auto count = static_cast<Index>(share * static_cast<double>(members.size()));
@@ -80,13 +80,15 @@ private:
 /// the earlier settings stay.
 double cautious_gain(const Trial& before, const Trial& after) {
   const Eigen::ArrayXd gains = before.losses - after.losses;
-  const double error = std::sqrt((gains - gains.mean()).square().mean() / static_cast<double>(gains.size()));
+  const double error =
+      std::sqrt((gains - gains.mean()).square().mean() / static_cast<double>(gains.size()));
   return gains.mean() - error / 2;
 }
 
 } // namespace
 
-std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index enough, Random& random) {
+std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index enough,
+                                    Random& random) {
   const Index count = std::clamp<Index>(classes.subset(rows).largest(), 2, 5);
   std::vector<Split> folds = stratified_folds(classes, rows, count, random);
   // An even number of folds keeps two cores busy.
@@ -102,7 +104,8 @@ Tuned tune(const Method& method, const Settings& given, const Examples& examples
   const Shape shape = shape_of(examples, all_indices(examples.samples.rows()));
   const Search search = method.search({given}, shape);
   Random random(seed);
-  auto folds = validation_folds(examples.classes, tuning_rows(examples.classes, random), enough_to_compare, random);
+  auto folds = validation_folds(examples.classes, tuning_rows(examples.classes, random),
+                                enough_to_compare, random);
   if (folds.empty() || search.empty()) {
     return {};
   }
@@ -121,7 +124,8 @@ Tuned tune(const Method& method, const Settings& given, const Examples& examples
     std::optional<Trial> winner;
     double winning_gain = stage.margin;
     for (Index c = 0; c < std::ssize(stage.candidates); ++c) {
-      report_progress("tuning", s * std::ssize(stage.candidates) + c, std::ssize(search) * std::ssize(stage.candidates));
+      report_progress("tuning", s * std::ssize(stage.candidates) + c,
+                      std::ssize(search) * std::ssize(stage.candidates));
       Settings settings = best ? best->settings : start;
       for (const auto& [key, value] : stage.candidates[c]) {
         settings[key] = given.contains(key) ? given.at(key) : value;

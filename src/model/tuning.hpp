@@ -6,7 +6,8 @@
 namespace vicinal {
 
 /// Stratified folds of those rows, and only as many as hold out about `enough` samples.
-std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index enough, Random& random);
+std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index enough,
+                                    Random& random);
 
 struct Tuned {
   Settings settings;

@@ -156,7 +156,8 @@ void release_blas_threads() {
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a writable Ref is passed by value
-void multiply(const View& a, const View& b, Transposed which, Eigen::Ref<Mat> out, float scale, float keep) {
+void multiply(const View& a, const View& b, Transposed which, Eigen::Ref<Mat> out, float scale,
+              float keep) {
   parallel_gemm<float>(a, b, which, out, scale, keep);
 }
 

@@ -66,6 +66,10 @@ Row column_means(const View& matrix) {
   return (sum / static_cast<double>(std::max<Index>(matrix.rows(), 1))).cast<float>();
 }
 
+float total_variance(const View& matrix) {
+  return (matrix.rowwise() - column_means(matrix)).rowwise().squaredNorm().mean();
+}
+
 Indices all_indices(Index count) {
   Indices indices(count);
   std::iota(indices.begin(), indices.end(), 0);

@@ -8,8 +8,10 @@
 
 // Compiles a loop for several instruction sets and picks one at run time, so binaries stay
 // portable. ThreadSanitizer cannot run the resolvers.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define VICINAL_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__)
+#define VICINAL_VECTORISED                                                                         \
+  __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VICINAL_VECTORISED
 #endif
@@ -38,6 +40,8 @@ Mat take_rows(const View& matrix, const Indices& rows);
 Mat stacked(const View& top, const View& bottom);
 Codes stacked(const std::vector<Codes>& parts);
 Row column_means(const View& matrix);
+/// The mean squared distance of the rows from their mean.
+float total_variance(const View& matrix);
 Indices all_indices(Index count);
 Index argmax(const View& matrix, Index row);
 

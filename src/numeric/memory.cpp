@@ -12,7 +12,8 @@ namespace vicinal {
 namespace {
 
 double memory_limit() {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  double bytes =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
     bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
   }

@@ -43,10 +43,12 @@ private:
 } // namespace
 
 NeighbourSearch::NeighbourSearch(const View& points)
-    : points_(points.data(), points.rows(), points.cols(), Eigen::OuterStride<>(points.outerStride())),
+    : points_(points.data(), points.rows(), points.cols(),
+              Eigen::OuterStride<>(points.outerStride())),
       squared_lengths_(points.rowwise().squaredNorm().transpose()) {}
 
-void NeighbourSearch::fill_distances(const View& queries, Index first_point, Eigen::Ref<Mat> out) const {
+void NeighbourSearch::fill_distances(const View& queries, Index first_point,
+                                     Eigen::Ref<Mat> out) const {
   multiply(queries, points_.middleRows(first_point, out.cols()), Transposed::right, out, -2);
   const auto lengths = squared_lengths_.segment(first_point, out.cols()).array();
   for (Index i = 0; i < out.rows(); ++i) {

@@ -29,7 +29,8 @@ public:
   explicit NeighbourSearch(const View& points);
 
   /// Up to `count` neighbours for each query.
-  [[nodiscard]] Neighbours nearest(const View& queries, Index count, const Admits& admits = {}) const;
+  [[nodiscard]] Neighbours nearest(const View& queries, Index count,
+                                   const Admits& admits = {}) const;
   /// A row for each query and a column for each point.
   [[nodiscard]] Mat squared_distances(const View& queries) const;
 

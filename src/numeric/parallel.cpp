@@ -76,7 +76,8 @@ void check_stop() {
 }
 
 void report_progress(std::string_view step, Index done, Index total) {
-  if (const Context* context = this_worker.context; context != nullptr && context->progress && !this_worker.quiet) {
+  if (const Context* context = this_worker.context;
+      context != nullptr && context->progress && !this_worker.quiet) {
     context->progress(step, static_cast<double>(done) / static_cast<double>(total));
   }
 }

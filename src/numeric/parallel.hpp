@@ -22,7 +22,7 @@ public:
     const Context* context = nullptr; // only on the calling thread
     StopSignal* stop = nullptr;
     int threads = 1;
-bool quiet = false;
+    bool quiet = false;
   };
 
 private:

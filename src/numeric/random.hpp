@@ -13,7 +13,9 @@ public:
 
   /// In [0, 1).
   float uniform() { return static_cast<float>(engine_() >> 40U) * 0x1p-24F; }
-  Index below(Index bound) { return static_cast<Index>(engine_() % static_cast<std::uint64_t>(bound)); }
+  Index below(Index bound) {
+    return static_cast<Index>(engine_() % static_cast<std::uint64_t>(bound));
+  }
 
   /// Uniform in [-1, 1).
   Mat matrix(Index rows, Index cols) {

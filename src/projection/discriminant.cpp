@@ -7,8 +7,8 @@ namespace vicinal {
 namespace {
 
 /// rows (S_w + ridge · I)⁻¹ up to a factor, where S_w is the within-class scatter.
-Mat solve_within_scatter(const Mat& rows, const View& samples, const Classes& classes, const Mat& means,
-                         float shrinkage) {
+Mat solve_within_scatter(const Mat& rows, const View& samples, const Classes& classes,
+                         const Mat& means, float shrinkage) {
   const Index n = samples.rows();
   const Index features = samples.cols();
   const auto deviations = [&](Index first, Index count) {

@@ -3,11 +3,6 @@
 #include "numeric/blas.hpp"
 
 namespace vicinal {
-namespace {
-
-float total_variance(const View& rows) { return (rows.rowwise() - column_means(rows)).squaredNorm(); }
-
-} // namespace
 
 Metric::Metric(const Mat& atoms, Space space) : space_(std::move(space)) {
   if (!projects()) {
@@ -16,7 +11,8 @@ Metric::Metric(const Mat& atoms, Space space) : space_(std::move(space)) {
   }
   centre_ = times_t(Mat(column_means(atoms)), space_.axes);
   if (space_.mixed) {
-    own_space_weight_ = std::sqrt(total_variance(projected(atoms)) / std::max(total_variance(atoms), 1e-20F));
+    own_space_weight_ =
+        std::sqrt(total_variance(projected(atoms)) / std::max(total_variance(atoms), 1e-20F));
   }
   points_ = embedded(atoms);
   search_.emplace(points_);
@@ -41,11 +37,21 @@ Mat Metric::embedded(const View& samples) const {
 }
 
 Neighbours Metric::nearest(const View& samples, Index count, const Admits& admits) const {
-  return projects() ? search_->nearest(embedded(samples), count, admits) : search_->nearest(samples, count, admits);
+  return projects() ? search_->nearest(embedded(samples), count, admits)
+                    : search_->nearest(samples, count, admits);
+}
+
+Row Metric::gaps(const View& samples) const {
+  Row distances(samples.rows());
+  std::ranges::transform(nearest(samples, 1), distances.data(), [](const auto& found) {
+    return found.empty() ? 0 : std::sqrt(found.front().squared_distance);
+  });
+  return distances;
 }
 
 Mat Metric::squared_distances(const View& samples) const {
-  return projects() ? search_->squared_distances(embedded(samples)) : search_->squared_distances(samples);
+  return projects() ? search_->squared_distances(embedded(samples))
+                    : search_->squared_distances(samples);
 }
 
 } // namespace vicinal

@@ -24,8 +24,12 @@ public:
   Metric& operator=(const Metric&) = delete;
   ~Metric() = default;
 
-  [[nodiscard]] Neighbours nearest(const View& samples, Index count, const Admits& admits = {}) const;
+  [[nodiscard]] Neighbours nearest(const View& samples, Index count,
+                                   const Admits& admits = {}) const;
   [[nodiscard]] Mat squared_distances(const View& samples) const;
+
+  /// The distance from each sample to its nearest atom.
+  [[nodiscard]] Row gaps(const View& samples) const;
 
 private:
   [[nodiscard]] Mat projected(const View& samples) const;

@@ -14,8 +14,9 @@ TEST(Shortlist, MeetsTheOptimalityConditions) {
 
   // Under the constraint Σ x = 1, the gradient must be the same for every atom.
   const Row distances = search.squared_distances(sample);
-  const Row gradient = times_t(Mat(times(code, atoms) - sample), atoms) +
-                       0.1F * distances.mean() * locality_penalties(distances, 1).cwiseProduct(code);
+  const Row gradient =
+      times_t(Mat(times(code, atoms) - sample), atoms) +
+      0.1F * distances.mean() * locality_penalties(distances, 1).cwiseProduct(code);
   EXPECT_NEAR(code.sum(), 1, 1e-5);
   EXPECT_LT(gradient.maxCoeff() - gradient.minCoeff(), 1e-4);
 }
@@ -51,7 +52,8 @@ TEST(Repair, RemovesPlantedErrors) {
     value = random.uniform() < 0.1F ? 0.4F : value;
   }
   const float damage = (damaged - clean).norm();
-  EXPECT_LT((repair_against(learn_basis(clean, random), damaged, 3.5).samples - clean).norm(), 0.05 * damage);
+  EXPECT_LT((repair_against(learn_basis(clean, random), damaged, 3.5).samples - clean).norm(),
+            0.05 * damage);
   EXPECT_LT((repair_together(damaged, 3.5, random) - clean).norm(), 0.2 * damage);
 }
 

@@ -12,6 +12,8 @@ std::vector<std::string> method_names() {
   return names;
 }
 
+} // namespace
+
 class Contract : public testing::TestWithParam<std::string> {
 protected:
   static Model fitted(const TrainingSet& data, bool tune = false, int threads = 2) {
@@ -31,8 +33,6 @@ protected:
   const Planted training{8, 3, 40};
   const Planted queries{8, 3, 40, 2};
 };
-
-} // namespace
 
 TEST_P(Contract, RecognisesPlantedClasses) {
   EXPECT_GT(accuracy(fitted(training), queries), 0.95);
@@ -63,12 +63,14 @@ TEST_P(Contract, ALoadedModelIsTheSame) {
   const Model loaded = Model::load(file);
   EXPECT_EQ(loaded.settings(), model.settings());
   EXPECT_EQ(loaded.classes(), model.classes());
-  EXPECT_EQ(loaded.scores(viewed(queries.samples)).values, model.scores(viewed(queries.samples)).values);
+  EXPECT_EQ(loaded.scores(viewed(queries.samples)).values,
+            model.scores(viewed(queries.samples)).values);
 }
 
 TEST_P(Contract, TheClassesNamesDoNotMatter) {
   const Matrix expected = fitted(training).scores(viewed(queries.samples));
-  for (const Labels& names : {Labels{"2", "0", "1"}, Labels{"900", "-4", "7"}, Labels{"é", "=a", "b c"}}) {
+  for (const Labels& names :
+       {Labels{"2", "0", "1"}, Labels{"900", "-4", "7"}, Labels{"é", "=a", "b c"}}) {
     const Model model = fitted({viewed(training.samples), take(names, training.classes.of)});
     EXPECT_EQ(model.scores(viewed(queries.samples)).values, expected.values);
     EXPECT_EQ(model.predict(viewed(queries.samples)).front(), names.front());
@@ -118,13 +120,15 @@ TEST_P(Contract, ANanIsNamedByItsPlace) {
 }
 
 TEST_P(Contract, RefusesQueriesOfAnotherSize) {
-  EXPECT_THAT(complaint([&] { accuracy(fitted(training), Planted(1, 2, 39)); }), HasSubstr("39 features"));
+  EXPECT_THAT(complaint([&] { accuracy(fitted(training), Planted(1, 2, 39)); }),
+              HasSubstr("39 features"));
 }
 
 TEST_P(Contract, StopsWhenAsked) {
   EXPECT_THROW(fit(training, GetParam(), {}, {.should_stop = [] { return true; }}), Cancelled);
 }
 
-INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(method_names()), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(method_names()),
+                         [](const auto& test) { return test.param; });
 
 } // namespace vicinal

@@ -15,13 +15,15 @@ struct Planted {
   Labels labels;
   Classes classes;
 
-  Planted(Index per_class, Index count, Index features, int seed = 1) : samples(per_class * count, features), classes{{}, count} {
+  Planted(Index per_class, Index count, Index features, int seed = 1)
+      : samples(per_class * count, features), classes{{}, count} {
     const Mat spans = Random(0).matrix(3 * count, features); // the same classes for every seed
     Random random(seed);
     for (Index i = 0; i < samples.rows(); ++i) {
       const Index c = i % count;
       const Mat offset = times(random.matrix(1, 2), spans.middleRows(3 * c + 1, 2));
-      samples.row(i) = (spans.row(3 * c) + 0.3F * offset + 0.02F * random.matrix(1, features)).array() + 2;
+      samples.row(i) =
+          (spans.row(3 * c) + 0.3F * offset + 0.02F * random.matrix(1, features)).array() + 2;
       labels.push_back("class " + std::to_string(c));
       classes.of.push_back(c);
     }

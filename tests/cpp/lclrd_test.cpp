@@ -3,9 +3,10 @@
 namespace vicinal {
 
 TEST(Lclrd, EveryPathRecognisesPlantedClasses) {
-  const std::vector<Settings> paths{{{"coder", "all"}},      {{"coder", "printed"}},   {{"atoms_per_class", 3}},
-                                    {{"gamma", 0.1}},        {{"metric", "mixed"}},    {{"metric", "euclidean"}},
-                                    {{"repair", "all"}},     {{"repair", "none"}}};
+  const std::vector<Settings> paths{{{"coder", "all"}},       {{"coder", "printed"}},
+                                    {{"atoms_per_class", 3}}, {{"gamma", 0.1}},
+                                    {{"metric", "mixed"}},    {{"metric", "euclidean"}},
+                                    {{"repair", "all"}},      {{"repair", "none"}}};
   for (const Settings& settings : paths) {
     const auto [model, report] = fit(Planted(10, 4, 64), "lclrd", settings);
     EXPECT_TRUE(report.converged());
@@ -21,7 +22,8 @@ TEST(Lclrd, DefaultsSurviveDamagedQueries) {
   }
   const Planted training(10, 8, 256);
   EXPECT_GT(accuracy(fit(training).model, queries), 0.97);
-  EXPECT_LT(accuracy(fit(training, "lclrd", {{"repair", "none"}, {"power", 1}}).model, queries), 0.97);
+  EXPECT_LT(accuracy(fit(training, "lclrd", {{"repair", "none"}, {"power", 1}}).model, queries),
+            0.97);
 }
 
 TEST(Lclrd, TuningLeavesAGivenOptionAlone) {
@@ -36,14 +38,24 @@ TEST(Lclrd, TuningLeavesAGivenOptionAlone) {
 }
 
 TEST(Lclrd, ReportsASolverThatRanOut) {
-  EXPECT_FALSE(fit(Planted(10, 4, 64), "lclrd", {{"max_iter", 1}, {"tune", false}}).report.converged());
+  EXPECT_FALSE(
+      fit(Planted(10, 4, 64), "lclrd", {{"max_iter", 1}, {"tune", false}}).report.converged());
 }
 
 TEST(Options, ErrorsGiveTheOptionAndItsRule) {
   const Planted data(3, 2, 8);
-  EXPECT_THAT(complaint([&] { fit(data, "lclrd", {{"alpha", -1}}); }), HasSubstr("alpha=-1 is not allowed"));
-  EXPECT_THAT(complaint([&] { fit(data, "lclrd", {{"alhpa", 1}}); }), HasSubstr("no option 'alhpa'"));
-  EXPECT_THAT(complaint([&] { fit(data, "lclrd", {{"n_neighbors", 7}}); }), HasSubstr("the limit is 6"));
+  EXPECT_THAT(complaint([&] {
+                fit(data, "lclrd", {{"alpha", -1}});
+              }),
+              HasSubstr("alpha=-1 is not allowed"));
+  EXPECT_THAT(complaint([&] {
+                fit(data, "lclrd", {{"alhpa", 1}});
+              }),
+              HasSubstr("no option 'alhpa'"));
+  EXPECT_THAT(complaint([&] {
+                fit(data, "lclrd", {{"n_neighbors", 7}});
+              }),
+              HasSubstr("the limit is 6"));
 }
 
 } // namespace vicinal

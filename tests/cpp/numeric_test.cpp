@@ -31,7 +31,9 @@ TEST(Blas, CholeskyFindsAPlantedSolution) {
 TEST(Shrink, LowersEachSingularValue) {
   const Mat left = principal_axes(Random(3).matrix(3, 5).cast<double>()).vectors.cast<float>();
   const Mat right = principal_axes(Random(4).matrix(3, 8).cast<double>()).vectors.cast<float>();
-  const auto with = [&](const Eigen::Vector3f& singular) { return t_times(left, Mat(singular.asDiagonal() * right)); };
+  const auto with = [&](const Eigen::Vector3f& singular) {
+    return t_times(left, Mat(singular.asDiagonal() * right));
+  };
   EXPECT_LT(gap(shrink_singular_values(with({5, 2, 0.5}), 1), with({4, 1, 0})), 1e-4);
 }
 

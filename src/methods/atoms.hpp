@@ -1,0 +1,23 @@
+#pragma once
+
+#include "dictionary/dictionary.hpp"
+#include "model/method.hpp"
+
+// What the methods that keep a dictionary share.
+namespace vicinal {
+
+inline State atom_state(Dictionary dictionary) {
+  State state;
+  state.put("atoms", std::move(dictionary.atoms));
+  state.put("atom_classes", dictionary.classes);
+  return state;
+}
+
+/// By default an atom per sample. Returns the number of atoms, at most.
+inline Index settle_atoms(Option<int>& atoms_per_class, const Shape& shape) {
+  resolve(atoms_per_class, static_cast<int>(shape.largest_class));
+  limit(atoms_per_class, shape.largest_class, "the size of the largest class");
+  return std::min(shape.samples, *atoms_per_class * shape.classes);
+}
+
+} // namespace vicinal

@@ -1,0 +1,95 @@
+#include "autoencoder/lcae.hpp"
+#include "autoencoder/network.hpp"
+#include "autoencoder/svm.hpp"
+#include "methods/methods.hpp"
+#include "numeric/blas.hpp"
+#include "numeric/fail.hpp"
+
+namespace vicinal {
+namespace {
+
+class EncoderPredictor : public Predictor {
+public:
+  EncoderPredictor(const AeOptions& /*options*/, const Shape& shape, const State& state)
+      : weights_(state.get("components", State::any, shape.features)),
+        biases_(state.get("biases", 1, weights_.rows())) {
+    if (shape.classes > 0) {
+      svm_ = {state.get("svm_weights", shape.classes, weights_.rows()),
+              state.get("svm_biases", 1, shape.classes),
+              {}};
+    }
+  }
+
+  [[nodiscard]] Mat scores(const View& samples) const override {
+    return times_t(transform(samples), svm_.weights).rowwise() + svm_.biases;
+  }
+  [[nodiscard]] Mat transform(const View& samples) const override {
+    return sigmoid_layer(samples, weights_, biases_);
+  }
+
+private:
+  const Mat& weights_;
+  const Mat& biases_;
+  LinearSvm svm_;
+};
+
+void settle_ae(AeOptions& options, const Shape& shape) {
+  // The network takes the values to [0, 1] itself, and its sigmoids suit pictures as they are.
+  resolve(options.scaling, shape.is_table() ? "standard" : "none");
+  resolve(options.n_components, static_cast<int>(std::clamp<Index>(4 * shape.features, 1, 200)));
+}
+
+void settle_lcae(LcaeOptions& options, const Shape& shape) {
+  settle_ae(options, shape);
+  resolve(options.dictionary, shape.classes > 0 ? "classmates" : "samples");
+  if (*options.dictionary == "classmates" && shape.classes == 0) {
+    fail("dictionary=classmates needs labels, and the data has none; set dictionary=samples");
+  }
+  limit(options.n_neighbors, shape.samples - 1, "the number of other samples");
+}
+
+/// Each candidate but the SVM's costs a network for each fold, so there are few.
+Search search_autoencoder(const AeOptions& /*options*/, const Shape& shape) {
+  const bool try_root = shape.non_negative && !shape.is_table();
+  return {{grid({{"power", {try_root ? 0.5 : 1.0}}}), 0.003}, {grid({{"cost", {3.0, 300.0}}})}};
+}
+
+State learn_lcae(const LcaeOptions& options, Training& training) {
+  State state;
+  if (training.changed_only({"cost"})) {
+    state.share(*training.earlier, {"components", "biases"});
+  } else {
+    Encoder encoder = train_encoder(options, training.samples, training.classes);
+    state.put("components", std::move(encoder.weights));
+    state.put("biases", std::move(encoder.biases));
+  }
+  if (training.classes.count > 0) {
+    const Mat hidden =
+        sigmoid_layer(training.samples, state.get("components"), state.get("biases"));
+    const float variance = total_variance(hidden);
+    const LinearSvm svm =
+        fit_svm(hidden, training.classes, *options.cost / std::max(variance, 1e-6F));
+    training.record("SVM", svm.convergence);
+    state.put("svm_weights", svm.weights);
+    state.put("svm_biases", Mat(svm.biases));
+  }
+  return state;
+}
+
+State learn_ae(const AeOptions& options, Training& training) {
+  LcaeOptions general;
+  static_cast<AeOptions&>(general) = options;
+  general.n_neighbors = 0;
+  return learn_lcae(general, training);
+}
+
+} // namespace
+
+std::vector<Method> autoencoder_methods() {
+  return {make_method<LcaeOptions>({"locality-constrained auto-encoder", false, settle_lcae,
+                                    search_autoencoder, learn_lcae, open_as<EncoderPredictor>}),
+          make_method<AeOptions>({"plain auto-encoder", false, settle_ae, search_autoencoder,
+                                  learn_ae, open_as<EncoderPredictor>})};
+}
+
+} // namespace vicinal

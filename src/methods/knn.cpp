@@ -1,0 +1,66 @@
+#include "methods/methods.hpp"
+#include "methods/nearest_class.hpp"
+#include "vicinal/baselines.hpp"
+
+namespace vicinal {
+namespace {
+
+class KnnPredictor : public Predictor {
+public:
+  KnnPredictor(const KnnOptions& options, const Shape& shape, const State& state)
+      : voters_(*options.n_neighbors), search_(state.get("atoms", State::any, shape.features)),
+        classes_(state.classes("atom_classes", state.get("atoms").rows(), shape.classes)) {}
+
+  /// The votes, and up to half a vote for nearness, which breaks ties.
+  [[nodiscard]] Mat scores(const View& samples) const override {
+    const Mat distances = transform(samples).array() + 1e-20F;
+    Mat votes = (distances.rowwise().minCoeff() / 2).asDiagonal() * distances.cwiseInverse();
+    if (voters_ > 1) {
+      const Neighbours found = search_.nearest(samples, voters_);
+      for (Index i = 0; i < votes.rows(); ++i) {
+        for (const Neighbour& neighbour : found[i]) {
+          ++votes(i, classes_.of[neighbour.index]);
+        }
+      }
+    }
+    return votes;
+  }
+
+  [[nodiscard]] Mat transform(const View& samples) const override {
+    return class_distances(search_, classes_, samples);
+  }
+
+private:
+  Index voters_;
+  NeighbourSearch search_;
+  Classes classes_;
+};
+
+Search search_knn(const KnnOptions& /*options*/, const Shape& shape) {
+  Stage voters;
+  for (const int count : {3, 5, 11}) {
+    if (count * shape.classes <= shape.samples) { // more would outvote a whole class
+      voters.candidates.push_back({{"n_neighbors", count}});
+    }
+  }
+  return {preprocessing_stage(shape), voters};
+}
+
+} // namespace
+
+Method knn_method() {
+  return make_method<KnnOptions>({.summary = "a vote among the nearest training samples",
+                                  .settle =
+                                      [](KnnOptions& options, const Shape& shape) {
+                                        limit(options.n_neighbors, shape.samples,
+                                              "the number of samples");
+                                      },
+                                  .search = search_knn,
+                                  .learn =
+                                      [](const KnnOptions&, Training& training) {
+                                        return atom_state({training.samples, training.classes});
+                                      },
+                                  .open = open_as<KnnPredictor>});
+}
+
+} // namespace vicinal

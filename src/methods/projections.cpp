@@ -1,0 +1,157 @@
+// What makes a method of a projection's two matrices.
+#include "methods/methods.hpp"
+#include "methods/nearest_class.hpp"
+#include "numeric/fail.hpp"
+#include "projection/pencils.hpp"
+
+namespace vicinal {
+namespace {
+
+class ProjectionPredictor : public Predictor {
+public:
+  ProjectionPredictor(const ProjectionOptions& options, const Shape& shape, const State& state)
+      : cosine_(*options.metric == "cosine"), mean_(state.get("mean", 1, shape.features)),
+        axes_(state.get("components", State::any, shape.features)) {
+    if (shape.classes > 0) {
+      references_ = compared(state.get("projected_samples", State::any, axes_.rows()));
+      classes_ = state.classes("sample_classes", references_.rows(), shape.classes);
+      search_.emplace(references_);
+    }
+  }
+
+  [[nodiscard]] Mat scores(const View& samples) const override {
+    return -class_distances(*search_, classes_, compared(transform(samples)));
+  }
+
+  [[nodiscard]] Mat transform(const View& samples) const override {
+    return times_t(Mat(samples.rowwise() - mean_), axes_);
+  }
+
+private:
+  [[nodiscard]] Mat compared(Mat points) const {
+    if (cosine_) {
+      normalise_rows(points);
+    }
+    return points;
+  }
+
+  bool cosine_;
+  Row mean_;
+  const Mat& axes_;
+  Mat references_;
+  Classes classes_;
+  std::optional<NeighbourSearch> search_;
+};
+
+/// What tuning reuses: one solution serves every dimension.
+struct Solved {
+  std::shared_ptr<const Reduced> data;
+  std::shared_ptr<const Spectrum<double>> solutions;
+};
+
+State learn_projection(ProjectionOptions& options, Training& training,
+                       const std::function<Spectrum<double>(const Reduced&)>& solve) {
+  Solved solved = training.memo.has_value()
+                      ? std::any_cast<Solved>(training.memo)
+                      : Solved{std::make_shared<Reduced>(training.samples), nullptr};
+  if (!training.changed_only({"n_components", "metric"})) {
+    solved.solutions = std::make_shared<Spectrum<double>>(solve(*solved.data));
+  }
+  training.memo = solved;
+  limit(options.n_components, solved.solutions->values.size(), "the rank of the data");
+  // Directions say little in one or two dimensions, and in tables the size of a value matters.
+  resolve(options.metric,
+          *options.n_components > 2 && *options.scaling == "unit" ? "cosine" : "euclidean");
+
+  State state;
+  state.put("mean", Mat(solved.data->mean));
+  state.put("components", leading_axes(*solved.data, *solved.solutions, *options.n_components));
+  state.put("eigenvalues", Mat(solved.solutions->values.head(*options.n_components).cast<float>()));
+  if (training.classes.count > 0) {
+    state.put("projected_samples", times_t(Mat(training.samples.rowwise() - solved.data->mean),
+                                           state.get("components")));
+    state.put("sample_classes", training.classes);
+  }
+  return state;
+}
+
+template <class Options> void settle_projection(Options& options, const Shape& shape) {
+  resolve(options.n_components, static_cast<int>(shape.classes > 1 ? shape.classes - 1 : 32));
+  if (std::is_same_v<Options, LdaOptions> || std::is_same_v<Options, FisherfacesOptions>) {
+    limit(options.n_components, shape.classes - 1, "one less than the number of classes");
+  }
+  limit(options.n_components, std::min(shape.samples - 1, shape.features), "the rank of the data");
+  if constexpr (requires { options.n_neighbors; }) {
+    limit(options.n_neighbors, shape.samples - 1, "the number of other samples");
+  }
+  if constexpr (requires { options.n_between; }) {
+    limit(options.n_between, shape.samples - 1, "the number of other samples");
+  }
+  constexpr Index most_isop_samples = 5000;
+  if (std::is_same_v<Options, IsopOptions> && shape.samples > most_isop_samples) {
+    fail("isop holds all pairs of samples, so its limit is ", most_isop_samples,
+         " samples, and there are ", shape.samples,
+         "; use lpp or npe, or fewer samples (--train-per-class)");
+  }
+}
+
+/// `own` are the stages for the method's own options.
+Search projection_search(const Search& own, const Shape& shape) {
+  const auto least = static_cast<int>(shape.classes - 1);
+  const Stage dimensions{
+      grid({{"n_components", {least, 2 * least, least + 10, least + 25, 4 * least + 50}}})};
+  Search search{preprocessing_stage(shape), dimensions};
+  search.insert(search.end(), own.begin(), own.end());
+  search.insert(search.end(), {dimensions, {grid({{"metric", {"cosine", "euclidean"}}}), 0.003}});
+  return search;
+}
+
+template <class Options>
+Method projection(const char* summary, bool needs_labels, Search own = {}) {
+  constexpr bool regularised = std::is_base_of_v<RegularisedOptions, Options>;
+  if (regularised) {
+    own.insert(own.begin(), {grid({{"shrinkage", {0.01, 1.0, 5.0}}})});
+  }
+  const auto learn = [](Options& options, Training& training) {
+    return learn_projection(options, training, [&](const Reduced& data) {
+      double shrinkage = 0;
+      if constexpr (regularised) {
+        shrinkage = *options.shrinkage;
+      }
+      return solve_pencil(pencil(options, data, training.classes), shrinkage);
+    });
+  };
+  return make_method<Options>(
+      {.summary = summary,
+       .needs_labels = needs_labels,
+       .settle = settle_projection<Options>,
+       .search = [own](const Options&,
+                       const Shape& shape) { return projection_search(own, shape); },
+       .learn = learn,
+       .open = open_as<ProjectionPredictor>});
+}
+
+} // namespace
+
+std::vector<Method> projection_methods() {
+  const Stage neighbours{grid({{"n_neighbors", {2, 15}}}), 0.002};
+  const Stage alpha{grid({{"alpha", {0.02, 0.4}}}), 0.002};
+  const Stage diversity{grid({{"diversity", {0.3}}, {"orthonormal", {false, true}}}), 0.002};
+  return {projection<SlsdaOptions>("stable locality sensitive discriminant analysis", true,
+                                   {diversity, neighbours, alpha}),
+          projection<LsdaOptions>("locality sensitive discriminant analysis", true,
+                                  {neighbours, alpha}),
+          projection<LdaOptions>("linear discriminant analysis, with shrinkage", true),
+          projection<FisherfacesOptions>("linear discriminant analysis after PCA", true),
+          projection<PcaOptions>("principal component analysis", false),
+          projection<LppOptions>("locality preserving projections", false, {neighbours}),
+          projection<NpeOptions>("neighbourhood preserving embedding", false, {neighbours}),
+          projection<IsopOptions>("isometric projection", false, {neighbours}),
+          projection<MfaOptions>("marginal Fisher analysis", true, {neighbours}),
+          projection<LdeOptions>("local discriminant embedding", true, {neighbours}),
+          projection<LfdaOptions>("local Fisher discriminant analysis", true, {neighbours}),
+          projection<DlaOptions>("discriminative locality alignment", true,
+                                 {neighbours, {grid({{"beta", {0.1, 1.5}}})}})};
+}
+
+} // namespace vicinal
