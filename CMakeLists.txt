@@ -21,7 +21,11 @@ function(vicinal_sources variable)
 endfunction()
 
 find_package(Threads REQUIRED)
-include(cmake/system-dependencies.cmake)
+if(SKBUILD)
+  include(cmake/wheel-dependencies.cmake)
+else()
+  include(cmake/system-dependencies.cmake)
+endif()
 
 # The mathematics and the model file, which need none of the file formats' libraries.
 vicinal_sources(core_sources src/numeric src/coding src/projection src/dictionary src/autoencoder src/model src/methods)
@@ -30,6 +34,11 @@ target_include_directories(vicinal_core PUBLIC include src)
 target_compile_definitions(vicinal_core PRIVATE VICINAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vicinal_core PUBLIC vicinal_numeric_dependencies Threads::Threads)
 target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <functional> <filesystem> <random>)
+
+if(SKBUILD)
+  add_subdirectory(python)
+  return()
+endif()
 
 vicinal_sources(data_sources src/evaluation src/io)
 add_library(vicinal_data OBJECT ${data_sources})

@@ -8,8 +8,9 @@ namespace vicinal {
 struct LclrdOptions : CommonOptions {
   static constexpr const char* method = "lclrd";
 
-  Option<std::string> repair{"repair", automatic, one_of({"queries", "all", "none"}),
-                             "whose gross errors to repair: all includes the training samples"};
+  Option<std::string> repair_scope{
+      "repair_scope", automatic, one_of({"queries", "all", "none"}),
+      "whose gross errors to repair: all includes the training samples"};
   Option<float> repair_threshold{"repair_threshold", 3.5, at_least(0.5),
                                  "a value is an error past this many usual deviations"};
 
@@ -37,8 +38,9 @@ struct LclrdOptions : CommonOptions {
 
   Fields fields() {
     return join(CommonOptions::fields(),
-                {&repair, &repair_threshold, &atoms_per_class, &alpha, &gamma, &rounds, &metric,
-                 &shrinkage, &coder, &n_neighbors, &sigma, &locality, &beta, &ridge, &max_iter});
+                {&repair_scope, &repair_threshold, &atoms_per_class, &alpha, &gamma, &rounds,
+                 &metric, &shrinkage, &coder, &n_neighbors, &sigma, &locality, &beta, &ridge,
+                 &max_iter});
   }
 };
 

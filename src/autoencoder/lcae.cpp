@@ -31,7 +31,7 @@ Mat local_targets(const LcaeOptions& options, const Mat& guesses, const Mat& sam
       targets.row(i) = samples.row(i);
     }
   }
-  return targets.cwiseMax(0).cwiseMin(1);
+  return targets.cwiseMax(0.0F).cwiseMin(1.0F);
 }
 
 } // namespace
@@ -45,7 +45,13 @@ Encoder train_encoder(const LcaeOptions& options, const Mat& samples, const Clas
   const float range = samples.maxCoeff() > low ? samples.maxCoeff() - low : 1;
   const Mat scaled = (samples.array() - low) / range;
   const Row mean = column_means(scaled);
-  const Mat inputs = scaled.rowwise() - mean;
+  // One outlier can squeeze the other values into a corner of [0, 1]. Inputs and decay follow
+  // their real spread, so that the network still learns.
+  constexpr float usual_spread = 0.25F;
+  const float gain =
+      usual_spread /
+      std::max(std::sqrt(total_variance(scaled) / static_cast<float>(features)), 1e-4F);
+  const Mat inputs = gain * (scaled.rowwise() - mean);
   const bool local = *options.n_neighbors > 0;
   const Mat axes = local && *options.dictionary == "pca" ? principal_atoms(inputs) : Mat();
 
@@ -61,12 +67,13 @@ Encoder train_encoder(const LcaeOptions& options, const Mat& samples, const Clas
     const auto loss = [&](const Row& point, Row& gradient) {
       report_progress("training the network", std::min<Index>(evaluations++, *options.max_iter),
                       *options.max_iter);
-      return network.loss(point, inputs, targets, *options.weight_decay, gradient);
+      return network.loss(point, inputs, targets, *options.weight_decay / (gain * gain), gradient);
     };
     minimise(loss, parameters, (*options.max_iter + round) / rounds, 1e-5F);
   }
 
-  const Mat weights = network.encoder(parameters) / range; // takes in the scaling and centring
+  const Mat weights =
+      network.encoder(parameters) * (gain / range); // takes in the scaling and centring
   return {weights,
           network.encoder_biases(parameters) - times_t(Mat(column_means(samples)), weights)};
 }

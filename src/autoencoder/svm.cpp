@@ -19,7 +19,7 @@ LinearSvm fit_svm(const View& samples, const Classes& classes, float cost) {
   };
   const auto objective = [&](const Row& point, Row& gradient) {
     Mat weights = weights_at(point);
-    const Mat shortfalls = (1 - signs.array() * times_t(inputs, weights).array()).max(0);
+    const Mat shortfalls = (1 - signs.array() * times_t(inputs, weights).array()).max(0.0F);
     weights.col(features).setZero(); // the bias is free
     const double value =
         weights.cast<double>().squaredNorm() / 2 + cost * shortfalls.cast<double>().squaredNorm();

@@ -34,8 +34,7 @@ private:
 };
 
 void settle_ae(AeOptions& options, const Shape& shape) {
-  // The network takes the values to [0, 1] itself, and its sigmoids suit pictures as they are.
-  resolve(options.scaling, shape.is_table() ? "standard" : "none");
+
   resolve(options.n_components, static_cast<int>(std::clamp<Index>(4 * shape.features, 1, 200)));
 }
 

@@ -10,8 +10,10 @@ void settle_lclrd(LclrdOptions& options, const Shape& shape) {
   const bool printed = *options.coder == "printed";
   const bool plain = printed || shape.is_table();
   resolve(options.power, !plain && shape.non_negative ? 0.5 : 1.0);
-  resolve(options.repair, plain ? "none" : "queries");
-  resolve(options.metric, printed ? "euclidean" : "lda");
+  resolve(options.repair_scope, plain ? "none" : "queries");
+  // LDA has classes - 1 axes. Where that is few, SLSDA's further axes are worth their cost.
+  const bool few_axes = shape.classes <= 20 && !shape.is_table();
+  resolve(options.metric, printed ? "euclidean" : few_axes ? "slsda" : "lda");
 
   const Index atoms = settle_atoms(options.atoms_per_class, shape);
   // With an atom per sample the codes are known from the start, so there is nothing to alternate.
@@ -33,17 +35,18 @@ Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
   }
   Search search;
   if (!shape.is_table()) {
-    search.push_back({grid({{"repair", {"all"}}}), 0.003});
+    search.push_back({grid({{"repair_scope", {"all"}}}), 0.003});
   }
   search.push_back(preprocessing_stage(shape));
   if (!shape.is_table()) {
     search.push_back({grid({{"repair_threshold", {2.8, 4.5}}}), 0.001});
     // Clean validation data cannot show what repair is worth, so turning it off takes a clear gain.
-    search.push_back({grid({{"repair", {"none"}}}), 0.015});
+    search.push_back({grid({{"repair_scope", {"none"}}}), 0.015});
   }
   const Stage metrics{{{{"metric", "lda"}, {"shrinkage", 0.1}},
                        {{"metric", "lda"}, {"shrinkage", 1.0}},
                        {{"metric", "lda"}, {"shrinkage", 10.0}},
+                       {{"metric", "slsda"}, {"shrinkage", 0.3}},
                        {{"metric", "mixed"}, {"shrinkage", 1.0}},
                        {{"metric", "euclidean"}, {"shrinkage", 0.1}}}};
   search.push_back(metrics);

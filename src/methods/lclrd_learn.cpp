@@ -5,18 +5,13 @@
 #include "methods/lclrd_coder.hpp"
 #include "numeric/parallel.hpp"
 #include "projection/discriminant.hpp"
-#include "projection/pencils.hpp"
 
 namespace vicinal {
 namespace {
 
 Mat metric_axes(const LclrdOptions& options, const Mat& atoms, const Classes& classes) {
   if (*options.metric == "slsda") {
-    const Reduced data(atoms);
-    const Spectrum solutions =
-        solve_pencil(pencil(SlsdaOptions(), data, classes), *options.shrinkage);
-    return leading_axes(data, solutions,
-                        std::min(std::max<Index>(classes.count - 1, 30), data.z.cols()));
+    return slsda_axes(atoms, classes, *options.shrinkage, Random(*options.seed));
   }
   return *options.metric == "euclidean" ? Mat(0, atoms.cols())
                                         : discriminant_axes(atoms, classes, *options.shrinkage);
@@ -78,14 +73,14 @@ Dictionary learn_dictionary(const LclrdOptions& options, const Mat& samples, Tra
 State learn_lclrd(const LclrdOptions& options, Training& training) {
   const bool compact = *options.atoms_per_class < training.classes.largest();
   const bool uses_codes = compact || *options.gamma > 0;
-  const State* same_samples = *options.repair == "all"
-                                  ? training.reusable({"repair", "repair_threshold"})
-                                  : training.reusable({"repair"});
+  const State* same_samples = *options.repair_scope == "all"
+                                  ? training.reusable({"repair_scope", "repair_threshold"})
+                                  : training.reusable({"repair_scope"});
   const State* same_atoms =
       uses_codes || training.changed.contains("alpha") ? nullptr : same_samples;
 
   Mat repaired;
-  if (*options.repair == "all" && same_atoms == nullptr) {
+  if (*options.repair_scope == "all" && same_atoms == nullptr) {
     repaired = repair_together(training.samples, *options.repair_threshold, Random(*options.seed));
     if (*options.scaling == "unit") {
       normalise_rows(repaired);

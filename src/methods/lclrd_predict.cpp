@@ -28,7 +28,7 @@ public:
 
 private:
   [[nodiscard]] Codes code(const View& samples) const {
-    if (*options_.repair == "none") {
+    if (*options_.repair_scope == "none") {
       return coder_.code(samples).codes;
     }
     Repaired repaired = repair_against(basis_, samples, *options_.repair_threshold);

@@ -8,7 +8,7 @@ namespace {
 
 LclrdOptions as_lclrd(LlcOptions options) {
   const Settings plain{
-      {"repair", "none"}, {"alpha", 0}, {"gamma", 0}, {"rounds", 0}, {"metric", "euclidean"}};
+      {"repair_scope", "none"}, {"alpha", 0}, {"gamma", 0}, {"rounds", 0}, {"metric", "euclidean"}};
   LclrdOptions general;
   apply_choices({plain, values_of(options.fields())}, general.fields(), LlcOptions::method);
   return general;

@@ -5,7 +5,8 @@ namespace vicinal {
 Mat softmax(const View& scores, float sharpness) {
   Mat shares(scores.rows(), scores.cols());
   for (Index i = 0; i < scores.rows(); ++i) {
-    shares.row(i) = (sharpness * (scores.row(i).array() - scores.row(i).maxCoeff())).max(-60).exp();
+    shares.row(i) =
+        (sharpness * (scores.row(i).array() - scores.row(i).maxCoeff())).max(-60.0F).exp();
     shares.row(i) /= shares.row(i).sum();
   }
   return shares;

@@ -46,7 +46,7 @@ struct Classes {
       sums.row(of[i]) += samples.row(i);
       ++sizes[of[i]];
     }
-    return sums.array().colwise() / sizes.max(1);
+    return sums.array().colwise() / sizes.max(1.0F);
   }
 };
 

@@ -52,7 +52,7 @@ void NeighbourSearch::fill_distances(const View& queries, Index first_point,
   multiply(queries, points_.middleRows(first_point, out.cols()), Transposed::right, out, -2);
   const auto lengths = squared_lengths_.segment(first_point, out.cols()).array();
   for (Index i = 0; i < out.rows(); ++i) {
-    out.row(i) = (out.row(i).array() + lengths + queries.row(i).squaredNorm()).max(0);
+    out.row(i) = (out.row(i).array() + lengths + queries.row(i).squaredNorm()).max(0.0F);
   }
 }
 

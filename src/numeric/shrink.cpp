@@ -15,7 +15,7 @@ Mat shrink_singular_values(const View& values, float threshold) {
   const bool wide = values.rows() <= values.cols();
   const auto [squares, vectors] = symmetric_spectrum(wide ? row_gram(values) : column_gram(values));
   const Row singular = squares.cwiseMax(1e-30F).cwiseSqrt();
-  const Row kept = (1 - threshold / singular.array()).max(0);
+  const Row kept = (1 - threshold / singular.array()).max(0.0F);
   const Mat filter = t_times(vectors, Mat(kept.asDiagonal() * vectors));
   return wide ? times(filter, values) : times(values, filter);
 }

@@ -2,6 +2,7 @@
 
 #include "numeric/memory.hpp"
 #include "numeric/subspace.hpp"
+#include "projection/pencils.hpp"
 
 namespace vicinal {
 namespace {
@@ -55,6 +56,15 @@ Mat discriminant_axes(const View& samples, const Classes& classes, float shrinka
   Mat axes = times(vectors.topRows(std::clamp<Index>(useful, 1, most)), solved);
   normalise_rows(axes);
   return axes;
+}
+
+Mat slsda_axes(const View& samples, const Classes& classes, float shrinkage, Random random) {
+  const Indices rows = random.choose(all_indices(samples.rows()), 4000);
+  const Reduced data(take_rows(samples, rows));
+  const Spectrum solutions =
+      solve_pencil(pencil(SlsdaOptions(), data, classes.subset(rows)), shrinkage);
+  return leading_axes(data, solutions,
+                      std::min(std::max<Index>(classes.count - 1, 30), data.z.cols()));
 }
 
 } // namespace vicinal

@@ -23,7 +23,7 @@ MatD between_scatter(const Reduced& data, const Classes& classes) {
   const Graph members = classes.indicator().cast<double>().transpose();
   const Eigen::VectorXd sizes = members * Eigen::VectorXd::Ones(members.cols());
   return column_gram(
-      MatD(sizes.cwiseMax(1).cwiseSqrt().cwiseInverse().asDiagonal() * (members * data.z)));
+      MatD(sizes.cwiseMax(1.0).cwiseSqrt().cwiseInverse().asDiagonal() * (members * data.z)));
 }
 
 /// Each class's closest pairs with other classes, `per_sample` times its size of them.
@@ -61,7 +61,7 @@ Mat locally_scaled_pull(const Mat& points, Index k) {
     Mat affinity = search.squared_distances(block);
     for (Index i = 0; i < size; ++i) {
       affinity.row(i) =
-          (affinity.row(i).array() / (-reach[first + i] * reach.array())).max(-40).exp();
+          (affinity.row(i).array() / (-reach[first + i] * reach.array())).max(-40.0F).exp();
     }
     pull.middleRows(first, size) =
         affinity.rowwise().sum().asDiagonal() * block - times(affinity, points);

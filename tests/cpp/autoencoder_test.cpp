@@ -39,7 +39,7 @@ TEST(Svm, MeetsTheOptimalityConditions) {
   const LinearSvm svm = fit_svm(samples, classes, 2);
   const Mat signs = 2 * Mat(classes.indicator()).array() - 1;
   const Mat scores = times_t(samples, svm.weights).rowwise() + svm.biases;
-  const Mat duals = 4 * signs.array() * (1 - signs.array() * scores.array()).max(0);
+  const Mat duals = 4 * signs.array() * (1 - signs.array() * scores.array()).max(0.0F);
   EXPECT_LT(gap(svm.weights, t_times(duals, samples)), 0.03);
   EXPECT_LT(duals.colwise().sum().norm(), 0.03);
 }

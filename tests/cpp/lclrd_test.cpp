@@ -3,10 +3,10 @@
 namespace vicinal {
 
 TEST(Lclrd, EveryPathRecognisesPlantedClasses) {
-  const std::vector<Settings> paths{{{"coder", "all"}},       {{"coder", "printed"}},
-                                    {{"atoms_per_class", 3}}, {{"gamma", 0.1}},
-                                    {{"metric", "mixed"}},    {{"metric", "euclidean"}},
-                                    {{"repair", "all"}},      {{"repair", "none"}}};
+  const std::vector<Settings> paths{{{"coder", "all"}},        {{"coder", "printed"}},
+                                    {{"atoms_per_class", 3}},  {{"gamma", 0.1}},
+                                    {{"metric", "mixed"}},     {{"metric", "euclidean"}},
+                                    {{"repair_scope", "all"}}, {{"repair_scope", "none"}}};
   for (const Settings& settings : paths) {
     const auto [model, report] = fit(Planted(10, 4, 64), "lclrd", settings);
     EXPECT_TRUE(report.converged());
@@ -22,8 +22,9 @@ TEST(Lclrd, DefaultsSurviveDamagedQueries) {
   }
   const Planted training(10, 8, 256);
   EXPECT_GT(accuracy(fit(training).model, queries), 0.97);
-  EXPECT_LT(accuracy(fit(training, "lclrd", {{"repair", "none"}, {"power", 1}}).model, queries),
-            0.97);
+  EXPECT_LT(
+      accuracy(fit(training, "lclrd", {{"repair_scope", "none"}, {"power", 1}}).model, queries),
+      0.97);
 }
 
 TEST(Lclrd, TuningLeavesAGivenOptionAlone) {

@@ -1,0 +1,13 @@
+"""Recognition from few samples, even damaged ones, as scikit-learn estimators."""
+
+from . import _core
+from ._autoencoders import AE, LCAE
+from ._base import load
+from ._classifiers import KNNClassifier, LCLRDClassifier, LLCClassifier
+from ._projections import DLA, LDA, LDE, LFDA, LPP, LSDA, MFA, NPE, PCA, SLSDA, Fisherfaces, IsoP
+
+__version__ = _core.version()
+__all__ = [
+    "AE", "DLA", "LCAE", "LDA", "LDE", "LFDA", "LPP", "LSDA", "MFA", "NPE", "PCA", "SLSDA", "Fisherfaces", "IsoP",
+    "KNNClassifier", "LCLRDClassifier", "LLCClassifier", "load",
+]

@@ -1,0 +1,59 @@
+"""Completes an estimator's docstring from the options that the core declares."""
+
+import inspect
+
+from . import _core
+
+PARAMETERS = """\
+random_state : int or RandomState, default=None
+    scikit-learn's name for ``seed``.
+n_jobs : int, default=None
+    Threads. ``None`` is every core, or as many as ``OMP_NUM_THREADS`` says.
+verbose : bool, default=False
+    Show progress on standard error."""
+
+ATTRIBUTES = """\
+classes_ : ndarray of shape (n_classes,)
+    The labels, sorted.
+options_ : dict
+    Every option, at the value that the fit used.
+best_params_ : dict
+    The options that tuning compared, at the values that it kept.
+best_score_ : float or None
+    Their accuracy on held-out training samples.
+converged_ : bool
+    Whether every solver converged.
+n_iter_ : int
+    The most iterations that a solver took.
+n_features_in_ : int
+    The number of features.
+feature_names_in_ : ndarray of shape (n_features_in_,)
+    Their names, if the training data had any."""
+
+EXAMPLE = """\
+>>> from sklearn.datasets import load_wine
+>>> from vicinal import {name}
+>>> X, y = load_wine(return_X_y=True)
+>>> model = {name}().fit(X[::2], y[::2])
+>>> model.score(X[1::2], y[1::2]) > 0.8
+True"""
+
+OPTIONS = {method.name: method.options for method in _core.methods()}
+
+
+def _describe(option: _core.Option) -> str:
+    start = "a value that suits the data's shape" if option.default is None else repr(option.default)
+    return (
+        f"{option.key} : {option.rule}, default=None\n"
+        f"    {option.help[0].upper()}{option.help[1:]}.\n    Left alone, it starts from {start}."
+    )
+
+
+def complete(estimator: type, method: str, attributes: str) -> str:
+    sections = {
+        "Parameters": "\n".join([*map(_describe, OPTIONS[method]), PARAMETERS]),
+        "Attributes": f"{inspect.cleandoc(attributes)}\n{ATTRIBUTES}".strip(),
+        "Examples": EXAMPLE.format(name=estimator.__name__),
+    }
+    parts = (f"{title}\n{'-' * len(title)}\n{text}" for title, text in sections.items())
+    return "\n\n".join([inspect.cleandoc(estimator.__doc__ or ""), *parts])

@@ -1,0 +1,71 @@
+import csv
+import io
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import vicinal
+
+ROOT = Path(__file__).resolve().parents[2]
+COMMAND = os.environ.get("VICINAL_COMMAND", str(ROOT / "build" / "vicinal"))
+ESTIMATORS = [getattr(vicinal, name) for name in vicinal.__all__ if name != "load"]
+
+
+def planted(per_class=8, classes=3, features=40, seed=1):
+    """Whole numbers from 0 to 255, near a plane of their class's own. Classes are interleaved."""
+    spans = np.random.default_rng(0).uniform(-1, 1, (classes, 3, features))
+    random = np.random.default_rng(seed)
+    y = np.arange(per_class * classes) % classes
+    weights = np.c_[np.ones(len(y)), random.uniform(-0.3, 0.3, (len(y), 2))]
+    X = 128 + 70 * np.einsum("nk,nkf->nf", weights, spans[y]) + random.normal(0, 2, (len(y), features))
+    return X.round().clip(0, 255).astype(np.float32), y
+
+
+class Command:
+    """Runs `vicinal` in a test's own folder."""
+
+    def run(self, *arguments, **options):
+        return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+    def __call__(self, *arguments):
+        result = self.run(*arguments)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json"))
+
+    def rows(self, *arguments):
+        return list(csv.DictReader(io.StringIO(self(*arguments))))
+
+    def labels(self, *arguments):
+        return [row["label"] for row in self.rows("predict", *arguments)]
+
+    def error(self, *arguments, status=1, **options):
+        result = self.run(*arguments, **options)
+        assert result.returncode == status, result.stdout + result.stderr
+        assert result.stderr.count("\n") == 1, result.stderr
+        return result.stderr
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Command()
+
+
+@pytest.fixture(params=ESTIMATORS, ids=lambda kind: kind.__name__)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def data():
+    folder = Path(os.environ.get("VICINAL_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the research data sets are absent; VICINAL_DATA names their folder")
+    return folder
