@@ -20,6 +20,15 @@ function(vicinal_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Lets `target` include a text file as a string literal: NAME.EXTENSION becomes NAME.EXTENSION.inc.
+function(embed_text target path)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT [[R"embedded(@text@)embedded"]] @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()
+
 find_package(Threads REQUIRED)
 if(SKBUILD)
   include(cmake/wheel-dependencies.cmake)
@@ -40,9 +49,10 @@ if(SKBUILD)
   return()
 endif()
 
-vicinal_sources(data_sources src/evaluation src/io)
+vicinal_sources(data_sources src/evaluation src/io src/pages src/experiments)
 add_library(vicinal_data OBJECT ${data_sources})
 target_link_libraries(vicinal_data PUBLIC vicinal_core vicinal_format_dependencies)
+embed_text(vicinal_data src/experiments/experiments.json)
 
 add_library(vicinal SHARED)
 add_library(vicinal::vicinal ALIAS vicinal)
@@ -53,7 +63,7 @@ set_target_properties(vicinal PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${
 
 vicinal_sources(command_sources cli)
 add_executable(vicinal_command ${command_sources})
-target_link_libraries(vicinal_command PRIVATE vicinal_core vicinal_data CLI11::CLI11 fmt::fmt)
+target_link_libraries(vicinal_command PRIVATE vicinal_core vicinal_data CLI11::CLI11)
 set_target_properties(vicinal_command PROPERTIES OUTPUT_NAME vicinal UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(vicinal_command PRIVATE $<$<CONFIG:Release>:-O1>) # nothing hot, and slow to compile
 

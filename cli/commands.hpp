@@ -9,6 +9,7 @@ void add_train(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_evaluate(CLI::App& app);
 void add_transform(CLI::App& app);
+void add_reproduce(CLI::App& app);
 void add_info(CLI::App& app);
 void add_methods(CLI::App& app);
 

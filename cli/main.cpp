@@ -19,8 +19,8 @@ int run(int argc, char** argv) {
              "  vicinal train faces/ -o faces.vicinal\n"
              "  vicinal predict faces.vicinal photo.png\n"
              "  vicinal evaluate data.mat --train-per-class 10 --corrupt salt:0.25");
-  for (const auto add :
-       {add_train, add_predict, add_evaluate, add_transform, add_info, add_methods}) {
+  for (const auto add : {add_train, add_predict, add_evaluate, add_transform, add_info, add_methods,
+                         add_reproduce}) {
     add(app);
   }
   try {

@@ -10,4 +10,4 @@ add_library(vicinal_numeric_dependencies INTERFACE)
 target_link_libraries(vicinal_numeric_dependencies INTERFACE Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::OPENBLAS)
 
 add_library(vicinal_format_dependencies INTERFACE)
-target_link_libraries(vicinal_format_dependencies INTERFACE PkgConfig::FORMATS)
+target_link_libraries(vicinal_format_dependencies INTERFACE PkgConfig::FORMATS fmt::fmt)

@@ -31,4 +31,111 @@ struct LlcOptions : CommonOptions {
   }
 };
 
+/// Linear regression classification (Naseem, Togneri and Bennamoun 2010).
+struct LrcOptions : CommonOptions {
+  static constexpr const char* method = "lrc";
+
+  Option<int> atoms_per_class{"atoms_per_class", automatic, at_least(1),
+                              "dimensions of each class; auto is all, up to half the features"};
+
+  Fields fields() { return join(CommonOptions::fields(), {&atoms_per_class}); }
+};
+
+/// Collaborative representation classification (Zhang, Yang and Feng 2011).
+struct CrcOptions : CommonOptions {
+  static constexpr const char* method = "crc";
+
+  Option<float> ridge{"ridge", 0.01, at_least(1e-6), "regularisation of the codes"};
+
+  Fields fields() { return join(CommonOptions::fields(), {&ridge}); }
+};
+
+/// Sparse representation classification (Wright et al. 2009).
+struct SrcOptions : CommonOptions {
+  static constexpr const char* method = "src";
+
+  Option<float> sparsity{"sparsity", 0.001, at_least(0),
+                         "weight of the codes' l1 norm, without the error term"};
+  Option<bool> error_term{
+      "error_term", false, {}, "explain the residual as sparse errors, and not as noise"};
+  Option<float> beta{"beta", 10.0, at_least(1e-3), "weight of the l1 error"};
+  Option<int> max_iter{"max_iter", 1000, at_least(1), "most sweeps for any one sample"};
+
+  Fields fields() {
+    return join(CommonOptions::fields(), {&sparsity, &error_term, &beta, &max_iter});
+  }
+};
+
+struct LearnerOptions : CommonOptions {
+  Option<int> atoms_per_class{
+      "atoms_per_class", automatic, at_least(1),
+      "size of each sub-dictionary; auto is an atom per sample, or 30 past 64"};
+
+  Fields fields() { return join(CommonOptions::fields(), {&atoms_per_class}); }
+};
+
+/// Projective dictionary pair learning (Gu et al. 2014).
+struct DplOptions : LearnerOptions {
+  static constexpr const char* method = "dpl";
+
+  Option<float> tau{"tau", 0.05, at_least(1e-5), "ties the codes to the analysis dictionary"};
+  Option<float> discrimination{"discrimination", 3e-3, at_least(1e-6),
+                               "penalty on other classes' codes (the paper's lambda)"};
+  Option<float> ridge{"ridge", 1e-4, at_least(1e-8), "regularisation of the analysis dictionary"};
+  Option<int> rounds{"rounds", 10, between(1, 1000), "alternations of the three updates"};
+
+  Fields fields() {
+    return join(LearnerOptions::fields(), {&tau, &discrimination, &ridge, &rounds});
+  }
+};
+
+struct FisherOptions : LearnerOptions {
+  Option<float> sparsity{"sparsity", 0.005, at_least(0), "weight of the training codes' l1 norm"};
+  Option<float> fisher{"fisher", 0.01, at_least(0), "weight of the codes' Fisher criterion"};
+  Option<float> mean_weight{"mean_weight", 0.1, at_least(0),
+                            "weight of the distance to a class's mean code, in prediction"};
+  Option<int> max_iter{"max_iter", 1000, at_least(1), "most sweeps of any one solver"};
+
+  Fields fields() {
+    return join(LearnerOptions::fields(), {&sparsity, &fisher, &mean_weight, &max_iter});
+  }
+};
+
+/// Fisher discrimination dictionary learning (Yang et al. 2011).
+struct FddlOptions : FisherOptions {
+  static constexpr const char* method = "fddl";
+
+  Option<float> query_sparsity{"query_sparsity", 0.002, at_least(0), "weight of a query's l1 norm"};
+  Option<int> rounds{"rounds", 5, between(1, 1000), "alternations of coding and dictionary update"};
+
+  Fields fields() { return join(FisherOptions::fields(), {&query_sparsity, &rounds}); }
+};
+
+/// FDDL with low-rank sub-dictionaries (Li, Li and Fu 2014), as we reconstruct it.
+struct D2l2r2Options : FisherOptions {
+  static constexpr const char* method = "d2l2r2";
+
+  Option<float> alpha{"alpha", 0.4, at_least(0), "weight of the sub-dictionaries' nuclear norm"};
+  Option<float> gamma{"gamma", 0.03, at_least(0), "weight of the discriminative term"};
+  Option<float> beta{"beta", 10.0, at_least(1e-3), "weight of a query's l1 error"};
+  Option<int> rounds{"rounds", 2, between(1, 1000), "alternations of coding and dictionary update"};
+
+  Fields fields() { return join(FisherOptions::fields(), {&alpha, &gamma, &beta, &rounds}); }
+};
+
+/// Discriminative low-rank dictionary learning (Ma et al. 2012), as we reconstruct it.
+struct DlrdOptions : LearnerOptions {
+  static constexpr const char* method = "dlrd";
+
+  Option<float> alpha{"alpha", 0.4, at_least(0), "weight of the sub-dictionaries' nuclear norm"};
+  Option<float> gamma{"gamma", 0.03, at_least(0), "weight of the discriminative term"};
+  Option<float> beta{"beta", 10.0, at_least(1e-3), "weight of the codes' l1 error"};
+  Option<int> rounds{"rounds", 1, between(1, 1000), "alternations of coding and dictionary update"};
+  Option<int> max_iter{"max_iter", 1000, at_least(1), "most sweeps of any one solver"};
+
+  Fields fields() {
+    return join(LearnerOptions::fields(), {&alpha, &gamma, &beta, &rounds, &max_iter});
+  }
+};
+
 } // namespace vicinal

@@ -1,6 +1,5 @@
 #include "dictionary/dictionary.hpp"
 
-#include "coding/shortlist.hpp"
 #include "dictionary/low_rank.hpp"
 #include "numeric/kmeans.hpp"
 #include "numeric/parallel.hpp"
@@ -50,26 +49,31 @@ foreign_codes(Codes codes, const Classes& sample_classes, const Classes& atom_cl
 
 } // namespace
 
+Dictionary join_classes(const std::vector<Mat>& atoms) {
+  Classes classes{{}, std::ssize(atoms)};
+  for (Index c = 0; c < classes.count; ++c) {
+    classes.of.insert(classes.of.end(), atoms[c].rows(), c);
+  }
+  Mat all(std::ssize(classes.of), atoms.front().cols());
+  for (Index first = 0; const Mat& own : atoms) {
+    all.middleRows(first, own.rows()) = own;
+    first += own.rows();
+  }
+  return {std::move(all), classes};
+}
+
 Dictionary cluster_classes(const View& samples, const Classes& classes, Index atoms_per_class,
                            int seed) {
   const auto members = classes.members();
-  Dictionary dictionary{{}, {{}, classes.count}};
-  Indices starts;
-  for (Index c = 0; c < classes.count; ++c) {
-    Indices& owners = dictionary.classes.of;
-    starts.push_back(std::ssize(owners));
-    owners.insert(owners.end(), std::min(atoms_per_class, std::ssize(members[c])), c);
-  }
-  dictionary.atoms.resize(std::ssize(dictionary.classes.of), samples.cols());
+  std::vector<Mat> centres(classes.count);
   parallel_for(classes.count, [&](Index c) {
-    const Mat centres = kmeans(take_rows(samples, members[c]), atoms_per_class, Random(seed + c));
-    dictionary.atoms.middleRows(starts[c], centres.rows()) = centres;
+    centres[c] = kmeans(take_rows(samples, members[c]), atoms_per_class, Random(seed + c));
   });
-  return dictionary;
+  return join_classes(centres);
 }
 
 Convergence update_dictionary(Dictionary& dictionary, const View& samples, const Classes& classes,
-                              const Codes& codes, DictionaryStep step) {
+                              const Codes& codes, const DictionaryStep& step) {
   const auto groups = atom_groups(dictionary.classes, classes);
   const auto foreign = foreign_codes(codes, classes, dictionary.classes);
   std::vector<Convergence> outcomes(groups.size());
@@ -79,8 +83,7 @@ Convergence update_dictionary(Dictionary& dictionary, const View& samples, const
     Mat atoms = take_rows(dictionary.atoms, group.atoms);
     LowRankProblem problem{own_samples, {}, {}, step.alpha, step.max_sweeps};
     if (atoms.rows() < own_samples.rows()) {
-      problem.codes = shortlist_codes(own_samples, atoms,
-                                      NeighbourSearch(atoms).nearest(own_samples, 5), {0.1F, 2});
+      problem.codes = step.own_codes(own_samples, atoms);
     }
     if (step.gamma > 0) {
       const auto block = foreign.middleCols(group.atoms.front(), atoms.rows());

@@ -3,6 +3,8 @@
 #include "numeric/classes.hpp"
 #include "numeric/convergence.hpp"
 
+#include <functional>
+
 namespace vicinal {
 
 /// Atoms, each of which belongs to a class.
@@ -10,6 +12,9 @@ struct Dictionary {
   Mat atoms;
   Classes classes;
 };
+
+/// The atoms of each class in turn.
+Dictionary join_classes(const std::vector<Mat>& atoms);
 
 /// Each class's k-means centres, in order of class. A class with no more samples than
 /// `atoms_per_class` keeps them as they are.
@@ -20,12 +25,13 @@ struct DictionaryStep {
   float alpha;
   float gamma;
   int max_sweeps;
+  /// Codes a class's samples on its own atoms, where those are fewer.
+  std::function<Mat(const Mat& samples, const Mat& atoms)> own_codes;
 };
 
 /// Runs the low-rank step for each class. `codes` are all samples' codes on all atoms, needed only
-/// for the discriminative term. A class with an atom per sample ties each to its own; another
-/// codes each sample on its 5 nearest atoms of the class.
+/// for the discriminative term. A class with an atom per sample ties each to its own.
 Convergence update_dictionary(Dictionary& dictionary, const View& samples, const Classes& classes,
-                              const Codes& codes, DictionaryStep step);
+                              const Codes& codes, const DictionaryStep& step);
 
 } // namespace vicinal

@@ -49,8 +49,8 @@ void settle_lcae(LcaeOptions& options, const Shape& shape) {
 
 /// Each candidate but the SVM's costs a network for each fold, so there are few.
 Search search_autoencoder(const AeOptions& /*options*/, const Shape& shape) {
-  const bool try_root = shape.non_negative && !shape.is_table();
-  return {{grid({{"power", {try_root ? 0.5 : 1.0}}}), 0.003}, {grid({{"cost", {3.0, 300.0}}})}};
+
+  return {power_stage(shape), {grid({{"cost", {3.0, 300.0}}})}};
 }
 
 State learn_lcae(const LcaeOptions& options, Training& training) {

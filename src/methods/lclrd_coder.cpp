@@ -11,7 +11,7 @@ LclrdCoder::LclrdCoder(const LclrdOptions& options, const Mat& atoms, const Mat&
                       .angular = *options.scaling == "unit" && metric_axes.rows() > 2,
                       .mixed = *options.metric == "mixed"}) {
   if (*options.coder == "all") {
-    all_atoms_.emplace(atoms, *options.beta, *options.max_iter);
+    all_atoms_.emplace(atoms, *options.beta, Stopping{*options.max_iter});
   }
 }
 
@@ -33,7 +33,7 @@ Coded LclrdCoder::code(const View& samples, const Mask& suspect, const Admits& a
   for (Index i = 0; i < penalties.rows(); ++i) {
     penalties.row(i) = locality_penalties(penalties.row(i), *options_.sigma);
   }
-  const auto [codes, convergence] = all_atoms_->code(samples, penalties);
+  const auto [codes, convergence] = all_atoms_->local_codes(samples, penalties);
   return {codes.sparseView(), convergence};
 }
 

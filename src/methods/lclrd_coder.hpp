@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coding/all_atoms.hpp"
+#include "coding/admm.hpp"
 #include "coding/printed.hpp"
 #include "projection/metric.hpp"
 #include "vicinal/lclrd.hpp"
@@ -22,7 +22,7 @@ private:
   LclrdOptions options_;
   const Mat& atoms_;
   Metric metric_;
-  std::optional<AllAtomsCoder> all_atoms_;
+  std::optional<RobustCoder> all_atoms_;
 };
 
 } // namespace vicinal

@@ -1,4 +1,5 @@
 #include "coding/repair.hpp"
+#include "coding/shortlist.hpp"
 #include "dictionary/dictionary.hpp"
 #include "dictionary/ridge_classifier.hpp"
 #include "methods/lclrd.hpp"
@@ -51,6 +52,10 @@ Codes competing_codes(const LclrdOptions& options, const Mat& samples, const Dic
   return LclrdCoder(options, dictionary.atoms, axes).code(samples, {}, not_its_own).codes;
 }
 
+Mat local_codes(const Mat& samples, const Mat& atoms) {
+  return shortlist_codes(samples, atoms, NeighbourSearch(atoms).nearest(samples, 5), {0.1F, 2});
+}
+
 Dictionary learn_dictionary(const LclrdOptions& options, const Mat& samples, Training& training) {
   Dictionary dictionary =
       cluster_classes(samples, training.classes, *options.atoms_per_class, *options.seed);
@@ -58,9 +63,9 @@ Dictionary learn_dictionary(const LclrdOptions& options, const Mat& samples, Tra
     report_progress("learning the dictionary", round, *options.rounds);
     const Codes codes =
         *options.gamma > 0 ? competing_codes(options, samples, dictionary, training) : Codes();
-    training.record("dictionary",
-                    update_dictionary(dictionary, samples, training.classes, codes,
-                                      {*options.alpha, *options.gamma, *options.max_iter}));
+    training.record("dictionary", update_dictionary(dictionary, samples, training.classes, codes,
+                                                    {*options.alpha, *options.gamma,
+                                                     *options.max_iter, local_codes}));
     if (*options.scaling == "unit") {
       normalise_rows(dictionary.atoms);
     }

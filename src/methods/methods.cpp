@@ -8,7 +8,9 @@ const std::vector<Method>& all_methods() {
     for (const std::vector<Method>& family : {{lclrd_method()},
                                               autoencoder_methods(),
                                               projection_methods(),
-                                              {llc_method(), knn_method()}}) {
+                                              {llc_method(), knn_method()},
+                                              regression_methods(),
+                                              dictionary_learners()}) {
       all.insert(all.end(), family.begin(), family.end());
     }
     return all;

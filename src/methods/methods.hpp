@@ -9,6 +9,8 @@ Method llc_method();
 Method knn_method();
 std::vector<Method> autoencoder_methods();
 std::vector<Method> projection_methods();
+std::vector<Method> regression_methods();
+std::vector<Method> dictionary_learners();
 
 /// A recipe's `open`, for a predictor that is constructed from the same three arguments.
 template <class Kind>

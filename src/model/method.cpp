@@ -65,6 +65,10 @@ Stage preprocessing_stage(const Shape& shape) {
   return stage;
 }
 
+Stage power_stage(const Shape& shape) {
+  return {grid({{"power", {shape.non_negative ? 0.5 : 1.0}}}), 0.003};
+}
+
 void apply_choices(const Choices& choices, const Fields& fields, std::string_view method) {
   const auto field = [&](const std::string& key) -> AnyOption& {
     std::vector<std::string> keys;

@@ -80,6 +80,7 @@ void resolve(AnyOption& option, const Value& value);
 /// The defaults and candidates of `power` and `scaling`.
 void resolve_preprocessing(CommonOptions& options, const Shape& shape);
 Stage preprocessing_stage(const Shape& shape);
+Stage power_stage(const Shape& shape);
 
 void apply_choices(const Choices& choices, const Fields& fields, std::string_view method);
 Settings values_of(const Fields& fields);

@@ -66,11 +66,28 @@ template <class M> int stride(const M& m) {
   return narrow(std::max<Index>({m.outerStride(), m.cols(), 1}));
 }
 
+/// With few features a call to BLAS gains nothing, and its rounding of a row depends on the batch.
+template <class T>
+void small_product(const In<T>& a, const In<T>& b, bool transposed, Out<T>& out, T scale, T keep) {
+  const Dense<T> columns = transposed ? Dense<T>(scale * b.transpose()) : Dense<T>(scale * b);
+  for (Index i = 0; i < out.rows(); ++i) {
+    auto row = out.row(i);
+    keep == 0 ? row.setZero() : row *= keep;
+    for (Index k = 0; k < columns.rows(); ++k) {
+      row += a(i, k) * columns.row(k);
+    }
+  }
+}
+
 template <class T>
 void gemm(const In<T>& a, const In<T>& b, Transposed which, Out<T> out, T scale, T keep) {
   const bool left = which == Transposed::left;
   const bool right = which == Transposed::right;
   const int inner = narrow(left ? a.rows() : a.cols());
+  if (!left && b.size() <= 512) {
+    small_product<T>(a, b, right, out, scale, keep);
+    return;
+  }
   if (out.rows() == 1 && !left && inner > 0) { // gemm would repack all of b for the one row
     Routines<T>::gemv(right ? 'T' : 'N', narrow(b.cols()), narrow(b.rows()), scale, b.data(),
                       stride(b), a.data(), 1, keep, out.data(), 1);

@@ -1,4 +1,4 @@
-#include "coding/all_atoms.hpp"
+#include "coding/admm.hpp"
 #include "coding/locality.hpp"
 #include "coding/repair.hpp"
 #include "coding/shortlist.hpp"
@@ -38,7 +38,7 @@ TEST(AllAtoms, RecoversPlantedCodesUnderGrossErrors) {
   const Mat planted = 0.5F * Random(4).matrix(3, 10);
   Mat samples = times(planted, atoms);
   samples.middleCols(40, 20).setConstant(0.5F);
-  const auto result = AllAtomsCoder(atoms, 4, 5000, 1e-4F).code(samples, Mat::Ones(3, 10));
+  const auto result = RobustCoder(atoms, 4, {5000, 1e-4F}).local_codes(samples, Mat::Ones(3, 10));
   EXPECT_TRUE(result.convergence.converged);
   EXPECT_LT(gap(result.codes, planted), 5e-3);
 }

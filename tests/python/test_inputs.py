@@ -108,7 +108,8 @@ def test_ctrl_c_stops_a_fit():
         time.sleep(0.3)  # waking up needs the GIL, so the fit must have released it
         signal.raise_signal(signal.SIGINT)
 
-    model = LCAE(max_iter=10**9, rounds=100, weight_decay=0)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs start without it
+    model = LCAE(max_iter=3000, weight_decay=0)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         model.fit(np.random.default_rng(0).random((2000, 500)))

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "evaluation/evaluate.hpp"
+#include "model/json.hpp"
+
+#include <filesystem>
+
+// Runs the experiments that experiments.json declares. docs/architecture.md describes its fields.
+namespace vicinal {
+
+const Json& experiment_catalogue();
+
+struct Protocol {
+  std::filesystem::path data;
+  std::filesystem::path output;
+  /// One split, 200 test samples and no tuning.
+  bool quick = false;
+  int most_repeats = 10;
+  int seed = 0;
+  /// Makes the context of a run, given its description.
+  std::function<Context(const std::string&)> context;
+};
+
+/// One method under one condition.
+struct Cell {
+  /// Accuracy in %, or the experiment's own measure, for each split. Empty if it was not run.
+  std::vector<double> values;
+  double fit_seconds = 0;
+  double predict_seconds = 0;
+  std::optional<double> paper;
+};
+
+struct Outcome {
+  std::vector<std::string> rows;
+  std::vector<std::string> columns;
+  std::vector<std::vector<Cell>> cells;
+  /// What is absent, and where to ask for it.
+  std::vector<std::string> notes;
+};
+
+/// Each finished run is kept in the output folder, and is not made again.
+Outcome run_experiment(const Json& experiment, const Protocol& protocol);
+
+/// Writes NAME.md, NAME.csv and any NAME.svg. Returns the Markdown.
+std::string write_outcome(const Json& experiment, const Outcome& outcome, const Protocol& protocol);
+
+/// A column's data and its splits. Nothing if the file is absent.
+struct Condition {
+  Dataset data;
+  std::vector<Split> splits;
+};
+std::optional<Condition> load_condition(const Json& column, int repeats, const Protocol& protocol);
+
+/// Replaces each pixel by the median of its 3 × 3 neighbourhood.
+void median_filter(Mat& pictures, const ImageShape& shape);
+
+} // namespace vicinal

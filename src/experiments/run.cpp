@@ -1,0 +1,158 @@
+#include "experiments/experiment.hpp"
+#include "model/atomic_write.hpp"
+#include "model/method.hpp"
+#include "numeric/fail.hpp"
+
+#include <fstream>
+#include <numbers>
+
+namespace vicinal {
+namespace {
+
+/// The runs so far, each under a key that holds all that decides its result.
+class Journal {
+public:
+  explicit Journal(std::filesystem::path path) : path_(std::move(path)) {
+    if (std::ifstream file(path_);
+        file && !(runs_ = Json::parse(file, nullptr, false)).is_object()) {
+      fail(path_.string(), " is damaged; delete it to start afresh");
+    }
+  }
+
+  const Json& recall_or_run(const std::string& key, const std::function<Json()>& run) {
+    if (!runs_.contains(key)) {
+      runs_[key] = run();
+      write_atomically(path_, [&](std::ostream& out) { out << runs_.dump(1); });
+    }
+    return runs_[key];
+  }
+
+private:
+  std::filesystem::path path_;
+  Json runs_ = Json::object();
+};
+
+/// A column's option goes to the methods that have it.
+Json cell_options(const Json& experiment, const Json& row, const Json& column,
+                  const Protocol& protocol) {
+  Json all{{"seed", protocol.seed}};
+  for (const Json* level : {&experiment, &column, &row}) {
+    all.update(level->value("set", Json::object()));
+  }
+  if (protocol.quick) {
+    all["tune"] = false;
+  }
+  Json kept = Json::object();
+  for (const AnyOption& option : find_method(row.at("method")).info.options) {
+    if (all.contains(option.key()) &&
+        std::ranges::count(row.value("ignores", Labels()), option.key()) == 0) {
+      kept[option.key()] = all[option.key()];
+    }
+  }
+  return kept;
+}
+
+Task prepare_task(const Condition& condition, const Json& row, const Json& column, int repeat,
+                  const Protocol& protocol) {
+  Split split = condition.splits[repeat];
+  if (protocol.quick) {
+    split.test = Random(protocol.seed).choose(split.test, 200);
+  }
+  Damage damage{.training_too = !column.value("test_only", false)};
+  if (column.contains("corrupt")) {
+    damage.corruption = Corruption::parse(column["corrupt"]);
+  }
+  Task task = make_task(condition.data, split, damage, protocol.seed + repeat);
+  if (row.value("median", false)) {
+    const ImageShape shape =
+        picture_shape(task.schema, task.train.cols()).value_or(ImageShape{1, task.train.cols()});
+    median_filter(task.train, shape);
+    median_filter(task.test, shape);
+  }
+  return task;
+}
+
+/// The value, and the seconds to fit and to predict.
+Json measure(const Json& experiment, const Task& task, const std::string& method,
+             const Settings& settings, const Context& context) {
+  if (experiment.value("measure", "") == "direction") {
+    const Model model =
+        fit({viewed(task.train), task.train_labels}, method, settings, context).model;
+    const auto axis = model.arrays().at("components").row(0);
+    return {std::atan(axis[1] / axis[0]) * 180 / std::numbers::pi, 0, 0};
+  }
+  const Run run = run_task(task, method, settings, context);
+  return {100 * run.accuracy, run.fit_seconds, run.predict_seconds};
+}
+
+Cell run_cell(const Json& experiment, const Json& row, const Json& column,
+              const Condition& condition, const Protocol& protocol, Journal& journal) {
+  const Json options = cell_options(experiment, row, column, protocol);
+  const int repeats = std::min({experiment.at("repeats").get<int>(), row.value("repeats", 10),
+                                protocol.quick ? 1 : protocol.most_repeats,
+                                static_cast<int>(condition.splits.size())});
+  Json circumstances = column;
+  circumstances.erase("label");
+  const double fingerprint = mapped(MatrixView(condition.data.samples)).cast<double>().sum();
+  Cell cell;
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    const Json key{row["method"],  options,     row.value("median", false),
+                   circumstances,  fingerprint, repeat,
+                   protocol.quick, version()};
+    const Json& run = journal.recall_or_run(key.dump(), [&] {
+      const std::string doing =
+          concat(experiment.value("name", ""), ", ", row.value("label", ""), ", ",
+                 column.value("label", ""), ", split ", repeat + 1, " of ", repeats, ": ");
+      return measure(experiment, prepare_task(condition, row, column, repeat, protocol),
+                     row["method"], settings_from_json(options), protocol.context(doing));
+    });
+    cell.values.push_back(run.at(0));
+    cell.fit_seconds += run.at(1).get<double>() / repeats;
+    cell.predict_seconds += run.at(2).get<double>() / repeats;
+  }
+  return cell;
+}
+
+} // namespace
+
+const Json& experiment_catalogue() {
+  static const Json catalogue = Json::parse(
+#include "experiments.json.inc"
+  );
+  return catalogue;
+}
+
+Outcome run_experiment(const Json& experiment, const Protocol& protocol) {
+  Outcome outcome;
+  std::vector<Json> rows;
+  for (const std::string group : experiment.at("rows")) {
+    for (const Json& row : experiment_catalogue()["rows"].at(group)) {
+      rows.push_back(row);
+      outcome.rows.push_back(row.at("label"));
+    }
+  }
+  outcome.cells.resize(rows.size());
+  const Json paper = experiment.value("paper", Json::object());
+  Journal journal(protocol.output / "runs.json");
+  for (const Json& column : experiment.at("columns")) {
+    const auto condition = load_condition(column, experiment.at("repeats"), protocol);
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      Cell cell =
+          condition ? run_cell(experiment, rows[r], column, *condition, protocol, journal) : Cell{};
+      if (const std::string name = rows[r].value("paper", outcome.rows[r]); paper.contains(name)) {
+        cell.paper = paper[name].at(outcome.columns.size()).get<double>();
+      }
+      outcome.cells[r].push_back(cell);
+    }
+    outcome.columns.push_back(column.at("label"));
+    const Json& source = experiment_catalogue()["data"].at(column.at("data"));
+    const std::string note = concat("Not run: there is no `", source.value("file", ""),
+                                    "`. Get it from ", source.value("from", ""), ".");
+    if (!condition && std::ranges::count(outcome.notes, note) == 0) {
+      outcome.notes.push_back(note);
+    }
+  }
+  return outcome;
+}
+
+} // namespace vicinal

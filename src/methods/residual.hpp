@@ -1,0 +1,54 @@
+#pragma once
+
+#include "coding/admm.hpp"
+#include "methods/atoms.hpp"
+
+namespace vicinal {
+
+/// Subspaces cannot tell y from -y, nor from 2y. Samples whose length matters therefore get a
+/// constant feature before they are scaled to unit length.
+Mat on_sphere(const View& samples, const CommonOptions& options);
+
+/// The rivals' one classifier: the class whose atoms leave the smallest residual wins.
+class ResidualPredictor : public Predictor {
+public:
+  /// How a method codes and compares. With no coder, codes are products with the array "analysis".
+  struct Rule {
+    std::optional<float> sparsity = {};
+    /// Code with an l1 error of this weight, and take the error off the sample.
+    std::optional<float> beta = {};
+    int max_sweeps = 1;
+    /// Divide each class's residual by the length of its code, as CRC does.
+    bool relative = false;
+    /// Add this much of the squared distance to the class's row of "mean_codes".
+    float mean_weight = 0;
+  };
+
+  ResidualPredictor(const CommonOptions& options, const Shape& shape, const State& state,
+                    const Rule& rule);
+
+  [[nodiscard]] Mat scores(const View& samples) const override;
+  [[nodiscard]] Mat transform(const View& samples) const override {
+    return code(on_sphere(samples, options_));
+  }
+
+private:
+  [[nodiscard]] Mat code(const Mat& points) const;
+
+  CommonOptions options_;
+  Rule rule_;
+  const Mat& atoms_;
+  std::vector<Indices> owned_;
+  const Mat* analysis_ = &atoms_;
+  std::optional<LassoCoder> lasso_;
+  std::optional<RobustCoder> robust_;
+  Mat mean_codes_;
+};
+
+inline std::unique_ptr<Predictor> open_residual(const CommonOptions& options, const Shape& shape,
+                                                const State& state,
+                                                const ResidualPredictor::Rule& rule) {
+  return std::make_unique<ResidualPredictor>(options, shape, state, rule);
+}
+
+} // namespace vicinal
