@@ -1,6 +1,6 @@
 # A thin front to CMake, CTest and pip. Each target installs what it lacks, and says so first.
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libeigen3-dev libopenblas-dev nlohmann-json3-dev \
-	libcli11-dev libfmt-dev libmatio-dev libleptonica-dev zlib1g-dev libgtest-dev libgmock-dev
+	libcli11-dev libfmt-dev libmatio-dev libleptonica-dev zlib1g-dev libzip-dev libgtest-dev libgmock-dev
 INSTALL = @scripts/install-packages
 CPP_FILES = $(shell find include src cli tests examples -name '*.[ch]pp')
 

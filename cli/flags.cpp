@@ -24,7 +24,7 @@ ImageShape parse_size(const std::string& text) {
 
 void report_skipped(const Dataset& data, const RunFlags& run) {
   for (const std::string& note : data.notes) {
-    if (note.find("skipped") != std::string::npos ||
+    if (note.find("skipped") != std::string::npos || note.starts_with("warning") ||
         (note.starts_with("labels: ") && note.find("--") != std::string::npos)) {
       run.say(printable(note) + "\n");
     }
@@ -115,6 +115,11 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
       ->group("Reading data");
   command.add_flag("--colour,--color", options.colour, "Keep pictures in colour")
       ->group("Reading data");
+  add("--drop", options.drop, "COLUMN", "Leave out a table's column, by name or number");
+  command.add_flag("--skip-incomplete", options.skip_incomplete, "Leave out rows with empty cells")
+      ->group("Reading data");
+  add("--header", options.header, "", "Whether a table has a header")
+      ->check(CLI::IsMember({"yes", "no"}));
   add("--exclude", options.exclude, "PATTERN", "Leave out files or folders, as in '*_Ambient.pgm'");
   add("--label-pattern", options.label_pattern, "REGEX",
       "Find the label in a file's name, as in '^(.*)_'");

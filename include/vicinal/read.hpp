@@ -15,6 +15,15 @@ struct ReadOptions {
   /// "rows" or "columns": where the samples lie in a matrix.
   std::string layout = {};
 
+  /// Columns of a table to leave out, by name or number from 1.
+  std::vector<std::string> drop = {};
+  /// Leave out a table's rows that have empty cells.
+  bool skip_incomplete = false;
+  /// "yes" or "no": whether a table has a header.
+  std::string header = {};
+  /// Read this value, NaNs and empty cells as NaN, for `Model::fill_missing`.
+  std::optional<double> missing = {};
+
   /// The size to scale pictures to. Its channels are ignored.
   std::optional<ImageShape> resize = {};
   /// Keep red, green and blue, and do not convert to grey.

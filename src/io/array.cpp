@@ -75,11 +75,7 @@ std::string Array::description() const {
   for (const Index length : shape) {
     sizes += concat(sizes.empty() ? "" : " x ", length);
   }
-  return concat(name, " (", sizes,
-                read           ? ""
-                : text.empty() ? ", of a type that is not read"
-                               : ", text",
-                ")");
+  return concat(name, " (", sizes, read ? "" : text.empty() ? ", " + unread : ", text", ")");
 }
 
 } // namespace vicinal

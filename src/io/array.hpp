@@ -14,6 +14,10 @@ struct Array {
   /// Fills `out` from that place in storage order. Empty for text, and for unsupported types.
   std::function<void(Index first, std::span<double> out)> read = {};
   Labels text = {};
+  /// MATLAB counts from 1, and stacks pictures along the last axis.
+  bool from_matlab = false;
+  /// What it holds, if that is neither numbers nor text.
+  std::string unread = "of a type that is not read";
 
   [[nodiscard]] Index size() const;
   /// The number of axes longer than 1.

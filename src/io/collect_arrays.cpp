@@ -17,7 +17,7 @@ bool samples_come_first(const Array& array, const std::optional<Labels>& labels,
   const Index first = array.shape.front();
   const Index last = array.shape.back();
   const bool is_matrix = array.shape.size() == 2;
-  const bool by_custom = is_matrix || !array.column_major;
+  const bool by_custom = is_matrix || !array.from_matlab;
   if (!options.layout.empty()) {
     return options.layout == "rows";
   }

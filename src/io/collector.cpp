@@ -1,5 +1,6 @@
 #include "io/collector.hpp"
 
+#include "io/files.hpp"
 #include "numeric/fail.hpp"
 #include "numeric/memory.hpp"
 #include "vicinal/limits.hpp"
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace vicinal {
 
@@ -61,8 +63,9 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   if (count_ >= limits::samples || count_ * data.samples.cols >= limits::values) {
     fail("there are more than ", count_, " samples, which is past the limit");
   }
-  const auto unusable = [](double value) {
-    return !(std::abs(value) <= std::numeric_limits<float>::max());
+  const auto unusable = [&](double value) {
+    return !(options.missing && std::isnan(value)) &&
+           !(std::abs(value) <= std::numeric_limits<float>::max());
   };
   if (const auto bad = std::ranges::find_if(values, unusable); bad != values.end()) {
     fail("row ", count_ + 1, ", column ", bad - values.begin() + 1, " is ",
@@ -70,9 +73,13 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
          "; give it a value, or leave the row out");
   }
   data.samples.values.insert(data.samples.values.end(), values.begin(), values.end());
+  if (options.missing) {
+    std::ranges::replace(std::span(data.samples.values).last(values.size()),
+                         static_cast<float>(*options.missing), NAN);
+  }
   ++data.samples.rows;
   ++count_;
-  if (label) {
+  if (label && options.labels != "none") {
     data.labels.push_back(*label);
   }
   if (!name.empty()) {
@@ -109,6 +116,14 @@ Dataset Collector::finish() {
   }
   if (std::ssize(data.labels) != count_) {
     data.labels.clear(); // labels for only some samples are no labels
+  }
+  std::map<std::string, std::string> spellings;
+  for (const std::string& label : std::set(data.labels.begin(), data.labels.end())) {
+    if (const auto [other, is_new] = spellings.emplace(lower_case(label), label);
+        !is_new && label.size() > 1) {
+      note(concat("warning: '", other->second, "' and '", label,
+                  "' are two classes; if they are one, spell them alike"));
+    }
   }
   if (training_part_ && *training_part_ > 0 && *training_part_ < count_) {
     data.split =

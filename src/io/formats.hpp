@@ -13,6 +13,19 @@ Arrays read_mat(const fs::path& path);
 bool is_idx(std::string_view start);
 Array read_idx(const fs::path& path);
 
+bool is_npy(std::string_view start);
+Array read_npy(const fs::path& path);
+bool is_zip(std::string_view start);
+Arrays read_npz(const fs::path& path);
+
+bool is_libsvm(std::string_view start);
+void read_libsvm(Collector& collector, const fs::path& path);
+
+/// `given_labels` are those of a second file, if any.
+void read_table(Collector& collector, const fs::path& path, const Labels& given_labels);
+/// A text file of a label a line, or with a column of them.
+Array read_label_list(const fs::path& path);
+
 void read_picture_folder(Collector& collector, const fs::path& folder);
 void read_picture_file(Collector& collector, const fs::path& path);
 

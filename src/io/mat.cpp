@@ -224,6 +224,9 @@ Arrays read_mat(const fs::path& path) {
   if (!matio_complaint.empty() || arrays.empty()) {
     damaged_mat();
   }
+  for (Array& array : arrays) {
+    array.from_matlab = true;
+  }
   return arrays;
 }
 

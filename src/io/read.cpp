@@ -1,6 +1,7 @@
 // Tells the formats apart.
 #include "io/formats.hpp"
 #include "io/picture.hpp"
+#include "io/selection.hpp"
 #include "numeric/fail.hpp"
 
 #include <regex>
@@ -27,6 +28,12 @@ std::optional<Arrays> read_arrays(const fs::path& path) {
   const std::string start = first_bytes(path);
   if (is_idx(start)) {
     return Arrays{read_idx(path)};
+  }
+  if (is_npy(start)) {
+    return Arrays{read_npy(path)};
+  }
+  if (is_zip(start)) {
+    return read_npz(path);
   }
   if (is_mat(start, path)) {
     return read_mat(path);
@@ -65,18 +72,37 @@ Arrays read_second_file(const fs::path& path, const ReadOptions& options) {
   }
   Arrays arrays;
   if (fs::is_regular_file(second)) {
-    naming(second, [&] { arrays = read_arrays(second).value_or(Arrays{}); });
+    naming(second, [&] {
+      const auto found = read_arrays(second);
+      arrays = found ? *found : Arrays{read_label_list(second)};
+    });
   }
   return arrays;
 }
 
+void refuse_label_option(const ReadOptions& options) {
+  if (!options.labels.empty() && options.labels != "none") {
+    fail<OptionError>("--labels does not apply to pictures or LIBSVM files, which have their own; "
+                      "for pictures, see --label-pattern");
+  }
+}
+
 void read_file(Collector& collector, const fs::path& path) {
-  if (is_picture(first_bytes(path))) {
+  const std::string start = first_bytes(path);
+  if (is_picture(start)) {
+    refuse_label_option(collector.options);
     read_picture_file(collector, path);
   } else if (const auto arrays = read_arrays(path)) {
     collect_arrays(collector, *arrays, read_second_file(path, collector.options));
+  } else if (start.find('\0') != std::string::npos) {
+    fail("this is not a MAT, NPY, NPZ or IDX file, a picture, or UTF-8 text; if it is a table, "
+         "save it as CSV with the encoding UTF-8");
+  } else if (is_libsvm(start)) {
+    refuse_label_option(collector.options);
+    read_libsvm(collector, path);
   } else {
-    fail("this is not a MAT file, an IDX file or a picture");
+    const Arrays second = read_second_file(path, collector.options);
+    read_table(collector, path, second.empty() ? Labels() : only_labels(second));
   }
 }
 
@@ -86,6 +112,7 @@ void read_into(Collector& collector, const fs::path& path) {
   naming(path, [&] {
     const Index before = collector.count();
     if (fs::is_directory(path)) {
+      refuse_label_option(collector.options);
       read_picture_folder(collector, path);
     } else {
       read_file(collector, path);

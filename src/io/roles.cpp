@@ -51,4 +51,19 @@ bool names_indices(const std::string& name) {
   return parsed.part != Part::whole && std::regex_match(parsed.rest, usual);
 }
 
+bool names_label_column(const std::string& name) {
+  static const std::regex usual(
+      "(true|class)?[ _]?labels?|class([ "
+      "_]?(name|id))?|target|category|species|variety|diagnosis|outcome|gnd",
+      std::regex::icase);
+  return name.size() < 20 && std::regex_match(name, usual);
+}
+
+bool names_identifier(const std::string& name) {
+  static const std::regex usual(
+      R"(|#|no\.?|nr\.?|index|idx|row|row[ _]?names|sample|unnamed: \d+|(.*[ _.]|row|sample)?id)",
+      std::regex::icase);
+  return name.size() < 100 && std::regex_match(name, usual);
+}
+
 } // namespace vicinal

@@ -14,4 +14,8 @@ bool names_samples(const std::string& name);
 bool names_labels(const std::string& name);
 bool names_indices(const std::string& name);
 
+/// Stricter than `names_labels`: in a table, y may be a coordinate.
+bool names_label_column(const std::string& name);
+bool names_identifier(const std::string& name);
+
 } // namespace vicinal

@@ -71,7 +71,7 @@ std::optional<Labels> one_hot_labels(const Array& array) {
     const Index slow = i / array.shape[fast_axis];
     if (values[i] == 1) {
       labels[axis == fast_axis ? fast : slow] =
-          std::to_string((axis == fast_axis ? slow : fast) + (array.column_major ? 1 : 0));
+          std::to_string((axis == fast_axis ? slow : fast) + (array.from_matlab ? 1 : 0));
     }
   }
   return std::ranges::count(labels, "") == 0 ? std::optional(labels) : std::nullopt;
@@ -100,6 +100,9 @@ const Array* pick_samples(const Candidates& arrays) {
   prefer(matrices, [&](const Array& a) {
     return !those(arrays, [&](const Array& b) { return could_label(b, a); }).empty();
   });
+  if (matrices.empty()) {
+    fail("there is no matrix of numbers. The file has ", inventory(arrays));
+  }
   if (matrices.size() != 1) {
     fail("cannot tell which variable holds the samples; name one with --variable. The file has ",
          inventory(arrays));
@@ -108,6 +111,12 @@ const Array* pick_samples(const Candidates& arrays) {
 }
 
 const Array* pick_labels(const Candidates& arrays, const Array& samples, bool required) {
+  if (const Candidates unread = those(
+          arrays, [](const Array& a) { return names_labels(a.name) && !a.read && a.text.empty(); });
+      !unread.empty()) {
+    fail("the labels cannot be read: ", inventory(unread),
+         "; name others with --labels, or give --labels none");
+  }
   Candidates found = those(arrays, [&](const Array& a) {
     return &a != &samples && names_labels(a.name) && as_labels(a);
   });
@@ -147,6 +156,15 @@ std::optional<Labels> as_labels(const Array& array) {
   Labels labels;
   std::ranges::transform(values, std::back_inserter(labels), number_label);
   return labels;
+}
+
+Labels only_labels(const Arrays& arrays) {
+  const Array* found = pick_labels(pointers_to(arrays), Array{"", {0}}, true);
+  const auto labels = as_labels(*found);
+  if (!labels) {
+    fail(found->description(), " is neither a list of labels nor a one-hot matrix");
+  }
+  return *labels;
 }
 
 std::vector<Selection> select_arrays(const Arrays& arrays, const Arrays& second_file,

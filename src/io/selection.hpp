@@ -19,4 +19,7 @@ std::vector<Selection> select_arrays(const Arrays& arrays, const Arrays& second_
 /// A label for each sample from a vector or a one-hot matrix; nothing for any other array.
 std::optional<Labels> as_labels(const Array& array);
 
+/// The labels in a second file, for samples that are not an array.
+Labels only_labels(const Arrays& arrays);
+
 } // namespace vicinal

@@ -12,7 +12,7 @@ std::vector<Index> rows_named_by(const Array& array, Index samples) {
   const std::vector<double> values = array.values();
   const bool is_mask = std::ssize(values) == samples &&
                        std::ranges::all_of(values, [](double v) { return v == 0 || v == 1; });
-  const double origin = array.column_major ? 1 : 0; // MATLAB counts from 1, NumPy from 0
+  const double origin = array.from_matlab ? 1 : 0;
   std::vector<Index> rows;
   for (Index i = 0; i < std::ssize(values); ++i) {
     const double row = is_mask ? static_cast<double>(i) : values[i] - origin;

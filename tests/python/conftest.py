@@ -25,6 +25,15 @@ def planted(per_class=8, classes=3, features=40, seed=1):
     return X.round().clip(0, 255).astype(np.float32), y
 
 
+def save_pictures(folder, X, y):
+    from PIL import Image
+
+    side = round(X.shape[1] ** 0.5)
+    for number, (values, label) in enumerate(zip(X, y, strict=True)):
+        Path(folder, str(label)).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(values.reshape(side, side).astype(np.uint8)).save(Path(folder, str(label), f"{number}.png"))
+
+
 class Command:
     """Runs `vicinal` in a test's own folder."""
 
@@ -44,6 +53,13 @@ class Command:
 
     def labels(self, *arguments):
         return [row["label"] for row in self.rows("predict", *arguments)]
+
+    def read(self, *arguments):
+        """The values and labels as they were understood, which an untuned knn model keeps."""
+        plain = ["--method", "knn", "--set", "tune=false", "--set", "scaling=none"]
+        self("train", *arguments, "-o", "read.vicinal", *plain)
+        model = vicinal.load("read.vicinal")
+        return model.atoms_.tolist(), model.atom_classes_.astype(str).tolist()
 
     def error(self, *arguments, status=1, **options):
         result = self.run(*arguments, **options)

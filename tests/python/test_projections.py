@@ -51,7 +51,7 @@ def pencils():
     patches = picks(SAME, 5) - 0.5 * picks(~SAME, 2)
     yield "DLA", -laplacian(patches + patches.T), None
 
-    reach = (picks(SAME, 5) * SQUARES).max(1.0F) ** 0.5
+    reach = (picks(SAME, 5) * SQUARES).max(1) ** 0.5
     affinity = SAME * np.exp(-SQUARES / np.outer(reach, reach))
     yield "LFDA", laplacian(affinity * (1 / 36 - 1 / 12) + ~SAME / 36), laplacian(affinity / 12)
 

@@ -1,0 +1,50 @@
+// Feeds the parsers that we wrote. Any outcome but a result or an `Error` is a finding.
+#include "io/formats.hpp"
+#include "io/picture.hpp"
+#include "model/tensor_file.hpp"
+#include "vicinal/vicinal.hpp"
+
+#include <fstream>
+#include <sstream>
+#include <unistd.h>
+#include <zlib.h>
+
+namespace {
+
+using namespace vicinal;
+
+void open_model(std::string bytes) {
+  // A right checksum lets the input past the first check.
+  const auto checksum = static_cast<std::uint32_t>(
+      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size() - 4));
+  bytes.replace(bytes.size() - 4, 4, reinterpret_cast<const char*>(&checksum), 4);
+  std::istringstream stream(bytes);
+  const Model model = Model::load(stream);
+  if (const Index features = model.n_features(); features < 1000) {
+    std::ignore = model.predict(Matrix{1, features, std::vector<float>(features, 1)}, {1});
+  }
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const fs::path path =
+      fs::temp_directory_path() / ("vicinal-fuzz-" + std::to_string(getpid()));
+  const std::string bytes(data, size);
+  if (is_mat(bytes, path) || (is_picture(bytes) && !is_pnm(bytes))) {
+    return 0; // matio's and Leptonica's
+  }
+  std::ofstream(path, std::ios::binary) << bytes;
+  try {
+    if (looks_like_model(path)) {
+      open_model(bytes);
+    } else {
+      const ReadOptions options{.skip_incomplete = size % 2 == 0};
+      Collector collector(options, [](const Dataset&) { throw Error("enough"); });
+      read_into(collector, path);
+      read_label_list(path);
+    }
+  } catch (const Error&) { // a clear refusal
+  }
+  return 0;
+}
