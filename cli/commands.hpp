@@ -10,6 +10,10 @@ void add_predict(CLI::App& app);
 void add_evaluate(CLI::App& app);
 void add_transform(CLI::App& app);
 void add_reproduce(CLI::App& app);
+void add_repair(CLI::App& app);
+void add_enroll(CLI::App& app);
+void add_suspects(CLI::App& app);
+void add_report(CLI::App& app);
 void add_info(CLI::App& app);
 void add_methods(CLI::App& app);
 

@@ -187,6 +187,20 @@ CLI::Option* QueryFlags::add_to(CLI::App& command, const char* output_help) {
   return option;
 }
 
+void QueryFlags::add_missing_to(CLI::App& command) {
+  command
+      .add_option("--missing", data.options.missing,
+                  "Fill in this value, NaNs and empty cells from the model; may be nan")
+      ->type_name("VALUE");
+}
+
+void keep_training_part(Dataset& data, const RunFlags& run) {
+  if (data.split) {
+    run.say("the data holds a split, so only its training part is used\n");
+    keep_rows(data, Indices(data.split->train));
+  }
+}
+
 Model QueryFlags::load_model() {
   data.check_output(output, model_path);
   Model model = Model::load(model_path);

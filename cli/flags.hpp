@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evaluation/evaluate.hpp"
 #include "terminal.hpp"
 #include "vicinal/vicinal.hpp"
 
@@ -53,9 +54,13 @@ struct QueryFlags {
 
   /// Returns the option -o.
   CLI::Option* add_to(CLI::App& command, const char* output_help);
+  void add_missing_to(CLI::App& command);
   /// Also checks the output, and has the data read as the model's training data was.
   Model load_model();
 };
+
+/// Of data that holds a split.
+void keep_training_part(Dataset& data, const RunFlags& run);
 
 /// Makes a subcommand whose flags live in a `Command`, with the members `add_to` and `run`.
 template <class Command>

@@ -19,8 +19,9 @@ int run(int argc, char** argv) {
              "  vicinal train faces/ -o faces.vicinal\n"
              "  vicinal predict faces.vicinal photo.png\n"
              "  vicinal evaluate data.mat --train-per-class 10 --corrupt salt:0.25");
-  for (const auto add : {add_train, add_predict, add_evaluate, add_transform, add_info, add_methods,
-                         add_reproduce}) {
+  for (const auto add :
+       {add_train, add_predict, add_evaluate, add_transform, add_repair, add_enroll, add_suspects,
+        add_report, add_info, add_methods, add_reproduce}) {
     add(app);
   }
   try {
@@ -40,6 +41,13 @@ int run(int argc, char** argv) {
 } // namespace
 
 int main(int argc, char** argv) {
+#ifdef __GLIBC__
+  // libpng, libjpeg and HDF5 print faults that we report ourselves. std::cerr keeps the real
+  // stream.
+  if (FILE* nowhere = std::fopen("/dev/null", "w")) {
+    stderr = nowhere;
+  }
+#endif
   std::signal(SIGXFSZ, SIG_IGN); // a file past its size limit then fails like a full disk
   try {
     return run(argc, argv);

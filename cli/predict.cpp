@@ -1,26 +1,72 @@
 #include "commands.hpp"
-#include "output.hpp"
+#include "io/write.hpp"
+
+#include <fmt/format.h>
 
 namespace vicinal::cli {
 namespace {
 
 struct Predict {
   QueryFlags query;
+  Index top = 1;
+  std::optional<double> reject;
 
   void add_to(CLI::App& command) {
     query.add_to(command, "The CSV file to write (standard output)");
+    query.add_missing_to(command);
+    command.add_option("--top", top, "List this many classes for each sample (1)")
+        ->check(CLI::PositiveNumber);
+    command
+        .add_option("--reject", reject,
+                    "Answer 'unknown' for strangers, at the cost of this share of known samples")
+        ->type_name("RATE");
+  }
+
+  [[nodiscard]] std::string header(const Model& model) const {
+    std::string text = "sample";
+    for (Index rank = 1; rank <= top; ++rank) {
+      text +=
+          fmt::format(fmt::runtime(model.is_recogniser() ? ",label{0},confidence{0}" : ",label{0}"),
+                      rank > 1 ? fmt::format("_{}", rank) : "");
+    }
+    return text + (reject ? ",familiarity\n" : "\n");
+  }
+
+  void write_rows(std::ostream& out, const Model& model, const Dataset& batch, Index before) const {
+    const Context context = query.flags.context();
+    const Matrix filled =
+        query.data.options.missing ? model.fill_missing(batch.samples, context) : Matrix{};
+    const Matrix& samples = filled.rows > 0 ? filled : batch.samples;
+    const Assessment found = model.is_recogniser() ? model.assess(samples, context)
+                                                   : Assessment{model.scores(samples, context), {}};
+    const float threshold = reject ? model.rejection_threshold(*reject) : 0;
+    const char* unknown =
+        std::ranges::count(model.classes(), "unknown") > 0 ? "(unknown)" : "unknown";
+    clear_progress();
+    out << (before == 0 ? header(model) : "");
+    for (Index i = 0; i < samples.rows; ++i) {
+      Indices order = all_indices(found.probabilities.cols);
+      std::ranges::partial_sort(order, order.begin() + top, {},
+                                [&](Index c) { return std::pair(-found.probabilities(i, c), c); });
+      out << csv_cell(sample_name(batch, i, before));
+      for (const Index c : std::span(order).first(top)) {
+        if (reject && c == order.front() && found.familiarity[i] < threshold) {
+          out << ',' << unknown << ',';
+        } else {
+          out << ',' << csv_cell(model.classes()[c])
+              << (model.is_recogniser() ? fmt::format(",{:.4f}", found.probabilities(i, c)) : "");
+        }
+      }
+      out << (reject ? fmt::format(",{:.4f}\n", found.familiarity[i]) : "\n");
+    }
   }
 
   void run() {
     const Model model = query.load_model();
+    top = std::min(top, std::ssize(model.classes()));
     write_output(query.output, [&](std::ostream& out) {
       query.data.stream(query.flags, [&](const Dataset& batch, Index before) {
-        const Labels labels = model.predict(batch.samples, query.flags.context());
-        clear_progress();
-        out << (before == 0 ? "sample,label\n" : "");
-        for (Index i = 0; i < batch.samples.rows; ++i) {
-          out << csv_cell(sample_name(batch, i, before)) << ',' << csv_cell(labels[i]) << '\n';
-        }
+        write_rows(out, model, batch, before);
       });
     });
   }
@@ -29,9 +75,10 @@ struct Predict {
 } // namespace
 
 void add_predict(CLI::App& app) {
-  add_command<Predict>(app, "predict", "Classify new samples",
-                       "  vicinal predict faces.vicinal photo.png other.png\n"
-                       "  vicinal predict model.vicinal queries.mat -o labels.csv");
+  add_command<Predict>(
+      app, "predict", "Classify new samples",
+      "  vicinal predict faces.vicinal photo.png other.png --reject 0.05\n"
+      "  vicinal predict model.vicinal queries.csv --top 3 --missing nan -o labels.csv");
 }
 
 } // namespace vicinal::cli

@@ -1,5 +1,7 @@
 #include "terminal.hpp"
 
+#include "model/atomic_write.hpp"
+
 #include <algorithm>
 #include <fmt/format.h>
 #include <iostream>
@@ -11,6 +13,10 @@ namespace {
 std::string progress_line;
 
 } // namespace
+
+void write_output(const std::string& path, const std::function<void(std::ostream&)>& write) {
+  path.empty() || path == "-" ? write(std::cout) : write_atomically(path, write);
+}
 
 void show_progress(std::string_view step, double share) {
   static const bool on_terminal = isatty(STDERR_FILENO) != 0;

@@ -4,6 +4,9 @@
 
 namespace vicinal::cli {
 
+/// Writes the file atomically, or standard output if the path is empty.
+void write_output(const std::string& path, const std::function<void(std::ostream&)>& write);
+
 /// Redraws one line of standard error, if that is a terminal.
 void show_progress(std::string_view step, double share);
 void clear_progress();

@@ -8,14 +8,6 @@
 namespace vicinal::cli {
 namespace {
 
-/// Keeps only those rows.
-void restrict_to(Dataset& data, const Indices& rows) {
-  data.samples = exported(take_rows(mapped(data.samples), rows));
-  if (!data.labels.empty()) {
-    data.labels = take(data.labels, rows);
-  }
-}
-
 struct Train {
   DataFlags data;
   SetFlags set;
@@ -44,15 +36,12 @@ struct Train {
     Dataset dataset = find_method(method).info.needs_labels || per_class > 0
                           ? data.read_labelled(flags)
                           : data.read(flags);
-    if (dataset.split) {
-      flags.say("the data holds a split, so only its training part is used\n");
-      restrict_to(dataset, dataset.split->train);
-    }
+    keep_training_part(dataset, flags);
     if (per_class > 0) {
       Labels names;
       Random random(flags.seed);
-      restrict_to(dataset,
-                  random_split(number_classes(dataset.labels, names), per_class, random).train);
+      keep_rows(dataset,
+                random_split(number_classes(dataset.labels, names), per_class, random).train);
     }
     const auto [model, report] = fit(dataset, method, settings, flags.context());
     model.save(output);

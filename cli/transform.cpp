@@ -1,5 +1,5 @@
 #include "commands.hpp"
-#include "output.hpp"
+#include "io/write.hpp"
 
 namespace vicinal::cli {
 namespace {
@@ -8,20 +8,18 @@ struct Transform {
   QueryFlags query;
 
   void add_to(CLI::App& command) {
-    query.add_to(command, "A .csv or .npy file (CSV on standard output)");
+    query.add_to(command, "A .csv, .npy, .mat or .idx file (CSV on standard output)");
   }
 
   void run() {
-    const bool npy = has_extension(query.output, ".npy");
     const Model model = query.load_model();
     Dataset all = query.data.read(query.flags);
     all.samples = model.transform(all.samples, query.flags.context());
     all.schema = {};
     all.labels.clear();
     clear_progress();
-    write_output(query.output, [&](std::ostream& out) {
-      npy ? write_npy(out, all.samples) : write_table(out, all, true);
-    });
+    query.output.empty() ? write_table(std::cout, all, true)
+                         : write_dataset(query.output, all, true);
   }
 };
 

@@ -18,6 +18,9 @@ printf '\n== 10,000 clean test pictures\n'
 printf '\n== The same pictures, with a quarter of their pixels set to white\n'
 "$vicinal" evaluate $train --train-per-class 50 --test $test --corrupt salt:0.25 --corrupt-on test
 
+printf '\n== A report on the damaged pictures\n'
+"$vicinal" report "$out/fashion.vicinal" $test --corrupt salt:0.25 -o "$out/report.html"
+
 cat <<END
 
 Now try your own data, such as a folder of pictures for each class:

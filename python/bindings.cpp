@@ -63,6 +63,19 @@ Model fit_samples(const Samples& samples, const Labels& labels, const Schema& sc
   return released(context, [&](const Context& c) { return fit({view(samples), labels, schema}, method, settings, c).model; });
 }
 
+nb::tuple assess(const Model& model, const Samples& samples, const Context& context) {
+Assessment found = released(context, [&](const Context& c) { return model.assess(view(samples), c); });
+return nb::make_tuple(to_numpy(std::move(found.probabilities)), to_numpy({1, std::ssize(found.familiarity), found.familiarity}));
+}
+
+Model enroll(const Model& model, const Samples& samples, const Labels& labels, const Context& context) {
+return released(context, [&](const Context& c) { return model.enroll({view(samples), labels}, c); });
+}
+
+std::vector<Suspect> suspects(const Samples& samples, const Labels& labels, const Settings& settings, const Context& context) {
+return released(context, [&](const Context& c) { return find_suspects({view(samples), labels}, settings, c); });
+}
+
 auto learned_array(const Model& model, const std::string& name) {
   const MatrixView values = model.arrays().at(name);
   return nb::ndarray<nb::numpy, const float>(values.data, {static_cast<std::size_t>(values.rows), static_cast<std::size_t>(values.cols)});
@@ -104,7 +117,8 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("tuned", &FitReport::tuned)
       .def_ro("validation_accuracy", &FitReport::validation_accuracy)
       .def_ro("solvers", &FitReport::solvers);
-  nb::class_<Schema>(module, "Schema")
+  nb::class_<Suspect>(module, "Suspect").def_ro("row", &Suspect::row).def_ro("looks_like", &Suspect::looks_like).def_ro("doubt", &Suspect::doubt).def_ro("damage", &Suspect::damage);
+nb::class_<Schema>(module, "Schema")
       .def(nb::init<>())
       .def_rw("feature_names", &Schema::feature_names)
       .def_rw("label_type", &Schema::label_type);
@@ -126,7 +140,8 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("save", nb::overload_cast<Path>(&Model::save, nb::const_))
       .def("scores", query<&Model::scores>)
       .def("transform", query<&Model::transform>)
-      .def("array", learned_array, nb::rv_policy::reference_internal)
+      .def("assess", assess).def("rejection_threshold", &Model::rejection_threshold).def("repair", query<&Model::repair>).def("fill_missing", query<&Model::fill_missing>)
+.def("enroll", enroll).def("without", &Model::without).def("array", learned_array, nb::rv_policy::reference_internal)
       .def_prop_ro("method", &Model::method)
       .def_prop_ro("settings", &Model::settings)
       .def_prop_ro("report", &Model::report)
@@ -136,6 +151,7 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("__getstate__", pickled)
       .def("__setstate__", unpickle);
   module.def("fit", fit_samples);
-  module.def("methods", methods);
+  module.def("find_suspects", suspects);
+module.def("methods", methods);
   module.def("version", version);
 }

@@ -28,6 +28,13 @@ struct FitReport {
   [[nodiscard]] bool converged() const;
 };
 
+struct Assessment {
+  /// A column for each class, calibrated on held-out training samples.
+  Matrix probabilities;
+  /// For each sample, from 0 to 1. Higher is more like a known class.
+  std::vector<float> familiarity;
+};
+
 /// A fitted model. It never changes, so copies are cheap and any number of threads may use one.
 class Model {
 public:
@@ -45,6 +52,19 @@ public:
   [[nodiscard]] Matrix scores(MatrixView samples, const Context& context = {}) const;
   /// The method's own representation: codes, projections or hidden units.
   [[nodiscard]] Matrix transform(MatrixView samples, const Context& context = {}) const;
+
+  /// Whether the six calls below work, as they do for lclrd and llc.
+  [[nodiscard]] bool is_recogniser() const;
+  [[nodiscard]] Assessment assess(MatrixView samples, const Context& context = {}) const;
+  /// The familiarity that this share of the known classes' samples falls below.
+  [[nodiscard]] float rejection_threshold(double false_rejection_rate) const;
+  /// The samples with their gross errors replaced, in their own scale.
+  [[nodiscard]] Matrix repair(MatrixView samples, const Context& context = {}) const;
+  /// The samples with their NaNs replaced. No other call takes NaNs.
+  [[nodiscard]] Matrix fill_missing(MatrixView samples, const Context& context = {}) const;
+  /// A model that also knows these samples, of known or new classes.
+  [[nodiscard]] Model enroll(const TrainingSet& data, const Context& context = {}) const;
+  [[nodiscard]] Model without(const Labels& unwanted, const Context& context = {}) const;
 
   [[nodiscard]] const std::string& method() const;
   /// Every option, at the value that the fit used.
@@ -81,6 +101,21 @@ Fit fit(const TrainingSet& data, Options options, const Context& context = {}) {
   }
   return fit(data, Options::method, settings, context);
 }
+
+struct Suspect {
+  Index row;
+  /// The class that the other samples point to.
+  std::string looks_like;
+  /// From 0 to 1: that the label is wrong, or the sample is badly damaged.
+  float doubt;
+  /// The share of its values that repair replaces.
+  float damage;
+};
+
+/// Checks each training sample against LC-LRD models that were fitted without it, and lists the
+/// most doubtful first. A class's only sample cannot be checked, and is left out.
+std::vector<Suspect> find_suspects(const TrainingSet& data, const Settings& settings = {},
+                                   const Context& context = {});
 
 struct MethodInfo {
   std::string name;

@@ -3,7 +3,8 @@
 from . import _core
 from ._autoencoders import AE, LCAE
 from ._base import load
-from ._classifiers import LRCClassifier, CRCClassifier, SRCClassifier, DPLClassifier, FDDLClassifier, DLRDClassifier, D2L2R2Classifier, KNNClassifier, LCLRDClassifier, LLCClassifier
+from ._classifiers import LRCClassifier, CRCClassifier, SRCClassifier, DPLClassifier, FDDLClassifier, DLRDClassifier, D2L2R2Classifier, KNNClassifier
+from ._recognisers import LCLRDClassifier, LLCClassifier
 from ._projections import DLA, LDA, LDE, LFDA, LPP, LSDA, MFA, NPE, PCA, SLSDA, Fisherfaces, IsoP
 
 __version__ = _core.version()

@@ -121,10 +121,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         ndarray of shape (n_samples,)
             Their labels.
         """
-        samples = self._queries(X)
-        winners = self._model.scores(samples, self._context()).argmax(axis=1)
-        labels: NDArray[Any] = self._model_classes[winners]
-        return labels
+        return self._winners(self._queries(X))
 
     @available_if(_may_predict)
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
@@ -153,6 +150,11 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         check_is_fitted(self)
         samples: Floats = validate_data(self, X, reset=False, **AS_FLOATS)
         return samples
+
+    def _winners(self, samples: Floats) -> NDArray[Any]:
+        winners = self._model.scores(samples, self._context()).argmax(axis=1)
+        labels: NDArray[Any] = self._model_classes[winners]
+        return labels
 
     def _settings(self) -> dict[str, str]:
         values = {option.key: getattr(self, option.key) for option in _docstrings.OPTIONS[self._method]}

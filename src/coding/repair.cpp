@@ -116,4 +116,15 @@ Repaired repair_against(const PooledBasis& basis, const View& samples, float thr
   return {std::move(cleaned), std::move(suspect)};
 }
 
+Mat confirm_errors(const View& samples, const Mat& estimates, const Mask& suspect,
+                   const PooledBasis& basis, float threshold) {
+  if (basis.deviations.rows() == 0) {
+    return samples;
+  }
+  const Mat limits =
+      threshold * estimates.rowwise().norm().lazyProduct(basis.deviations.bottomRows(1));
+  return (suspect.array() > 0 && (samples - estimates).array().abs() > limits.array())
+      .select(estimates, samples);
+}
+
 } // namespace vicinal

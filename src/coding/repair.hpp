@@ -32,4 +32,8 @@ struct Repaired {
 /// Replaces NaNs, and values more than `threshold` usual deviations from the basis.
 Repaired repair_against(const PooledBasis& basis, const View& samples, float threshold);
 
+/// Replaces the `suspect` values by their `estimates`, but only where those too are far from them.
+Mat confirm_errors(const View& samples, const Mat& estimates, const Mask& suspect,
+                   const PooledBasis& basis, float threshold);
+
 } // namespace vicinal

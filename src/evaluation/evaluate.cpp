@@ -76,6 +76,17 @@ std::vector<Split> splits_by_folds(const Labels& labels, Index folds, int repeat
   return splits;
 }
 
+void keep_rows(Dataset& data, const Indices& rows) {
+  Labels names;
+  std::ranges::transform(rows, std::back_inserter(names), [&](Index row) {
+    return std::ssize(data.names) == data.samples.rows ? data.names[row] : concat("row ", row + 1);
+  });
+  data.samples = exported(take_rows(mapped(data.samples), rows));
+  data.labels = data.labels.empty() ? Labels() : take(data.labels, rows);
+  data.names = names;
+  data.split.reset();
+}
+
 void append_test_set(Dataset& data, const Dataset& test) {
   if (test.samples.cols != data.samples.cols) {
     fail("the test data has ", test.samples.cols, " features, but the training data has ",

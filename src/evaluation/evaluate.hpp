@@ -43,6 +43,9 @@ Spread spread_of(const std::vector<double>& values);
 std::vector<Split> splits_per_class(const Labels& labels, Index per_class, int repeats, int seed);
 std::vector<Split> splits_by_folds(const Labels& labels, Index folds, int repeats, int seed);
 
+/// Drops the other rows, and the split.
+void keep_rows(Dataset& data, const Indices& rows);
+
 /// Adds the test samples after the others, and makes that the data's split.
 void append_test_set(Dataset& data, const Dataset& test);
 

@@ -45,8 +45,7 @@ void keep_first_classes(Dataset& data, Index count) {
   const Classes classes = number_classes(data.labels, names);
   Indices rows = all_indices(data.samples.rows);
   std::erase_if(rows, [&](Index i) { return classes.of[i] >= count; });
-  data.samples = exported(take_rows(mapped(data.samples), rows));
-  data.labels = take(data.labels, rows);
+  keep_rows(data, rows);
 }
 
 void resize_pictures(Dataset& data, const ImageShape& from, const ImageShape& to) {

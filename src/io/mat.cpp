@@ -182,6 +182,22 @@ Arrays flatten(const Variable& variable, const std::string& name) {
   return {array};
 }
 
+Variable read_whole(mat_t* file, const Variable& header) {
+  // matio does not know the class of an array that h5py wrote, but HDF5 converts any numbers.
+  if (Mat_GetVersion(file) == MAT_FT_MAT73 && header->class_type == MAT_C_EMPTY &&
+      header->rank > 0) {
+    require_memory(8 * static_cast<double>(checked_size(mat_shape(*header), header->name)),
+                   header->name, "save fewer samples");
+    header->class_type = MAT_C_DOUBLE;
+    header->data_type = MAT_T_DOUBLE;
+    if (Mat_VarReadDataAll(file, header.get()) != 0) {
+      header->class_type = MAT_C_EMPTY;
+    }
+    return header;
+  }
+  return {Mat_VarRead(file, header->name), Mat_VarFree};
+}
+
 } // namespace
 
 bool is_mat(std::string_view start, const fs::path& path) {
@@ -215,7 +231,7 @@ Arrays read_mat(const fs::path& path) {
     }
     require_memory(bytes += bytes_to_read(*variable, name), "reading " + name,
                    "save only the variables that you need");
-    const Variable whole(Mat_VarRead(file.get(), name.c_str()), Mat_VarFree);
+    const Variable whole = read_whole(file.get(), variable);
     if (!whole || !matio_complaint.empty()) {
       damaged_mat();
     }

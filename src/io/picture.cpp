@@ -1,5 +1,6 @@
 #include "io/picture.hpp"
 
+#include "io/array.hpp"
 #include "numeric/fail.hpp"
 #include "vicinal/limits.hpp"
 
@@ -29,6 +30,34 @@ void configure_leptonica() {
     setMsgSeverity(L_SEVERITY_NONE);
     leptSetStderrHandler([](const char*) {});
   });
+}
+
+struct PictureHeader {
+  l_int32 format = 0;
+  bool deep_grey = false;
+};
+
+PictureHeader read_header(std::string_view bytes) {
+  configure_leptonica();
+  l_int32 format = 0, width = 0, height = 0, bits = 0, samples = 0,
+          has_palette = 0; // NOLINT(readability-isolate-declaration)
+  findFileFormatBuffer(unsigned_bytes(bytes), &format);
+  if (format == IFF_GIF ||
+      format == IFF_BMP) { // Leptonica would decode these whole to find their size
+    std::string start(bytes.substr(0, 26));
+    start.resize(26);
+    const auto number = [&](std::size_t at, Index size) {
+      double value = 0;
+      NumberType{size == 2 ? 'u' : 'i', size}.decode(start.substr(at).data(), {&value, 1});
+      return static_cast<Index>(std::abs(value));
+    };
+    format == IFF_GIF ? check_pixel_limit(number(8, 2), number(6, 2))
+                      : check_pixel_limit(number(22, 4), number(18, 4));
+  } else if (pixReadHeaderMem(unsigned_bytes(bytes), bytes.size(), &format, &width, &height, &bits,
+                              &samples, &has_palette) == 0) {
+    check_pixel_limit(height, width);
+  }
+  return {format, bits == 16 && samples == 1};
 }
 
 /// Leptonica keeps 16 bits only for plain grey PNGs, and refuses the other kinds unless it may
@@ -79,14 +108,7 @@ Picture decode_picture(std::string_view bytes) {
   if (is_pnm(bytes)) {
     return decode_pnm(bytes);
   }
-  configure_leptonica();
-  l_int32 format = 0, width = 0, height = 0, bits = 0, samples = 0,
-          has_palette = 0; // NOLINT(readability-isolate-declaration)
-  if (pixReadHeaderMem(unsigned_bytes(bytes), bytes.size(), &format, &width, &height, &bits,
-                       &samples, &has_palette) == 0) {
-    check_pixel_limit(height, width);
-  }
-  PixHandle pix = read_pix(bytes, bits == 16 && samples == 1);
+  PixHandle pix = read_pix(bytes, read_header(bytes).deep_grey);
   pix = owned(pixRemoveColormap(pix.get(), REMOVE_CMAP_BASED_ON_SRC));
   if (pixGetSpp(pix.get()) == 4) {
     pix = owned(pixAlphaBlendUniform(pix.get(), 0xFFFFFF00));
@@ -109,6 +131,41 @@ Picture decode_picture(std::string_view bytes) {
     }
   }
   return picture;
+}
+
+std::string encode_picture(const Picture& picture, std::string_view like) {
+  if (is_pnm(like)) {
+    return encode_pnm(picture, like);
+  }
+  const PictureHeader header = read_header(like);
+  const ImageShape shape = picture.shape();
+  const int depth = shape.channels == 3 ? 32 : header.deep_grey ? 16 : 8;
+  const PixHandle pix =
+      owned(pixCreate(static_cast<int>(shape.width), static_cast<int>(shape.height), depth));
+  for (int y = 0; y < shape.height; ++y) {
+    for (int x = 0; x < shape.width; ++x) {
+      l_uint32 pixel = 0;
+      for (Index c = 0; c < shape.channels; ++c) {
+        const auto level = static_cast<l_uint32>(
+            std::lround(std::min(picture.values(y, x * shape.channels + c), 255.0F) *
+                        (depth == 16 ? 257.0F : 1.0F)));
+        pixel |= level << (depth == 32 ? 24 - 8 * c : 0);
+      }
+      pixSetPixel(pix.get(), x, y, pixel);
+    }
+  }
+  l_uint8* bytes = nullptr;
+  std::size_t size = 0;
+  const int status =
+      header.format == IFF_JFIF_JPEG
+          ? pixWriteMemJpeg(&bytes, &size, pix.get(), 98, 0)
+          : pixWriteMem(&bytes, &size, pix.get(),
+                        L_FORMAT_IS_TIFF(header.format) ? IFF_TIFF_ZIP : header.format);
+  const std::unique_ptr<l_uint8, decltype(&lept_free)> held(bytes, lept_free);
+  if (status != 0) {
+    fail("a picture could not be written in its own format; give -o a name that ends in .npy");
+  }
+  return {bytes, bytes + size};
 }
 
 Picture conform(Picture picture, const ImageShape& shape) {

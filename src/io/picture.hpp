@@ -22,8 +22,12 @@ bool is_picture(std::string_view start);
 /// Grey or RGB. Transparent parts are laid over white.
 Picture decode_picture(std::string_view bytes);
 
+/// In the format and depth of the picture file whose bytes are `like`.
+std::string encode_picture(const Picture& picture, std::string_view like);
+
 bool is_pnm(std::string_view start);
 Picture decode_pnm(std::string_view bytes);
+std::string encode_pnm(const Picture& picture, std::string_view like);
 
 void check_pixel_limit(Index height, Index width);
 

@@ -61,4 +61,20 @@ Picture decode_pnm(std::string_view bytes) {
   return picture;
 }
 
+std::string encode_pnm(const Picture& picture, std::string_view like) {
+  like.remove_prefix(2);
+  take_number(like);
+  take_number(like);
+  const Index brightest = take_number(like);
+  std::string bytes = concat(picture.channels == 3 ? "P6\n" : "P5\n", picture.shape().width, " ",
+                             picture.shape().height, "\n", brightest, "\n");
+  for (const float value : std::span(picture.values.data(), picture.values.size())) {
+    const auto level = static_cast<unsigned>(
+        std::lround(std::min(value / 255, 1.0F) * static_cast<float>(brightest)));
+    bytes.append(brightest > 255 ? 1 : 0, static_cast<char>(level >> 8U))
+        .push_back(static_cast<char>(level));
+  }
+  return bytes;
+}
+
 } // namespace vicinal

@@ -76,7 +76,8 @@ Method lclrd_method() {
                                     .settle = settle_lclrd,
                                     .search = search_lclrd,
                                     .learn = learn_lclrd,
-                                    .open = open_lclrd});
+                                    .open = open_lclrd,
+                                    .enroll = enroll_lclrd});
 }
 
 } // namespace vicinal

@@ -73,6 +73,35 @@ Dictionary learn_dictionary(const LclrdOptions& options, const Mat& samples, Tra
   return dictionary;
 }
 
+Mat repaired_together(const LclrdOptions& options, const Mat& samples) {
+  Mat repaired = repair_together(samples, *options.repair_threshold, Random(*options.seed));
+  if (*options.scaling == "unit") {
+    normalise_rows(repaired);
+  }
+  return repaired;
+}
+
+void put_basis(State& state, const Mat& samples, const LclrdOptions& options) {
+  PooledBasis basis = learn_basis(samples, Random(*options.seed));
+  state.put("repair_axes", std::move(basis.axes));
+  state.put("repair_deviations", std::move(basis.deviations));
+}
+
+/// Atoms for new samples, by the low-rank step alone: the old samples' codes are gone.
+Dictionary new_atoms(LclrdOptions options, const Mat& old_atoms, Training& training, bool compact) {
+  options.gamma = 0;
+  if (!compact) {
+    options.atoms_per_class = static_cast<int>(training.classes.largest());
+  }
+  const Mat& given = training.samples;
+  return learn_dictionary(
+      options,
+      *options.repair_scope == "all"
+          ? Mat(repaired_together(options, stacked(old_atoms, given)).bottomRows(given.rows()))
+          : given,
+      training);
+}
+
 } // namespace
 
 State learn_lclrd(const LclrdOptions& options, Training& training) {
@@ -86,10 +115,7 @@ State learn_lclrd(const LclrdOptions& options, Training& training) {
 
   Mat repaired;
   if (*options.repair_scope == "all" && same_atoms == nullptr) {
-    repaired = repair_together(training.samples, *options.repair_threshold, Random(*options.seed));
-    if (*options.scaling == "unit") {
-      normalise_rows(repaired);
-    }
+    repaired = repaired_together(options, training.samples);
   }
   const Mat& samples = repaired.size() > 0 ? repaired : training.samples;
 
@@ -97,9 +123,7 @@ State learn_lclrd(const LclrdOptions& options, Training& training) {
   if (same_samples != nullptr) {
     state.share(*same_samples, {"repair_axes", "repair_deviations"});
   } else {
-    PooledBasis basis = learn_basis(samples, Random(*options.seed));
-    state.put("repair_axes", std::move(basis.axes));
-    state.put("repair_deviations", std::move(basis.deviations));
+    put_basis(state, samples, options);
   }
 
   if (same_atoms != nullptr) {
@@ -129,6 +153,39 @@ State learn_lclrd(const LclrdOptions& options, Training& training) {
     training.record("classifier", classifier.convergence);
     state.put("classifier", std::move(classifier.weights));
   }
+  return state;
+}
+
+State enroll_lclrd(const LclrdOptions& options, Training& training, const Indices& renumbering) {
+  State state = *training.earlier;
+  const Mat& old_atoms = training.earlier->get("atoms");
+  const auto old_members =
+      state.classes("atom_classes", old_atoms.rows(), std::ssize(renumbering)).members();
+  const bool compact = state.has("classifier");
+
+  std::vector<Mat> atoms(training.classes.count, Mat(0, old_atoms.cols()));
+  for (Index c = 0; c < std::ssize(renumbering); ++c) {
+    if (renumbering[c] >= 0) {
+      atoms[renumbering[c]] = take_rows(old_atoms, old_members[c]);
+    }
+  }
+  if (training.samples.rows() > 0) {
+    const Dictionary added = new_atoms(options, old_atoms, training, compact);
+    for (Index c = 0; const Indices& members : added.classes.members()) {
+      atoms[c] = stacked(atoms[c], take_rows(added.atoms, members));
+      ++c;
+    }
+  }
+
+  Dictionary joined = join_classes(atoms);
+  if (compact) { // equation 7 needs the old samples, so each class sums its coefficients instead
+    state.put("classifier", Mat(joined.classes.indicator()));
+  } else { // a compact dictionary varies too little to show what deviations are usual
+    put_basis(state, joined.atoms, options);
+  }
+  state.put("metric_axes", metric_axes(options, joined.atoms, joined.classes));
+  state.put("atoms", std::move(joined.atoms));
+  state.put("atom_classes", joined.classes);
   return state;
 }
 

@@ -1,12 +1,11 @@
 #include "coding/repair.hpp"
 #include "methods/lclrd.hpp"
 #include "methods/lclrd_coder.hpp"
-#include "numeric/fail.hpp"
 
 namespace vicinal {
 namespace {
 
-class LclrdPredictor : public Predictor {
+class LclrdPredictor : public Recogniser {
 public:
   LclrdPredictor(const LclrdOptions& options, const Shape& shape, const State& state)
       : options_(options), atoms_(state.get("atoms", State::any, shape.features)),
@@ -20,39 +19,81 @@ public:
   }
 
   [[nodiscard]] Mat scores(const View& samples) const override {
-    const Codes codes = code(samples);
-    return classifier_ != nullptr ? Mat(codes * *classifier_) : Mat(codes * class_sums_);
+    return class_scores(code(cleaned(samples)));
+  }
+  [[nodiscard]] Mat transform(const View& samples) const override { return code(cleaned(samples)); }
+
+  [[nodiscard]] Mat assess(const View& samples) const override {
+    const Repaired clean = cleaned(samples);
+    const Mat scores = class_scores(code(clean));
+    const Row gaps = coder_.metric().gaps(rescaled(clean.samples));
+    // A known sample lies near an atom, and one class carries its code.
+    const Eigen::ArrayXf own = scores.rowwise().maxCoeff().cwiseMax(0.01F);
+    Mat both(scores.rows(), scores.cols() + 1);
+    both << scores, own / (own + gaps.transpose().array());
+    return both;
   }
 
-  [[nodiscard]] Mat transform(const View& samples) const override { return code(samples); }
+  [[nodiscard]] Mat repair(const View& samples) const override {
+    const Repaired clean = without_errors(samples);
+    return confirm_errors(samples, rebuilt(clean), clean.suspect, basis_,
+                          *options_.repair_threshold);
+  }
+
+  [[nodiscard]] Mat fill(const View& samples) const override {
+    Repaired clean = repair_against(
+        basis_, samples, *options_.repair_scope == "none" ? 1e30F : *options_.repair_threshold);
+    for (int pass = 0; pass < 2; ++pass) { // the first guess may have found the wrong neighbours
+      clean.samples = (clean.suspect.array() > 0).select(rebuilt(clean), samples);
+    }
+    return samples.array().isNaN().select(clean.samples, samples);
+  }
 
 private:
-  [[nodiscard]] Codes code(const View& samples) const {
-    if (*options_.repair_scope == "none") {
-      return coder_.code(samples).codes;
-    }
-    Repaired repaired = repair_against(basis_, samples, *options_.repair_threshold);
-    if (*options_.scaling == "unit") {
-      normalise_rows(repaired.samples);
-    }
-    if (*options_.metric == "lda" || *options_.metric == "slsda") {
-      undo_useless_repairs(samples, repaired);
-    }
-    return coder_.code(repaired.samples, repaired.suspect).codes;
+  [[nodiscard]] Repaired cleaned(const View& samples) const {
+    return *options_.repair_scope == "none" ? Repaired{samples, {}} : without_errors(samples);
   }
 
   /// A sample that is merely unusual, such as a very dark face, looks damaged to the pooled basis.
-  /// Its repair takes it no nearer to any atom in the discriminant space, unlike that of real
-  /// damage.
-  void undo_useless_repairs(const View& samples, Repaired& repaired) const {
-    const Row before = coder_.metric().gaps(samples);
-    const Row after = coder_.metric().gaps(repaired.samples);
-    for (Index i = 0; i < samples.rows(); ++i) {
-      if (before[i] <= after[i]) {
-        repaired.samples.row(i) = samples.row(i);
-        repaired.suspect.row(i).setZero();
+  /// Its repair takes it no nearer to any atom in a discriminant space, and is undone.
+  [[nodiscard]] Repaired without_errors(const View& samples) const {
+    Repaired repaired = repair_against(basis_, samples, *options_.repair_threshold);
+    if (*options_.metric == "lda" || *options_.metric == "slsda") {
+      const Row before = coder_.metric().gaps(samples);
+      const Row after = coder_.metric().gaps(rescaled(repaired.samples));
+      for (Index i = 0; i < samples.rows(); ++i) {
+        if (before[i] <= after[i]) {
+          repaired.samples.row(i) = samples.row(i);
+          repaired.suspect.row(i).setZero();
+        }
       }
     }
+    return repaired;
+  }
+
+  /// Errors take up some of a sample's unit length.
+  [[nodiscard]] Mat rescaled(Mat samples) const {
+    if (*options_.scaling == "unit") {
+      normalise_rows(samples);
+    }
+    return samples;
+  }
+
+  [[nodiscard]] Codes code(const Repaired& clean) const {
+    return coder_.code(rescaled(clean.samples), clean.suspect).codes;
+  }
+
+  /// The samples as their atoms explain them.
+  [[nodiscard]] Mat rebuilt(const Repaired& clean) const {
+    Mat estimates = code(clean) * atoms_;
+    if (*options_.scaling == "unit") {
+      estimates.array().colwise() *= clean.samples.rowwise().norm().array();
+    }
+    return estimates;
+  }
+
+  [[nodiscard]] Mat class_scores(const Codes& codes) const {
+    return classifier_ != nullptr ? Mat(codes * *classifier_) : Mat(codes * class_sums_);
   }
 
   LclrdOptions options_;

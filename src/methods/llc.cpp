@@ -33,7 +33,11 @@ Method llc_method() {
        .learn = [](const LlcOptions& options,
                    Training& training) { return learn_lclrd(as_lclrd(options), training); },
        .open = [](const LlcOptions& options, const Shape& shape,
-                  const State& state) { return open_lclrd(as_lclrd(options), shape, state); }});
+                  const State& state) { return open_lclrd(as_lclrd(options), shape, state); },
+       .enroll =
+           [](const LlcOptions& options, Training& training, const Indices& renumbering) {
+             return enroll_lclrd(as_lclrd(options), training, renumbering);
+           }});
 }
 
 } // namespace vicinal

@@ -1,3 +1,4 @@
+#include "model/calibration.hpp"
 #include "model/model_impl.hpp"
 #include "model/tuning.hpp"
 #include "numeric/fail.hpp"
@@ -54,6 +55,11 @@ Fit fit_checked(const TrainingSet& data, const Method& method, const Settings& g
   Pipeline pipeline = Pipeline::fit(method, {given, tuned.settings}, examples, rows);
 
   pipeline.memo.reset();
+  if (pipeline.is_recogniser()) {
+    calibrate(pipeline, examples);
+    pipeline.state.put("value_range",
+                       Mat{{examples.samples.minCoeff(), examples.samples.maxCoeff()}});
+  }
 
   FitReport report{{}, tuned.accuracy, pipeline.solvers};
   for (const auto& entry : tuned.settings) {

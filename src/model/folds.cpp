@@ -22,6 +22,14 @@ std::vector<Split> stratified_folds(const Classes& classes, const Indices& rows,
   return folds;
 }
 
+Indices tested_rows(const std::vector<Split>& folds) {
+  Indices rows;
+  for (const Split& fold : folds) {
+    rows.insert(rows.end(), fold.test.begin(), fold.test.end());
+  }
+  return rows;
+}
+
 Split random_split(const Classes& classes, Index per_class, Random& random) {
   std::vector<bool> chosen(classes.of.size());
   for (const Indices& members : classes.members()) {

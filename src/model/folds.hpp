@@ -11,6 +11,9 @@ namespace vicinal {
 std::vector<Split> stratified_folds(const Classes& classes, const Indices& rows, Index count,
                                     Random& random);
 
+/// The folds' test rows in turn.
+Indices tested_rows(const std::vector<Split>& folds);
+
 /// Up to `per_class` random rows of each class for training, and the rest for testing.
 Split random_split(const Classes& classes, Index per_class, Random& random);
 

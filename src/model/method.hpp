@@ -60,6 +60,17 @@ public:
   [[nodiscard]] virtual Mat transform(const View& samples) const = 0;
 };
 
+/// A predictor that also knows strangers and damage.
+class Recogniser : public Predictor {
+public:
+  /// The scores, and in a last column how much each sample is like a known class.
+  [[nodiscard]] virtual Mat assess(const View& samples) const = 0;
+  /// The samples with their gross errors replaced.
+  [[nodiscard]] virtual Mat repair(const View& samples) const = 0;
+  /// The samples with their NaNs replaced.
+  [[nodiscard]] virtual Mat fill(const View& samples) const = 0;
+};
+
 /// Alternatives for tuning to compare with the best settings so far.
 struct Stage {
   std::vector<Settings> candidates;
@@ -94,6 +105,7 @@ struct Method {
   /// Also returns the options as they were used.
   std::function<std::pair<State, Settings>(const Choices&, const Shape&, Training&)> learn;
   std::function<std::unique_ptr<Predictor>(const Settings&, const Shape&, const State&)> open;
+  std::function<State(const Settings&, Training&, const Indices&)> enroll;
 };
 
 /// What a method's source file supplies.
@@ -106,6 +118,9 @@ template <class Options> struct Recipe {
   std::function<State(Options&, Training&)> learn;
   /// Only `features` and `classes` of the shape are known here.
   std::function<std::unique_ptr<Predictor>(const Options&, const Shape&, const State&)> open;
+  /// For a `Recogniser`: the earlier state with new samples added. The last argument gives each old
+  /// class its new number, or -1 to remove it.
+  std::function<State(const Options&, Training&, const Indices&)> enroll = {};
 };
 
 template <class Options> Method make_method(const Recipe<Options>& recipe) {
@@ -114,6 +129,11 @@ template <class Options> Method make_method(const Recipe<Options>& recipe) {
     apply_choices(choices, options.fields(), Options::method);
     recipe.settle(options, shape);
     resolve_preprocessing(options, shape);
+    return options;
+  };
+  const auto restored = [](const Settings& settings) {
+    Options options;
+    apply_choices({settings}, options.fields(), Options::method);
     return options;
   };
   MethodInfo info{Options::method, recipe.summary, recipe.needs_labels, {}};
@@ -133,9 +153,10 @@ template <class Options> Method make_method(const Recipe<Options>& recipe) {
             return std::pair(std::move(state), values_of(options.fields()));
           },
           [=](const Settings& settings, const Shape& shape, const State& state) {
-            Options options;
-            apply_choices({settings}, options.fields(), Options::method);
-            return recipe.open(options, shape, state);
+            return recipe.open(restored(settings), shape, state);
+          },
+          [=](const Settings& settings, Training& training, const Indices& renumbering) {
+            return recipe.enroll(restored(settings), training, renumbering);
           }};
 }
 

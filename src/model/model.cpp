@@ -5,18 +5,6 @@
 namespace vicinal {
 namespace {
 
-Indices query_rows(const Model::Impl& model, MatrixView samples) {
-  if (samples.cols != model.pipeline.shape.features) {
-    fail("the samples have ", samples.cols, " features, but the model was trained on ",
-         model.pipeline.shape.features);
-  }
-  if (samples.rows <= 0) {
-    fail("there are no samples");
-  }
-  require_finite(samples);
-  return all_indices(samples.rows);
-}
-
 void require_classes(const Model::Impl& model) {
   if (model.classes.empty()) {
     fail("this model was trained without labels, so it can transform but not predict");
@@ -25,13 +13,25 @@ void require_classes(const Model::Impl& model) {
 
 } // namespace
 
+Indices Model::Impl::query_rows(MatrixView samples) const {
+  if (samples.cols != pipeline.shape.features) {
+    fail("the samples have ", samples.cols, " features, but the model was trained on ",
+         pipeline.shape.features);
+  }
+  if (samples.rows <= 0) {
+    fail("there are no samples");
+  }
+  require_finite(samples);
+  return all_indices(samples.rows);
+}
+
 bool FitReport::converged() const { return std::ranges::all_of(solvers, &SolverReport::converged); }
 
 Labels Model::predict(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   require_classes(*impl_);
   const Pipeline& pipeline = impl_->pipeline;
-  const Indices rows = query_rows(*impl_, samples);
+  const Indices rows = impl_->query_rows(samples);
   Labels labels(rows.size());
   pipeline.for_batches(mapped(samples), rows, [&](Index first, const Mat& batch) {
     const Mat scores = pipeline.predictor->scores(batch);
@@ -45,13 +45,13 @@ Labels Model::predict(MatrixView samples, const Context& context) const {
 Matrix Model::scores(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   require_classes(*impl_);
-  return exported(impl_->pipeline.scores(mapped(samples), query_rows(*impl_, samples)));
+  return exported(impl_->pipeline.scores(mapped(samples), impl_->query_rows(samples)));
 }
 
 Matrix Model::transform(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   const Pipeline& pipeline = impl_->pipeline;
-  return exported(pipeline.map(mapped(samples), query_rows(*impl_, samples), [&](const Mat& batch) {
+  return exported(pipeline.map(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {
     return pipeline.predictor->transform(batch);
   }));
 }

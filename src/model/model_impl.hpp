@@ -9,6 +9,10 @@ struct Model::Impl {
   Labels classes;
   Schema schema;
   FitReport report;
+
+  static const Impl& of(const Model& model) { return *model.impl_; }
+  /// All rows, once they are found fit for this model.
+  [[nodiscard]] Indices query_rows(MatrixView samples) const;
 };
 
 /// Numbers the labels in order of first appearance, after the `names` already known, so that no

@@ -1,5 +1,6 @@
 #include "model/pipeline.hpp"
 
+#include "numeric/fail.hpp"
 #include "numeric/parallel.hpp"
 
 #include <atomic>
@@ -70,6 +71,15 @@ Mat Pipeline::map(const View& samples, const Indices& rows,
     results.middleRows(first, part.rows()) = part;
   });
   return results;
+}
+
+const Recogniser& Pipeline::recogniser() const {
+  if (!is_recogniser()) {
+    fail("probabilities, rejection, repair and enrolment need a model of lclrd or llc, and this "
+         "one is of ",
+         method->info.name);
+  }
+  return static_cast<const Recogniser&>(*predictor);
 }
 
 Mat Pipeline::scores(const View& samples, const Indices& rows) const {

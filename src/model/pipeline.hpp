@@ -30,6 +30,12 @@ public:
                         const std::function<Mat(const Mat&)>& step) const;
   [[nodiscard]] Mat scores(const View& samples, const Indices& rows) const;
 
+  [[nodiscard]] bool is_recogniser() const {
+    return dynamic_cast<const Recogniser*>(predictor.get()) != nullptr;
+  }
+  /// Throws unless the predictor is one.
+  [[nodiscard]] const Recogniser& recogniser() const;
+
   const Method* method;
   Settings settings;
   Shape shape;

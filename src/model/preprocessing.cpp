@@ -24,6 +24,12 @@ VICINAL_VECTORISED RowD raised(const float* values, Index size, float power) {
   return result;
 }
 
+/// Of the values that are not NaN.
+double known_length(const RowD& row) {
+  const double length = row.norm();
+  return std::isnan(length) ? row.array().isNaN().select(0, row).norm() : length;
+}
+
 } // namespace
 
 Preprocessing::Preprocessing(const Settings& settings)
@@ -77,9 +83,9 @@ Mat Preprocessing::apply(const View& samples, const Indices& rows) const {
       if (scaling_ == "standard") {
         row = (row - means_.cast<double>()).cwiseQuotient(scales_.cast<double>());
       } else if (scaling_ == "unit") {
-        row.normalize();
+        row *= 1 / std::max(known_length(row), 1e-300);
       }
-      if (!(row.norm() < largest_length)) {
+      if (scaling_ != "unit" && known_length(row) >= largest_length) {
         fail("row ", rows[i] + 1,
              " has values too large to compute with; rescale them, or set scaling=unit");
       }
@@ -87,6 +93,16 @@ Mat Preprocessing::apply(const View& samples, const Indices& rows) const {
     }
   });
   return prepared;
+}
+
+Row Preprocessing::restore(const Row& prepared, const Row& raw) const {
+  Row row = prepared;
+  if (scaling_ == "standard") {
+    row = row.cwiseProduct(scales_) + means_;
+  } else if (scaling_ == "unit") {
+    row *= static_cast<float>(known_length(raised(raw.data(), raw.size(), power_)));
+  }
+  return raised(row.data(), row.size(), 1 / power_).cast<float>();
 }
 
 bool Preprocessing::same(const Settings& a, const Settings& b) {

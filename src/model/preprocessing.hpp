@@ -14,7 +14,11 @@ public:
 
   void store(State& state) const;
 
+  /// NaNs stay as they are.
   [[nodiscard]] Mat apply(const View& samples, const Indices& rows) const;
+
+  /// Undoes `apply`. Unit scaling takes the length from the `raw` row.
+  [[nodiscard]] Row restore(const Row& prepared, const Row& raw) const;
 
   /// Whether the two settings preprocess alike.
   static bool same(const Settings& a, const Settings& b);

@@ -16,6 +16,7 @@ public:
 
   void put(const std::string& name, Mat values);
   void put(const std::string& name, const Classes& classes);
+
   /// Shares those of the names that `other` has.
   void share(const State& other, std::initializer_list<const char*> names);
 

@@ -11,22 +11,6 @@ constexpr Index enough_to_compare = 400;
 /// Below this loss there is nothing left to gain.
 constexpr double negligible_loss = 0.002;
 
-/// The same share of each class, but no fewer than 4 rows.
-Indices tuning_rows(const Classes& classes, Random& random) {
-  if (std::ssize(classes.of) <= most_tuning_samples) {
-    return all_indices(std::ssize(classes.of));
-  }
-  const double share =
-      static_cast<double>(most_tuning_samples) / static_cast<double>(classes.of.size());
-  Indices rows;
-  for (const Indices& members : classes.members()) {
-    const auto count = static_cast<Index>(share * static_cast<double>(members.size()));
-    const Indices chosen = random.choose(members, std::max<Index>(count, 4));
-    rows.insert(rows.end(), chosen.begin(), chosen.end());
-  }
-  return rows;
-}
-
 struct Trial {
   Settings settings;
   std::vector<std::optional<Pipeline>> fits;
@@ -53,11 +37,10 @@ public:
     });
 
     Mat scores;
-    Indices truth;
-    for (Index f = 0; f < std::ssize(folds_); ++f) {
-      scores = stacked(scores, fold_scores[f]);
-      std::ranges::copy(take(examples_.classes.of, folds_[f].test), std::back_inserter(truth));
+    for (const Mat& part : fold_scores) {
+      scores = stacked(scores, part);
     }
+    const Indices truth = take(examples_.classes.of, tested_rows(folds_));
     Mat errors = softmax(scores, fit_sharpness(scores, truth));
     trial.losses.resize(scores.rows());
     for (Index i = 0; i < scores.rows(); ++i) {
@@ -87,13 +70,28 @@ double cautious_gain(const Trial& before, const Trial& after) {
 
 } // namespace
 
-std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index enough,
+Indices tuning_rows(const Classes& classes, Random& random) {
+  if (std::ssize(classes.of) <= most_tuning_samples) {
+    return all_indices(std::ssize(classes.of));
+  }
+  const double share =
+      static_cast<double>(most_tuning_samples) / static_cast<double>(classes.of.size());
+  Indices rows;
+  for (const Indices& members : classes.members()) {
+    const auto count = static_cast<Index>(share * static_cast<double>(members.size()));
+    const Indices chosen = random.choose(members, std::max<Index>(count, 4));
+    rows.insert(rows.end(), chosen.begin(), chosen.end());
+  }
+  return rows;
+}
+
+std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index most,
                                     Random& random) {
-  const Index count = std::clamp<Index>(classes.subset(rows).largest(), 2, 5);
+  const Index count = std::clamp<Index>(classes.subset(rows).largest(), 2, most);
   std::vector<Split> folds = stratified_folds(classes, rows, count, random);
   // An even number of folds keeps two cores busy.
   for (const Index kept : {2, 4}) {
-    if (kept < std::ssize(folds) && kept * std::ssize(folds.front().test) >= enough) {
+    if (kept < std::ssize(folds) && kept * std::ssize(folds.front().test) >= enough_to_compare) {
       folds.resize(kept);
     }
   }
@@ -104,8 +102,7 @@ Tuned tune(const Method& method, const Settings& given, const Examples& examples
   const Shape shape = shape_of(examples, all_indices(examples.samples.rows()));
   const Search search = method.search({given}, shape);
   Random random(seed);
-  auto folds = validation_folds(examples.classes, tuning_rows(examples.classes, random),
-                                enough_to_compare, random);
+  auto folds = validation_folds(examples.classes, tuning_rows(examples.classes, random), 5, random);
   if (folds.empty() || search.empty()) {
     return {};
   }

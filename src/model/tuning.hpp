@@ -5,8 +5,11 @@
 
 namespace vicinal {
 
-/// Stratified folds of those rows, and only as many as hold out about `enough` samples.
-std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index enough,
+/// Of large data, the same share of each class, but no fewer than 4 rows.
+Indices tuning_rows(const Classes& classes, Random& random);
+
+/// Up to `most` stratified folds of those rows, and only as many as hold out enough samples.
+std::vector<Split> validation_folds(const Classes& classes, const Indices& rows, Index most,
                                     Random& random);
 
 struct Tuned {

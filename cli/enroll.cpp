@@ -1,0 +1,63 @@
+#include "commands.hpp"
+#include "numeric/fail.hpp"
+
+#include <fmt/format.h>
+
+namespace vicinal::cli {
+namespace {
+
+struct Enroll {
+  QueryFlags query;
+  Labels unwanted;
+  std::string label;
+
+  void add_to(CLI::App& command) {
+    query.add_to(command, "The model file to write; it may be MODEL")->required();
+    command.get_option("DATA")->required(false);
+    command.add_option("--as", label, "Give every sample this label")->type_name("LABEL");
+    command.add_option("--remove", unwanted, "Remove this class; may be repeated")
+        ->type_name("LABEL")
+        ->allow_extra_args(false);
+  }
+
+  void run() {
+    if (query.data.paths.empty() && unwanted.empty()) {
+      fail<OptionError>("there is nothing to do: give DATA to add, or --remove");
+    }
+    query.data.check_output(query.output);
+    Model model = Model::load(query.model_path);
+    if (!query.data.paths.empty()) {
+      query.data.options.expected = {model.n_features(), model.schema()};
+      Dataset data =
+          label.empty() ? query.data.read_labelled(query.flags) : query.data.read(query.flags);
+      if (!label.empty()) {
+        data.labels.assign(data.samples.rows, label);
+      }
+      for (const std::string& name : unwanted) {
+        if (std::ranges::count(data.labels, name) > 0) {
+          fail<OptionError>("'", name,
+                            "' is both added and removed; to replace a class, remove it first");
+        }
+      }
+      keep_training_part(data, query.flags);
+      model = model.enroll(data, query.flags.context());
+    }
+    if (!unwanted.empty()) {
+      model = model.without(unwanted, query.flags.context());
+    }
+    model.save(query.output);
+    query.flags.say(fmt::format("saved {}, with {} classes: {}\n", printable(query.output),
+                                model.classes().size(), printable(listed(model.classes()))));
+  }
+};
+
+} // namespace
+
+void add_enroll(CLI::App& app) {
+  add_command<Enroll>(
+      app, "enroll", "Add samples or classes to a model, or remove classes",
+      "  vicinal enroll faces.vicinal new_people/ -o faces.vicinal\n"
+      "  vicinal enroll faces.vicinal 1.png 2.png --as s41 --remove s7 -o faces.vicinal");
+}
+
+} // namespace vicinal::cli

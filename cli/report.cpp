@@ -1,0 +1,50 @@
+#include "pages/report.hpp"
+
+#include "commands.hpp"
+#include "evaluation/corrupt.hpp"
+#include "io/files.hpp"
+
+namespace vicinal::cli {
+namespace {
+
+struct ReportCommand {
+  QueryFlags query;
+  std::string corruption;
+
+  void add_to(CLI::App& command) {
+    query.add_to(command, "The HTML file to write")->required();
+    command.add_option("--corrupt", corruption, "Damage the samples first")
+        ->type_name("salt|random|block:SHARE");
+  }
+
+  void run() {
+    const Model model = query.load_model();
+    Dataset data = query.data.read(query.flags);
+    const fs::path path = absolute(fs::path(query.data.paths.front())).lexically_normal();
+    std::string title = fs::path(query.model_path).filename().string() + " on " +
+                        (path.has_filename() ? path : path.parent_path()).filename().string();
+    if (data.split) {
+      keep_rows(data, Indices(data.split->test));
+      title += ", test part";
+    }
+    if (!corruption.empty()) {
+      Mat samples = mapped(data.samples);
+      Random random(query.flags.seed);
+      corrupt(samples, Corruption::parse(corruption), value_range(data), data.schema, random);
+      data.samples = exported(samples);
+      title += ", damaged by " + corruption;
+    }
+    const std::string page = html_report(model, data, title, query.flags.context());
+    write_output(query.output, [&](std::ostream& out) { out << page; });
+    query.flags.say("wrote " + printable(query.output) + "\n");
+  }
+};
+
+} // namespace
+
+void add_report(CLI::App& app) {
+  add_command<ReportCommand>(app, "report", "Write an HTML page on how a model does, and why",
+                             "  vicinal report faces.vicinal test_faces/ -o report.html");
+}
+
+} // namespace vicinal::cli

@@ -1,0 +1,213 @@
+"""LC-LRD and plain LLC, which offer more than a label."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import Bunch
+from sklearn.utils.multiclass import unique_labels
+from sklearn.utils.validation import check_is_fitted, check_X_y, column_or_1d
+
+from . import _core, _labels
+from ._base import AS_FLOATS, Floats
+from ._classifiers import DictionaryClassifier
+
+Self = TypeVar("Self", bound="Recogniser")
+
+
+class Recogniser(DictionaryClassifier):
+    def predict(self, X: ArrayLike, *, missing: float | None = None) -> NDArray[Any]:
+        """Classify the samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+        missing : float, default=None
+            Fill in this value, and NaNs, from the model. Otherwise a NaN is an error.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Their labels.
+        """
+        return self._winners(self._filled(X, missing))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Give probabilities, calibrated on held-out training samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A column for each of ``classes_``.
+        """
+        samples = self._queries(X)
+        return self._by_class(self._model.assess(samples, self._context())[0])
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """Say how much each sample is like a known class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Higher is more familiar. See `rejection_threshold`.
+        """
+        samples = self._queries(X)
+        return self._model.assess(samples, self._context())[1].ravel()
+
+    def rejection_threshold(self, false_rejection_rate: float) -> float:
+        """Give the value of `score_samples` below which to answer "unknown".
+
+        Parameters
+        ----------
+        false_rejection_rate : float
+            The share of known classes' samples that may fall below it, such as 0.05.
+
+        Returns
+        -------
+        float
+            The threshold.
+        """
+        check_is_fitted(self)
+        return self._model.rejection_threshold(false_rejection_rate)
+
+    def repair(self, X: ArrayLike, *, missing: float | None = None) -> Floats:
+        """Replace the samples' gross errors. ``X - repair(X)`` is the map of the errors.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+        missing : float, default=None
+            Fill in this value, and NaNs, from the model. Otherwise a NaN is an error.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            The cleaned samples, in their own scale.
+        """
+        samples = self._filled(X, missing)
+        return self._model.repair(samples, self._context())
+
+    def enroll(self: Self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Add samples of known or new classes. The options and the calibration stay.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The new samples.
+        y : array-like of shape (n_samples,)
+            Their labels, of the same type as ``classes_``.
+
+        Returns
+        -------
+        self : object
+            The estimator, changed in place.
+        """
+        samples, labels = self._queries(X), column_or_1d(y)
+        known = unique_labels(self.classes_, labels)
+        return self._adopt(self._model.enroll(samples, _labels.as_text(labels), self._context()), known)
+
+    def remove(self: Self, classes: ArrayLike) -> Self:
+        """Remove classes, with their atoms.
+
+        Parameters
+        ----------
+        classes : label or array-like
+            The classes to forget.
+
+        Returns
+        -------
+        self : object
+            The estimator, changed in place.
+        """
+        check_is_fitted(self)
+        unwanted = _labels.as_text(np.atleast_1d(classes))
+        return self._adopt(self._model.without(unwanted, self._context()), self.classes_)
+
+    def _filled(self, X: ArrayLike, missing: float | None) -> Floats:
+        samples = self._queries(X)
+        if missing is None:
+            return samples
+        gaps = np.where(samples == missing, np.float32("nan"), samples)
+        return self._model.fill_missing(gaps, self._context())
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LCLRDClassifier(Recogniser):
+    """Locality-constrained low-rank dictionary learning (Wang and Fu).
+
+    Repairs a sample's gross errors, codes it over the atoms near it in a discriminant space, and
+    gives it to the class whose atoms carry the code.
+    """
+
+    _method = "lclrd"
+
+    repair_scope: str | None = None
+    repair_threshold: float | None = None
+    atoms_per_class: int | None = None
+    alpha: float | None = None
+    gamma: float | None = None
+    rounds: int | None = None
+    metric: str | None = None
+    shrinkage: float | None = None
+    coder: str | None = None
+    n_neighbors: int | None = None
+    sigma: float | None = None
+    locality: float | None = None
+    beta: float | None = None
+    ridge: float | None = None
+    max_iter: int | None = None
+
+    def suspects(self, X: ArrayLike, y: ArrayLike) -> Bunch:
+        """Rank training samples that look mislabelled or badly damaged. This needs no fit.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The training samples.
+        y : array-like of shape (n_samples,)
+            Their labels.
+
+        Returns
+        -------
+        Bunch
+            Arrays with the most doubtful first: ``rows`` of `X`, the class that each
+            ``looks_like``, its ``doubt`` from 0 to 1, and ``damage``, as a share of its values.
+        """
+        samples, labels = check_X_y(X, y, **AS_FLOATS)
+        texts = _labels.as_text(labels)
+        found = _core.find_suspects(samples, texts, self._settings(), self._context())
+        by_text = dict(zip(texts, labels, strict=True))
+        return Bunch(
+            rows=np.array([one.row for one in found]),
+            looks_like=np.array([by_text[one.looks_like] for one in found]),
+            doubt=np.array([one.doubt for one in found]),
+            damage=np.array([one.damage for one in found]),
+        )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LLCClassifier(Recogniser):
+    """Locality-constrained linear coding (Wang et al. 2010), with a ridge classifier."""
+
+    _method = "llc"
+
+    atoms_per_class: int | None = None
+    n_neighbors: int | None = None
+    sigma: float | None = None
+    locality: float | None = None
+    ridge: float | None = None
+
+

@@ -1,0 +1,60 @@
+#include "model/model_impl.hpp"
+#include "numeric/fail.hpp"
+#include "numeric/parallel.hpp"
+
+namespace vicinal {
+namespace {
+
+/// The preprocessing, the options and the calibration stay as they are.
+Model revised(const Model::Impl& old, const Labels& classes, Training training,
+              const Indices& renumbering) {
+  const Pipeline& pipeline = old.pipeline;
+  training.earlier = &pipeline.state;
+  State state = pipeline.method->enroll(pipeline.settings, training, renumbering);
+  Pipeline next(*pipeline.method, pipeline.settings,
+                {.features = pipeline.shape.features, .classes = std::ssize(classes)},
+                std::move(state));
+  FitReport report = old.report;
+  report.solvers = training.solvers;
+  return Model(
+      std::make_shared<Model::Impl>(Model::Impl{std::move(next), classes, old.schema, report}));
+}
+
+} // namespace
+
+Model Model::enroll(const TrainingSet& data, const Context& context) const {
+  const RunScope scope(context);
+  std::ignore = impl_->pipeline.recogniser();
+  const Mat samples =
+      impl_->pipeline.preprocessing.apply(mapped(data.samples), impl_->query_rows(data.samples));
+  if (std::ssize(data.labels) != samples.rows()) {
+    fail("there are ", samples.rows(), " samples but ", data.labels.size(), " labels");
+  }
+  Labels names = classes();
+  const Classes numbered = number_classes(data.labels, names);
+  return revised(*impl_, names, {samples, numbered}, all_indices(std::ssize(classes())));
+}
+
+Model Model::without(const Labels& unwanted, const Context& context) const {
+  const RunScope scope(context);
+  std::ignore = impl_->pipeline.recogniser();
+  for (const std::string& name : unwanted) {
+    if (std::ranges::count(classes(), name) == 0) {
+      fail("the model has no class '", name, "'; it has ", listed(classes()));
+    }
+  }
+  Labels names;
+  Indices renumbering;
+  for (const std::string& name : classes()) {
+    const bool stays = std::ranges::count(unwanted, name) == 0;
+    renumbering.push_back(stays ? std::ssize(names) : -1);
+    names.insert(names.end(), stays ? 1 : 0, name);
+  }
+  if (names.size() < 2) {
+    fail("a model needs at least two classes; enrol another before you remove this one");
+  }
+  return revised(*impl_, names, {Mat(0, n_features()), Classes{{}, std::ssize(names)}},
+                 renumbering);
+}
+
+} // namespace vicinal

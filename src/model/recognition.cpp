@@ -1,0 +1,80 @@
+// What a model offers beyond a label.
+#include "model/model_impl.hpp"
+#include "model/softmax.hpp"
+#include "numeric/fail.hpp"
+#include "numeric/parallel.hpp"
+
+namespace vicinal {
+namespace {
+
+/// Runs a step that changes some preprocessed values, and makes those changes to the raw ones.
+Matrix mended(const Pipeline& pipeline, MatrixView samples, const Indices& rows,
+              Mat (Recogniser::*step)(const View&) const) {
+  const Recogniser& recogniser = pipeline.recogniser();
+  const Mat& range = pipeline.state.get("value_range", 1, 2);
+  Matrix result = exported(mapped(samples));
+  pipeline.for_batches(mapped(samples), rows, [&](Index first, const Mat& before) {
+    const Mat after = (recogniser.*step)(before);
+    for (Index i = 0; i < before.rows(); ++i) {
+      auto raw = mapped(result).row(first + i);
+      const Row known = raw.array().isNaN().select(range(0, 0), raw);
+      const Row restored = pipeline.preprocessing.restore(after.row(i), raw)
+                               .cwiseMax(std::min(range(0, 0), known.minCoeff()))
+                               .cwiseMin(std::max(range(0, 1), known.maxCoeff()));
+      raw = (after.row(i).array() == before.row(i).array()).select(raw, restored);
+    }
+  });
+  return result;
+}
+
+} // namespace
+
+bool Model::is_recogniser() const { return impl_->pipeline.is_recogniser(); }
+
+Assessment Model::assess(MatrixView samples, const Context& context) const {
+  const RunScope scope(context);
+  const Pipeline& pipeline = impl_->pipeline;
+  const Recogniser& recogniser = pipeline.recogniser();
+  const Mat assessed = pipeline.map(mapped(samples), impl_->query_rows(samples),
+                                    [&](const Mat& batch) { return recogniser.assess(batch); });
+  const Eigen::VectorXf familiarity = assessed.rightCols(1);
+  return {exported(softmax(assessed.leftCols(assessed.cols() - 1),
+                           pipeline.state.get("sharpness", 1, 1)(0, 0))),
+          {familiarity.begin(), familiarity.end()}};
+}
+
+float Model::rejection_threshold(double false_rejection_rate) const {
+  std::ignore = impl_->pipeline.recogniser();
+  if (!(false_rejection_rate > 0 && false_rejection_rate < 1)) {
+    fail<OptionError>("a false-rejection rate of ", false_rejection_rate,
+                      " is not allowed: give a share between 0 and 1, as in 0.05");
+  }
+  const State& state = impl_->pipeline.state;
+  const Index count = state.has("familiarities") ? state.get("familiarities", 1).cols() : 0;
+  // A new sample is as likely to fall in any of the count + 1 gaps between the held-out ones.
+  const auto below =
+      static_cast<Index>(std::lround(false_rejection_rate * static_cast<double>(count + 1)));
+  if (below < 1 || count < 1) {
+    fail("a false-rejection rate of ", false_rejection_rate, " cannot be set from the ", count,
+         " training samples that could be held out; raise the rate, or train on more samples");
+  }
+  return state.get("familiarities")(0, std::min(below, count) - 1);
+}
+
+Matrix Model::repair(MatrixView samples, const Context& context) const {
+  const RunScope scope(context);
+  return mended(impl_->pipeline, samples, impl_->query_rows(samples), &Recogniser::repair);
+}
+
+Matrix Model::fill_missing(MatrixView samples, const Context& context) const {
+  const RunScope scope(context);
+  for (Index i = 0; i < samples.rows; ++i) {
+    if (mapped(samples).row(i).array().isNaN().all()) {
+      fail("row ", i + 1, " has no values at all; leave it out");
+    }
+  }
+  const Mat known = mapped(samples).array().isNaN().select(0, mapped(samples));
+  return mended(impl_->pipeline, samples, impl_->query_rows(viewed(known)), &Recogniser::fill);
+}
+
+} // namespace vicinal

@@ -1,0 +1,50 @@
+#include "model/calibration.hpp"
+#include "model/folds.hpp"
+#include "model/model_impl.hpp"
+#include "model/softmax.hpp"
+#include "numeric/fail.hpp"
+#include "numeric/parallel.hpp"
+
+namespace vicinal {
+
+std::vector<Suspect> find_suspects(const TrainingSet& data, const Settings& settings,
+                                   const Context& context) {
+  const Model model = fit(data, "lclrd", settings, context).model;
+  const RunScope scope(context);
+  Labels names;
+  const Examples examples{mapped(data.samples), number_classes(data.labels, names)};
+  Random random(std::get<int>(model.settings().at("seed")));
+  const auto folds = stratified_folds(examples.classes, all_indices(data.samples.rows), 6, random);
+  if (folds.empty()) {
+    fail("every class has one sample, so there is nothing to check a sample against");
+  }
+
+  report_progress("checking each sample against the others", 0, 1);
+  const Index classes = examples.classes.count;
+  const Mat found =
+      held_out(find_method("lclrd"), model.settings(), examples, folds,
+               [&](const Pipeline& fitted, const Mat& batch) {
+                 const Mat changed =
+                     (fitted.recogniser().repair(batch).array() != batch.array()).cast<float>();
+                 Mat both(batch.rows(), classes + 1);
+                 both << fitted.predictor->scores(batch), changed.rowwise().mean();
+                 return both;
+               });
+  const Indices rows = tested_rows(folds);
+  const Indices truth = take(examples.classes.of, rows);
+  const Mat probabilities =
+      softmax(found.leftCols(classes), fit_sharpness(found.leftCols(classes), truth));
+
+  constexpr float hopeless_damage = 0.2F;
+  std::vector<Suspect> suspects;
+  for (Index i = 0; i < found.rows(); ++i) {
+    const float damage = found(i, classes);
+    const float doubt =
+        std::max(1 - probabilities(i, truth[i]), std::min(damage / hopeless_damage, 1.0F));
+    suspects.push_back({rows[i], names[argmax(probabilities, i)], doubt, damage});
+  }
+  std::ranges::stable_sort(suspects, std::greater(), &Suspect::doubt);
+  return suspects;
+}
+
+} // namespace vicinal

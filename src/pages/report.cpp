@@ -1,0 +1,263 @@
+// Gathers the figures that report.html draws.
+#include "pages/report.hpp"
+
+#include "evaluation/corrupt.hpp"
+#include "io/picture.hpp"
+#include "model/json.hpp"
+#include "model/model_impl.hpp"
+#include "numeric/blas.hpp"
+#include "numeric/parallel.hpp"
+#include "projection/layout.hpp"
+
+#include <fmt/format.h>
+
+namespace vicinal {
+namespace {
+
+constexpr Index cases_of_each_kind = 18;
+constexpr Index atoms_of_each_case = 5;
+constexpr Index most_shown_atoms = 600;
+constexpr Index most_map_points = 3000;
+
+/// Turns samples into small pictures or curves, a byte for each value, written in hexadecimal.
+class Thumbnails {
+public:
+  explicit Thumbnails(const Dataset& data)
+      : low_(Row::Constant(data.samples.cols, value_range(data).low)),
+        high_(Row::Constant(data.samples.cols, value_range(data).high)) {
+    const auto samples = mapped(MatrixView(data.samples));
+    const auto picture = data.schema.image || low_[0] >= 0
+                             ? picture_shape(data.schema, samples.cols())
+                             : std::nullopt;
+    is_picture_ = picture && (picture->channels == 1 || picture->channels == 3);
+    from_ = is_picture_ ? *picture : ImageShape{1, samples.cols()};
+    const Index shrink = 1 + (std::max(from_.height, from_.width) - 1) / (is_picture_ ? 64 : 512);
+    to_ = {std::max<Index>(from_.height / shrink, 1), std::max<Index>(from_.width / shrink, 1),
+           from_.channels};
+    if (!is_picture_ && Shape{.features = samples.cols()}.is_table() &&
+        samples.rows() > 1) { // each in its own units
+      low_ = samples.colwise().minCoeff();
+      high_ = samples.colwise().maxCoeff();
+    }
+    description = {{"picture", is_picture_},
+                   {"guessed", is_picture_ && !data.schema.image},
+                   {"width", to_.width},
+                   {"height", to_.height},
+                   {"channels", to_.channels}};
+  }
+
+  [[nodiscard]] std::string sample(const Row& values) const {
+    return encoded((values - low_).cwiseQuotient(span()));
+  }
+  /// No error is half way up.
+  [[nodiscard]] std::string errors(const Row& values) const {
+    return encoded(values.cwiseQuotient(span()).array() / 2 + 0.5F);
+  }
+  /// An atom of unit length has lost its brightness, so it fills the range.
+  [[nodiscard]] std::string atom(const Row& values, bool has_scale) const {
+    return has_scale ? sample(values)
+                     : encoded((values.array() - values.minCoeff()) /
+                               (values.maxCoeff() - values.minCoeff() + 1e-30F));
+  }
+
+  Json description;
+
+private:
+  [[nodiscard]] Row span() const { return (high_ - low_).cwiseMax(1e-30F); }
+
+  [[nodiscard]] std::string encoded(const Row& shares) const {
+    const Mat small = conform({Mat::Map(shares.data(), from_.height, from_.width * from_.channels),
+                               from_.channels},
+                              to_)
+                          .values;
+    std::string text;
+    for (const float share : std::span(small.data(), small.size())) {
+      text += fmt::format("{:02x}", share > 0 ? std::lround(255 * std::min(share, 1.0F)) : 0);
+    }
+    return text;
+  }
+
+  Row low_;
+  Row high_;
+  bool is_picture_;
+  ImageShape from_;
+  ImageShape to_;
+};
+
+class Report {
+public:
+  Report(const Model& model, const Dataset& data, const Context& context)
+      : model_(model), pipeline_(Model::Impl::of(model).pipeline), data_(data), context_(context),
+        thumbnails_(data), names_(model.classes()), truth_(number_classes(data.labels, names_).of),
+        scores_(model.is_recogniser() ? model.assess(data.samples, context).probabilities
+                                      : model.scores(data.samples, context)) {
+    for (Index i = 0; i < scores_.rows; ++i) {
+      predicted_.push_back(argmax(mapped(scores_), i));
+      sureness_.push_back(scores_(i, predicted_[i]));
+    }
+    if (model.is_recogniser()) {
+      atom_classes_ = pipeline_.state.classes("atom_classes", State::any, pipeline_.shape.classes);
+    }
+  }
+
+  Json gather() {
+    Json page{{"method", model_.method()},
+              {"options", settings_to_json(model_.settings())},
+              {"classes", names_},
+              {"known", model_.classes().size()},
+              {"samples", scores_.rows},
+              {"features", model_.n_features()},
+              {"calibrated", model_.is_recogniser()},
+              {"look", thumbnails_.description},
+              {"confusion", confusion()},
+              {"map", map()},
+              {"dictionary", dictionary()}};
+    Indices rows = all_indices(scores_.rows);
+    std::ranges::stable_sort(rows, {}, [&](Index i) { return sureness_[i]; });
+    const auto mistakes = std::ranges::stable_partition(
+        rows, [&](Index i) { return truth_.empty() || truth_[i] == predicted_[i]; });
+    page["doubts"] = cases({rows.begin(), mistakes.begin()});
+    page["mistakes"] = cases({rows.rbegin(), rows.rbegin() + std::ssize(mistakes)});
+    page["atoms"] = shown_atoms_;
+    return page;
+  }
+
+private:
+  [[nodiscard]] std::string name_of(Index row) const {
+    return std::ssize(data_.names) == scores_.rows ? data_.names[row]
+                                                   : fmt::format("row {}", row + 1);
+  }
+  [[nodiscard]] Mat samples(const Indices& rows) const {
+    return take_rows(mapped(MatrixView(data_.samples)), rows);
+  }
+  [[nodiscard]] Index truth_of(Index row) const { return truth_.empty() ? -1 : truth_[row]; }
+
+  /// [[true class, predicted class], count], with -1 for a class that is not given.
+  [[nodiscard]] Json confusion() const {
+    std::map<std::pair<Index, Index>, Index> counts;
+    for (Index i = 0; i < scores_.rows; ++i) {
+      ++counts[{truth_of(i), predicted_[i]}];
+    }
+    return counts;
+  }
+
+  /// [x, y, true class, predicted class, name], laid out by the model's own view of the samples.
+  [[nodiscard]] Json map() const {
+    Random random(0);
+    const Indices rows = random.choose(all_indices(scores_.rows), most_map_points);
+    Mat points = mapped(MatrixView(model_.scores(viewed(samples(rows)), context_)));
+    if (model_.is_recogniser() && pipeline_.state.get("metric_axes").rows() > 1) {
+      points = times_t(pipeline_.preprocessing.apply(
+                           mapped(MatrixView(model_.repair(viewed(samples(rows)), context_))),
+                           all_indices(std::ssize(rows))),
+                       pipeline_.state.get("metric_axes"));
+    }
+    const Mat places = plane_layout(points, random);
+    Json dots = Json::array();
+    for (Index k = 0; k < places.rows(); ++k) {
+      dots.push_back({std::lround(100 * places(k, 0)), std::lround(100 * places(k, 1)),
+                      truth_of(rows[k]), predicted_[rows[k]], name_of(rows[k])});
+    }
+    return dots;
+  }
+
+  /// Returns the key under which the page finds the atom.
+  std::string show_atom(Index atom) {
+    std::string key = std::to_string(atom);
+    const Row values = pipeline_.preprocessing.restore(pipeline_.state.get("atoms").row(atom),
+                                                       Row::Ones(model_.n_features()));
+    shown_atoms_[key] = {
+        atom_classes_.of[atom],
+        thumbnails_.atom(values, model_.settings().at("scaling") != Value("unit"))};
+    return key;
+  }
+
+  /// [class, number of atoms, some of them]
+  Json dictionary() {
+    Json classes = Json::array();
+    const auto members = atom_classes_.members();
+    for (Index c = 0; c < std::min(atom_classes_.count, most_shown_atoms); ++c) {
+      Json keys = Json::array();
+      for (Index k = 0;
+           k < std::min(std::ssize(members[c]),
+                        std::clamp<Index>(most_shown_atoms / atom_classes_.count, 1, 8));
+           ++k) {
+        keys.push_back(show_atom(members[c][k]));
+      }
+      classes.push_back({c, members[c].size(), keys});
+    }
+    return classes;
+  }
+
+  Json cases(Indices rows) {
+    rows.resize(std::min(std::ssize(rows), cases_of_each_kind));
+    Json all = Json::array();
+    for (const Index row : rows) {
+      const Mat sample = samples({row});
+      Json one{{"name", name_of(row)},
+               {"truth", truth_of(row)},
+               {"predicted", predicted_[row]},
+               {"sureness", sureness_[row]},
+               {"input", thumbnails_.sample(sample)}};
+      if (model_.is_recogniser()) {
+        one.update(explanation(sample));
+      }
+      all.push_back(one);
+    }
+    return all;
+  }
+
+  Json explanation(const Mat& sample) {
+    const Row repaired = mapped(MatrixView(model_.repair(viewed(sample), context_)));
+    const Matrix code = model_.transform(viewed(sample), context_);
+    Indices order = all_indices(code.cols);
+    std::ranges::stable_sort(order, std::greater(), [&](Index atom) { return code(0, atom); });
+    Json atoms = Json::array();
+    for (Index k = 0; k < std::min(atoms_of_each_case, code.cols) && code(0, order[k]) > 0; ++k) {
+      atoms.push_back({show_atom(order[k]), code(0, order[k])});
+    }
+    return {{"repair", thumbnails_.sample(repaired)},
+            {"errors", thumbnails_.errors(sample - repaired)},
+            {"atoms", atoms}};
+  }
+
+  const Model& model_;
+  const Pipeline& pipeline_;
+  const Dataset& data_;
+  const Context& context_;
+  Thumbnails thumbnails_;
+  Labels names_;
+  Indices truth_;
+  Matrix scores_;
+  Indices predicted_;
+  std::vector<float> sureness_;
+  Classes atom_classes_;
+  Json shown_atoms_ = Json::object();
+};
+
+} // namespace
+
+std::string html_report(const Model& model, const Dataset& data, const std::string& title,
+                        const Context& context) {
+  const RunScope scope(context);
+  Json figures = Report(model, data, context).gather();
+  figures["title"] = title;
+  std::string json;
+  for (const char c : figures.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    json += c == '<' ? "\\u003c" : std::string(1, c); // so that no label can end the script element
+  }
+  std::string page =
+#include "report.html.inc"
+      ;
+  const std::string_view script =
+#include "report.js.inc"
+      ;
+  for (const auto& [mark, content] :
+       {std::pair<std::string_view, std::string_view>("/*script*/", script),
+        {"/*figures*/", json}}) {
+    page.replace(page.find(mark), mark.size(), content);
+  }
+  return page;
+}
+
+} // namespace vicinal

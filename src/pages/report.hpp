@@ -1,0 +1,11 @@
+#pragma once
+
+#include "vicinal/model.hpp"
+
+namespace vicinal {
+
+/// One HTML page, with nothing to fetch, on how the model does on the data. Labels are optional.
+std::string html_report(const Model& model, const Dataset& data, const std::string& title,
+                        const Context& context);
+
+} // namespace vicinal

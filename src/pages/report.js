@@ -1,0 +1,191 @@
+"use strict";
+const $ = (selector) => document.querySelector(selector);
+const report = JSON.parse($("#figures").textContent);
+const { classes, look } = report;
+const labelled = report.confusion[0][0][0] >= 0;
+const percent = (share) => (Number.isFinite(share) ? `${(100 * share).toFixed(1)} %` : "–");
+const number = (count) => count.toLocaleString("en");
+const colour = (c) => `hsl(${(210 + c * 137.5) % 360} 65% ${[46, 60, 34][c % 3]}%)`;
+
+// Strings only ever become text nodes.
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  element.className = className;
+  element.append(...children);
+  return element;
+}
+
+function onHover(canvas, describe) {
+  canvas.onmouseleave = () => ($("#tip").hidden = true);
+  canvas.onmousemove = (event) => {
+    const scale = canvas.width / canvas.clientWidth;
+    const text = describe(event.offsetX * scale, event.offsetY * scale);
+    Object.assign($("#tip"), { hidden: !text, textContent: text });
+    Object.assign($("#tip").style, { left: `${event.clientX + 14}px`, top: `${event.clientY + 14}px` });
+  };
+}
+
+function drawPicture(canvas, values, isErrors) {
+  Object.assign(canvas, { width: look.width, height: look.height });
+  const image = new ImageData(look.width, look.height);
+  for (let i = 0; i < look.width * look.height; i++) {
+    const from = $("#turn input").checked ? (i % look.width) * look.width + Math.floor(i / look.width) : i;
+    const rgb = [0, 1, 2].map((c) => values[from * look.channels + (c % look.channels)]);
+    const error = (rgb[0] + rgb[1] + rgb[2]) / 3 - 128;
+    const tint = error > 0 ? [200, 72, 31] : [31, 111, 181];
+    image.data.set(isErrors ? [...tint, 4 * Math.abs(error)] : [...rgb, 255], 4 * i);
+  }
+  canvas.getContext("2d").putImageData(image, 0, 0);
+}
+
+function drawCurve(canvas, values, isErrors) {
+  Object.assign(canvas, { width: 260, height: 120 });
+  const pen = Object.assign(canvas.getContext("2d"), { lineWidth: 2, lineJoin: "round", strokeStyle: isErrors ? "#c8481f" : "#1f6fb5" });
+  const points = values.length > 1 ? values : [values[0], values[0]];
+  points.forEach((value, i) => pen.lineTo(6 + (248 * i) / (points.length - 1), 114 - (108 * value) / 255));
+  pen.stroke();
+}
+
+function thumbnail(hex, caption, { isErrors = false, className = "" } = {}) {
+  const canvas = make("canvas", "");
+  (look.picture ? drawPicture : drawCurve)(canvas, hex.match(/../g).map((byte) => parseInt(byte, 16)), isErrors);
+  const figure = make("figure", `${className} ${look.picture ? "" : "curve"}`, canvas, make("figcaption", "", caption));
+  return Object.assign(figure, { title: caption });
+}
+
+function caseCard(one) {
+  const wrong = labelled && one.truth !== one.predicted;
+  const strip = make("div", "strip", thumbnail(one.input, "input"));
+  if (one.repair) {
+    strip.append(thumbnail(one.repair, "repair"), thumbnail(one.errors, "errors", { isErrors: true, className: "gap" }));
+    for (const [key, weight] of one.atoms) {
+      const [owner, hex] = report.atoms[key];
+      const className = owner === one.truth ? "good" : wrong && owner === one.predicted ? "bad" : "";
+      strip.append(thumbnail(hex, `${weight.toFixed(2)}\n${classes[owner]}`, { className }));
+    }
+  }
+  const verdict = wrong ? [make("b", "good", classes[one.truth]), " taken for "] : [];
+  const sureness = report.calibrated ? `${percent(one.sureness)} sure` : `score ${one.sureness.toFixed(2)}`;
+  return make("div", "case", ...verdict, make("b", wrong ? "bad" : "good", classes[one.predicted]), make("small", "", ` · ${sureness} · ${one.name}`), strip);
+}
+
+function dictionaryRow([owner, count, keys]) {
+  const strip = make("div", "strip", ...keys.map((key) => thumbnail(report.atoms[key][1], "")));
+  return make("div", "case", make("b", "", classes[owner]), make("small", "", ` · ${count} atoms`), strip);
+}
+
+function showThumbnails() {
+  for (const [name, card] of [["mistakes", caseCard], ["doubts", caseCard], ["dictionary", dictionaryRow]]) {
+    $(`#${name}`).replaceChildren(...report[name].map(card));
+    $(`#${name}`).parentNode.hidden = report[name].length === 0;
+  }
+}
+
+function showMap() {
+  const canvas = $("#map");
+  const pen = canvas.getContext("2d");
+  const [x, y] = [canvas.width, canvas.height].map((size, axis) => {
+    const all = report.map.map((dot) => dot[axis]);
+    const [low, high] = [Math.min(...all), Math.max(...all)];
+    return all.map((value) => 40 + ((size - 80) * (value - low + 0.5)) / (high - low + 1));
+  });
+  const radius = report.map.length > 500 ? 4 : 7;
+  const members = new Map();
+  report.map.forEach(([, , truth, predicted], i) => {
+    const owner = labelled ? truth : predicted;
+    (members.get(owner) ?? members.set(owner, []).get(owner)).push(i);
+    Object.assign(pen, { fillStyle: colour(owner), strokeStyle: colour(owner), lineWidth: 2.5, globalAlpha: 0.8 });
+    pen.beginPath();
+    if (owner === predicted) {
+      pen.arc(x[i], y[i], radius, 0, 7);
+      pen.fill();
+      return;
+    }
+    for (const slant of [-radius, radius]) {
+      pen.moveTo(x[i] - radius, y[i] - slant);
+      pen.lineTo(x[i] + radius, y[i] + slant);
+    }
+    pen.stroke();
+  });
+  Object.assign(pen, { font: "600 24px system-ui", textAlign: "center", fillStyle: "#1d2733", strokeStyle: "white", lineWidth: 6, lineJoin: "round", globalAlpha: 1 });
+  for (const [owner, dots] of members.size <= 20 ? members : []) {
+    const middle = [x, y].map((axis) => dots.map((i) => axis[i]).sort((a, b) => a - b)[dots.length >> 1]);
+    pen.strokeText(classes[owner].slice(0, 20), ...middle);
+    pen.fillText(classes[owner].slice(0, 20), ...middle);
+  }
+  onHover(canvas, (u, v) => {
+    const dot = report.map.find((_, i) => Math.hypot(x[i] - u, y[i] - v) < 2 * radius);
+    return dot && `${dot[4]}: ${labelled && dot[2] !== dot[3] ? `${classes[dot[2]]} taken for ` : ""}${classes[dot[3]]}`;
+  });
+}
+
+function tally() {
+  const all = classes.map((name) => ({ name, size: 0, right: 0, answers: 0, rival: "", rivalCount: 0 }));
+  for (const [[truth, predicted], count] of report.confusion) {
+    all[predicted].answers += count;
+    all[truth].size += count;
+    if (truth === predicted) all[truth].right = count;
+    else if (count > all[truth].rivalCount) Object.assign(all[truth], { rival: `${classes[predicted]} (${count})`, rivalCount: count });
+  }
+  return all;
+}
+
+function showConfusion(tallies) {
+  const canvas = $("#confusion");
+  const pen = canvas.getContext("2d");
+  const order = [...classes.keys()].sort((a, b) => classes[a].localeCompare(classes[b], "en", { numeric: true }));
+  const place = new Map(order.map((c, i) => [c, i]));
+  const named = classes.length <= 45;
+  pen.font = `${Math.min(22, 740 / classes.length)}px system-ui`;
+  const margin = named ? 16 + Math.min(170, Math.max(...classes.map((name) => pen.measureText(name).width))) : 0;
+  const cell = (canvas.height - margin) / classes.length;
+  const left = (canvas.width - canvas.height) / 2 + margin;
+  Object.assign(pen, { fillStyle: "#f5f7fa", textBaseline: "middle", textAlign: "center" });
+  pen.fillRect(left, 0, cell * classes.length, cell * classes.length);
+  for (const [[truth, predicted], count] of report.confusion) {
+    const [x, y] = [left + cell * place.get(predicted), cell * place.get(truth)];
+    const strength = 0.1 + 0.9 * Math.sqrt(count / tallies[truth].size);
+    pen.fillStyle = `rgb(${truth === predicted ? "31 111 181" : "200 72 31"} / ${strength})`;
+    pen.fillRect(x, y, Math.max(cell, 1), Math.max(cell, 1));
+    pen.fillStyle = strength > 0.65 ? "white" : "#1d2733";
+    if (classes.length <= 20) pen.fillText(count, x + cell / 2, y + cell / 2, cell - 4);
+  }
+  Object.assign(pen, { fillStyle: "#5d6b7c", textAlign: "right" });
+  for (const [c, i] of named ? place : []) {
+    pen.fillText(classes[c].slice(0, 24), left - 10, cell * (i + 0.5), 170);
+    pen.rotate(-Math.PI / 2);
+    pen.fillText(classes[c].slice(0, 24), margin - canvas.height - 10, left + cell * (i + 0.5), 170);
+    pen.resetTransform();
+  }
+  onHover(canvas, (x, y) => {
+    const [truth, predicted] = [order[Math.floor(y / cell)], order[Math.floor((x - left) / cell)]];
+    const found = report.confusion.find(([[t, p]]) => t === truth && p === predicted);
+    return found && `${classes[truth]} → ${classes[predicted]}: ${found[1]}`;
+  });
+}
+
+function showClasses(tallies) {
+  for (const one of tallies.filter(({ size }) => size > 0).sort((a, b) => a.right / a.size - b.right / b.size)) {
+    const meter = Object.assign(make("meter", ""), { value: one.right / one.size });
+    const cells = [[one.name], [number(one.size)], [meter, percent(one.right / one.size)], [percent(one.right / one.answers)], [one.rival]];
+    $("tbody").append(make("tr", "", ...cells.map((content) => make("td", "", ...content))));
+  }
+}
+
+const tiles = [[number(report.samples), "samples"], [number(report.known), "classes in the model"], [number(report.features), "features"]];
+if (labelled) {
+  const tallies = tally();
+  const right = tallies.reduce((sum, one) => sum + one.right, 0);
+  tiles.unshift([percent(right / report.samples), "accuracy"], [number(report.samples - right), "mistakes"]);
+  showConfusion(tallies);
+  showClasses(tallies);
+}
+for (const section of document.querySelectorAll(".labelled")) section.hidden = !labelled;
+document.title = $("h1").textContent = report.title;
+$("#summary").textContent = `A Vicinal report on a model of the method ${report.method}.${labelled ? "" : " The data has no labels, so there is no accuracy."}`;
+$("#tiles").append(...tiles.map(([value, name]) => make("div", "tile", make("b", "", value), name)));
+$("footer").textContent = `Options: ${Object.entries(report.options).map((pair) => pair.join("=")).join("  ")}`;
+$("#turn").hidden = !look.guessed;
+$("#turn input").onchange = showThumbnails;
+showMap();
+showThumbnails();
