@@ -69,6 +69,9 @@ target_link_libraries(vicinal_command PRIVATE vicinal_core vicinal_data CLI11::C
 set_target_properties(vicinal_command PROPERTIES OUTPUT_NAME vicinal UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(vicinal_command PRIVATE $<$<CONFIG:Release>:-O1>) # nothing hot, and slow to compile
 
+add_executable(vicinal_kernels EXCLUDE_FROM_ALL benchmarks/kernels.cpp)
+target_link_libraries(vicinal_kernels PRIVATE vicinal_core fmt::fmt)
+
 include(cmake/install.cmake)
 
 if(VICINAL_TESTS)

@@ -4,22 +4,34 @@ set -eu
 
 vicinal=${VICINAL_COMMAND:-build/vicinal}
 out=${1:-build/demo}
-train=/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz
-test=/usr/share/datasets/fashion-mnist/t10k-images-idx3-ubyte.gz
+data=/usr/share/datasets/fashion-mnist
+train=$data/train-images-idx3-ubyte.gz
+test=$data/t10k-images-idx3-ubyte.gz
+
+# Names read better than the data's own numbers.
 mkdir -p "$out"
+for part in train t10k; do
+  gzip -dc $data/$part-labels-idx1-ubyte.gz | od -An -v -j8 -tu1 -w1 |
+    awk 'BEGIN { split("T-shirt trousers pullover dress coat sandal shirt trainer bag boot", name) }
+         { print name[$1 + 1] }' >"$out/$part.txt"
+done
+
+evaluate() {
+  "$vicinal" evaluate $train --labels "$out/train.txt" --train-per-class 50 \
+    --test $test --test-labels "$out/t10k.txt" "$@"
+}
 
 echo "== Training on 50 pictures of each of 10 kinds of clothing"
-"$vicinal" train $train --train-per-class 50 -o "$out/fashion.vicinal"
-"$vicinal" predict "$out/fashion.vicinal" $test -o "$out/predictions.csv"
+"$vicinal" train $train --labels "$out/train.txt" --train-per-class 50 -o "$out/fashion.vicinal"
 
 printf '\n== 10,000 clean test pictures\n'
-"$vicinal" evaluate $train --train-per-class 50 --test $test
+evaluate
 
 printf '\n== The same pictures, with a quarter of their pixels set to white\n'
-"$vicinal" evaluate $train --train-per-class 50 --test $test --corrupt salt:0.25 --corrupt-on test
+evaluate --corrupt salt:0.25 --corrupt-on test
 
-printf '\n== A report on the damaged pictures\n'
-"$vicinal" report "$out/fashion.vicinal" $test --corrupt salt:0.25 -o "$out/report.html"
+printf '\n== A page on how the model does on damaged pictures, and why\n'
+"$vicinal" report "$out/fashion.vicinal" $test --labels "$out/t10k.txt" --corrupt salt:0.25 -o "$out/report.html"
 
 cat <<END
 

@@ -41,4 +41,8 @@ private:
   Row squared_lengths_;
 };
 
+/// Each point's neighbours among the others. Past 3,000 points the search is approximate, and its
+/// time grows only in proportion.
+Neighbours nearest_within(const View& points, Index count, const Admits& admits);
+
 } // namespace vicinal

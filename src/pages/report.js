@@ -109,7 +109,8 @@ function showMap() {
   });
   Object.assign(pen, { font: "600 24px system-ui", textAlign: "center", fillStyle: "#1d2733", strokeStyle: "white", lineWidth: 6, lineJoin: "round", globalAlpha: 1 });
   for (const [owner, dots] of members.size <= 20 ? members : []) {
-    const middle = [x, y].map((axis) => dots.map((i) => axis[i]).sort((a, b) => a - b)[dots.length >> 1]);
+    const crowd = dots.map((i) => dots.filter((j) => Math.abs(x[i] - x[j]) + Math.abs(y[i] - y[j]) < 60).length);
+    const middle = [x, y].map((axis) => axis[dots[crowd.indexOf(Math.max(...crowd))]]);
     pen.strokeText(classes[owner].slice(0, 20), ...middle);
     pen.fillText(classes[owner].slice(0, 20), ...middle);
   }

@@ -26,9 +26,7 @@ Row path_lengths(const Graph& edges, Index source) {
   return lengths;
 }
 
-Neighbours nearest_within(const View& samples, Index count, const Admits& admits) {
-  return NeighbourSearch(samples).nearest(samples, count, admits);
-}
+
 
 } // namespace
 

@@ -1,0 +1,38 @@
+"""How time and memory grow with the data, and shrink with threads, on generated samples."""
+
+import numpy as np
+from timing import Task, measure
+
+from vicinal import SLSDA, LCLRDClassifier
+
+BASE = {"classes": 40, "per_class": 30, "features": 500}
+
+
+def generated(classes: int, per_class: int, features: int) -> Task:
+    """Each class is a noisy 5-dimensional patch. There are always 1,000 queries."""
+    random = np.random.default_rng(0)
+    spans = random.normal(size=(6, classes, features)).astype(np.float32)
+    y = np.arange(classes * per_class + 1000) % classes
+    X = 10 + spans[0, y] + random.standard_normal((len(y), features), np.float32)
+    for span in spans[1:]:
+        X += span[y] * random.standard_normal((len(y), 1), np.float32) / 2
+    return Task(X[1000:], y[1000:], X[:1000], y[:1000])
+
+
+def main() -> None:
+    print("\n| Untuned, from", ", ".join(f"{size} {name}" for name, size in BASE.items()), "| time ratio | added memory ratio |")
+    print("|---|---|---|")
+    for name, kind in {"LC-LRD": LCLRDClassifier, "SLSDA": SLSDA}.items():
+        base = measure(kind(tune=False), generated(**BASE), 5)
+        for size in BASE:
+            grown = measure(kind(tune=False), generated(**{**BASE, size: 10 * BASE[size]}))
+            print(f"| {name}, 10× {size} | {grown.total / base.total:.1f} | {grown.added_mb / base.added_mb:.1f} |", flush=True)
+
+    print("\n| LC-LRD, 2 threads against 1 | fit | predict | both |\n|---|---|---|---|")
+    for tune in (False, True):
+        one, two = (measure(LCLRDClassifier(tune=tune, n_jobs=n), generated(38, 30, 1024), 5) for n in (1, 2))
+        print(f"| `tune={tune}` | {one.fit / two.fit:.2f} | {one.predict / two.predict:.2f} | {one.total / two.total:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
