@@ -1,10 +1,12 @@
 # A thin front to CMake, CTest and pip. Each target installs what it lacks, and says so first.
+INSTALL = @scripts/install-packages
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config libeigen3-dev libopenblas-dev nlohmann-json3-dev \
 	libcli11-dev libfmt-dev libmatio-dev libleptonica-dev zlib1g-dev libzip-dev libgtest-dev libgmock-dev
-INSTALL = @scripts/install-packages
-CPP_FILES = $(shell find include src cli tests examples -name '*.[ch]pp')
+CPP_FILES = $(shell find include src cli python tests examples benchmarks -name '*.[ch]pp')
+WHEEL_SOURCES = pyproject.toml CMakeLists.txt $(shell find cmake include src python -type f -not -name '*.pyc')
+BIN = .venv/bin
 
-.PHONY: all configure demo test lint format
+.PHONY: all configure demo python tools test test-install test-asan test-tsan fuzz lint format bench package
 
 all: configure
 	cmake --build build --target vicinal_command vicinal
@@ -17,13 +19,63 @@ demo: all
 	$(INSTALL) dataset-fashion-mnist
 	@examples/demo.sh
 
-test: configure
+python: .venv/installed
+
+.venv/installed: $(WHEEL_SOURCES)
+	$(INSTALL) g++ python3-dev python3-venv
+	@echo "Building the wheel, and installing it in .venv with the test dependencies"
+	python3 -m venv .venv
+	rm -f dist/vicinal-*.whl
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/pip install --quiet --force-reinstall --no-deps dist/vicinal-*.whl
+	$(BIN)/pip install --quiet 'vicinal[test]'
+	@touch $@
+
+test: configure python
+	$(INSTALL) dataset-fashion-mnist
+	@command -v chromium >/dev/null || scripts/install-packages chromium || $(BIN)/playwright install --with-deps chromium
 	cmake --build build
 	ctest --test-dir build --output-on-failure
+	$(BIN)/pytest --quiet --numprocesses auto
 
-lint:
-	$(INSTALL) clang-format
-	@clang-format --dry-run --Werror $(CPP_FILES)
+test-install: all python
+	$(INSTALL) dpkg-dev file
+	scripts/test-install
 
-format:
-	@clang-format -i $(CPP_FILES)
+test-asan test-tsan: test-%: configure
+	cmake --preset $*
+	cmake --build build/$* --target vicinal_tests
+	$(if $(filter tsan,$*),GTEST_FILTER='*Thread*:*Stops*') ctest --test-dir build/$* --output-on-failure
+
+FUZZ_SECONDS = 120
+fuzz: configure python
+	$(INSTALL) clang-16 libclang-rt-16-dev
+	cmake --preset fuzz
+	cmake --build build/fuzz --target vicinal_fuzz
+	$(BIN)/python tests/fuzz/seeds.py build/fuzz/corpus
+	scripts/fuzz $(FUZZ_SECONDS)
+
+tools: python
+	$(BIN)/pip install --quiet 'vicinal[lint]'
+
+lint: configure tools
+	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	scripts/tidy
+
+format: tools
+	@$(BIN)/clang-format -i $(CPP_FILES)
+	$(BIN)/ruff format
+
+bench: all python
+	$(BIN)/pip install --quiet 'vicinal[bench]'
+	cmake --build build --target vicinal_kernels
+	build/vicinal_kernels
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/speed.py
+
+package: all
+	$(INSTALL) dpkg-dev file
+	cpack --config build/CPackConfig.cmake -B dist

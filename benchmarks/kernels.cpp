@@ -41,15 +41,26 @@ int main() try {
   const Neighbours shortlists = search.nearest(samples, 40);
 
   const double best = rate(2560.0 * 2560 * 2560, [&] { times(square, square); });
-  const auto show = [&](const char* name, double multiplications, const std::function<void()>& work) {
+  const double alone = rate(2560.0 * 2560 * 2560, [&] {
+    const Context one_thread{.threads = 1};
+    const RunScope narrow(one_thread);
+    times(square, square);
+  });
+  fmt::print("All threads multiply matrices {:.2f} times as fast as one.\n", best / alone);
+  const auto show = [&](const char* name, double multiplications,
+                        const std::function<void()>& work) {
     const double found = rate(multiplications, work);
     fmt::print("| {} | {:.0f} | {:.0f} % |\n", name, found, 100 * found / best);
   };
-  fmt::print("\n| Loop | GFLOP/s | share |\n|---|---|---|\n| matrix product | {:.0f} | 100 % |\n", best);
-  show("all-atoms coder", sweeps * 1024.0 * 1140 * (2 * 1024 + 1140), [&] { std::ignore = robust.local_codes(samples, ones); });
+  fmt::print("\n| Loop | GFLOP/s | share |\n|---|---|---|\n| matrix product | {:.0f} | 100 % |\n",
+             best);
+  show("all-atoms coder", sweeps * 1024.0 * 1140 * (2 * 1024 + 1140),
+       [&] { std::ignore = robust.local_codes(samples, ones); });
   show("lasso", sweeps * 1024.0 * 1140 * 1140, [&] { std::ignore = lasso.code(ones); });
-  show("neighbour search", 1024.0 * 1140 * 1024, [&] { std::ignore = search.nearest(samples, 40); });
-  show("shortlist coder", 1024.0 * 40 * 40 * 1024, [&] { shortlist_codes(samples, atoms, shortlists, {0.03F, 1}); });
+  show("neighbour search", 1024.0 * 1140 * 1024,
+       [&] { std::ignore = search.nearest(samples, 40); });
+  show("shortlist coder", 1024.0 * 40 * 40 * 1024,
+       [&] { shortlist_codes(samples, atoms, shortlists, {0.03F, 1}); });
 } catch (const std::exception& error) {
   std::puts(error.what());
   return 1;

@@ -1,12 +1,12 @@
 """How good the probabilities, rejection, enrolment, repair and the list of suspects are."""
 
 import time
+from typing import Any
 
 import numpy as np
 from common import Array, load_mat, random_split, stored_split
 from scipy.ndimage import median_filter
 from sklearn.metrics import roc_auc_score
-
 from vicinal import LCLRDClassifier
 
 SPLITS = range(1, 4)
@@ -21,7 +21,7 @@ def calibration_error(X: Array, y: Array, train: Array, test: Array) -> float:
     return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(test))
 
 
-def strangers(X: Array, y: Array, train: Array, test: Array) -> list[float]:
+def strangers(X: Array, y: Array, train: Array, test: Array) -> list[Any]:
     """AUROC, and the share of known samples that a requested 5 % rejects."""
     train = train[y[train] <= 30]
     model = LCLRDClassifier().fit(X[train], y[train])
@@ -29,7 +29,7 @@ def strangers(X: Array, y: Array, train: Array, test: Array) -> list[float]:
     return [roc_auc_score(known, scores), np.mean(scores[known] < model.rejection_threshold(0.05))]
 
 
-def enrolment(X: Array, y: Array, train: Array, test: Array) -> list[float]:
+def enrolment(X: Array, y: Array, train: Array, test: Array) -> list[Any]:
     """Accuracy after enrolment and after a fresh fit, and the ratio of their times."""
     old, new = train[y[train] <= 30], train[y[train] > 30]
     model = LCLRDClassifier().fit(X[old], y[old])
@@ -41,14 +41,16 @@ def enrolment(X: Array, y: Array, train: Array, test: Array) -> list[float]:
     return [model.score(X[test], y[test]), fresh.score(X[test], y[test]), ratio]
 
 
-def repair(X: Array, y: Array, train: Array, test: Array) -> list[float]:
+def repair(X: Array, y: Array, train: Array, test: Array) -> list[Any]:
     """Our PSNR, a median filter's, and the share and mean size of changes to sound values."""
     clean = X[test]
     hit = np.random.default_rng(0).random(clean.shape) < 0.25
     salted = np.where(hit, 255, clean)
     repaired = LCLRDClassifier().fit(X[train], y[train]).repair(salted)
     filtered = median_filter(salted.reshape(-1, 32, 32), (1, 3, 3)).reshape(clean.shape)
-    psnr = [10 * np.log10(255**2 / np.mean((result - clean) ** 2)) for result in (repaired, filtered)]
+    psnr = [
+        10 * np.log10(255**2 / np.mean((result - clean) ** 2)) for result in (repaired, filtered)
+    ]
     changes = np.abs(repaired - clean)[~hit]
     return [*psnr, np.mean(changes > 0), changes.mean()]
 
@@ -76,7 +78,7 @@ def main() -> None:
         ("YaleB 30", repair, yaleb, thirty),
         ("YaleB 30", suspects, yaleb, thirty),
     ]:
-        results = [measure(*data, *split) for split in splits]
+        results: list[Any] = [measure(*data, *split) for split in splits]
         print(measure.__name__, name, np.mean(results, axis=0).round(3), flush=True)
 
 

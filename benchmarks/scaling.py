@@ -1,8 +1,7 @@
 """How time and memory grow with the data, and shrink with threads, on generated samples."""
 
 import numpy as np
-from timing import Task, measure
-
+from timing import Task, measure, print_row
 from vicinal import SLSDA, LCLRDClassifier
 
 BASE = {"classes": 40, "per_class": 30, "features": 500}
@@ -20,18 +19,27 @@ def generated(classes: int, per_class: int, features: int) -> Task:
 
 
 def main() -> None:
-    print("\n| Untuned, from", ", ".join(f"{size} {name}" for name, size in BASE.items()), "| time ratio | added memory ratio |")
+    print(
+        "\n| Untuned, from",
+        ", ".join(f"{size} {name}" for name, size in BASE.items()),
+        "| time ratio | added memory ratio |",
+    )
     print("|---|---|---|")
     for name, kind in {"LC-LRD": LCLRDClassifier, "SLSDA": SLSDA}.items():
         base = measure(kind(tune=False), generated(**BASE), 5)
         for size in BASE:
             grown = measure(kind(tune=False), generated(**{**BASE, size: 10 * BASE[size]}))
-            print(f"| {name}, 10× {size} | {grown.total / base.total:.1f} | {grown.added_mb / base.added_mb:.1f} |", flush=True)
+            ratios = grown.total / base.total, grown.added_mb / base.added_mb
+            print_row(f"{name}, 10 times the {size}", *ratios)
 
     print("\n| LC-LRD, 2 threads against 1 | fit | predict | both |\n|---|---|---|---|")
     for tune in (False, True):
-        one, two = (measure(LCLRDClassifier(tune=tune, n_jobs=n), generated(38, 30, 1024), 5) for n in (1, 2))
-        print(f"| `tune={tune}` | {one.fit / two.fit:.2f} | {one.predict / two.predict:.2f} | {one.total / two.total:.2f} |")
+        one, two = (
+            measure(LCLRDClassifier(tune=tune, n_jobs=n), generated(38, 30, 1024), 5)
+            for n in (1, 2)
+        )
+        speedups = one.fit / two.fit, one.predict / two.predict, one.total / two.total
+        print_row(f"`tune={tune}`", *speedups)
 
 
 if __name__ == "__main__":

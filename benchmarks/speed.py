@@ -5,6 +5,7 @@ import timeit
 from typing import Any
 
 import numpy as np
+import vicinal
 from common import DATA, load_idx, load_mat, stored_split
 from dictlearn.classification import DPLClassifier, SRCClassifier
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -13,9 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
-from timing import Task, measure
-
-import vicinal
+from timing import Task, measure, print_row
 
 
 def stored_task(name: str, split: str) -> Task:
@@ -27,9 +26,12 @@ def yaleb(per_class: int) -> Task:
     return stored_task("yaleb/YaleB_32x32.mat", f"yaleb/{per_class}Train/1.mat")
 
 
-def compare(title: str, task: Task, models: dict[str, Any], repeats: int = 3, fit_only: bool = False) -> None:
+def compare(
+    title: str, task: Task, models: dict[str, Any], repeats: int = 3, fit_only: bool = False
+) -> None:
     """The first model is the yardstick. Peers are given unit-length rows, outside their time."""
-    print(f"\n| {title} | accuracy, % | fit, s | predict, s | peak, MB | {'fit ' * fit_only}time ratio |")
+    ratio = "fit time ratio" if fit_only else "time ratio"
+    print(f"\n| {title} | accuracy, % | fit, s | predict, s | peak, MB | {ratio} |")
     print("|---|---|---|---|---|---|")
     times = []
     for name, model in models.items():
@@ -40,7 +42,7 @@ def compare(title: str, task: Task, models: dict[str, Any], repeats: int = 3, fi
             given = task._replace(X=task.X / 255, y=task.X / 255)
         run = measure(model, given, repeats)
         times.append(run.fit if fit_only else run.total)
-        print(f"| {name} | {run.accuracy:.2f} | {run.fit:.2f} | {run.predict:.2f} | {run.peak_mb:.0f} | {times[-1] / times[0]:.2f} |", flush=True)
+        print_row(name, *run[:4], times[-1] / times[0])
 
 
 def faces() -> None:
@@ -57,34 +59,82 @@ def faces() -> None:
 
 def queries() -> None:
     task = yaleb(30)
-    ours, peer = vicinal.LCLRDClassifier().fit(task.X, task.y), SVC(C=100).fit(normalize(task.X), task.y)
+    ours, peer = (
+        vicinal.LCLRDClassifier().fit(task.X, task.y),
+        SVC(C=100).fit(normalize(task.X), task.y),
+    )
     salted = np.where(np.random.default_rng(0).random(task.queries.shape) < 0.25, 255, task.queries)
     print("\n| Queries to the tuned model | LC-LRD, ms | SVC, ms | time ratio |\n|---|---|---|---|")
-    for name, batch, repeats in [("1,274 clean", task.queries, 3), ("1,274 with 25 % salt", salted, 3), ("one", task.queries[:1], 200)]:
+    for name, batch, repeats in [
+        ("1,274 clean", task.queries, 3),
+        ("1,274 with 25 % salt", salted, 3),
+        ("one", task.queries[:1], 200),
+    ]:
         mine, theirs = (
-            1000 * np.median(timeit.repeat("model.predict(X)", number=1, repeat=repeats, globals={"model": model, "X": X}))
+            1000
+            * np.median(
+                timeit.repeat(
+                    "model.predict(X)", number=1, repeat=repeats, globals={"model": model, "X": X}
+                )
+            )
             for model, X in ((ours, batch), (peer, normalize(batch)))
         )
-        print(f"| {name} | {mine:.2f} | {theirs:.2f} | {mine / theirs:.2f} |", flush=True)
+        print_row(name, mine, theirs, mine / theirs)
 
 
 def families() -> None:
     lda = LinearDiscriminantAnalysis(solver="eigen", shrinkage="auto")
-    compare("YaleB 30, untuned", yaleb(30), {"scikit-learn's LDA": lda, "SLSDA": vicinal.SLSDA(tune=False)}, fit_only=True)
-    mlp = MLPRegressor(hidden_layer_sizes=200, solver="lbfgs", activation="logistic", max_iter=210, tol=0)
-    compare("YaleB 10, untuned", yaleb(10), {"`MLPRegressor`": mlp, "LCAE": vicinal.LCAE(tune=False)}, 1, fit_only=True)
+    compare(
+        "YaleB 30, untuned",
+        yaleb(30),
+        {"scikit-learn's LDA": lda, "SLSDA": vicinal.SLSDA(tune=False)},
+        fit_only=True,
+    )
+    mlp = MLPRegressor(
+        hidden_layer_sizes=200, solver="lbfgs", activation="logistic", max_iter=210, tol=0
+    )
+    compare(
+        "YaleB 10, untuned",
+        yaleb(10),
+        {"`MLPRegressor`": mlp, "LCAE": vicinal.LCAE(tune=False)},
+        1,
+        fit_only=True,
+    )
 
 
 def rivals() -> None:
-    compare("YaleB 30, untuned", yaleb(30), {"dictlearn's SRC": SRCClassifier(), "SRC": vicinal.SRCClassifier(tune=False)}, 1)
-    compare("YaleB 30, untuned", yaleb(30), {"dictlearn's DPL": DPLClassifier(30, random_state=0), "DPL": vicinal.DPLClassifier(tune=False)}, 1)
-    models = {"`SVC(C=100)`": SVC(C=100), "FDDL": vicinal.FDDLClassifier(tune=False), "D²L²R²": vicinal.D2L2R2Classifier(tune=False)}
-    compare("MNIST 2k/2k, 30 atoms a class, untuned", stored_task("mnist/2k2k.mat", "mnist/2k2k.mat"), models)
+    compare(
+        "YaleB 30, untuned",
+        yaleb(30),
+        {"dictlearn's SRC": SRCClassifier(), "SRC": vicinal.SRCClassifier(tune=False)},
+        1,
+    )
+    compare(
+        "YaleB 30, untuned",
+        yaleb(30),
+        {
+            "dictlearn's DPL": DPLClassifier(30, random_state=0),
+            "DPL": vicinal.DPLClassifier(tune=False),
+        },
+        1,
+    )
+    models = {
+        "`SVC(C=100)`": SVC(C=100),
+        "FDDL": vicinal.FDDLClassifier(tune=False),
+        "D²L²R²": vicinal.D2L2R2Classifier(tune=False),
+    }
+    compare(
+        "MNIST 2k/2k, 30 atoms a class, untuned",
+        stored_task("mnist/2k2k.mat", "mnist/2k2k.mat"),
+        models,
+    )
 
 
 def mnist() -> None:
     task = Task(*load_idx(DATA / "mnist", "train"), *load_idx(DATA / "mnist", "t10k"))
-    compare("All of MNIST", task, {"`SVC(C=100)`": SVC(C=100), "LC-LRD": vicinal.LCLRDClassifier()}, 1)
+    compare(
+        "All of MNIST", task, {"`SVC(C=100)`": SVC(C=100), "LC-LRD": vicinal.LCLRDClassifier()}, 1
+    )
 
 
 if __name__ == "__main__":

@@ -55,3 +55,7 @@ def measure(model: Any, task: Task, repeats: int = 3) -> Timing:
     """The medians of the repeats, and the first one's memory."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_run, model, task, repeats).result()
+
+
+def print_row(name: str, *figures: float) -> None:
+    print(f"| {name} |", " | ".join(f"{figure:.2f}" for figure in figures), "|", flush=True)

@@ -39,8 +39,7 @@ void clear_progress() {
 
 std::string printable(std::string_view text) {
   std::string shown(text);
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, '?');
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, '?');
   return shown;
 }
 

@@ -5,7 +5,6 @@ from fashion import load_fashion
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 from sklearn.svm import SVC
-
 from vicinal import LCLRDClassifier
 
 X, y = load_fashion("train", per_class=10)
@@ -15,4 +14,6 @@ damaged = np.where(np.random.default_rng(0).random(clean.shape) < 0.2, 255, clea
 models = {"LC-LRD": LCLRDClassifier(), "SVM": make_pipeline(Normalizer(), SVC(C=100))}
 for name, model in models.items():
     model.fit(X, y)
-    print(f"{name}: clean {model.score(clean, truth):.1%}, damaged {model.score(damaged, truth):.1%}")
+    print(
+        f"{name}: clean {model.score(clean, truth):.1%}, damaged {model.score(damaged, truth):.1%}"
+    )

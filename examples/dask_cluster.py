@@ -8,7 +8,6 @@ from distributed import Client, LocalCluster
 from numpy.typing import NDArray
 from sklearn.datasets import load_digits
 from sklearn.model_selection import GridSearchCV
-
 from vicinal import LCLRDClassifier
 
 
@@ -18,7 +17,9 @@ def sweep(X: NDArray[Any], y: NDArray[Any]) -> GridSearchCV:
     return GridSearchCV(model, {"n_neighbors": [5, 20], "power": [0.5, 1]}, cv=3).fit(X, y)
 
 
-def run_on(client: Client, X: NDArray[Any], y: NDArray[Any], queries: Any) -> tuple[GridSearchCV, Any]:
+def run_on(
+    client: Client, X: NDArray[Any], y: NDArray[Any], queries: Any
+) -> tuple[GridSearchCV, Any]:
     with joblib.parallel_config(backend="dask", client=client, n_jobs=-1):
         search = sweep(X, y)
     labels = queries.map_blocks(search.best_estimator_.predict, drop_axis=1, meta=y[:0])

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-
 from vicinal import LCLRDClassifier
 
 network = timm.create_model("resnet18.a1_in1k", pretrained=True, num_classes=0).eval()

@@ -2,7 +2,6 @@
 
 import matplotlib.pyplot as plt
 from sklearn.datasets import load_digits
-
 from vicinal import SLSDA
 
 X, y = load_digits(n_class=5, return_X_y=True)

@@ -22,14 +22,17 @@ namespace {
 using Samples = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 MatrixView view(const Samples& samples) {
-  return {samples.data(), static_cast<Index>(samples.shape(0)), static_cast<Index>(samples.shape(1))};
+  return {samples.data(), static_cast<Index>(samples.shape(0)),
+          static_cast<Index>(samples.shape(1))};
 }
 
 /// Hands the values to NumPy without a copy.
 auto to_numpy(Matrix matrix) {
   auto* owned = new Matrix(std::move(matrix));
   const nb::capsule owner(owned, [](void* held) noexcept { delete static_cast<Matrix*>(held); });
-  return nb::ndarray<nb::numpy, float>(owned->values.data(), {static_cast<std::size_t>(owned->rows), static_cast<std::size_t>(owned->cols)}, owner);
+  return nb::ndarray<nb::numpy, float>(
+      owned->values.data(),
+      {static_cast<std::size_t>(owned->rows), static_cast<std::size_t>(owned->cols)}, owner);
 }
 
 /// Runs work(context) without the GIL, taking it back now and then to look for Ctrl-C.
@@ -54,31 +57,43 @@ auto released(Context context, const auto& work) {
   }
 }
 
-template <auto Call> auto query(const Model& model, const Samples& samples, const Context& context) {
-  return to_numpy(released(context, [&](const Context& c) { return (model.*Call)(view(samples), c); }));
+template <auto Call>
+auto query(const Model& model, const Samples& samples, const Context& context) {
+  return to_numpy(
+      released(context, [&](const Context& c) { return (model.*Call)(view(samples), c); }));
 }
 
-Model fit_samples(const Samples& samples, const Labels& labels, const Schema& schema, const std::string& method,
-                  const Settings& settings, const Context& context) {
-  return released(context, [&](const Context& c) { return fit({view(samples), labels, schema}, method, settings, c).model; });
+Model fit_samples(const Samples& samples, const Labels& labels, const Schema& schema,
+                  const std::string& method, const Settings& settings, const Context& context) {
+  return released(context, [&](const Context& c) {
+    return fit({view(samples), labels, schema}, method, settings, c).model;
+  });
 }
 
 nb::tuple assess(const Model& model, const Samples& samples, const Context& context) {
-Assessment found = released(context, [&](const Context& c) { return model.assess(view(samples), c); });
-return nb::make_tuple(to_numpy(std::move(found.probabilities)), to_numpy({1, std::ssize(found.familiarity), found.familiarity}));
+  Assessment found =
+      released(context, [&](const Context& c) { return model.assess(view(samples), c); });
+  return nb::make_tuple(to_numpy(std::move(found.probabilities)),
+                        to_numpy({1, std::ssize(found.familiarity), found.familiarity}));
 }
 
-Model enroll(const Model& model, const Samples& samples, const Labels& labels, const Context& context) {
-return released(context, [&](const Context& c) { return model.enroll({view(samples), labels}, c); });
+Model enroll(const Model& model, const Samples& samples, const Labels& labels,
+             const Context& context) {
+  return released(context,
+                  [&](const Context& c) { return model.enroll({view(samples), labels}, c); });
 }
 
-std::vector<Suspect> suspects(const Samples& samples, const Labels& labels, const Settings& settings, const Context& context) {
-return released(context, [&](const Context& c) { return find_suspects({view(samples), labels}, settings, c); });
+std::vector<Suspect> suspects(const Samples& samples, const Labels& labels,
+                              const Settings& settings, const Context& context) {
+  return released(context, [&](const Context& c) {
+    return find_suspects({view(samples), labels}, settings, c);
+  });
 }
 
 auto learned_array(const Model& model, const std::string& name) {
   const MatrixView values = model.arrays().at(name);
-  return nb::ndarray<nb::numpy, const float>(values.data, {static_cast<std::size_t>(values.rows), static_cast<std::size_t>(values.cols)});
+  return nb::ndarray<nb::numpy, const float>(
+      values.data, {static_cast<std::size_t>(values.rows), static_cast<std::size_t>(values.cols)});
 }
 
 nb::bytes pickled(const Model& model) {
@@ -108,7 +123,9 @@ void bind_descriptions(nb::module_& module) {
       .def_prop_ro("help", &AnyOption::help)
       .def_prop_ro("default", &AnyOption::value)
       .def_prop_ro("rule", &AnyOption::rule);
-  nb::class_<MethodInfo>(module, "Method").def_ro("name", &MethodInfo::name).def_ro("options", &MethodInfo::options);
+  nb::class_<MethodInfo>(module, "Method")
+      .def_ro("name", &MethodInfo::name)
+      .def_ro("options", &MethodInfo::options);
   nb::class_<SolverReport>(module, "Solver")
       .def_ro("name", &SolverReport::name)
       .def_ro("converged", &SolverReport::converged)
@@ -117,8 +134,12 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("tuned", &FitReport::tuned)
       .def_ro("validation_accuracy", &FitReport::validation_accuracy)
       .def_ro("solvers", &FitReport::solvers);
-  nb::class_<Suspect>(module, "Suspect").def_ro("row", &Suspect::row).def_ro("looks_like", &Suspect::looks_like).def_ro("doubt", &Suspect::doubt).def_ro("damage", &Suspect::damage);
-nb::class_<Schema>(module, "Schema")
+  nb::class_<Suspect>(module, "Suspect")
+      .def_ro("row", &Suspect::row)
+      .def_ro("looks_like", &Suspect::looks_like)
+      .def_ro("doubt", &Suspect::doubt)
+      .def_ro("damage", &Suspect::damage);
+  nb::class_<Schema>(module, "Schema")
       .def(nb::init<>())
       .def_rw("feature_names", &Schema::feature_names)
       .def_rw("label_type", &Schema::label_type);
@@ -140,8 +161,13 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("save", nb::overload_cast<Path>(&Model::save, nb::const_))
       .def("scores", query<&Model::scores>)
       .def("transform", query<&Model::transform>)
-      .def("assess", assess).def("rejection_threshold", &Model::rejection_threshold).def("repair", query<&Model::repair>).def("fill_missing", query<&Model::fill_missing>)
-.def("enroll", enroll).def("without", &Model::without).def("array", learned_array, nb::rv_policy::reference_internal)
+      .def("assess", assess)
+      .def("rejection_threshold", &Model::rejection_threshold)
+      .def("repair", query<&Model::repair>)
+      .def("fill_missing", query<&Model::fill_missing>)
+      .def("enroll", enroll)
+      .def("without", &Model::without)
+      .def("array", learned_array, nb::rv_policy::reference_internal)
       .def_prop_ro("method", &Model::method)
       .def_prop_ro("settings", &Model::settings)
       .def_prop_ro("report", &Model::report)
@@ -152,6 +178,6 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("__setstate__", unpickle);
   module.def("fit", fit_samples);
   module.def("find_suspects", suspects);
-module.def("methods", methods);
+  module.def("methods", methods);
   module.def("version", version);
 }

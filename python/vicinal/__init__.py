@@ -3,12 +3,44 @@
 from . import _core
 from ._autoencoders import AE, LCAE
 from ._base import load
-from ._classifiers import LRCClassifier, CRCClassifier, SRCClassifier, DPLClassifier, FDDLClassifier, DLRDClassifier, D2L2R2Classifier, KNNClassifier
-from ._recognisers import LCLRDClassifier, LLCClassifier
+from ._classifiers import (
+    CRCClassifier,
+    D2L2R2Classifier,
+    DLRDClassifier,
+    DPLClassifier,
+    FDDLClassifier,
+    KNNClassifier,
+    LRCClassifier,
+    SRCClassifier,
+)
 from ._projections import DLA, LDA, LDE, LFDA, LPP, LSDA, MFA, NPE, PCA, SLSDA, Fisherfaces, IsoP
+from ._recognisers import LCLRDClassifier, LLCClassifier
 
 __version__ = _core.version()
 __all__ = [
-    "AE", "DLA", "LCAE", "LDA", "LDE", "LFDA", "LPP", "LSDA", "MFA", "NPE", "PCA", "SLSDA", "Fisherfaces", "IsoP",
-    "LRCClassifier", "CRCClassifier", "SRCClassifier", "DPLClassifier", "FDDLClassifier", "DLRDClassifier", "D2L2R2Classifier", "KNNClassifier", "LCLRDClassifier", "LLCClassifier", "load",
+    "AE",
+    "DLA",
+    "LCAE",
+    "LDA",
+    "LDE",
+    "LFDA",
+    "LPP",
+    "LSDA",
+    "MFA",
+    "NPE",
+    "PCA",
+    "SLSDA",
+    "CRCClassifier",
+    "D2L2R2Classifier",
+    "DLRDClassifier",
+    "DPLClassifier",
+    "FDDLClassifier",
+    "Fisherfaces",
+    "IsoP",
+    "KNNClassifier",
+    "LCLRDClassifier",
+    "LLCClassifier",
+    "LRCClassifier",
+    "SRCClassifier",
+    "load",
 ]

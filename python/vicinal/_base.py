@@ -10,7 +10,12 @@ from typing import Any, ClassVar, TypeVar
 import joblib
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
@@ -157,16 +162,22 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         return labels
 
     def _settings(self) -> dict[str, str]:
-        values = {option.key: getattr(self, option.key) for option in _docstrings.OPTIONS[self._method]}
+        values = {
+            option.key: getattr(self, option.key) for option in _docstrings.OPTIONS[self._method]
+        }
         if self.seed is None:
             state = self.random_state
-            values["seed"] = state.randint(2**31 - 1) if isinstance(state, np.random.RandomState) else state
+            values["seed"] = (
+                state.randint(2**31 - 1) if isinstance(state, np.random.RandomState) else state
+            )
         return {key: str(value) for key, value in values.items() if value is not None}
 
     def _context(self) -> _core.Context:
         context = _core.Context()
         if self.n_jobs is not None:
-            context.threads = self.n_jobs if self.n_jobs >= 0 else max(joblib.cpu_count() + 1 + self.n_jobs, 1)
+            context.threads = (
+                self.n_jobs if self.n_jobs >= 0 else max(joblib.cpu_count() + 1 + self.n_jobs, 1)
+            )
         elif (limit := os.environ.get("OMP_NUM_THREADS", "")).isdigit():  # as joblib's workers set
             context.threads = max(int(limit), 1)
         if self.verbose:

@@ -23,7 +23,8 @@ class DictionaryClassifier(Supervised):
     @property
     def atom_classes_(self) -> NDArray[Any]:
         owners = self._array("atom_classes")[0].astype(int)
-        return self._model_classes[owners]
+        labels: NDArray[Any] = self._model_classes[owners]
+        return labels
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

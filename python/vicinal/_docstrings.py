@@ -42,7 +42,9 @@ OPTIONS = {method.name: method.options for method in _core.methods()}
 
 
 def _describe(option: _core.Option) -> str:
-    start = "a value that suits the data's shape" if option.default is None else repr(option.default)
+    start = (
+        "a value that suits the data's shape" if option.default is None else repr(option.default)
+    )
     return (
         f"{option.key} : {option.rule}, default=None\n"
         f"    {option.help[0].upper()}{option.help[1:]}.\n    Left alone, it starts from {start}."

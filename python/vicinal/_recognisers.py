@@ -117,7 +117,9 @@ class Recogniser(DictionaryClassifier):
         """
         samples, labels = self._queries(X), column_or_1d(y)
         known = unique_labels(self.classes_, labels)
-        return self._adopt(self._model.enroll(samples, _labels.as_text(labels), self._context()), known)
+        return self._adopt(
+            self._model.enroll(samples, _labels.as_text(labels), self._context()), known
+        )
 
     def remove(self: Self, classes: ArrayLike) -> Self:
         """Remove classes, with their atoms.
@@ -209,5 +211,3 @@ class LLCClassifier(Recogniser):
     sigma: float | None = None
     locality: float | None = None
     ridge: float | None = None
-
-

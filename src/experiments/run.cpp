@@ -13,8 +13,10 @@ namespace {
 class Journal {
 public:
   explicit Journal(std::filesystem::path path) : path_(std::move(path)) {
-    if (std::ifstream file(path_);
-        file && !(runs_ = Json::parse(file, nullptr, false)).is_object()) {
+    if (std::ifstream file(path_); file) {
+      runs_ = Json::parse(file, nullptr, false);
+    }
+    if (!runs_.is_object()) {
       fail(path_.string(), " is damaged; delete it to start afresh");
     }
   }

@@ -39,8 +39,13 @@ struct PictureHeader {
 
 PictureHeader read_header(std::string_view bytes) {
   configure_leptonica();
-  l_int32 format = 0, width = 0, height = 0, bits = 0, samples = 0,
-          has_palette = 0; // NOLINT(readability-isolate-declaration)
+  l_int32 format = 0;
+  l_int32 width = 0;
+  l_int32 height = 0;
+  l_int32 bits = 0;
+  l_int32 samples = 0;
+  l_int32 has_palette = 0;
+
   findFileFormatBuffer(unsigned_bytes(bytes), &format);
   if (format == IFF_GIF ||
       format == IFF_BMP) { // Leptonica would decode these whole to find their size

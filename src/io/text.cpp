@@ -43,8 +43,11 @@ std::string read_quoted(LineReader& lines, std::string& line, std::size_t& at) {
       line = *more;
       at = 0;
     }
-    if (line[at] == '"' && (++at == line.size() || line[at] != '"')) {
-      return cell;
+    if (line[at] == '"') {
+      ++at;
+      if (at == line.size() || line[at] != '"') { // a doubled quote stands for itself
+        return cell;
+      }
     }
     cell += line[at];
   }
@@ -61,7 +64,8 @@ std::optional<std::string> LineReader::next() {
   for (;;) {
     if (start_ == buffer_.size()) {
       start_ = 0;
-      if ((buffer_ = source_.read(Index{1} << 16)).empty()) {
+      buffer_ = source_.read(Index{1} << 16);
+      if (buffer_.empty()) {
         break;
       }
     }

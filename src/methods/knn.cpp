@@ -49,18 +49,16 @@ Search search_knn(const KnnOptions& /*options*/, const Shape& shape) {
 } // namespace
 
 Method knn_method() {
-  return make_method<KnnOptions>({.summary = "a vote among the nearest training samples",
-                                  .settle =
-                                      [](KnnOptions& options, const Shape& shape) {
-                                        limit(options.n_neighbors, shape.samples,
-                                              "the number of samples");
-                                      },
-                                  .search = search_knn,
-                                  .learn =
-                                      [](const KnnOptions&, Training& training) {
-                                        return atom_state({training.samples, training.classes});
-                                      },
-                                  .open = open_as<KnnPredictor>});
+  return make_method<KnnOptions>(
+      {.summary = "a vote among the nearest training samples",
+       .settle =
+           [](KnnOptions& options, const Shape& shape) {
+             limit(options.n_neighbors, shape.samples, "the number of samples");
+           },
+       .search = search_knn,
+       .learn = [](const KnnOptions&,
+                   Training& training) { return atom_state({training.samples, training.classes}); },
+       .open = open_as<KnnPredictor>});
 }
 
 } // namespace vicinal

@@ -46,7 +46,7 @@ public:
     for (Index i = 0; i < scores.rows(); ++i) {
       const bool right = argmax(scores, i) == truth[i];
       errors(i, truth[i]) -= 1;
-      trial.losses[i] = ((right ? 0 : 1) + errors.row(i).squaredNorm() / 2) / 2;
+      trial.losses[i] = ((right ? 0.0 : 1.0) + errors.row(i).squaredNorm() / 2) / 2;
       trial.accuracy += right ? 1 : 0;
     }
     trial.accuracy /= static_cast<double>(scores.rows());
@@ -67,6 +67,70 @@ double cautious_gain(const Trial& before, const Trial& after) {
       std::sqrt((gains - gains.mean()).square().mean() / static_cast<double>(gains.size()));
   return gains.mean() - error / 2;
 }
+
+/// Holds the best settings so far.
+class Tuner {
+public:
+  Tuner(const Method& method, const Settings& given, const Shape& shape, const Validator& validator)
+      : method_(method), given_(given), shape_(shape), validator_(validator), settings_(given) {
+    // Preprocessing is pinned to what the whole data gives; a fold may lack its negative values.
+    for (const char* key : {"power", "scaling"}) {
+      settings_[key] = settled(given).at(key);
+    }
+    seen_.insert(settled(settings_));
+  }
+
+  void try_stage(const Stage& stage) {
+    std::optional<Trial> winner;
+    double winning_gain = stage.margin;
+    for (const Settings& candidate : stage.candidates) {
+      Settings settings = given_;
+      settings.insert(candidate.begin(), candidate.end()); // the first to name a key keeps it
+      settings.insert(settings_.begin(), settings_.end());
+      if (!seen_.insert(settled(settings)).second) {
+        continue;
+      }
+      if (!best_) {
+        best_ = validator_.run(settings_, nullptr);
+      }
+      if (best_->losses.mean() < stage.margin + negligible_loss) {
+        break;
+      }
+      compared_.insert(candidate.begin(), candidate.end());
+      Trial trial = validator_.run(settings, &*best_);
+      if (const double gain = cautious_gain(*best_, trial); gain > winning_gain) {
+        winning_gain = gain;
+        winner = std::move(trial);
+      }
+    }
+    if (winner) {
+      settings_ = winner->settings;
+      best_ = std::move(winner);
+    }
+  }
+
+  [[nodiscard]] Tuned result() const {
+    Tuned tuned{settled(settings_), best_ ? std::optional(best_->accuracy) : std::nullopt};
+    std::erase_if(tuned.settings, [&](const auto& entry) {
+      return !compared_.contains(entry.first) || given_.contains(entry.first);
+    });
+    return tuned;
+  }
+
+private:
+  [[nodiscard]] Settings settled(const Settings& settings) const {
+    return method_.settle({{}, settings}, shape_);
+  }
+
+  const Method& method_;
+  const Settings& given_;
+  Shape shape_;
+  const Validator& validator_;
+  Settings settings_;
+  std::optional<Trial> best_;
+  std::set<Settings> seen_;
+  Settings compared_;
+};
 
 } // namespace
 
@@ -99,67 +163,20 @@ std::vector<Split> validation_folds(const Classes& classes, const Indices& rows,
 }
 
 Tuned tune(const Method& method, const Settings& given, const Examples& examples, int seed) {
-  const Shape shape = shape_of(examples, all_indices(examples.samples.rows()));
-  const Search search = method.search({given}, shape);
   Random random(seed);
   auto folds = validation_folds(examples.classes, tuning_rows(examples.classes, random), 5, random);
-  if (folds.empty() || search.empty()) {
+  if (folds.empty()) {
     return {};
   }
+  const Shape shape = shape_of(examples, all_indices(examples.samples.rows()));
   const Validator validator(method, examples, std::move(folds));
-
-  // Preprocessing is pinned to what the whole data gives; a fold may lack its negative values.
-  Settings start = given;
-  for (const char* key : {"power", "scaling"}) {
-    start[key] = method.settle({given}, shape).at(key);
-  }
-  std::set<Settings> seen{method.settle({{}, start}, shape)};
-  std::optional<Trial> best;
-  std::set<std::string> compared;
+  Tuner tuner(method, given, shape, validator);
+  const Search search = method.search({given}, shape);
   for (Index s = 0; s < std::ssize(search); ++s) {
-    const Stage& stage = search[s];
-    std::optional<Trial> winner;
-    double winning_gain = stage.margin;
-    for (Index c = 0; c < std::ssize(stage.candidates); ++c) {
-      report_progress("tuning", s * std::ssize(stage.candidates) + c,
-                      std::ssize(search) * std::ssize(stage.candidates));
-      Settings settings = best ? best->settings : start;
-      for (const auto& [key, value] : stage.candidates[c]) {
-        settings[key] = given.contains(key) ? given.at(key) : value;
-      }
-      if (!seen.insert(method.settle({{}, settings}, shape)).second) {
-        continue;
-      }
-      if (!best) {
-        best = validator.run(start, nullptr);
-      }
-      if (best->losses.mean() < stage.margin + negligible_loss) {
-        break;
-      }
-      for (const auto& entry : stage.candidates[c]) {
-        compared.insert(entry.first);
-      }
-      Trial trial = validator.run(settings, &*best);
-      if (const double gain = cautious_gain(*best, trial); gain > winning_gain) {
-        winning_gain = gain;
-        winner = std::move(trial);
-      }
-    }
-    if (winner) {
-      best = std::move(winner);
-    }
+    report_progress("tuning", s, std::ssize(search));
+    tuner.try_stage(search[s]);
   }
-  if (!best) {
-    return {};
-  }
-
-  Tuned tuned{{}, best->accuracy};
-  for (const auto& [key, value] : method.settle({{}, best->settings}, shape)) {
-    if (compared.contains(key) && !given.contains(key)) {
-      tuned.settings[key] = value;
-    }
-  }
-  return tuned;
+  return tuner.result();
 }
 
 } // namespace vicinal

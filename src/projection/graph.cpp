@@ -26,8 +26,6 @@ Row path_lengths(const Graph& edges, Index source) {
   return lengths;
 }
 
-
-
 } // namespace
 
 Neighbours nearest_others(const View& samples, Index count) {

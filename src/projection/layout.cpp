@@ -13,7 +13,8 @@ Mat plane_layout(const View& points, Random random) {
   const Mat centred = points.rowwise() - column_means(points);
   const Mat axes = refine_axes(centred, refine_axes(centred, random.matrix(2, points.cols())));
   Mat start = 0.01F * random.matrix(points.rows(), 2);
-  start.leftCols(axes.rows()) += times_t(centred, axes) * (10 / std::sqrt(total_variance(points) + 1e-20F));
+  start.leftCols(axes.rows()) +=
+      times_t(centred, axes) * (10 / std::sqrt(total_variance(points) + 1e-20F));
 
   std::vector<std::complex<float>> places;
   for (const auto& row : start.rowwise()) {

@@ -45,17 +45,11 @@ TEST(Lclrd, ReportsASolverThatRanOut) {
 
 TEST(Options, ErrorsGiveTheOptionAndItsRule) {
   const Planted data(3, 2, 8);
-  EXPECT_THAT(complaint([&] {
-                fit(data, "lclrd", {{"alpha", -1}});
-              }),
+  EXPECT_THAT(complaint([&] { fit(data, "lclrd", {{"alpha", -1}}); }),
               HasSubstr("alpha=-1 is not allowed"));
-  EXPECT_THAT(complaint([&] {
-                fit(data, "lclrd", {{"alhpa", 1}});
-              }),
+  EXPECT_THAT(complaint([&] { fit(data, "lclrd", {{"alhpa", 1}}); }),
               HasSubstr("no option 'alhpa'"));
-  EXPECT_THAT(complaint([&] {
-                fit(data, "lclrd", {{"n_neighbors", 7}});
-              }),
+  EXPECT_THAT(complaint([&] { fit(data, "lclrd", {{"n_neighbors", 7}}); }),
               HasSubstr("the limit is 6"));
 }
 

@@ -51,14 +51,14 @@ TEST(Neighbours, MatchSortingEveryDistance) {
 }
 
 TEST(Neighbours, TheForestFindsMostOfTheExactOnes) {
-const Mat points = Random(7).matrix(4000, 5);
-const Neighbours exact = NeighbourSearch(points).nearest(points, 3, std::not_equal_to());
-const Neighbours found = nearest_within(points, 3, std::not_equal_to());
-Index hits = 0;
-for (Index i = 0; i < points.rows(); ++i) {
-hits += found[i].at(2).index == exact[i][2].index ? 1 : 0;
-}
-EXPECT_GT(hits, 3800);
+  const Mat points = Random(7).matrix(4000, 5);
+  const Neighbours exact = NeighbourSearch(points).nearest(points, 3, std::not_equal_to());
+  const Neighbours found = nearest_within(points, 3, std::not_equal_to());
+  Index hits = 0;
+  for (Index i = 0; i < points.rows(); ++i) {
+    hits += found[i].at(2).index == exact[i][2].index ? 1 : 0;
+  }
+  EXPECT_GT(hits, 3800);
 }
 
 TEST(Threads, AWorkersErrorReachesTheCaller) {

@@ -41,9 +41,7 @@ TEST(Projections, TheUnsupervisedOnesNeedNoLabels) {
 }
 
 TEST(Projections, StateTheirLimits) {
-  EXPECT_THAT(complaint([] {
-                fit(Planted(5, 3, 40), "lda", {{"n_components", 3}});
-              }),
+  EXPECT_THAT(complaint([] { fit(Planted(5, 3, 40), "lda", {{"n_components", 3}}); }),
               HasSubstr("the limit is 2"));
   EXPECT_THAT(complaint([] { fit(Planted(2501, 2, 2), "isop"); }), HasSubstr("limit is 5000"));
 }

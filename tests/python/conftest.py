@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import vicinal
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,7 +20,11 @@ def planted(per_class=8, classes=3, features=40, seed=1):
     random = np.random.default_rng(seed)
     y = np.arange(per_class * classes) % classes
     weights = np.c_[np.ones(len(y)), random.uniform(-0.3, 0.3, (len(y), 2))]
-    X = 128 + 70 * np.einsum("nk,nkf->nf", weights, spans[y]) + random.normal(0, 2, (len(y), features))
+    X = (
+        128
+        + 70 * np.einsum("nk,nkf->nf", weights, spans[y])
+        + random.normal(0, 2, (len(y), features))
+    )
     return X.round().clip(0, 255).astype(np.float32), y
 
 
@@ -31,14 +34,18 @@ def save_pictures(folder, X, y):
     side = round(X.shape[1] ** 0.5)
     for number, (values, label) in enumerate(zip(X, y, strict=True)):
         Path(folder, str(label)).mkdir(parents=True, exist_ok=True)
-        Image.fromarray(values.reshape(side, side).astype(np.uint8)).save(Path(folder, str(label), f"{number}.png"))
+        Image.fromarray(values.reshape(side, side).astype(np.uint8)).save(
+            Path(folder, str(label), f"{number}.png")
+        )
 
 
 class Command:
     """Runs `vicinal` in a test's own folder."""
 
     def run(self, *arguments, **options):
-        return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+        return subprocess.run(
+            [COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+        )
 
     def __call__(self, *arguments):
         result = self.run(*arguments)

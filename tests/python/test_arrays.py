@@ -25,7 +25,10 @@ def save_v73(path, variables):
 
 
 def idx(values):
-    return struct.pack(f">HBB{values.ndim}I", 0, 8, values.ndim, *values.shape) + values.astype("u1").tobytes()
+    return (
+        struct.pack(f">HBB{values.ndim}I", 0, 8, values.ndim, *values.shape)
+        + values.astype("u1").tobytes()
+    )
 
 
 WRITERS = {
@@ -66,7 +69,16 @@ def test_mat_layouts(cli, variables):
     assert cli.read("d.mat") == EXPECTED
 
 
-@pytest.mark.parametrize("form", [np.asfortranarray(X), X.astype(">i4"), X.astype("f2"), X.reshape(12, 2, 3), np.asfortranarray(X.reshape(12, 2, 3))])
+@pytest.mark.parametrize(
+    "form",
+    [
+        np.asfortranarray(X),
+        X.astype(">i4"),
+        X.astype("f2"),
+        X.reshape(12, 2, 3),
+        np.asfortranarray(X.reshape(12, 2, 3)),
+    ],
+)
 def test_npy_layouts(cli, form):
     np.save("X.npy", form)
     np.save("y.npy", y.astype(str))
@@ -96,7 +108,9 @@ def test_ambiguity_names_the_option(cli):
     assert "--layout" in cli.error("info", "square.mat")
     assert cli.read("square.mat", "--layout", "columns")[0] == X[:6].T.tolist()
     savemat("two.mat", {"left": X, "right": X + 1, "gnd": y})
-    assert all(part in cli.error("info", "two.mat") for part in ("left (12 x 6)", "right", "--variable"))
+    assert all(
+        part in cli.error("info", "two.mat") for part in ("left (12 x 6)", "right", "--variable")
+    )
     assert cli.read("two.mat", "--variable", "left") == EXPECTED
 
 

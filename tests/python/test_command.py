@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import vicinal
 from conftest import COMMAND, ROOT, planted
 from numpy.testing import assert_allclose, assert_array_equal
-
-import vicinal
 
 
 @pytest.fixture
@@ -24,7 +23,10 @@ def files(cli):
 def test_python_and_the_command_read_each_others_models(cli, files, kind):
     X, y, queries = files
     cli("train", "d.npz", "-o", "command.vicinal", "--method", kind._method)
-    assert_array_equal(vicinal.load("command.vicinal").predict(queries), np.array(cli.labels("command.vicinal", "q.npy"), int))
+    assert_array_equal(
+        vicinal.load("command.vicinal").predict(queries),
+        np.array(cli.labels("command.vicinal", "q.npy"), int),
+    )
     model = kind().fit(X, y)
     model.save("python.vicinal")
     assert cli.labels("python.vicinal", "q.npy") == list(model.predict(queries).astype(str))
@@ -48,11 +50,25 @@ def test_evaluate_prints_the_promised_json(cli):
     assert results[0]["accuracy"] == {"mean": 1, "std": 0, "runs": [1, 1]}
     assert {"fit_seconds", "predict_seconds"} < set(results[0])
     for kind in ("salt", "random", "block"):
-        assert cli.json("evaluate", "d.npz", *arguments, "--corrupt", f"{kind}:1")["results"][0]["accuracy"]["mean"] < 0.7
+        assert (
+            cli.json("evaluate", "d.npz", *arguments, "--corrupt", f"{kind}:1")["results"][0][
+                "accuracy"
+            ]["mean"]
+            < 0.7
+        )
 
 
 @pytest.mark.usefixtures("files")
-@pytest.mark.parametrize("mistake", [["--method", "svm"], ["--set", "alpha=-1"], ["--set", "nothing=1"], ["--resize", "3"], ["--flag"]])
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        ["--method", "svm"],
+        ["--set", "alpha=-1"],
+        ["--set", "nothing=1"],
+        ["--resize", "3"],
+        ["--flag"],
+    ],
+)
 def test_bad_usage_exits_with_2(cli, mistake):
     assert mistake[-1].split("=")[0] in cli.error("train", "d.npz", "-o", "m", *mistake, status=2)
 
@@ -66,7 +82,9 @@ def test_an_input_is_never_overwritten(cli):
 def test_a_full_disk_leaves_the_old_model(cli, kind):
     Path("m").write_text("old")
     full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))}
-    assert "cannot write" in cli.error("train", "d.npz", "-o", "m", "--method", kind._method, **full)
+    assert "cannot write" in cli.error(
+        "train", "d.npz", "-o", "m", "--method", kind._method, **full
+    )
     assert Path("m").read_text() == "old"
     assert not list(Path().glob(".vicinal*"))
 
@@ -75,7 +93,9 @@ def test_a_full_disk_leaves_the_old_model(cli, kind):
 def test_a_killed_fit_leaves_the_old_model(cli, interrupt):
     Path("m").write_text("old")
     np.save("X.npy", np.random.default_rng(0).random((1000, 500)))
-    with subprocess.Popen([COMMAND, "train", "X.npy", "-o", "m", "--method", "ae", "--set", "max_iter=100000"]) as process:
+    with subprocess.Popen(
+        [COMMAND, "train", "X.npy", "-o", "m", "--method", "ae", "--set", "max_iter=100000"]
+    ) as process:
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(0.3)
         process.send_signal(interrupt)
@@ -84,5 +104,7 @@ def test_a_killed_fit_leaves_the_old_model(cli, interrupt):
 
 def test_a_fit_that_cannot_fit_names_the_option(cli):
     np.savez("d.npz", X=np.ones((400_000, 1), "u1"), y=np.arange(400_000) % 2)
-    message = cli.error("train", "d.npz", "-o", "m", "--method", "fddl", "--set", "atoms_per_class=200000")
+    message = cli.error(
+        "train", "d.npz", "-o", "m", "--method", "fddl", "--set", "atoms_per_class=200000"
+    )
     assert "GB" in message and "atoms_per_class" in message

@@ -10,7 +10,9 @@ from numpy.testing import assert_array_equal
 
 def run_example(name, folder):
     command = [sys.executable, ROOT / "examples" / name]
-    return subprocess.check_output(command, cwd=folder, text=True, env={**os.environ, "MPLBACKEND": "agg"})
+    return subprocess.check_output(
+        command, cwd=folder, text=True, env={**os.environ, "MPLBACKEND": "agg"}
+    )
 
 
 def test_damaged_queries(tmp_path):
@@ -30,7 +32,9 @@ def test_dask_gives_the_local_result(monkeypatch):
 
     X, y = planted(30, 4)
     X, queries = X % 7, planted(50, 4, seed=2)[0] % 7  # hard, so that the candidates differ
-    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with cluster, Client(cluster) as client, get_task_stream() as tasks:
         search, labels = run_on(client, X, y, da.from_array(queries, chunks=(50, -1)))
     local = sweep(X, y)

@@ -15,7 +15,6 @@ from conftest import planted
 from numpy.testing import assert_array_equal
 from sklearn.model_selection import cross_val_predict
 from threadpoolctl import threadpool_info
-
 from vicinal import LCAE, IsoP, LCLRDClassifier
 
 
@@ -31,7 +30,16 @@ def test_any_layout_gives_the_same_result(kind, tmp_path):
     expected = kind(tune=False).fit(X.copy(), y).transform(X.copy())
     mapped = np.load(tmp_path / "X.npy", mmap_mode="r")
     strided = np.repeat(X, 2, axis=1)[:, ::2]
-    for form in (X, mapped, np.asfortranarray(X), strided, X.astype(np.uint8), X.astype(">f8"), X.tolist(), pd.DataFrame(X)):
+    for form in (
+        X,
+        mapped,
+        np.asfortranarray(X),
+        strided,
+        X.astype(np.uint8),
+        X.astype(">f8"),
+        X.tolist(),
+        pd.DataFrame(X),
+    ):
         assert_array_equal(kind(tune=False).fit(form, y).transform(form), expected)
         assert_array_equal(form, planted()[0])
 
@@ -51,7 +59,9 @@ def test_dependent_columns(kind):
 
 def test_too_many_is_an_error_with_the_limit(kind):
     X, y = planted(3, 2, 5)
-    for key in {"n_components", "n_neighbors", "n_between", "atoms_per_class"} & set(kind().get_params()):
+    for key in {"n_components", "n_neighbors", "n_between", "atoms_per_class"} & set(
+        kind().get_params()
+    ):
         if key != "n_components" or "cost" not in kind().get_params():  # hidden units have no limit
             with pytest.raises(ValueError, match=f"{key}=50 .* the limit is"):
                 kind(**{key: 50}).fit(X, y)
@@ -60,7 +70,8 @@ def test_too_many_is_an_error_with_the_limit(kind):
 MEMORY_PROBE = """
 import re, numpy as np, vicinal
 y = np.arange({rows}) % 10
-X = np.random.default_rng(0).random(({rows}, {columns}), np.float32) + np.eye(10, {columns}, dtype="f")[y]
+X = np.random.default_rng(0).random(({rows}, {columns}), np.float32)
+X[np.arange({rows}), y] += 1
 vicinal.{name}(tune=False, **{options}).fit(X, y).predict(X[:40])
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
@@ -91,7 +102,9 @@ def test_fits_again_after_a_fork(kind):
     X, y = planted()
     before = threadpool_info()
     kind(tune=False).fit(X, y)
-    child = multiprocessing.get_context("fork").Process(target=kind(tune=False).fit, args=(X, y), daemon=True)
+    child = multiprocessing.get_context("fork").Process(
+        target=kind(tune=False).fit, args=(X, y), daemon=True
+    )
     child.start()
     child.join(120)
     assert child.exitcode == 0
@@ -100,7 +113,10 @@ def test_fits_again_after_a_fork(kind):
 
 def test_fits_in_joblib_workers(kind):
     X, y = planted()
-    assert_array_equal(cross_val_predict(kind(tune=False), X, y, cv=2, n_jobs=2), cross_val_predict(kind(tune=False), X, y, cv=2))
+    assert_array_equal(
+        cross_val_predict(kind(tune=False), X, y, cv=2, n_jobs=2),
+        cross_val_predict(kind(tune=False), X, y, cv=2),
+    )
 
 
 def test_ctrl_c_stops_a_fit():

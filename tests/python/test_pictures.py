@@ -7,9 +7,23 @@ from PIL import Image
 
 GREY = np.add.outer(np.arange(8) * 20, np.arange(6) * 10).astype(np.uint8)
 FORMS = {
-    **{name: (Image.fromarray(GREY), name) for name in ("PPM", "PNG", "TIFF", "GIF", "BMP", "JPEG")},
-    **{f"16-bit {name}": (Image.fromarray(GREY.astype("u2") * 257), name) for name in ("PPM", "PNG", "TIFF")},
-    **{f"{mode} {name}": (Image.fromarray(GREY).convert(mode), name) for mode, name in [("RGB", "PPM"), ("RGBA", "PNG"), ("LA", "PNG"), ("P", "PNG"), ("RGBA", "TIFF")]},
+    **{
+        name: (Image.fromarray(GREY), name) for name in ("PPM", "PNG", "TIFF", "GIF", "BMP", "JPEG")
+    },
+    **{
+        f"16-bit {name}": (Image.fromarray(GREY.astype("u2") * 257), name)
+        for name in ("PPM", "PNG", "TIFF")
+    },
+    **{
+        f"{mode} {name}": (Image.fromarray(GREY).convert(mode), name)
+        for mode, name in [
+            ("RGB", "PPM"),
+            ("RGBA", "PNG"),
+            ("LA", "PNG"),
+            ("P", "PNG"),
+            ("RGBA", "TIFF"),
+        ]
+    },
 }
 
 
@@ -17,7 +31,9 @@ FORMS = {
 def test_formats_are_known_by_content(cli, picture, format):
     for label in "ab":
         Path("d", label).mkdir(parents=True)
-        picture.save(f"d/{label}/picture.jpg", format, quality=100) if format == "JPEG" else picture.save(f"d/{label}/picture.jpg", format)
+        picture.save(
+            f"d/{label}/picture.jpg", format, quality=100
+        ) if format == "JPEG" else picture.save(f"d/{label}/picture.jpg", format)
     values, labels = cli.read("d")
     np.testing.assert_allclose(values, [GREY.ravel()] * 2, atol=2 if format == "JPEG" else 1e-3)
     assert labels == ["a", "b"]
@@ -31,7 +47,10 @@ def test_clutter_is_counted_and_an_odd_picture_is_named(cli):
     Path("d/.DS_Store").write_text("x")
     assert "skipped 2 files" in cli("info", "d")
     Image.fromarray(GREY).save("d/1/9_Ambient.png")
-    assert all(part in cli.error("train", "d", "-o", "m") for part in ("9_Ambient.png", "--resize", "--exclude"))
+    assert all(
+        part in cli.error("train", "d", "-o", "m")
+        for part in ("9_Ambient.png", "--resize", "--exclude")
+    )
     assert cli.json("info", "d", "--exclude", "*_Ambient.png")["n_samples"] == 24
     assert cli.json("info", "d", "--resize", "4x4")["n_samples"] == 25
 

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.linalg
+import vicinal
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 from sklearn import decomposition, discriminant_analysis, neighbors
-
-import vicinal
 
 y = np.arange(36) % 3
 X = np.random.default_rng(0).normal(size=(36, 5)) + np.eye(3, 5)[y]
@@ -44,7 +43,11 @@ def pencils():
     yield "LPP", heat(within), degrees(heat(within))
     yield "LDE", laplacian(heat(between)), laplacian(heat(within))
     yield "IsoP", shortest_path(edges(True, 5) * SQUARES**0.5) ** 2 / -2, EYE
-    yield "LSDA", 0.1 * laplacian(between) * within.sum() / between.sum() + 0.9 * within, degrees(within)
+    yield (
+        "LSDA",
+        0.1 * laplacian(between) * within.sum() / between.sum() + 0.9 * within,
+        degrees(within),
+    )
     apart = laplacian(heat(between)) * within.sum() / heat(between).sum()
     yield "SLSDA", 0.1 * apart + 0.9 * (within + laplacian(within - heat(within))), degrees(within)
 
@@ -75,23 +78,33 @@ def test_definition(name, P, Q):
     values, vectors = scipy.linalg.eigh(Z.T @ P @ Z, B)
     model = getattr(vicinal, name)(2, **PLAIN).fit(X, y)
     assert_allclose(model.eigenvalues_, values[:-3:-1], rtol=1e-4)
-    assert_allclose(abs(model.components_[0] @ vectors[:, -1]), np.linalg.norm(vectors[:, -1]), rtol=1e-4)
+    assert_allclose(
+        abs(model.components_[0] @ vectors[:, -1]), np.linalg.norm(vectors[:, -1]), rtol=1e-4
+    )
 
 
 def test_pca_is_scikit_learns():
-    assert_allclose(abs(vicinal.PCA(3, **PLAIN).fit_transform(X)), abs(decomposition.PCA(3).fit_transform(X)), atol=1e-5)
+    assert_allclose(
+        abs(vicinal.PCA(3, **PLAIN).fit_transform(X)),
+        abs(decomposition.PCA(3).fit_transform(X)),
+        atol=1e-5,
+    )
 
 
 @pytest.mark.parametrize("model", [vicinal.LDA(shrinkage=0, **PLAIN), vicinal.Fisherfaces(**PLAIN)])
 def test_lda_is_scikit_learns(model):
     theirs = discriminant_analysis.LinearDiscriminantAnalysis().fit(X, y).scalings_
-    assert_allclose(abs(model.fit(X, y).components_.T), abs(theirs) / np.linalg.norm(theirs, axis=0), atol=1e-5)
+    assert_allclose(
+        abs(model.fit(X, y).components_.T), abs(theirs) / np.linalg.norm(theirs, axis=0), atol=1e-5
+    )
 
 
 def test_knn_is_scikit_learns():
     queries = np.random.default_rng(1).normal(size=(50, 5))
     ours = vicinal.KNNClassifier(n_neighbors=5, **PLAIN).fit(X, y > 0)
-    assert_array_equal(ours.predict(queries), neighbors.KNeighborsClassifier().fit(X, y > 0).predict(queries))
+    assert_array_equal(
+        ours.predict(queries), neighbors.KNeighborsClassifier().fit(X, y > 0).predict(queries)
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import vicinal
 from conftest import planted, save_pictures
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy.io import loadmat
-
-import vicinal
 from vicinal import LCLRDClassifier
 
 X, y = planted(20, 8, 144)
@@ -26,12 +25,16 @@ def rms(values):
 def test_confidence_matches_accuracy():
     def overlapping(count):
         labels = np.arange(count) % 4
-        return np.random.default_rng(count).normal(size=(count, 40)) + 1.8 * np.eye(4, 40)[labels], labels
+        return np.random.default_rng(count).normal(size=(count, 40)) + 1.8 * np.eye(4, 40)[
+            labels
+        ], labels
 
     model = LCLRDClassifier(tune=False).fit(*overlapping(400))
     queries, truth = overlapping(2000)
     assert model.score(queries, truth) < 0.9
-    assert_allclose(model.predict_proba(queries).max(1).mean(), model.score(queries, truth), atol=0.07)
+    assert_allclose(
+        model.predict_proba(queries).max(1).mean(), model.score(queries, truth), atol=0.07
+    )
 
 
 def test_strangers_are_rejected_at_the_stated_cost():
@@ -43,7 +46,9 @@ def test_strangers_are_rejected_at_the_stated_cost():
         model.rejection_threshold(1e-4)
 
 
-@pytest.mark.parametrize("options", [{}, {"atoms_per_class": 5}, {"repair_scope": "all"}, {"scaling": "standard"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"atoms_per_class": 5}, {"repair_scope": "all"}, {"scaling": "standard"}]
+)
 def test_enrol_and_remove(options):
     model = LCLRDClassifier(tune=False, **options).fit(X[y >= 3], y[y >= 3])
     assert model.enroll(X[y <= 3], y[y <= 3]).score(QUERIES, TRUTH) == 1
@@ -96,7 +101,10 @@ def test_the_command_repairs_pictures(cli):
     save_pictures("damaged", SALTED[:8], TRUTH[:8])
     cli("train", "train", "-o", "m")
     cli("repair", "m", "damaged", "-o", "clean/")
-    clean, errors = (np.array(Image.open(f"{folder}/3/3.png"), float).ravel() for folder in ("clean", "clean.errors"))
+    clean, errors = (
+        np.array(Image.open(f"{folder}/3/3.png"), float).ravel()
+        for folder in ("clean", "clean.errors")
+    )
     assert rms(clean - QUERIES[3]) < 5
     assert_allclose(errors, abs(SALTED[3] - clean), atol=1)
     Image.fromarray(SALTED[3].reshape(12, 12).astype("u2") * 257).save("deep.pgm")
@@ -114,7 +122,12 @@ def test_the_command_repairs_tables(cli):
     for name in ("out.csv", "out.npy", "out.mat", "out.idx"):
         cli("repair", "m", "gaps.csv", "--missing", "nan", "-o", name)
     idx = np.frombuffer(Path("out.idx").read_bytes(), ">f4", offset=12).reshape(QUERIES.shape)
-    for filled in (pd.read_csv("out.csv").to_numpy(), np.load("out.npy"), loadmat("out.mat")["fea"], idx):
+    for filled in (
+        pd.read_csv("out.csv").to_numpy(),
+        np.load("out.npy"),
+        loadmat("out.mat")["fea"],
+        idx,
+    ):
         assert rms(filled - QUERIES) < 2
 
 

@@ -14,10 +14,14 @@ HOSTILE = ["</script><img src=x onerror=alert(1)>", "<!--<script>/*script*/", "a
 @pytest.fixture
 def show(cli):
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            offline=True
+        )
         faults = []
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith("file:") or faults.append(request))
+        page.on(
+            "request", lambda request: request.url.startswith("file:") or faults.append(request)
+        )
 
         def report(*arguments):
             cli("report", *arguments, "-o", "report.html")

@@ -21,7 +21,10 @@ def reproduce(cli, name):
 def licensed_sets(cli):
     """Generated files, laid out as AR, PIE and VMU circulate."""
     (train, y), (test, _) = planted(7, 3, 2580), planted(7, 3, 2580, seed=2)
-    savemat("AR_DAT.mat", {"NewTrain_DAT": train.T, "trainlabels": y, "NewTest_DAT": test.T, "testlabels": y})
+    savemat(
+        "AR_DAT.mat",
+        {"NewTrain_DAT": train.T, "trainlabels": y, "NewTest_DAT": test.T, "testlabels": y},
+    )
     X, y = planted(26, 3, 54)
     savemat("randomfaces4ar.mat", {"featureMat": X.T - 128, "labelMat": np.eye(3)[y].T})
     savemat("PIE_32x32.mat", dict(zip(["fea", "gnd"], planted(12, 3, 64), strict=True)))

@@ -6,14 +6,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import vicinal
 from conftest import ESTIMATORS, planted
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
-
-import vicinal
 from vicinal import PCA, SLSDA, LCLRDClassifier, _core
 
 
@@ -30,7 +29,9 @@ def test_feature_names_and_set_output(kind):
 
 
 def test_every_method_has_an_estimator_with_its_options():
-    declared = {method.name: {option.key for option in method.options} for method in _core.methods()}
+    declared = {
+        method.name: {option.key for option in method.options} for method in _core.methods()
+    }
     extra = {"random_state", "n_jobs", "verbose"}
     assert {kind._method: set(kind().get_params()) - extra for kind in ESTIMATORS} == declared
 
@@ -73,7 +74,9 @@ def test_verbose_shows_progress(capsys):
     assert "tuning" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("names", [["1", "02", "3"], [-4, 900, 7], [2.0, 1.0, 3.0], [True, False, True]])
+@pytest.mark.parametrize(
+    "names", [["1", "02", "3"], [-4, 900, 7], [2.0, 1.0, 3.0], [True, False, True]]
+)
 def test_a_file_keeps_the_labels_type_and_the_feature_names(names, tmp_path):
     X, y = planted()
     frame, labels = pd.DataFrame(X).add_prefix("f"), np.array(names)[y]

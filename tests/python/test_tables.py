@@ -13,7 +13,9 @@ HEADER, BODY = CLEAN.split("\n", 1)
 
 
 def columns(*order):
-    return "".join(",".join(line.split(",")[j] for j in order) + "\n" for line in CLEAN.splitlines())
+    return "".join(
+        ",".join(line.split(",")[j] for j in order) + "\n" for line in CLEAN.splitlines()
+    )
 
 
 SAME = {
@@ -45,7 +47,10 @@ REFUSED = {
     "a word": (CLEAN.replace("-1", "wide"), ["line 3", "'wide'"]),
     "identifier": ("id,a,label\n7,1.5,x\n3,2.5,y\n", ["'id'", "--drop id"]),
     "text column": ("a,note,label\n1.5,big,x\n2.5,big,y\n", ["'note'", "--drop note"]),
-    "two that could be labels": ("0,1.5,1\n0,2.5,2\n1,3.5,2\n", ["column 1", "column 3", "--labels"]),
+    "two that could be labels": (
+        "0,1.5,1\n0,2.5,2\n1,3.5,2\n",
+        ["column 1", "column 3", "--labels"],
+    ),
     "thousands": ('a,label\n"1,234",x\n"2,500",y\n', ["thousands"]),
     "mixed marks": ("a;label\n1,5;x\n1.234;y\n", ["line 3", "1.234"]),
     "same name": (CLEAN.replace("width", "length"), ["same name"]),
@@ -82,7 +87,9 @@ def test_queries_are_matched_by_name(cli):
     assert "'length'" in cli.error("predict", "m", "q.csv")
 
 
-@pytest.mark.parametrize("labels", ["3\n3\n-4\n-4\n", "y\n3.0\n3.0\n-4.0\n-4.0\n", "id,label\n1,3\n2,3\n3,-4\n4,-4\n"])
+@pytest.mark.parametrize(
+    "labels", ["3\n3\n-4\n-4\n", "y\n3.0\n3.0\n-4.0\n-4.0\n", "id,label\n1,3\n2,3\n3,-4\n4,-4\n"]
+)
 def test_labels_in_a_second_file(cli, labels):
     np.savetxt("X.txt", VALUES)
     np.save("X.npy", VALUES)
