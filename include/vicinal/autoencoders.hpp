@@ -8,8 +8,9 @@ namespace vicinal {
 struct AeOptions : CommonOptions {
   static constexpr const char* method = "ae";
 
-  Option<int> n_components{"n_components", automatic, between(1, 100'000),
-                           "hidden units; auto is 4 a feature, up to 200"};
+  Option<int> n_components{
+      "n_components", automatic, between(1, 100'000),
+      "hidden units; auto is 200, or fewer for very few or very many features"};
   Option<int> max_iter{"max_iter", 210, at_least(1),
                        "L-BFGS iterations of the network, over all rounds"};
   Option<float> weight_decay{"weight_decay", 1e-4, at_least(0), "penalty on the network's weights"};

@@ -52,27 +52,35 @@ Index PooledBasis::levels(Index axes) {
 }
 
 PooledBasis learn_basis(const View& samples, Random random) {
-  Mat residuals = unit_subsample(samples, random);
+  const Mat chosen = unit_subsample(samples, random);
   Mat axes = random.matrix(basis_rank(samples), samples.cols());
   for (int sweep = 0; sweep < sweeps_per_rank; ++sweep) {
-    axes = refine_axes(residuals, axes);
+    axes = refine_axes(chosen, axes);
   }
 
-  const Mat coordinates = times_t(residuals, axes);
-  const auto count = static_cast<float>(residuals.rows());
+  const Mat coordinates = times_t(chosen, axes);
+  const auto count = static_cast<float>(chosen.rows());
   Mat deviations(PooledBasis::levels(axes.rows()), samples.cols());
-  for (Index level = 0, used = 0; level < deviations.rows(); ++level) {
-    const Index rank = rank_at(level, axes.rows());
-    multiply(coordinates.middleCols(used, rank - used), axes.middleRows(used, rank - used),
-             Transposed::neither, residuals, -1, 1);
-    used = rank;
-    Row variances = Row::Zero(samples.cols());
-    for (Index i = 0; i < residuals.rows(); ++i) {
-      variances += residuals.row(i).cwiseAbs2() / count;
+  parallel_chunks(samples.cols(), 256, [&](Index first, Index size) {
+    Mat residuals = chosen.middleCols(first, size);
+    for (Index level = 0, used = 0; level < deviations.rows(); ++level) {
+      const Index rank = rank_at(level, axes.rows());
+      multiply(coordinates.middleCols(used, rank - used),
+               axes.block(used, first, rank - used, size), Transposed::neither, residuals, -1, 1);
+      used = rank;
+      Row squares = Row::Zero(size);
+      for (const auto& row : residuals.rowwise()) {
+        squares += row.cwiseAbs2();
+      }
+      deviations.block(level, first, 1, size) = squares / count;
     }
+  });
+  for (Index level = 0; level < deviations.rows(); ++level) {
     // New samples deviate more than those that the axes were fitted to, and a feature that has
     // not varied yet still may.
-    const float optimism = std::max(1 - static_cast<float>(rank) / count, 0.5F);
+    const float optimism =
+        std::max(1 - static_cast<float>(rank_at(level, axes.rows())) / count, 0.5F);
+    const Row variances = deviations.row(level);
     deviations.row(level) = (0.9F * variances.array() + 0.1F * variances.mean()).sqrt() / optimism;
   }
   return {axes, deviations};

@@ -41,7 +41,7 @@ std::string as_markdown(const Json& experiment, const Outcome& outcome, const Pr
       experiment.contains("paper") ? "\nAccuracy in %, with the paper's figure in brackets.\n" : "";
   text += protocol.quick ? "\nA quick run: one split, 200 test samples and no tuning.\n" : "";
   for (const std::string& note : outcome.notes) {
-    text += "\n" + note + "\n";
+    text += fmt::format("\n{}\n", note);
   }
   return text;
 }

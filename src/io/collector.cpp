@@ -119,7 +119,8 @@ Dataset Collector::finish() {
   }
   std::map<std::string, std::string> spellings;
   for (const std::string& label : std::set(data.labels.begin(), data.labels.end())) {
-    if (const auto [other, is_new] = spellings.emplace(lower_case(label), label);
+    if (const auto [other, is_new] =
+            spellings.emplace(lower_case(label.substr(0, label.find_last_not_of(". ") + 1)), label);
         !is_new && label.size() > 1) {
       note(concat("warning: '", other->second, "' and '", label,
                   "' are two classes; if they are one, spell them alike"));

@@ -40,8 +40,7 @@ bool looks_like_data(const Record& row, const std::vector<bool>& numeric) {
     numbers += any_number(row.cells[j]) ? 1 : 0;
     words += should_be_number && !any_number(row.cells[j]) && !means_missing(row.cells[j]) ? 1 : 0;
   }
-  const bool only_missing = row.cells.size() == numeric.size() && words == 0;
-  return numbers > words || only_missing;
+  return row.cells.size() == numeric.size() ? numbers >= words : numbers > words;
 }
 
 /// pandas' 0, 1, 2 ..., or wavelengths.
@@ -69,6 +68,22 @@ bool is_numeric_header(const Record& row, const Record& next) {
     }
   }
   return is_scale(row) && !is_scale(next);
+}
+
+using Rows = std::vector<Record>::iterator;
+
+/// Among the rows above the data: one that names the label, else the first of the right width.
+Rows find_header(Rows first, Rows data, Index width) {
+  const auto rank = [&](const Record& row) {
+    const Index surplus = std::abs(std::ssize(row.cells) - width);
+    const Index filled = std::ssize(row.cells) - std::ranges::count(row.cells, "");
+    if (surplus > 1 || filled < std::max(width - 2, std::min<Index>(width, 2))) {
+      return 0;
+    }
+    return std::ranges::any_of(row.cells, names_label_column) ? 3 : surplus == 0 ? 2 : 1;
+  };
+  const auto best = std::ranges::max_element(first, data, {}, rank);
+  return best != data && rank(*best) > 0 ? best : data;
 }
 
 char decimal_mark(const std::vector<Record>& rows, char separator) {
@@ -115,17 +130,7 @@ TableHead::TableHead(LineReader& lines, char separator, Collector& collector) {
          "semicolons or tabs between its values");
   }
 
-  const auto is_full = [&](const Record& row) {
-    const Index filled = std::ssize(row.cells) - std::ranges::count(row.cells, "");
-    return std::abs(std::ssize(row.cells) - width()) <= 1 &&
-           filled >= std::max(width() - 2, std::min<Index>(width(), 2));
-  };
-  auto named = std::ranges::find_if(rows.begin(), data, [&](const Record& row) {
-    return is_full(row) && std::ranges::any_of(row.cells, names_label_column);
-  });
-  for (auto row = rows.begin(), found = named; found == data && row != data; ++row) {
-    named = is_full(*row) ? row : named;
-  }
+  auto named = find_header(rows.begin(), data, width());
   if (named == data && header != "no" && data + 1 != rows.end() &&
       (header == "yes" || is_numeric_header(data[0], data[1]))) {
     ++data;
@@ -133,6 +138,7 @@ TableHead::TableHead(LineReader& lines, char separator, Collector& collector) {
   if (named != data && header == "no") {
     data = named;
   } else if (named != data) {
+    data = named + 1; // whatever follows a header must be data
     names = named->cells;
     names[0] = trimmed(std::string_view(names[0]).substr(
         names[0].starts_with("# ") ? 2 : 0)); // as NumPy writes it

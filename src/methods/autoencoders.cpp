@@ -35,7 +35,9 @@ private:
 
 void settle_ae(AeOptions& options, const Shape& shape) {
 
-  resolve(options.n_components, static_cast<int>(std::clamp<Index>(4 * shape.features, 1, 200)));
+  // L-BFGS holds some 20 copies of the weights, so very wide data gets fewer units.
+  const Index affordable = std::clamp<Index>(750'000 / shape.features, 8, 200);
+  resolve(options.n_components, static_cast<int>(std::min(4 * shape.features, affordable)));
 }
 
 void settle_lcae(LcaeOptions& options, const Shape& shape) {

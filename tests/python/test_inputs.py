@@ -83,7 +83,8 @@ def test_memory_follows_the_input(kind, rows, columns):
         with pytest.raises(ValueError, match="limit is 5000"):
             kind().fit(np.ones((rows, columns)))
         return
-    options = {key: 2 for key in ("max_iter", "rounds") if key in kind().get_params()}
+    short = {"max_iter": 10, "rounds": 1}
+    options = {key: value for key, value in short.items() if key in kind().get_params()}
     probe = MEMORY_PROBE.format(name=kind.__name__, rows=rows, columns=columns, options=options)
     assert int(subprocess.check_output([sys.executable, "-W", "ignore", "-c", probe])) < 400_000
 

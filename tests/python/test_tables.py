@@ -44,6 +44,8 @@ REFUSED = {
     "no label": (CLEAN.replace("9,dog", "9,"), ["row 3", "'label'"]),
     "short row": (CLEAN.replace("2.5,", ""), ["line 3", "2 cells"]),
     "short first row": (BODY.replace(",cat\n2.5", "\n2.5"), ["line 1", "2 cells"]),
+    "a word in the first row": (CLEAN.replace("1.5", "#VALUE!"), ["line 2", "#VALUE!"]),
+    "units under the header": (CLEAN.replace("\n", "\ncm,cm,\n", 1), ["line 2", "'cm'"]),
     "a word": (CLEAN.replace("-1", "wide"), ["line 3", "'wide'"]),
     "identifier": ("id,a,label\n7,1.5,x\n3,2.5,y\n", ["'id'", "--drop id"]),
     "text column": ("a,note,label\n1.5,big,x\n2.5,big,y\n", ["'note'", "--drop note"]),
@@ -75,6 +77,11 @@ def test_names_the_cause(cli, content, parts):
     Path("d.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
     message = cli.error("info", "d.csv")
     assert all(part in message for part in ["d.csv", *parts]), message
+
+
+def test_warns_of_labels_that_are_nearly_the_same(cli):
+    Path("d.csv").write_text(CLEAN.replace("cat", "Cat.", 1))
+    assert "'Cat.' and 'cat'" in cli.run("train", "d.csv", "-o", "m").stderr
 
 
 def test_queries_are_matched_by_name(cli):

@@ -1,0 +1,36 @@
+"""The manual's examples run."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import COMMAND, ROOT, planted, save_pictures
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(cli, page):
+    X, y = planted(8, 5, 64)
+    save_pictures("faces", X[y < 4], y[y < 4])
+    save_pictures("new_people", X[y == 4], y[y == 4])
+    Path("photo.png").write_bytes(Path("faces/0/0.png").read_bytes())
+    Path("measurements.csv").write_text("id,size,species\n1,2.5,a\n2,,a\n3,4.5,b\n")
+    path = {**os.environ, "PATH": f"{Path(COMMAND).parent}:{os.environ['PATH']}"}
+    for script in blocks(page, "sh"):
+        subprocess.run(["sh", "-ec", script], env=path, check=True)
+    for program in blocks(page, "python"):
+        subprocess.run([sys.executable, "-c", program], check=True)
+    for statements in blocks(page, "cpp"):
+        program = f"#include <vicinal/vicinal.hpp>\nint main() {{\n{statements}}}"
+        compiler = ["c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "-xc++", "-"]
+        subprocess.run(compiler, input=program, text=True, check=True)
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
