@@ -73,13 +73,13 @@ def main() -> None:
         ("COIL-100 10", calibration_error, coil, [random_split(coil[1], 10, s) for s in SPLITS]),
         ("MNIST 2k/2k", calibration_error, mnist, [stored_split("mnist/2k2k.mat")]),
         ("YaleB 10", strangers, yaleb, ten),
-        ("ORL 3", strangers, orl, [stored_split(f"orl/3Train/{s}.mat") for s in SPLITS]),
+        ("ORL 3", strangers, orl, [stored_split(f"orl/3Train/{s}.mat") for s in range(1, 11)]),
         ("YaleB 10", enrolment, yaleb, ten),
         ("YaleB 30", repair, yaleb, thirty),
         ("YaleB 30", suspects, yaleb, thirty),
     ]:
         results: list[Any] = [measure(*data, *split) for split in splits]
-        print(measure.__name__, name, np.mean(results, axis=0).round(3), flush=True)
+        print(measure.__name__, name, np.mean(results, axis=0).round(3).tolist(), flush=True)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,9 @@ public:
         classifier_(state.has("classifier") ? &state.get("classifier", atoms_.rows(), shape.classes)
                                             : nullptr),
         coder_(options, atoms_, state.get("metric_axes", State::any, shape.features)) {
+    if (const Mat& axes = state.get("metric_axes"); axes.rows() > 0 && *options.scaling == "unit") {
+      lengths_too_.emplace(atoms_, Metric::Space{axes});
+    }
     basis_.axes = state.get("repair_axes", State::any, shape.features);
     basis_.deviations =
         state.get("repair_deviations", PooledBasis::levels(basis_.axes.rows()), shape.features);
@@ -26,7 +29,11 @@ public:
   [[nodiscard]] Mat assess(const View& samples) const override {
     const Repaired clean = cleaned(samples);
     const Mat scores = class_scores(code(clean));
-    const Row gaps = coder_.metric().gaps(rescaled(clean.samples));
+    const Mat points = rescaled(clean.samples);
+    Row gaps = coder_.metric().gaps(points);
+    if (lengths_too_) { // an angle alone misses a stranger whose projection is merely short
+      gaps = gaps.cwiseProduct(lengths_too_->gaps(points)).cwiseSqrt();
+    }
     // A known sample lies near an atom, and one class carries its code.
     const Eigen::ArrayXf own = scores.rowwise().maxCoeff().cwiseMax(0.01F);
     Mat both(scores.rows(), scores.cols() + 1);
@@ -101,6 +108,7 @@ private:
   Codes class_sums_;
   const Mat* classifier_;
   LclrdCoder coder_;
+  std::optional<Metric> lengths_too_;
   PooledBasis basis_;
 };
 

@@ -4,6 +4,8 @@
 #include "numeric/fail.hpp"
 #include "numeric/parallel.hpp"
 
+#include <unordered_map>
+
 namespace vicinal {
 namespace {
 
@@ -25,6 +27,27 @@ Matrix mended(const Pipeline& pipeline, MatrixView samples, const Indices& rows,
     }
   });
   return result;
+}
+
+/// A value that repair replaces in most of its many places, as from stuck pixels, is wrong in the
+/// rest too. Marks all its places in `repaired` as missing.
+void mark_stuck_values(std::span<const float> sample, std::span<float> repaired) {
+  struct Tally {
+    std::size_t places = 0;
+    std::size_t replaced = 0;
+  };
+  std::unordered_map<float, Tally> tallies;
+  for (std::size_t j = 0; j < sample.size(); ++j) {
+    ++tallies[sample[j]].places;
+    tallies[sample[j]].replaced += repaired[j] != sample[j] ? 1 : 0;
+  }
+  for (std::size_t j = 0; j < sample.size(); ++j) {
+    const auto [places, replaced] = tallies[sample[j]];
+    if (5 * replaced > 2 * places && replaced >= std::max<std::size_t>(sample.size() / 50, 5) &&
+        places < sample.size()) {
+      repaired[j] = NAN;
+    }
+  }
 }
 
 } // namespace
@@ -63,7 +86,14 @@ float Model::rejection_threshold(double false_rejection_rate) const {
 
 Matrix Model::repair(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
-  return mended(impl_->pipeline, samples, impl_->query_rows(samples), &Recogniser::repair);
+  const Indices rows = impl_->query_rows(samples);
+  Matrix repaired = mended(impl_->pipeline, samples, rows, &Recogniser::repair);
+  parallel_for(samples.rows, [&](Index i) {
+    mark_stuck_values(samples.row(i),
+                      std::span(repaired.values).subspan(i * samples.cols, samples.cols));
+  });
+  return mapped(repaired).hasNaN() ? mended(impl_->pipeline, repaired, rows, &Recogniser::fill)
+                                   : repaired;
 }
 
 Matrix Model::fill_missing(MatrixView samples, const Context& context) const {

@@ -35,12 +35,11 @@ std::vector<Suspect> find_suspects(const TrainingSet& data, const Settings& sett
   const Mat probabilities =
       softmax(found.leftCols(classes), fit_sharpness(found.leftCols(classes), truth));
 
-  constexpr float hopeless_damage = 0.2F;
+  constexpr float even_odds = 0.08F; // the damage at which a sample is as likely bad as good
   std::vector<Suspect> suspects;
   for (Index i = 0; i < found.rows(); ++i) {
     const float damage = found(i, classes);
-    const float doubt =
-        std::max(1 - probabilities(i, truth[i]), std::min(damage / hopeless_damage, 1.0F));
+    const float doubt = std::max(1 - probabilities(i, truth[i]), damage / (damage + even_odds));
     suspects.push_back({rows[i], names[argmax(probabilities, i)], doubt, damage});
   }
   std::ranges::stable_sort(suspects, std::greater(), &Suspect::doubt);

@@ -108,9 +108,12 @@ function showMap() {
     pen.stroke();
   });
   Object.assign(pen, { font: "600 24px system-ui", textAlign: "center", fillStyle: "#1d2733", strokeStyle: "white", lineWidth: 6, lineJoin: "round", globalAlpha: 1 });
+  const written = [];
   for (const [owner, dots] of members.size <= 20 ? members : []) {
     const crowd = dots.map((i) => dots.filter((j) => Math.abs(x[i] - x[j]) + Math.abs(y[i] - y[j]) < 60).length);
     const middle = [x, y].map((axis) => axis[dots[crowd.indexOf(Math.max(...crowd))]]);
+    while (written.some(([u, v]) => Math.abs(u - middle[0]) < 110 && Math.abs(v - middle[1]) < 26)) middle[1] += 8;
+    written.push(middle);
     pen.strokeText(classes[owner].slice(0, 20), ...middle);
     pen.fillText(classes[owner].slice(0, 20), ...middle);
   }
