@@ -23,13 +23,14 @@ struct LclrdOptions : CommonOptions {
 
   Option<std::string> metric{"metric", automatic, one_of({"lda", "slsda", "mixed", "euclidean"}),
                              "where locality is measured; mixed joins lda and euclidean"};
-  Option<float> shrinkage{"shrinkage", 0.1, at_least(1e-3), "regularisation of the metric"};
+  Option<float> shrinkage{"shrinkage", automatic, at_least(1e-3), "regularisation of the metric"};
 
   Option<std::string> coder{"coder", "shortlist", one_of({"shortlist", "all", "printed"}),
                             "code over the nearest atoms, all atoms, or by Algorithm 2.4"};
   Option<int> n_neighbors{"n_neighbors", automatic, between(1, 2000), "atoms on the shortlist"};
-  Option<float> sigma{"sigma", 0.7, at_least(0.01), "bandwidth of locality; large turns it off"};
-  Option<float> locality{"locality", 0.03, at_least(1e-5),
+  Option<float> sigma{"sigma", automatic, at_least(0.01),
+                      "bandwidth of locality; large turns it off"};
+  Option<float> locality{"locality", automatic, at_least(1e-5),
                          "weight of the locality term on the shortlist (the paper's lambda)"};
   Option<float> beta{"beta", 4.0, at_least(1e-3),
                      "weight of the l1 error, for the coders all and printed"};

@@ -22,38 +22,60 @@ void settle_lclrd(LclrdOptions& options, const Shape& shape) {
   resolve(options.rounds, compact ? 2 : 1);
 
   if (printed) { // approximated LLC weighs its few neighbours almost equally
-    options.sigma.suggest(3.0);
-    options.locality.suggest(1e-3);
+    resolve(options.sigma, 3.0);
+    resolve(options.locality, 1e-3);
+  } else if (shape.is_table()) { // any atoms can rebuild so few values, so nearness must decide
+    resolve(options.sigma, 1.0);
+    resolve(options.locality, 1.0);
+    resolve(options.shrinkage, 0.01);
   }
+  resolve(options.sigma, 0.7);
+  resolve(options.locality, 0.03);
+  resolve(options.shrinkage, 0.1);
   resolve(options.n_neighbors, printed ? 10 : 40);
   limit(options.n_neighbors, atoms, "the number of atoms");
+}
+
+Settings metric(const char* name, double shrinkage) {
+  return {{"metric", name}, {"shrinkage", shrinkage}};
+}
+
+Settings shortlist(int atoms, double sigma, double locality) {
+  return {{"n_neighbors", atoms}, {"sigma", sigma}, {"locality", locality}};
+}
+
+Search search_table(const LclrdOptions& options, const Shape& shape) {
+  Search search{
+      {{metric("lda", 0.3), metric("slsda", 0.1), metric("mixed", 0.1), metric("euclidean", 0.1)},
+       0.003},
+      preprocessing_stage(shape)};
+  if (*options.coder == "shortlist") {
+    search.push_back({{shortlist(15, 3, 100), shortlist(40, 1, 30), shortlist(100, 3, 3),
+                       shortlist(40, 2, 0.3), shortlist(20, 1, 0.03)},
+                      0.001});
+  }
+  return search;
 }
 
 Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
   if (*options.coder == "printed") {
     return {};
   }
-  Search search;
-  if (!shape.is_table()) {
-    search.push_back({grid({{"repair_scope", {"all"}}}), 0.003});
+  if (shape.is_table()) {
+    return search_table(options, shape);
   }
-  search.push_back(preprocessing_stage(shape));
-  if (!shape.is_table()) {
-    search.push_back({grid({{"repair_threshold", {2.8, 4.5}}}), 0.001});
-    // Clean validation data cannot show what repair is worth, so turning it off takes a clear gain.
-    search.push_back({grid({{"repair_scope", {"none"}}}), 0.015});
-  }
-  const Stage metrics{{{{"metric", "lda"}, {"shrinkage", 0.1}},
-                       {{"metric", "lda"}, {"shrinkage", 1.0}},
-                       {{"metric", "lda"}, {"shrinkage", 10.0}},
-                       {{"metric", "slsda"}, {"shrinkage", 0.3}},
-                       {{"metric", "mixed"}, {"shrinkage", 1.0}},
-                       {{"metric", "euclidean"}, {"shrinkage", 0.1}}}};
-  search.push_back(metrics);
+  // Standardised columns overfit the default metric, so they are tried again with a stiffer one.
+  const Settings standardised{
+      {"power", 1.0}, {"scaling", "standard"}, {"metric", "lda"}, {"shrinkage", 3.0}};
+  Search search{
+      {grid({{"repair_scope", {"all"}}}), 0.003},
+      preprocessing_stage(shape),
+      {{metric("lda", 0.1), metric("lda", 1), metric("lda", 10), metric("slsda", 0.3),
+        metric("mixed", 1), metric("euclidean", 0.1), standardised}},
+      {grid({{"repair_threshold", {2.8, 4.5}}}), 0.001},
+      // Clean validation data cannot show what repair is worth, so it goes only for a clear gain.
+      {grid({{"repair_scope", {"none"}}}), 0.015}};
   if (*options.coder == "shortlist") {
-    const auto shortlist = [](int atoms, double sigma, double locality) {
-      return Settings{{"n_neighbors", atoms}, {"sigma", sigma}, {"locality", locality}};
-    };
     search.push_back({{shortlist(15, 1.5, 0.003), shortlist(20, 0.5, 0.3), shortlist(30, 1.5, 0.03),
                        shortlist(60, 3, 0.3), shortlist(100, 1, 0.003), shortlist(100, 2, 0.05)}});
   }
@@ -61,7 +83,7 @@ Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
   const bool may_use_all = options.coder.is_set()
                                ? *options.coder == "all"
                                : !options.n_neighbors.is_set() && !options.locality.is_set() &&
-                                     !shape.is_table() && shape.samples <= affordable_atoms;
+                                     shape.samples <= affordable_atoms;
   if (may_use_all) {
     search.push_back({grid({{"coder", {"all"}}, {"sigma", {1.0, 3.0}}}), 0.002});
   }

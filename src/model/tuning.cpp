@@ -7,7 +7,6 @@ namespace vicinal {
 namespace {
 
 constexpr Index most_tuning_samples = 3000;
-constexpr Index enough_to_compare = 400;
 /// Below this loss there is nothing left to gain.
 constexpr double negligible_loss = 0.002;
 
@@ -153,6 +152,7 @@ std::vector<Split> validation_folds(const Classes& classes, const Indices& rows,
                                     Random& random) {
   const Index count = std::clamp<Index>(classes.subset(rows).largest(), 2, most);
   std::vector<Split> folds = stratified_folds(classes, rows, count, random);
+  const Index enough_to_compare = std::max<Index>(400, 8 * classes.count);
   // An even number of folds keeps two cores busy.
   for (const Index kept : {2, 4}) {
     if (kept < std::ssize(folds) && kept * std::ssize(folds.front().test) >= enough_to_compare) {
