@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import vicinal
-from common import DATA, load_idx, load_mat, stored_split
+from common import DATA, Array, load_idx, load_mat, stored_split
 from dictlearn.classification import DPLClassifier, SRCClassifier
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
@@ -15,6 +15,19 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 from timing import Task, measure, print_row
+
+
+class PeerAutoEncoder(MLPRegressor):
+    def fit(self, X: Array, y: Array) -> None:
+        super().fit(X / 255, X / 255)
+        if self.n_iter_ != self.max_iter:
+            raise RuntimeError(f"the peer stopped after {self.n_iter_} iterations")
+
+    def _loss_grad_lbfgs(self, *arguments: Any) -> tuple[float, Array]:
+        # scikit-learn averages the loss over outputs but sums its gradient. With 1,024 of them the
+        # line search fails at once, unless the two are made to agree.
+        loss, gradient = super()._loss_grad_lbfgs(*arguments)
+        return loss * self.n_outputs_, gradient
 
 
 def stored_task(name: str, split: str) -> Task:
@@ -36,10 +49,8 @@ def compare(
     times = []
     for name, model in models.items():
         given = task
-        if not type(model).__module__.startswith("vicinal"):
+        if not (isinstance(model, PeerAutoEncoder) or type(model).__module__.startswith("vicinal")):
             given = task._replace(X=normalize(task.X), queries=normalize(task.queries))
-        if isinstance(model, MLPRegressor):
-            given = task._replace(X=task.X / 255, y=task.X / 255)
         run = measure(model, given, repeats)
         times.append(run.fit if fit_only else run.total)
         print_row(name, *run[:4], times[-1] / times[0])
@@ -90,8 +101,8 @@ def families() -> None:
         {"scikit-learn's LDA": lda, "SLSDA": vicinal.SLSDA(tune=False)},
         fit_only=True,
     )
-    mlp = MLPRegressor(
-        hidden_layer_sizes=200, solver="lbfgs", activation="logistic", max_iter=210, tol=0
+    mlp = PeerAutoEncoder(
+        hidden_layer_sizes=200, solver="lbfgs", activation="logistic", max_iter=210, tol=0, alpha=0
     )
     compare(
         "YaleB 10, untuned",
