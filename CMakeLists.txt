@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(vicinal VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Recognition from few samples, even damaged ones")
+project(vicinal VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "Recognition from few samples, even damaged ones")
 
 option(VICINAL_TESTS "Build the tests" OFF)
 set(VICINAL_FILES_AT_ONCE 6 CACHE STRING "Source files that are compiled together")
@@ -66,12 +66,13 @@ else()
   target_link_libraries(vicinal_core PRIVATE vicinal_numeric_dependencies)
   target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
                             <map> <random> <regex> <set> <variant>)
+  embed_text(vicinal_core src/kinds/gates.json)
   embed_text(vicinal_core src/pages/report.html)
   embed_text(vicinal_core src/pages/report.js)
 endif()
 target_include_directories(vicinal_core INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_sources(vicinal_core INTERFACE ${PROJECT_SOURCE_DIR}/src/base/openblas.cpp)
-target_link_libraries(vicinal_core INTERFACE vicinal_numeric_dependencies Threads::Threads)
+target_link_libraries(vicinal_core INTERFACE vicinal_numeric_dependencies Threads::Threads ${CMAKE_DL_LIBS})
 
 if(SKBUILD)
   add_subdirectory(python)

@@ -75,6 +75,7 @@ lint: configure tools
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	scripts/check-includes
 	scripts/tidy
 
 format: tools

@@ -1,7 +1,6 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "commands.hpp"
-#include "model/model_impl.hpp"
 
 #include <fmt/format.h>
 
@@ -44,7 +43,7 @@ struct Enroll {
       }
       keep_training_part(data, query.flags);
       model = model.enroll(data, query.flags.context());
-      query.flags.say(Model::Impl::of(model).notes);
+      query.flags.say(notes_of(model));
     }
     if (!unwanted.empty()) {
       model = model.without(unwanted, query.flags.context());

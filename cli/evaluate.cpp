@@ -199,7 +199,9 @@ struct Evaluate {
     const std::vector<Settings> settings = set.for_methods(methods, flags.seed);
     Damage damage{corruption.empty() ? std::nullopt : std::optional(Corruption::parse(corruption)),
                   corrupt_on == "both"};
-    data.options.photographs = see_pictures(methods, settings);
+    for (std::size_t m = 0; m < methods.size() && (m == 0 || data.options.photographs); ++m) {
+      read_for_fit(data.options, methods[m], settings[m]); // as photographs only if all want that
+    }
     // An embedding cannot be damaged, so its picture is, as it is read.
     const Collector::Damage early =
         damage.corruption && encodes(data.options)

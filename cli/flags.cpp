@@ -5,7 +5,6 @@
 #include "base/parallel.hpp"
 #include "ingest/collector.hpp"
 #include "methods/methods.hpp"
-#include "model/model_impl.hpp"
 
 namespace vicinal::cli {
 namespace {
@@ -183,15 +182,6 @@ CLI::Option* add_output(CLI::App& command, std::string& path, const char* help, 
       ->type_name(type)
       ->check(
           [](const std::string& text) { return text.empty() ? "it is empty; give a name" : ""; });
-}
-
-bool see_pictures(const std::vector<std::string>& methods, const std::vector<Settings>& settings) {
-  for (std::size_t m = 0; m < methods.size(); ++m) {
-    if (!takes_photographs(methods[m], settings[m])) {
-      return false;
-    }
-  }
-  return true;
 }
 
 CLI::Option* QueryFlags::add_to(CLI::App& command, const char* output_help) {

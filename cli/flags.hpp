@@ -2,6 +2,7 @@
 
 #include "evaluation/evaluate.hpp"
 #include "ingest/collector.hpp"
+#include "model/front_end.hpp"
 #include "outputs.hpp"
 #include "terminal.hpp"
 #include "vicinal/vicinal.hpp"
@@ -72,9 +73,6 @@ struct QueryFlags {
 
 /// Adds -o, which may not be empty.
 CLI::Option* add_output(CLI::App& command, std::string& path, const char* help, const char* type);
-
-/// Whether all of these fits would take pictures for pictures.
-bool see_pictures(const std::vector<std::string>& methods, const std::vector<Settings>& settings);
 
 /// Of data that holds a split.
 void keep_training_part(Dataset& data, const RunFlags& run);

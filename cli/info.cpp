@@ -1,8 +1,8 @@
 #include "base/fail.hpp"
 #include "commands.hpp"
 #include "model/json.hpp"
-#include "model/model_impl.hpp"
 #include "model/tensor_file.hpp"
+#include "selection/groups.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,8 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
+#include "base/openblas.hpp"
 #include "commands.hpp"
+#include "system/pictures.hpp"
 
 #include <csignal>
 #include <fcntl.h>
@@ -66,6 +68,8 @@ int main(int argc, char** argv) {
       std::signal(stop, SIG_IGN);
     }
   }
+  vicinal::choose_blas_kernels();
+  vicinal::own_libvips();
   try {
     return run(argc, argv);
   } catch (const vicinal::OptionError& error) {

@@ -1,6 +1,5 @@
 #include "base/fail.hpp"
 #include "commands.hpp"
-#include "model/model_impl.hpp"
 #include "system/write.hpp"
 
 #include <fmt/format.h>

@@ -28,6 +28,18 @@ struct Repair {
     return fs::exists(name) ? name : name.substr(0, name.rfind('#'));
   }
 
+  /// From the input folder that holds the file, else its name alone. It never leads upwards.
+  [[nodiscard]] fs::path path_below_input(const fs::path& file) const {
+    for (const fs::path folder : query.data.paths) {
+      fs::path below =
+          absolute(file).lexically_normal().lexically_relative(absolute(folder).lexically_normal());
+      if (is_directory(folder) && !below.empty() && *below.begin() != "..") {
+        return below;
+      }
+    }
+    return file.filename();
+  }
+
   /// Where each sample goes: below the output folder as it lay below its input folder.
   [[nodiscard]] std::vector<fs::path> places_of(const Labels& names, const fs::path& output) const {
     if (names.size() == 1 && output.has_extension() && !is_directory(output) &&
@@ -40,11 +52,7 @@ struct Repair {
     std::vector<fs::path> places;
     for (const std::string& name : names) {
       const fs::path file = file_of(name);
-      const auto folder = std::ranges::find_if(query.data.paths, [&](const fs::path& path) {
-        return name.starts_with((path / "").string());
-      });
-      places.push_back(output / (folder != query.data.paths.end() ? file.lexically_relative(*folder)
-                                                                  : file.filename()));
+      places.push_back(output / path_below_input(file));
       places.back().replace_filename(file.stem().string() + name.substr(file.string().size()) +
                                      file.extension().string());
     }

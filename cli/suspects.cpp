@@ -22,7 +22,7 @@ struct Suspects {
   void run() {
     const Settings settings = set.for_methods({"lclrd"}, flags.seed).front();
     check_output(output, Output::suspects, data.inputs());
-    data.options.photographs = see_pictures({"lclrd"}, {settings});
+    read_for_fit(data.options, "lclrd", settings);
     const Dataset dataset = data.read_labelled(flags);
     const std::vector<Suspect> suspects = find_suspects(dataset, settings, flags.context());
     clear_progress();

@@ -1,7 +1,6 @@
 #include "base/atomic_write.hpp"
 #include "commands.hpp"
 #include "methods/methods.hpp"
-#include "model/model_impl.hpp"
 #include "selection/folds.hpp"
 
 #include <fmt/format.h>
@@ -32,7 +31,7 @@ struct Train {
   void run() {
     const Settings settings = set.for_methods({method}, flags.seed).front();
     check_output(output, Output::model, data.inputs());
-    data.options.photographs = takes_photographs(method, settings);
+    read_for_fit(data.options, method, settings);
     Dataset dataset = find_method(method).info.needs_labels || per_class > 0
                           ? data.read_labelled(flags)
                           : data.read(flags);
@@ -51,7 +50,7 @@ struct Train {
           dataset.samples.rows, model.n_features(), model.classes().size(), describe(model),
           printable(output));
     }
-    flags.say(Model::Impl::of(model).notes);
+    flags.say(notes_of(model));
     if (!report.converged()) {
       std::cerr << "warning: a solver did not converge; raise max_iter with --set\n";
     }

@@ -1,6 +1,6 @@
-#include "base/parallel.hpp"
+
 #include "encoder/weights.hpp"
-#include "model/model_impl.hpp"
+#include "model/front_end.hpp"
 #include "shared.hpp"
 
 #include <sstream>
@@ -27,21 +27,13 @@ Model fit_samples(const Samples& samples, const Labels& labels, const Schema& sc
   });
 }
 
-// These two hold no more than a batch's scores, however many the classes.
-Indices winners(const Model& model, const Samples& samples, const Context& context) {
-  return released(context, [&](const Context& c) {
-    const RunScope scope(c);
-    return Model::Impl::of(model).winners(view(samples));
-  });
+template <auto Call>
+auto answer(const Model& model, const Samples& samples, const Context& context) {
+  return released(context, [&](const Context& c) { return Call(model, view(samples), c); });
 }
 
 auto familiarity(const Model& model, const Samples& samples, const Context& context) {
-  return to_numpy(released(context, [&, &impl = Model::Impl::of(model)](const Context& c) {
-    const RunScope scope(c);
-    return map_batches(
-        mapped(view(samples)), impl.query_rows(view(samples)),
-        [&](const Mat& batch) { return Mat(impl.assess(batch).familiarity.transpose()); });
-  }));
+  return to_numpy(answer<familiarities>(model, samples, context));
 }
 
 Model enroll(const Model& model, const Samples& samples, const Labels& labels, const Labels& groups,
@@ -147,21 +139,21 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
   nb::register_exception_translator(translate_error);
   bind_descriptions(module);
   bind_reading(module);
+  bind_experiments(module);
   nb::class_<Model>(module, "Model")
       .def_static("load", nb::overload_cast<Path>(&Model::load),
                   nb::call_guard<nb::gil_scoped_release>())
       .def("save", nb::overload_cast<Path>(&Model::save, nb::const_),
            nb::call_guard<nb::gil_scoped_release>())
       .def("scores", query<&Model::scores>)
-      .def_prop_ro("notes",
-                   [](const Model& model) { return notes_of(Model::Impl::of(model).notes); })
+      .def_prop_ro("notes", [](const Model& model) { return texts_of(notes_of(model)); })
       .def("probabilities", query<&Model::probabilities>)
       .def("transform", query<&Model::transform>)
-      .def("winners", winners)
+      .def("winners", answer<winners>)
       .def("familiarity", familiarity)
       .def("rejection_threshold", &Model::rejection_threshold)
       .def("doubts_about",
-           [](const Model& model, double rate) { return notes_of(doubts_about(model, rate)); })
+           [](const Model& model, double rate) { return texts_of(doubts_about(model, rate)); })
       .def("repair", query<&Model::repair>)
       .def("fill_missing", query<&Model::fill_missing>)
       .def("enroll", enroll)
@@ -177,7 +169,7 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("__setstate__", unpickle);
   module.def("fit", fit_samples);
   module.def("find_suspects", suspects);
-  module.def("takes_photographs", takes_photographs);
+  module.def("read_for_fit", read_for_fit);
   module.def("methods", methods);
   module.def("version", version);
 }

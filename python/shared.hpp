@@ -61,7 +61,7 @@ auto released(Context context, const auto& work) {
 }
 
 /// Whether each is a warning, and its text.
-inline std::vector<std::pair<bool, nb::bytes>> notes_of(const std::vector<Note>& typed) {
+inline std::vector<std::pair<bool, nb::bytes>> texts_of(const std::vector<Note>& typed) {
   std::vector<std::pair<bool, nb::bytes>> notes;
   for (const auto& [type, message] : typed) {
     notes.emplace_back(type == Note::Type::warning, nb::bytes(message.text().c_str()));
@@ -73,5 +73,6 @@ inline std::vector<std::pair<bool, nb::bytes>> notes_of(const std::vector<Note>&
 Picture picture_of(const nb::handle& page);
 
 void bind_reading(nb::module_& module);
+void bind_experiments(nb::module_& module);
 
 } // namespace vicinal::python

@@ -60,6 +60,10 @@ struct ReadOptions {
   /// What names each sample's specimen or shoot: a column, a variable or a file, as for `labels`;
   /// or, for samples that are files, "folder" or a regular expression for their paths.
   std::string groups = {};
+
+  /// The size and channels that a fit was told of. Pictures are brought to it, and other samples
+  /// left alone.
+  std::optional<ImageShape> shape = {};
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.

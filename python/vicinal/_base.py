@@ -225,9 +225,9 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self, X: Any, y: Any, settings: dict[str, str]
     ) -> tuple[Floats, NDArray[Any], _core.Schema]:
         options = _reading.options_of(
-            photographs=_core.takes_photographs(self._method, settings),
-            **{key: getattr(self, key) for key in _docstrings.ENCODER_OPTIONS},
+            **{key: getattr(self, key) for key in _docstrings.ENCODER_OPTIONS}
         )
+        _core.read_for_fit(options, self._method, settings)
         if read := _reading.read_samples(X, options, self._context()):
             rows = read.split[0] if read.split and y is None else slice(None)
             X, y = (

@@ -113,16 +113,12 @@ void write_atomically(const fs::path& path, const std::function<void(std::ostrea
   if (::fsync(temporary.descriptor) != 0) {
     cannot_write(path);
   }
-  if (replaces &&
-      (old.st_nlink > 1 || ::fchown(temporary.descriptor, old.st_uid, old.st_gid) != 0)) {
-    // A new file would lose the old one's other names or its owner, so that one is filled anew.
-    write_file(target, std::ios::trunc, path, [&](std::ostream& out) {
-      if (std::ifstream in(temporary.path, std::ios::binary); in.peek() != EOF) {
-        out << in.rdbuf();
-      }
-    });
-  } else if ((replaces && ::fchmod(temporary.descriptor, old.st_mode & 0777U) != 0) ||
-             ::rename(temporary.path.c_str(), target.c_str()) != 0) {
+  if (replaces) { // only the superuser may give a file away, but a member may keep its group
+    std::ignore = ::fchown(temporary.descriptor, old.st_uid, old.st_gid) == 0 ||
+                  ::fchown(temporary.descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+  }
+  if ((replaces && ::fchmod(temporary.descriptor, old.st_mode & 0777U) != 0) ||
+      ::rename(temporary.path.c_str(), target.c_str()) != 0) {
     cannot_write(path);
   }
 }

@@ -13,7 +13,8 @@ void require_writable(const std::filesystem::path& path);
 bool is_stream(const std::filesystem::path& path);
 
 /// Writes to a temporary file beside `path`, and renames that once it is safely on disk. Whatever
-/// fails, the old file stays whole. Links, the owner and the permissions stay.
+/// fails, the old file stays whole. Symbolic links, the permissions and, where it may, the owner
+/// stay. Another hard link keeps the old contents.
 void write_atomically(const std::filesystem::path& path,
                       const std::function<void(std::ostream&)>& write);
 

@@ -1,6 +1,7 @@
 #include "base/openblas.hpp"
 
 #include <cstdlib>
+#include <dlfcn.h>
 #include <mutex>
 #include <string_view>
 
@@ -26,8 +27,6 @@ int BLAS(openblas_get_parallel)();
 int BLAS(openblas_get_num_threads)();
 void BLAS(openblas_set_num_threads)(int);
 char* BLAS(openblas_get_corename)();
-[[gnu::weak]] void BLAS(gotoblas_dynamic_quit)();
-[[gnu::weak]] void BLAS(gotoblas_dynamic_init)();
 }
 
 namespace vicinal {
@@ -39,25 +38,33 @@ std::mutex blas_threads_mutex;
 int blas_holders = 0;
 int blas_threads_before = 1;
 
+/// OpenMP's build of OpenBLAS takes its threads from OpenMP, which counts them for each caller.
+int exchange_openmp_threads(int count) {
+  static const auto get = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_max_threads"));
+  static const auto set =
+      reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "omp_set_num_threads"));
+  const int before = get();
+  set(count);
+  return before;
+}
+
+} // namespace
+
+void choose_blas_kernels() {
 #ifdef __x86_64__
-/// An OpenBLAS that is older than the processor falls back on its kernels for the Prescott. They
-/// are several times slower, and their ssymv sometimes gives NaN.
-[[gnu::constructor]] void choose_kernels() {
   constexpr const char* variable = "OPENBLAS_CORETYPE";
-  __builtin_cpu_init();
+  const auto quit = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "gotoblas_dynamic_quit"));
+  const auto init = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "gotoblas_dynamic_init"));
   if (std::string_view(BLAS(openblas_get_corename)()) != "Prescott" ||
-      std::getenv(variable) != nullptr || BLAS(gotoblas_dynamic_init) == nullptr ||
-      !__builtin_cpu_supports("avx2")) {
+      std::getenv(variable) != nullptr || init == nullptr || !__builtin_cpu_supports("avx2")) {
     return;
   }
   setenv(variable, __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 1);
-  BLAS(gotoblas_dynamic_quit)();
-  BLAS(gotoblas_dynamic_init)();
+  quit();
+  init();
   unsetenv(variable);
-}
 #endif
-
-} // namespace
+}
 
 template <> Routines<float> routines() {
   return {BLAS(sgemm_), BLAS(sgemv_), BLAS(strsm_), BLAS(spotrf_), BLAS(ssyevd_)};
@@ -67,25 +74,20 @@ template <> Routines<double> routines() {
   return {BLAS(dgemm_), BLAS(dgemv_), BLAS(dtrsm_), BLAS(dpotrf_), BLAS(dsyevd_)};
 }
 
-void hold_blas_threads() {
-  const std::scoped_lock lock(blas_threads_mutex);
-  if (blas_holders++ == 0) {
+SerialBlas::SerialBlas() {
+  if (BLAS(openblas_get_parallel)() == openmp_build) {
+    openmp_threads_before_ = exchange_openmp_threads(1);
+  } else if (const std::scoped_lock lock(blas_threads_mutex); blas_holders++ == 0) {
     blas_threads_before = BLAS(openblas_get_num_threads)();
     BLAS(openblas_set_num_threads)(1);
   }
-  hold_this_threads_blas();
 }
 
-void release_blas_threads() {
-  const std::scoped_lock lock(blas_threads_mutex);
-  if (--blas_holders == 0) {
-    BLAS(openblas_set_num_threads)(blas_threads_before);
-  }
-}
-
-void hold_this_threads_blas() {
+SerialBlas::~SerialBlas() {
   if (BLAS(openblas_get_parallel)() == openmp_build) {
-    BLAS(openblas_set_num_threads)(1);
+    exchange_openmp_threads(openmp_threads_before_);
+  } else if (const std::scoped_lock lock(blas_threads_mutex); --blas_holders == 0) {
+    BLAS(openblas_set_num_threads)(blas_threads_before);
   }
 }
 

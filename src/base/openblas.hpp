@@ -30,11 +30,22 @@ template <class T> Routines<T> routines();
 template <> Routines<float> routines();
 template <> Routines<double> routines();
 
-/// While anyone holds them, BLAS runs on one thread: `parallel_for` supplies the rest.
-void hold_blas_threads();
-void release_blas_threads();
-/// For each new thread, since OpenBLAS's OpenMP build counts threads for each caller.
-void hold_this_threads_blas();
+/// While a thread holds one, its BLAS runs on one thread: `parallel_for` supplies the rest.
+class SerialBlas {
+public:
+  SerialBlas();
+  SerialBlas(const SerialBlas&) = delete;
+  SerialBlas& operator=(const SerialBlas&) = delete;
+  ~SerialBlas();
+
+private:
+  int openmp_threads_before_ = 1;
+};
+
+/// An OpenBLAS that is older than the processor falls back on its kernels for the Prescott. They
+/// are several times slower, and their ssymv sometimes gives NaN. This picks better ones for the
+/// whole process, so only a program's `main` may call it.
+void choose_blas_kernels();
 
 /// To be held during a call. It locks only for OpenBLAS's serial build, which has no locks of its
 /// own.

@@ -1,6 +1,5 @@
 #include "base/parallel.hpp"
 
-#include "base/openblas.hpp"
 #include "vicinal/error.hpp"
 
 #include <algorithm>
@@ -52,13 +51,9 @@ RunScope::RunScope(const Context& context) : outer_(this_worker) {
     throw OptionError("threads must be at least 1, or negative for every core");
   }
   this_worker = {&context, nullptr, context.threads > 0 ? context.threads : available_cores()};
-  hold_blas_threads();
 }
 
-RunScope::~RunScope() {
-  release_blas_threads();
-  this_worker = outer_;
-}
+RunScope::~RunScope() { this_worker = outer_; }
 
 QuietScope::QuietScope() : was_quiet_(std::exchange(this_worker.quiet, true)) {}
 QuietScope::~QuietScope() { this_worker.quiet = was_quiet_; }
@@ -110,7 +105,7 @@ void parallel_for(Index count, const std::function<void(Index)>& task) {
     for (int i = 1; i < workers; ++i) {
       helpers.push_back(std::async(std::launch::async, [&] {
         this_worker = {nullptr, &stop, caller.threads / workers};
-        hold_this_threads_blas();
+        const SerialBlas serial;
         stop.guard(take_tasks);
       }));
     }

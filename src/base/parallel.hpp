@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/openblas.hpp"
 #include "vicinal/context.hpp"
 #include "vicinal/matrix.hpp"
 
@@ -27,6 +28,7 @@ public:
 
 private:
   Worker outer_;
+  SerialBlas serial_;
 };
 
 /// Keeps the steps inside a larger one from reporting their own progress.

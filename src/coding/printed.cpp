@@ -36,7 +36,7 @@ Coded printed_codes(const MatRef& samples, const MatRef& atoms,
     errors = take_rows(errors, running);
     multipliers = take_rows(multipliers, running);
   }
-  return {stacked(finished), convergence};
+  return {vstack(finished), convergence};
 }
 
 } // namespace vicinal

@@ -83,7 +83,7 @@ Codes Pursuit::code(const MatRef& samples) const {
     parts[part].resize(correlations.rows(), atoms_.rows());
     parts[part].setFromTriplets(entries.begin(), entries.end());
   });
-  return stacked(parts);
+  return vstack(parts);
 }
 
 } // namespace vicinal

@@ -93,7 +93,7 @@ Mat repair_together(const MatRef& samples, float threshold, Random random) {
   Mat cleaned = samples;
   Mat axes;
   for (Index level = 0; level < PooledBasis::levels(top); ++level) {
-    axes = stacked(axes, random.matrix(rank_at(level, top) - axes.rows(), samples.cols()));
+    axes = vstack(axes, random.matrix(rank_at(level, top) - axes.rows(), samples.cols()));
     for (int sweep = 0; sweep < sweeps_per_rank; ++sweep) {
       axes = refine_axes(unit_subsample(cleaned, random), axes);
       multiply(times_t(cleaned, axes), axes, Transposed::neither, cleaned);

@@ -49,6 +49,16 @@ void try_to_keep(const fs::path& file, const std::string& bytes) {
   }
 }
 
+/// A library that refused it as a header would quote it in its error.
+std::string hub_token() {
+  std::string token = variable("HF_TOKEN");
+  token.erase(token.find_last_not_of(" \t\r\n") + 1).erase(0, token.find_first_not_of(" \t\r\n"));
+  if (!std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
+    fail("HF_TOKEN holds a character that no token has");
+  }
+  return token;
+}
+
 std::string downloaded_weights() {
   std::string endpoint = variable("HF_ENDPOINT", "https://huggingface.co");
   endpoint.erase(endpoint.find_last_not_of('/') + 1);
@@ -63,7 +73,7 @@ std::string downloaded_weights() {
                   cached_weights().parent_path().string()));
   std::string bytes;
   try {
-    download(url, variable("HF_TOKEN"),
+    download(url, hub_token(),
              static_cast<int>(std::clamp(
                  parse_number(variable("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(30), 1.0, 1e6)),
              [&](std::string_view piece) {

@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/unicode.hpp"
-#include "model/model_impl.hpp"
+#include "model/front_end.hpp"
 #include "selection/folds.hpp"
 #include "selection/groups.hpp"
 

@@ -3,7 +3,7 @@
 #include "experiments/experiment.hpp"
 #include "formats/files.hpp"
 #include "formats/picture.hpp"
-#include "model/model_impl.hpp"
+#include "selection/groups.hpp"
 #include "vicinal/read.hpp"
 
 #include <fnmatch.h>

@@ -108,8 +108,7 @@ private:
       rest.remove_prefix(!row.cells.empty() && rest.starts_with(',') ? 1 : 0);
       bool quoted = false;
       row.cells.push_back(take_word(rest, ",\t%", &quoted));
-      row.quoted.insert(row.quoted.end(), quoted ? 1 : 0, std::ssize(row.cells) - 1);
-      if (!quoted && row.cells.back() != "?" && means_no_label(row.cells.back())) {
+      if (quoted || (row.cells.back() != "?" && means_no_label(row.cells.back()))) {
         row.quoted.push_back(std::ssize(row.cells) - 1);
       }
       rest = trimmed(rest);

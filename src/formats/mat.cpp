@@ -4,6 +4,7 @@
 #include "formats/formats.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace vicinal {
 namespace {
@@ -67,6 +68,26 @@ Arrays flatten(const MatValue& value, const std::string& name) {
   return merged ? Arrays{*merged} : value.children.empty() ? Arrays{array} : items;
 }
 
+/// In version 5 each variable says how long it is. A decoder may take a cut one for the file's end.
+void require_whole_variables(const fs::path& path) {
+  const ByteSource source(path);
+  const std::string header = source.read(128);
+  const bool is_little_endian = header.ends_with(std::string_view("\0\1IM", 4));
+  if (!is_little_endian && !header.ends_with(std::string_view("\1\0MI", 4))) {
+    return;
+  }
+  for (Index end = 128; !source.read(1).empty();) {
+    std::string size = source.read_at(end + 4, 4);
+    if (!is_little_endian) {
+      std::ranges::reverse(size);
+    }
+    std::uint32_t bytes = 0;
+    std::memcpy(&bytes, size.data(), sizeof bytes);
+    end += 8 + Index{bytes};
+    std::ignore = source.read_at(end - 1, 1);
+  }
+}
+
 } // namespace
 
 bool is_mat(std::string_view start, const fs::path& path) {
@@ -80,6 +101,7 @@ bool is_mat(std::string_view start, const fs::path& path) {
 }
 
 Arrays read_mat(const fs::path& path) {
+  require_whole_variables(path);
   Arrays arrays;
   for (const MatValue& variable : decode_mat(path)) {
     std::ranges::move(flatten(variable, variable.array.name), std::back_inserter(arrays));

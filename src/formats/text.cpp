@@ -92,9 +92,13 @@ std::optional<Record> read_record(LineReader& lines, char separator) {
       }
       const bool quoted = at < line->size() && (*line)[at] == '"';
       std::string cell = quoted ? read_quoted(lines, *line, at) : "";
-      record.quoted.insert(record.quoted.end(), quoted ? 1 : 0, std::ssize(record.cells));
+      if (quoted) {
+        record.quoted.push_back(std::ssize(record.cells));
+      }
       const std::size_t end = std::min(line->find_first_of(ends, at), line->size());
-      record.cells.emplace_back(trimmed(cell.append(*line, at, end - at)));
+      cell = trimmed(cell.append(*line, at, end - at));
+      const bool is_guarded = cell.starts_with('\'') && looks_like_formula(cell);
+      record.cells.emplace_back(trimmed(std::string_view(cell).substr(is_guarded ? 1 : 0)));
       at = end + 1;
       if (std::ssize(record.cells) > limits::features + 1) {
         fail("line ", record.line, " is past the limit of ", limits::features, " features");
@@ -178,6 +182,13 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   return error == std::errc() && end == text.data() + text.size() && !std::isnan(value)
              ? std::optional(value)
              : std::nullopt;
+}
+
+bool looks_like_formula(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  return !text.empty() &&
+         (first == text.find_first_of("=+-@") || text[0] == '\t' || text[0] == '\r');
 }
 
 bool means_missing(const std::string& cell) {

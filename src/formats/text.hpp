@@ -66,6 +66,10 @@ std::string_view trimmed(std::string_view text);
 /// `decimal` is '.' or ','. Thousands separators are not numbers.
 std::optional<double> parse_number(std::string_view text, char decimal = '.');
 
+/// Whether a spreadsheet might run it, past any apostrophes. Our CSV files put one more before such
+/// text, and reading takes one off.
+bool looks_like_formula(std::string_view text);
+
 /// An empty cell, or what R, pandas and spreadsheets write for one.
 bool means_missing(const std::string& cell);
 

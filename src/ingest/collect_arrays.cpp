@@ -111,6 +111,10 @@ ImageShape target_shape(const ImageShape& own, Collector& collector) {
   schema.image = options.resize ? ImageShape{options.resize->height, options.resize->width,
                                              own.channels < 3 ? 1 : 3}
                                 : own;
+  if (options.shape && options.shape->size() != schema.image->size() && own.channels <= 4) {
+    schema.resized = true;
+    schema.image = options.shape;
+  }
   return *schema.image;
 }
 

@@ -88,6 +88,10 @@ private:
       return schema_.image.value_or(ImageShape{1, 1});
     }
     schema_.upright = !options_.expected || options_.expected->schema.upright;
+    if (options_.shape && !options_.resize) {
+      schema_.resized = true;
+      return *options_.shape;
+    }
     schema_.resized = options_.resize.has_value();
     seen_.resize(options_.resize ? 0 : std::min<std::size_t>(files_.size(), 8));
     parallel_for(std::ssize(seen_), [&](Index k) {
@@ -105,6 +109,9 @@ private:
         });
     const bool encoded = encodes(options_);
     shape.channels = options_.colour || photographs ? 3 : 1;
+    if (options_.shape) {
+      shape.channels = options_.shape->channels;
+    }
     if (!options_.resize && !options_.expected &&
         (mixed || photographs || encoded || shape.size() > limits::features)) {
       const ImageShape size = sensible_size(seen_);

@@ -188,7 +188,7 @@ void OntoAxis::add(std::span<const double> values, const std::optional<std::stri
   std::vector<double> moved = resampler_(values);
   if (!collector_.options.expected && resampler_.coverage() < 1) { // a fit takes no NaNs
     auto row = RowD::Map(moved.data(), std::ssize(moved));
-    row = bridged(row.cast<float>()).cast<double>();
+    row = interpolated(row.cast<float>()).cast<double>();
   }
   collector_.add(moved, label, name, resampler_.coverage() < 1);
 }

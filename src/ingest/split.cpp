@@ -33,8 +33,8 @@ std::optional<Split> find_split(const Arrays& arrays, Index samples) {
   Split split;
   for (const Array& array : arrays) {
     if (array.read && array.rank() <= 1 && names_indices(array.name)) {
-      (part_of(array.name) == Part::train ? split.train : split.test) =
-          rows_named_by(array, samples);
+      Indices& part = part_of(array.name) == Part::train ? split.train : split.test;
+      part = rows_named_by(array, samples);
     }
   }
   std::vector<bool> in_training(samples);

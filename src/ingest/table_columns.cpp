@@ -64,9 +64,7 @@ public:
   }
 
 private:
-  /// Our own CSV files put an apostrophe before a name that a spreadsheet would run as a formula.
   static std::string key_of(std::string_view name) {
-    name.remove_prefix(name.starts_with('\'') && name.find_first_of("=+-@") == 1 ? 1 : 0);
     return lower_case(comparable(std::string(trimmed(name))));
   }
 

@@ -6,6 +6,8 @@
 #include "kinds/signal/curves.hpp"
 #include "kinds/signal/signal.hpp"
 
+#include <nlohmann/json.hpp>
+
 namespace vicinal {
 namespace {
 
@@ -16,10 +18,10 @@ public:
 
   [[nodiscard]] std::vector<View> views() const override { return {{"values", features_}}; }
 
-  void mend(Look& look) const override {
-    for (auto sample : look.smooth.rowwise()) {
+  void mend(Hypothesis& hypothesis) const override {
+    for (auto sample : hypothesis.smooth.rowwise()) {
       if (std::isnan(sample.sum())) {
-        sample = bridged(sample);
+        sample = interpolated(sample);
       }
     }
   }
@@ -34,17 +36,17 @@ Index embedding_beside_picture(const Schema& schema) {
 
 } // namespace
 
-Layout Layout::parse(const std::string& text, Index features, const Schema& schema) {
+InputKind InputKind::parse(const std::string& text, Index features, const Schema& schema) {
   const auto image = parse_image_shape(text);
   const Index embedding = embedding_beside_picture(schema);
   if (image && image->size() + embedding != features) {
     fail("shape=", text, " makes ", image->size(), " values, but the samples have ", features);
   }
-  return image ? Layout{Type::picture, features, *image, embedding}
-               : Layout{text == "signal" ? Type::signal : Type::flat, features};
+  return image ? InputKind{Type::picture, features, *image, embedding}
+               : InputKind{text == "signal" ? Type::signal : Type::flat, features};
 }
 
-Layout Layout::find(const MatRef& samples, const Schema& schema) {
+InputKind InputKind::find(const MatRef& samples, const Schema& schema) {
   if (std::ssize(schema.axis) >= shortest_signal) {
     return {Type::signal, samples.cols()};
   }
@@ -54,31 +56,42 @@ Layout Layout::find(const MatRef& samples, const Schema& schema) {
   const bool is_picture = image && (schema.encoder || std::min(image->height, image->width) >= 8) &&
                           (image->channels == 1 || image->channels == 3);
   return is_picture
-             ? Layout{Type::picture, samples.cols(), *image, embedding_beside_picture(schema)}
-             : Layout{!is_known && are_signals(samples) ? Type::signal : Type::flat,
-                      samples.cols()};
+             ? InputKind{Type::picture, samples.cols(), *image, embedding_beside_picture(schema)}
+             : InputKind{!is_known && are_signals(samples) ? Type::signal : Type::flat,
+                         samples.cols()};
 }
 
-std::string Layout::text() const {
+std::string InputKind::text() const {
   return type == Type::flat ? "flat"
          : type == Type::signal
              ? "signal"
              : concat(image.width, "x", image.height, image.channels > 1 ? "x3" : "");
 }
 
-State learn_kind(const Layout& layout, Mat& samples, const Classes& classes, const State& earlier) {
-  return layout.type == Layout::Type::picture  ? learn_pictures(layout.image, samples, earlier)
-         : layout.type == Layout::Type::signal ? learn_signals(samples, classes)
-                                               : State();
+Gate default_gate(const InputKind& input) {
+  static const auto fitted = nlohmann::json::parse(
+#include "gates.json.inc"
+  );
+  if (input.type == InputKind::Type::flat) {
+    return {};
+  }
+  return {fitted.at(input.picture() ? "picture" : "signal").get<std::map<std::string, float>>()};
 }
 
-std::shared_ptr<const Kind> open_kind(const Layout& layout, const Mat& samples,
+State learn_kind(const InputKind& input, Mat& samples, const Classes& classes,
+                 const State& earlier) {
+  return input.type == InputKind::Type::picture  ? learn_pictures(input.image, samples, earlier)
+         : input.type == InputKind::Type::signal ? learn_signals(samples, classes)
+                                                 : State();
+}
+
+std::shared_ptr<const Kind> make_kind(const InputKind& input, const Mat& samples,
                                       const State& state) {
-  if (layout.type == Layout::Type::picture) {
-    return open_pictures(layout.image, samples, state);
+  if (input.type == InputKind::Type::picture) {
+    return picture_kind(input.image, samples, state);
   }
-  return layout.type == Layout::Type::signal ? open_signals(samples, state)
-                                             : std::make_shared<FlatKind>(layout.features);
+  return input.type == InputKind::Type::signal ? signal_kind(samples, state)
+                                               : std::make_shared<FlatKind>(input.features);
 }
 
 } // namespace vicinal

@@ -14,10 +14,10 @@ inline State atom_state(Dictionary dictionary) {
 }
 
 /// By default an atom per sample. Returns the number of atoms, at most.
-inline Index settle_atoms(Option<int>& atoms_per_class, const Shape& shape) {
-  resolve(atoms_per_class, static_cast<int>(shape.largest_class));
-  limit(atoms_per_class, shape.largest_class, "the size of the largest class");
-  return std::min(shape.samples, *atoms_per_class * shape.classes);
+inline Index resolve_atoms(Option<int>& atoms_per_class, const DataStats& stats) {
+  resolve(atoms_per_class, static_cast<int>(stats.largest_class));
+  limit(atoms_per_class, stats.largest_class, "the size of the largest class");
+  return std::min(stats.samples, *atoms_per_class * stats.classes);
 }
 
 } // namespace vicinal

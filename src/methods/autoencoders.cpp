@@ -10,12 +10,12 @@ namespace {
 
 class EncoderPredictor : public Predictor {
 public:
-  EncoderPredictor(const AeOptions& /*options*/, const Shape& shape, const State& state)
-      : weights_(state.get("components", State::any, shape.features)),
+  EncoderPredictor(const AeOptions& /*options*/, const DataStats& stats, const State& state)
+      : weights_(state.get("components", State::any, stats.features)),
         biases_(state.get("biases", 1, weights_.rows())) {
-    if (shape.classes > 0) {
-      svm_ = {state.get("svm_weights", shape.classes, weights_.rows()),
-              state.get("svm_biases", 1, shape.classes),
+    if (stats.classes > 0) {
+      svm_ = {state.get("svm_weights", stats.classes, weights_.rows()),
+              state.get("svm_biases", 1, stats.classes),
               {}};
     }
   }
@@ -33,26 +33,25 @@ private:
   LinearSvm svm_;
 };
 
-void settle_ae(AeOptions& options, const Shape& shape) {
+void resolve_ae(AeOptions& options, const DataStats& stats) {
 
   // L-BFGS holds some 20 copies of the weights, so very wide data gets fewer units.
-  const Index affordable = std::clamp<Index>(750'000 / shape.features, 8, 200);
-  resolve(options.n_components, static_cast<int>(std::min(4 * shape.features, affordable)));
+  const Index affordable = std::clamp<Index>(750'000 / stats.features, 8, 200);
+  resolve(options.n_components, static_cast<int>(std::min(4 * stats.features, affordable)));
 }
 
-void settle_lcae(LcaeOptions& options, const Shape& shape) {
-  settle_ae(options, shape);
-  resolve(options.dictionary, shape.classes > 0 ? "classmates" : "samples");
-  if (chosen<Targets>(options.dictionary) == Targets::classmates && shape.classes == 0) {
+void resolve_lcae(LcaeOptions& options, const DataStats& stats) {
+  resolve_ae(options, stats);
+  resolve(options.dictionary, stats.classes > 0 ? "classmates" : "samples");
+  if (chosen<Targets>(options.dictionary) == Targets::classmates && stats.classes == 0) {
     fail("dictionary=classmates needs labels, and the data has none; set dictionary=samples");
   }
-  limit(options.n_neighbors, shape.samples - 1, "the number of other samples");
+  limit(options.n_neighbors, stats.samples - 1, "the number of other samples");
 }
 
 /// Each candidate but the SVM's costs a network for each fold, so there are few.
-Search search_autoencoder(const AeOptions& /*options*/, const Shape& shape) {
-
-  return {power_stage(shape), {grid({{"cost", {3.0, 300.0}}})}};
+Search search_autoencoder(const AeOptions& /*options*/, const DataStats& stats) {
+  return {power_stage(stats), {grid({{"cost", {3.0, 300.0}}})}};
 }
 
 State learn_lcae(const LcaeOptions& options, Training& training) {
@@ -86,10 +85,20 @@ State learn_ae(const AeOptions& options, Training& training) {
 } // namespace
 
 std::vector<Method> autoencoder_methods() {
-  return {make_method<LcaeOptions>({"locality-constrained auto-encoder", false, settle_lcae,
-                                    search_autoencoder, learn_lcae, open_as<EncoderPredictor>}),
-          make_method<AeOptions>({"plain auto-encoder", false, settle_ae, search_autoencoder,
-                                  learn_ae, open_as<EncoderPredictor>})};
+  return {make_method<LcaeOptions>({"locality-constrained auto-encoder",
+                                    false,
+                                    resolve_lcae,
+                                    {},
+                                    search_autoencoder,
+                                    learn_lcae,
+                                    predictor_of<EncoderPredictor>}),
+          make_method<AeOptions>({"plain auto-encoder",
+                                  false,
+                                  resolve_ae,
+                                  {},
+                                  search_autoencoder,
+                                  learn_ae,
+                                  predictor_of<EncoderPredictor>})};
 }
 
 } // namespace vicinal

@@ -12,20 +12,20 @@ namespace vicinal {
 namespace {
 
 /// The paper's choice: an atom per sample, and 30 for large classes.
-void settle_learner(LearnerOptions& options, const Shape& shape) {
+void resolve_learner(LearnerOptions& options, const DataStats& stats) {
   resolve(options.atoms_per_class,
-          static_cast<int>(shape.largest_class <= 64 ? shape.largest_class : 30));
-  const auto atoms = static_cast<double>(settle_atoms(options.atoms_per_class, shape));
-  require_memory(16 * atoms * (atoms + static_cast<double>(shape.samples)), "the dictionary",
+          static_cast<int>(stats.largest_class <= 64 ? stats.largest_class : 30));
+  const auto atoms = static_cast<double>(resolve_atoms(options.atoms_per_class, stats));
+  require_memory(16 * atoms * (atoms + static_cast<double>(stats.samples)), "the dictionary",
                  "lower atoms_per_class");
 }
 
-void settle_dpl(DplOptions& options, const Shape& shape) {
-  if (shape.is_table()) { // a class that spans the whole space would fit any sample
+void resolve_dpl(DplOptions& options, const DataStats& stats) {
+  if (stats.is_table()) { // a class that spans the whole space would fit any sample
     resolve(options.atoms_per_class,
-            static_cast<int>(std::min(shape.largest_class, (shape.features + 1) / 2)));
+            static_cast<int>(std::min(stats.largest_class, (stats.features + 1) / 2)));
   }
-  settle_learner(options, shape);
+  resolve_learner(options, stats);
 }
 
 Dictionary first_atoms(const LearnerOptions& options, const Mat& samples, const Classes& classes) {
@@ -100,24 +100,16 @@ Method learner(const char* summary, State (*learn)(const Options&, Training&), S
                ResidualPredictor::Rule (*rule)(const Options&)) {
   Recipe<Options> recipe{
       .summary = summary,
-      .settle = settle_learner,
-      .search =
-          [own](const Options&, const Shape& shape) {
-            Search search = own;
-            search.insert(search.begin(), preprocessing_stage(shape));
-            return search;
-          },
+      .resolve_defaults = resolve_learner,
+      .stages = std::move(own),
       .learn =
           [learn](const Options& options, Training& training) {
             return training.cache.step("dictionary", [&] { return learn(options, training); });
           },
-      .open =
-          [rule](const Options& options, const Shape& shape, const State& state) {
-            return open_residual(options, shape, state, rule(options));
-          },
+      .make_predictor = predictor_by(rule),
   };
   if constexpr (std::is_same_v<Options, DplOptions>) {
-    recipe.settle = settle_dpl;
+    recipe.resolve_defaults = resolve_dpl;
   }
   return make_method(recipe);
 }

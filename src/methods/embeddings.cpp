@@ -11,10 +11,10 @@ namespace {
 /// Places a sample from its neighbours among the training samples.
 class EmbeddingPredictor : public SubspacePredictor {
 public:
-  EmbeddingPredictor(const EmbeddingOptions& options, const Shape& shape, const State& state)
-      : SubspacePredictor(options, shape, state, state.get("projected_samples").cols()),
+  EmbeddingPredictor(const EmbeddingOptions& options, const DataStats& stats, const State& state)
+      : SubspacePredictor(options, stats, state, state.get("projected_samples").cols()),
         neighbours_(*options.n_neighbors),
-        samples_(state.get("embedded_samples", State::any, shape.features)),
+        samples_(state.get("embedded_samples", State::some, stats.features)),
         places_(state.get("projected_samples", samples_.rows())), sample_search_(samples_),
         squared_paths_(state.has("squared_paths")
                            ? &state.get("squared_paths", samples_.rows(), samples_.rows())
@@ -79,17 +79,17 @@ Laid lay_out(const LeOptions& options, const Mat& samples) {
   return {laplacian_layout(samples, std::max(*options.n_neighbors - 1, 1)), {}};
 }
 
-template <class Options> void settle_embedding(Options& options, const Shape& shape) {
-  limit_pairs(Options::method, shape);
-  if (shape.samples < 2) {
+template <class Options> void resolve_embedding(Options& options, const DataStats& stats) {
+  limit_pairs(Options::method, stats);
+  if (stats.samples < 2) {
     fail(Options::method, " needs neighbours, and the data has 1 sample");
   }
-  require_memory(56 * std::pow(shape.samples, 2), "the embedding", "use fewer samples");
-  resolve(options.n_components, static_cast<int>(std::max<Index>(shape.classes, 2)));
+  require_memory(56 * std::pow(stats.samples, 2), "the embedding", "use fewer samples");
+  resolve(options.n_components, static_cast<int>(std::max<Index>(stats.classes, 2)));
   resolve(options.metric, "euclidean");
-  limit(options.n_components, shape.samples - 1, "the number of other samples");
-  limit(options.n_neighbors, shape.samples - 1, "the number of other samples");
-  if (shape.classes == 0) {
+  limit(options.n_components, stats.samples - 1, "the number of other samples");
+  limit(options.n_neighbors, stats.samples - 1, "the number of other samples");
+  if (stats.classes == 0) {
     resolve(options.scaling, "none");
   }
 }
@@ -112,14 +112,14 @@ template <class Options> State learn_embedding(const Options& options, Training&
 template <class Options> Method embedding_method(const char* summary) {
   return make_method<Options>({.summary = summary,
                                .needs_labels = false,
-                               .settle = settle_embedding<Options>,
+                               .resolve_defaults = resolve_embedding<Options>,
                                .search =
-                                   [](const Options&, const Shape& shape) {
+                                   [](const Options&, const DataStats& stats) {
                                      return subspace_search(
-                                         {{grid({{"n_neighbors", {12, 40}}}), 0.002}}, shape);
+                                         {{grid({{"n_neighbors", {12, 40}}}), 0.002}}, stats);
                                    },
                                .learn = learn_embedding<Options>,
-                               .open = open_as<EmbeddingPredictor>});
+                               .make_predictor = predictor_of<EmbeddingPredictor>});
 }
 
 } // namespace

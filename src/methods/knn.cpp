@@ -7,9 +7,9 @@ namespace {
 
 class KnnPredictor : public Predictor {
 public:
-  KnnPredictor(const KnnOptions& options, const Shape& shape, const State& state)
-      : voters_(*options.n_neighbors), search_(state.get("atoms", State::any, shape.features)),
-        classes_(state.classes("atom_classes", state.get("atoms").rows(), shape.classes)) {}
+  KnnPredictor(const KnnOptions& options, const DataStats& stats, const State& state)
+      : voters_(*options.n_neighbors), search_(state.get("atoms", State::some, stats.features)),
+        classes_(state.classes("atom_classes", state.get("atoms").rows(), stats.classes)) {}
 
   /// The votes, and up to half a vote for nearness, which breaks ties.
   [[nodiscard]] Mat scores(const MatRef& samples) const override {
@@ -36,14 +36,14 @@ private:
   Classes classes_;
 };
 
-Search search_knn(const KnnOptions& /*options*/, const Shape& shape) {
+Search search_knn(const KnnOptions& /*options*/, const DataStats& stats) {
   Stage voters;
   for (const int count : {3, 5, 11}) {
-    if (count * shape.classes <= shape.samples) { // more would outvote a whole class
+    if (count * stats.classes <= stats.samples) { // more would outvote a whole class
       voters.candidates.push_back({{"n_neighbors", count}});
     }
   }
-  return {preprocessing_stage(shape), voters};
+  return {preprocessing_stage(stats), voters};
 }
 
 } // namespace
@@ -51,14 +51,14 @@ Search search_knn(const KnnOptions& /*options*/, const Shape& shape) {
 Method knn_method() {
   return make_method<KnnOptions>(
       {.summary = "a vote among the nearest training samples",
-       .settle =
-           [](KnnOptions& options, const Shape& shape) {
-             limit(options.n_neighbors, shape.samples, "the number of samples");
+       .resolve_defaults =
+           [](KnnOptions& options, const DataStats& stats) {
+             limit(options.n_neighbors, stats.samples, "the number of samples");
            },
        .search = search_knn,
        .learn = [](const KnnOptions&,
                    Training& training) { return atom_state({training.samples, training.classes}); },
-       .open = open_as<KnnPredictor>});
+       .make_predictor = predictor_of<KnnPredictor>});
 }
 
 } // namespace vicinal

@@ -19,10 +19,10 @@ Mat coded_points(const MatRef& samples, const CommonOptions& options, Index clas
 
 class PursuitPredictor : public Predictor {
 public:
-  PursuitPredictor(const PursuitOptions& options, const Shape& shape, const State& state)
-      : options_(options), classes_(shape.classes),
-        atoms_(state.get("atoms", State::any,
-                         coded_points(Mat(0, shape.features), options, classes_).cols())),
+  PursuitPredictor(const PursuitOptions& options, const DataStats& stats, const State& state)
+      : options_(options), classes_(stats.classes),
+        atoms_(state.get("atoms", State::some,
+                         coded_points(Mat(0, stats.features), options, classes_).cols())),
         classifier_(classes_ > 0 ? state.get("classifier", atoms_.rows(), classes_) : Mat()),
         pursuit_(atoms_, *options.n_nonzero_coefs) {}
 
@@ -43,28 +43,28 @@ private:
   Pursuit pursuit_;
 };
 
-template <class Options> void settle_pursuit(Options& options, const Shape& shape) {
-  const bool labelled = shape.classes > 0;
+template <class Options> void resolve_pursuit(Options& options, const DataStats& stats) {
+  const bool labelled = stats.classes > 0;
   resolve(options.atoms_per_class,
-          static_cast<int>(shape.largest_class <= 10
-                               ? std::max<Index>(shape.largest_class, 1)
-                               : std::clamp<Index>(shape.largest_class / 2, 10, 30)));
+          static_cast<int>(stats.largest_class <= 10
+                               ? std::max<Index>(stats.largest_class, 1)
+                               : std::clamp<Index>(stats.largest_class / 2, 10, 30)));
   Index atoms =
-      labelled ? settle_atoms(options.atoms_per_class, shape)
-               : std::min<Index>(2 * shape.features, std::clamp<Index>(shape.samples / 2, 1, 1000));
+      labelled ? resolve_atoms(options.atoms_per_class, stats)
+               : std::min<Index>(2 * stats.features, std::clamp<Index>(stats.samples / 2, 1, 1000));
   if constexpr (requires { options.n_components; }) {
     resolve(options.n_components, static_cast<int>(atoms));
-    limit(options.n_components, shape.samples, "the number of samples");
+    limit(options.n_components, stats.samples, "the number of samples");
     atoms = *options.n_components;
   }
   resolve(options.n_nonzero_coefs,
-          static_cast<int>(std::clamp<Index>(std::min(shape.features / 6, atoms / 4), 1, 30)));
+          static_cast<int>(std::clamp<Index>(std::min(stats.features / 6, atoms / 4), 1, 30)));
   limit(options.n_nonzero_coefs, atoms, "the number of atoms");
   resolve(options.rounds, labelled ? 5 : 80);
   if (!labelled) {
     resolve(options.scaling, "none");
   }
-  require_memory(16 * static_cast<double>(atoms) * static_cast<double>(atoms + shape.samples),
+  require_memory(16 * static_cast<double>(atoms) * static_cast<double>(atoms + stats.samples),
                  "the dictionary", "use fewer atoms");
 }
 
@@ -110,10 +110,10 @@ template <class Options> State learn_pursuit(Options& options, Training& trainin
     // The targets become further features, so K-SVD learns the atoms and their votes together.
     Mat targets = std::sqrt(*options.beta) * Mat(classes.indicator());
     if constexpr (requires { options.alpha; }) {
-      targets = beside(std::sqrt(*options.alpha) * ideal_codes(classes, start.classes), targets);
+      targets = hstack(std::sqrt(*options.alpha) * ideal_codes(classes, start.classes), targets);
     }
     Mat joint =
-        ksvd(beside(samples, targets), beside(atoms, regressed(options, samples, atoms, targets)),
+        ksvd(hstack(samples, targets), hstack(atoms, regressed(options, samples, atoms, targets)),
              *options.n_nonzero_coefs, *options.rounds);
     joint.array().colwise() /=
         joint.leftCols(samples.cols()).rowwise().norm().cwiseMax(1e-6F).array().eval();
@@ -127,19 +127,19 @@ template <class Options> State learn_pursuit(Options& options, Training& trainin
 }
 
 template <class Options> Method pursuit_method(const char* summary, const Search& own) {
-  const auto search = [own](const Options& options, const Shape& shape) {
+  const auto search = [own](const Options& options, const DataStats& stats) {
     const int usual = *options.n_nonzero_coefs;
-    Search stages{preprocessing_stage(shape),
+    Search stages{preprocessing_stage(stats),
                   {grid({{"n_nonzero_coefs", {std::max(usual / 3, 1), 2 * usual}}})}};
     stages.insert(stages.end(), own.begin(), own.end());
     return stages;
   };
   return make_method<Options>({.summary = summary,
                                .needs_labels = !std::is_same_v<Options, KsvdOptions>,
-                               .settle = settle_pursuit<Options>,
+                               .resolve_defaults = resolve_pursuit<Options>,
                                .search = search,
                                .learn = learn_pursuit<Options>,
-                               .open = open_as<PursuitPredictor>});
+                               .make_predictor = predictor_of<PursuitPredictor>});
 }
 
 } // namespace

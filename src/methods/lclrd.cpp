@@ -6,69 +6,6 @@
 namespace vicinal {
 namespace {
 
-bool seeks_rare_classes(const LclrdOptions& options, const Shape& shape) {
-  return chosen<ClassWeight>(options.class_weight) == ClassWeight::balanced && shape.samples >= 120;
-}
-
-void settle_lclrd(LclrdOptions& options, const Shape& shape) {
-  const bool printed = chosen<Coder>(options.coder) == Coder::printed;
-  resolve(options.shape, printed ? "flat" : "auto");
-  if (shape.of_curves && !printed) {
-    resolve(options.shrinkage, 0.03);
-    resolve(options.sigma, 0.8);
-    resolve(options.locality, 0.03);
-    resolve(options.alpha, 0.0);
-    resolve(options.power, 1.0);
-    resolve(options.repair_scope, "none");
-  }
-  if (shape.role == Role::description && !printed) {
-    resolve(options.power, 1.0);
-    resolve(options.repair_scope, "none");
-    resolve(options.metric, "lda");
-    resolve(options.shrinkage, 0.5F);
-  }
-  if (shape.role != Role::only &&
-      !printed) { // light and pose vary within a class, and far atoms help to rebuild them
-    resolve(options.n_neighbors, 64);
-    resolve(options.sigma, 1.5);
-    resolve(options.locality, 0.003F);
-    resolve(options.alpha, 0.0);
-  }
-  const bool plain = printed || shape.is_table();
-  resolve(options.power, !plain && shape.non_negative ? 0.5 : 1.0);
-  resolve(options.repair_scope, plain ? "none" : "queries");
-  // LDA has classes - 1 axes. Where that is few, SLSDA's further axes are worth their cost.
-  const bool few_axes = shape.classes <= 20 && !shape.is_table() && shape.role == Role::only;
-  resolve(options.metric, printed ? "euclidean" : few_axes ? "slsda" : "lda");
-
-  const Index atoms = settle_atoms(options.atoms_per_class, shape);
-  // With an atom per sample the codes are known from the start, so there is nothing to alternate.
-  const bool compact = *options.atoms_per_class < shape.largest_class;
-  resolve(options.gamma, compact ? 0.03 : 0.0);
-  resolve(options.rounds, compact ? 2 : 1);
-
-  if (printed) { // approximated LLC weighs its few neighbours almost equally
-    resolve(options.sigma, 3.0);
-    resolve(options.locality, 1e-3);
-  } else if (shape.is_table()) { // any atoms can rebuild so few values, so nearness must decide
-    if (seeks_rare_classes(options, shape)) { // only a long, even shortlist reaches their few atoms
-      resolve(options.n_neighbors, 100);
-      resolve(options.sigma, 3.0);
-      resolve(options.locality, 100.0);
-    }
-
-    resolve(options.sigma, 1.0);
-    resolve(options.locality, 1.0);
-    resolve(options.shrinkage, 0.01);
-  }
-  resolve(options.alpha, 0.25);
-  resolve(options.sigma, 0.7);
-  resolve(options.locality, 0.03);
-  resolve(options.shrinkage, 0.1);
-  resolve(options.n_neighbors, printed ? 10 : 40);
-  limit(options.n_neighbors, atoms, "the number of atoms");
-}
-
 Settings metric(const char* name, double shrinkage) {
   return {{"metric", name}, {"shrinkage", shrinkage}};
 }
@@ -77,48 +14,71 @@ Settings shortlist(int atoms, double sigma, double locality) {
   return {{"n_neighbors", atoms}, {"sigma", sigma}, {"locality", locality}};
 }
 
-Search search_table(const LclrdOptions& options, const Shape& shape) {
+bool seeks_rare_classes(const LclrdOptions& options, const DataStats& stats) {
+  return chosen<ClassWeight>(options.class_weight) == ClassWeight::balanced && stats.samples >= 120;
+}
+
+void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
+  const Index atoms = resolve_atoms(options.atoms_per_class, stats);
+  // Each option takes its value from the first row that applies and has one.
+  const std::vector<std::pair<bool, Settings>> presets{
+      // Approximated LLC weighs its few neighbours almost equally.
+      {chosen<Coder>(options.coder) == Coder::printed, shortlist(10, 3, 1e-3)},
+      {chosen<Coder>(options.coder) == Coder::printed,
+       {{"shape", "flat"}, {"power", 1.0}, {"repair_scope", "none"}, {"metric", "euclidean"}}},
+      // Only a long, even shortlist reaches the few atoms of rare classes.
+      {stats.is_table() && seeks_rare_classes(options, stats), shortlist(100, 3, 100)},
+      // Any atoms can rebuild so few values, so nearness must decide.
+      {stats.is_table(), shortlist(40, 1, 1)},
+      {stats.is_table(),
+       {{"power", 1.0}, {"repair_scope", "none"}, {"metric", "lda"}, {"shrinkage", 0.01}}},
+      {stats.non_negative, {{"power", 0.5}}},
+      // LDA has classes - 1 axes. Where that is few, SLSDA's further axes are worth their cost.
+      {stats.classes <= 20, {{"metric", "slsda"}}},
+      // With an atom per sample the codes are known from the start, so nothing alternates.
+      {*options.atoms_per_class < stats.largest_class, {{"gamma", 0.03}, {"rounds", 2}}},
+      {true, shortlist(40, 0.7, 0.03)},
+      {true, metric("lda", 0.1)},
+      {true, {{"alpha", 0.25}, {"gamma", 0.0}, {"rounds", 1}}},
+      {true, {{"shape", "auto"}, {"repair_scope", "queries"}}}};
+  for (const auto& [applies, defaults] : presets) {
+    for (AnyOption* option : options.fields()) {
+      if (applies && defaults.contains(option->key())) {
+        resolve(*option, defaults.at(option->key()));
+      }
+    }
+  }
+  limit(options.n_neighbors, atoms, "the number of atoms");
+}
+
+Search search_table(const LclrdOptions& options, const DataStats& stats) {
   // Tuning counts every sample alike, so a small gain may come at the rare classes' cost.
-  const double caution = seeks_rare_classes(options, shape) ? 0.02 : 0;
+  const double extra_margin = seeks_rare_classes(options, stats) ? 0.02 : 0;
   Search search{
       {{metric("lda", 0.3), metric("slsda", 0.1), metric("mixed", 0.1), metric("euclidean", 0.1)},
-       0.003 + caution},
-      preprocessing_stage(shape)};
+       0.003 + extra_margin},
+      preprocessing_stage(stats)};
   if (chosen<Coder>(options.coder) == Coder::shortlist) {
     search.push_back({{shortlist(15, 3, 100), shortlist(40, 1, 30), shortlist(100, 3, 3),
                        shortlist(40, 2, 0.3), shortlist(20, 1, 0.03)},
-                      0.001 + caution});
+                      0.001 + extra_margin});
   }
   return search;
 }
 
-Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
-  // Among curves, candidates tie or win by chance, so the weighing of views is all the tuning.
-  if (chosen<Coder>(options.coder) == Coder::printed || shape.of_curves) {
+Search search_lclrd(const LclrdOptions& options, const DataStats& stats) {
+  if (chosen<Coder>(options.coder) == Coder::printed) {
     return {};
   }
-  // A strong low rank pays where training samples are damaged or mislabelled, if a class has enough
-  // to show it.
-  const Stage low_rank = shape.largest_class < 8 ? Stage{} : Stage{grid({{"alpha", {1.0}}}), 0.02};
-  if (shape.role == Role::description) {
-    return {{{shortlist(30, 1, 0.05), shortlist(128, 2, 0.0005F)}}, {{metric("lda", 3)}, 0.002}};
-  }
-  if (shape.role == Role::values) {
-    return {{grid({{"repair_scope", {"all"}}}), 0.01},
-            {{metric("lda", 1), metric("mixed", 3)}},
-            {grid({{"power", {1.0}}}), 0.003},
-            {{shortlist(40, 1, 0.1), shortlist(128, 2, 0.0005F)}},
-            low_rank};
-  }
-  if (shape.is_table()) {
-    return search_table(options, shape);
+  if (stats.is_table()) {
+    return search_table(options, stats);
   }
   // Standardised columns overfit the default metric, so they are tried again with a stiffer one.
   const Settings standardised{
       {"power", 1.0}, {"scaling", "standard"}, {"metric", "lda"}, {"shrinkage", 3.0}};
   Search search{
       {grid({{"repair_scope", {"all"}}}), 0.003},
-      preprocessing_stage(shape),
+      preprocessing_stage(stats),
       {{metric("lda", 0.1), metric("lda", 1), metric("lda", 10), metric("slsda", 0.3),
         metric("mixed", 1), metric("euclidean", 0.1), standardised}},
       {grid({{"repair_threshold", {2.8, 4.5}}}), 0.001},
@@ -132,12 +92,14 @@ Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
   const bool may_use_all = options.coder.is_set()
                                ? chosen<Coder>(options.coder) == Coder::all
                                : !options.n_neighbors.is_set() && !options.locality.is_set() &&
-                                     shape.samples <= affordable_atoms;
+                                     stats.samples <= affordable_atoms;
   if (may_use_all) {
     search.push_back({grid({{"coder", {"all"}}, {"sigma", {1.0, 3.0}}}), 0.002});
   }
   search.push_back({grid({{"alpha", {0.0, 0.5}}}), 0.003});
-  search.push_back(low_rank);
+  // A strong low rank pays where training samples are damaged or mislabelled, if a class has enough
+  // to show it.
+  search.push_back({grid({{"alpha", {1.0}}}), 0.02, 8});
   return search;
 }
 
@@ -145,10 +107,10 @@ Search search_lclrd(const LclrdOptions& options, const Shape& shape) {
 
 Method lclrd_method() {
   return make_method<LclrdOptions>({.summary = "locality-constrained low-rank dictionary learning",
-                                    .settle = settle_lclrd,
+                                    .resolve_defaults = resolve_lclrd,
                                     .search = search_lclrd,
                                     .learn = learn_lclrd,
-                                    .open = open_lclrd,
+                                    .make_predictor = lclrd_predictor,
                                     .enroll = enroll_lclrd});
 }
 

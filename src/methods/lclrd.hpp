@@ -19,7 +19,7 @@ constexpr auto words_of(Coder /*choice*/) { return std::array{"shortlist", "all"
 State learn_lclrd(const LclrdOptions& options, Training& training);
 State enroll_lclrd(LclrdOptions& options, const State& earlier, Training& training,
                    const Indices& renumbering);
-std::unique_ptr<Predictor> open_lclrd(const LclrdOptions& options, const Shape& shape,
-                                      const State& state);
+std::unique_ptr<Predictor> lclrd_predictor(const LclrdOptions& options, const DataStats& stats,
+                                           const State& state);
 
 } // namespace vicinal

@@ -21,13 +21,14 @@ Mat metric_axes(const LclrdOptions& options, const Mat& atoms, const Classes& cl
 }
 
 Mat metric_axes(const LclrdOptions& options, const Mat& atoms, Classes classes,
-                const Copies& copies) {
-  if (copies.samples.rows() == 0) {
+                const Training& training) {
+  if (training.augmented.rows() == 0) {
     return metric_axes(options, atoms, classes);
   }
   classes.groups.clear();
-  classes.of.insert(classes.of.end(), copies.classes.of.begin(), copies.classes.of.end());
-  return metric_axes(options, stacked(atoms, copies.samples), classes);
+  classes.of.insert(classes.of.end(), training.augmented_classes.of.begin(),
+                    training.augmented_classes.of.end());
+  return metric_axes(options, vstack(atoms, training.augmented), classes);
 }
 
 Codes code_training_samples(const LclrdOptions& options, const Mat& samples, const Mat& atoms,
@@ -45,7 +46,7 @@ Codes code_training_samples(const LclrdOptions& options, const Mat& samples, con
   for (const Convergence& outcome : outcomes) {
     training.record("coding", outcome);
   }
-  return stacked(parts);
+  return vstack(parts);
 }
 
 /// Codes for the discriminative term. An atom per sample would explain each sample alone, so there
@@ -93,9 +94,9 @@ Mat repaired_together(const LclrdOptions& options, const Mat& samples) {
   return repaired;
 }
 
-State basis_state(const Mat& samples, const LclrdOptions& options, Role role) {
+State basis_state(const Mat& samples, const LclrdOptions& options, bool repairable) {
   const bool never_repaired =
-      role == Role::description && chosen<RepairScope>(options.repair_scope) == RepairScope::none;
+      !repairable && chosen<RepairScope>(options.repair_scope) == RepairScope::none;
   PooledBasis basis = never_repaired ? PooledBasis{samples.topRows(0), samples.topRows(0)}
                                      : learn_basis(samples, Random(*options.seed));
   State state;
@@ -114,7 +115,7 @@ Dictionary new_atoms(LclrdOptions options, const Mat& old_atoms, Training& train
   return learn_dictionary(
       options,
       chosen<RepairScope>(options.repair_scope) == RepairScope::all
-          ? Mat(repaired_together(options, stacked(old_atoms, given)).bottomRows(given.rows()))
+          ? Mat(repaired_together(options, vstack(old_atoms, given)).bottomRows(given.rows()))
           : given,
       training);
 }
@@ -127,14 +128,14 @@ State learn_lclrd(const LclrdOptions& options, Training& training) {
       chosen<RepairScope>(options.repair_scope) == RepairScope::all
           ? cache.step("repaired", [&] { return repaired_together(options, training.samples); })
           : training.samples;
-  State state = cache.step("basis", [&] { return basis_state(samples, options, training.role); });
+  State state =
+      cache.step("basis", [&] { return basis_state(samples, options, training.repairable); });
   state.add(cache.step("atoms",
                        [&] { return atom_state(learn_dictionary(options, samples, training)); }));
   const Mat& atoms = state.get("atoms");
   const Classes owners = state.classes("atom_classes", atoms.rows(), training.classes.count);
-  state.put("metric_axes", cache.step("metric", [&] {
-    return metric_axes(options, atoms, owners, training.copies);
-  }));
+  state.put("metric_axes",
+            cache.step("metric", [&] { return metric_axes(options, atoms, owners, training); }));
 
   // With an atom per sample the training codes are the identity, and equation 7 only sums each
   // class's coefficients.
@@ -165,7 +166,7 @@ State enroll_lclrd(LclrdOptions& options, const State& earlier, Training& traini
   if (training.samples.rows() > 0) {
     const Dictionary added = new_atoms(options, old_atoms, training, compact);
     for (Index c = 0; const Indices& members : added.classes.members()) {
-      atoms[c] = stacked(atoms[c], take_rows(added.atoms, members));
+      atoms[c] = vstack(atoms[c], take_rows(added.atoms, members));
       ++c;
     }
   }
@@ -176,10 +177,10 @@ State enroll_lclrd(LclrdOptions& options, const State& earlier, Training& traini
     state.put("classifier", Mat(joined.classes.indicator()));
   } else { // a compact dictionary varies too little to show what deviations are usual
     state = state.without({"repair_axes", "repair_deviations"});
-    state.add(basis_state(joined.atoms, options, training.role));
+    state.add(basis_state(joined.atoms, options, training.repairable));
     options.atoms_per_class = static_cast<int>(joined.classes.largest());
   }
-  state.put("metric_axes", metric_axes(options, joined.atoms, joined.classes, training.copies));
+  state.put("metric_axes", metric_axes(options, joined.atoms, joined.classes, training));
   state.add(atom_state(std::move(joined)));
   return state;
 }

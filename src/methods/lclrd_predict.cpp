@@ -16,20 +16,19 @@ const Mat* atom_distances(const State& state) {
 
 class LclrdPredictor : public Recogniser {
 public:
-  LclrdPredictor(const LclrdOptions& options, const Shape& shape, const State& state)
-      : options_(options), atoms_(state.get("atoms", State::any, shape.features)),
-        owners_(state.classes("atom_classes", atoms_.rows(), shape.classes)),
-
-        classifier_(state.has("classifier") ? &state.get("classifier", atoms_.rows(), shape.classes)
+  LclrdPredictor(const LclrdOptions& options, const DataStats& stats, const State& state)
+      : options_(options), atoms_(state.get("atoms", State::some, stats.features)),
+        owners_(state.classes("atom_classes", atoms_.rows(), stats.classes)),
+        classifier_(state.has("classifier") ? &state.get("classifier", atoms_.rows(), stats.classes)
                                             : nullptr),
-        coder_(options, atoms_, state.get("metric_axes", State::any, shape.features),
+        coder_(options, atoms_, state.get("metric_axes", State::any, stats.features),
                atom_distances(state)) {
     if (const Mat& axes = state.get("metric_axes"); axes.rows() > 0 && has_unit_rows(options)) {
       lengths_too_.emplace(atoms_, Metric::Space{axes});
     }
-    basis_.axes = state.get("repair_axes", State::any, shape.features);
+    basis_.axes = state.get("repair_axes", State::any, stats.features);
     basis_.deviations =
-        state.get("repair_deviations", PooledBasis::levels(basis_.axes.rows()), shape.features);
+        state.get("repair_deviations", PooledBasis::levels(basis_.axes.rows()), stats.features);
   }
 
   [[nodiscard]] Mat scores(const MatRef& samples) const override {
@@ -39,7 +38,7 @@ public:
     return code(cleaned(samples));
   }
 
-  [[nodiscard]] Opinion assess(const MatRef& samples) const override {
+  [[nodiscard]] Prediction assess(const MatRef& samples) const override {
     const Repaired clean = cleaned(samples);
     const Codes codes = code(clean);
     const Mat scores = class_scores(codes);
@@ -165,7 +164,6 @@ private:
   LclrdOptions options_;
   const Mat& atoms_;
   Classes owners_;
-
   const Mat* classifier_;
   LclrdCoder coder_;
   std::optional<Metric> lengths_too_;
@@ -174,9 +172,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Predictor> open_lclrd(const LclrdOptions& options, const Shape& shape,
-                                      const State& state) {
-  return std::make_unique<LclrdPredictor>(options, shape, state);
+std::unique_ptr<Predictor> lclrd_predictor(const LclrdOptions& options, const DataStats& stats,
+                                           const State& state) {
+  return std::make_unique<LclrdPredictor>(options, stats, state);
 }
 
 } // namespace vicinal

@@ -18,26 +18,23 @@ LclrdOptions as_lclrd(LlcOptions options) {
   return general;
 }
 
-Search search_llc(const LlcOptions& /*options*/, const Shape& shape) {
-  return {preprocessing_stage(shape),
-          {grid({{"n_neighbors", {5, 30, 100}}, {"locality", {0.003, 0.1}}})}};
-}
-
 } // namespace
 
 Method llc_method() {
   return make_method<LlcOptions>(
       {.summary = "locality-constrained linear coding",
-       .settle =
-           [](LlcOptions& options, const Shape& shape) {
-             limit(options.n_neighbors, settle_atoms(options.atoms_per_class, shape),
+       .resolve_defaults =
+           [](LlcOptions& options, const DataStats& stats) {
+             limit(options.n_neighbors, resolve_atoms(options.atoms_per_class, stats),
                    "the number of atoms");
            },
-       .search = search_llc,
+       .stages = {{grid({{"n_neighbors", {5, 30, 100}}, {"locality", {0.003, 0.1}}})}},
        .learn = [](const LlcOptions& options,
                    Training& training) { return learn_lclrd(as_lclrd(options), training); },
-       .open = [](const LlcOptions& options, const Shape& shape,
-                  const State& state) { return open_lclrd(as_lclrd(options), shape, state); },
+       .make_predictor =
+           [](const LlcOptions& options, const DataStats& stats, const State& state) {
+             return lclrd_predictor(as_lclrd(options), stats, state);
+           },
        .enroll =
            [](LlcOptions& options, const State& earlier, Training& training,
               const Indices& renumbering) {

@@ -17,11 +17,11 @@ std::vector<Method> ksvd_methods();
 std::vector<Method> regression_methods();
 std::vector<Method> dictionary_learners();
 
-/// A recipe's `open`, for a predictor that is constructed from the same three arguments.
+/// A recipe's `make_predictor`, for a predictor that is constructed from the same three arguments.
 template <class Kind>
-constexpr auto open_as =
-    [](const auto& options, const Shape& shape, const State& state) -> std::unique_ptr<Predictor> {
-  return std::make_unique<Kind>(options, shape, state);
+constexpr auto predictor_of = [](const auto& options, const DataStats& stats,
+                                 const State& state) -> std::unique_ptr<Predictor> {
+  return std::make_unique<Kind>(options, stats, state);
 };
 
 } // namespace vicinal

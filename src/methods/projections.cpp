@@ -7,10 +7,10 @@ namespace {
 
 class ProjectionPredictor : public SubspacePredictor {
 public:
-  ProjectionPredictor(const ProjectionOptions& options, const Shape& shape, const State& state)
-      : SubspacePredictor(options, shape, state, state.get("components").rows()),
-        mean_(state.get("mean", 1, shape.features)),
-        axes_(state.get("components", State::any, shape.features)) {}
+  ProjectionPredictor(const ProjectionOptions& options, const DataStats& stats, const State& state)
+      : SubspacePredictor(options, stats, state, state.get("components").rows()),
+        mean_(state.get("mean", 1, stats.features)),
+        axes_(state.get("components", State::any, stats.features)) {}
 
   [[nodiscard]] Mat transform(const MatRef& samples) const override {
     return times_t(Mat(samples.rowwise() - mean_), axes_);
@@ -40,20 +40,20 @@ State projection_state(ProjectionOptions& options, const Training& training, con
   return state;
 }
 
-template <class Options> void settle_projection(Options& options, const Shape& shape) {
-  resolve(options.n_components, static_cast<int>(shape.classes > 1 ? shape.classes - 1 : 32));
+template <class Options> void resolve_projection(Options& options, const DataStats& stats) {
+  resolve(options.n_components, static_cast<int>(stats.classes > 1 ? stats.classes - 1 : 32));
   if (std::is_same_v<Options, LdaOptions> || std::is_same_v<Options, FisherfacesOptions>) {
-    limit(options.n_components, shape.classes - 1, "one less than the number of classes");
+    limit(options.n_components, stats.classes - 1, "one less than the number of classes");
   }
-  limit(options.n_components, std::min(shape.samples - 1, shape.features), "the rank of the data");
+  limit(options.n_components, std::min(stats.samples - 1, stats.features), "the rank of the data");
   if constexpr (requires { options.n_neighbors; }) {
-    limit(options.n_neighbors, shape.samples - 1, "the number of other samples");
+    limit(options.n_neighbors, stats.samples - 1, "the number of other samples");
   }
   if constexpr (requires { options.n_between; }) {
-    limit(options.n_between, shape.samples - 1, "the number of other samples");
+    limit(options.n_between, stats.samples - 1, "the number of other samples");
   }
   if (std::is_same_v<Options, IsopOptions>) {
-    limit_pairs(Options::method, shape);
+    limit_pairs(Options::method, stats);
   }
 }
 
@@ -79,10 +79,11 @@ Method projection(const char* summary, bool needs_labels, Search own = {}) {
   return make_method<Options>(
       {.summary = summary,
        .needs_labels = needs_labels,
-       .settle = settle_projection<Options>,
-       .search = [own](const Options&, const Shape& shape) { return subspace_search(own, shape); },
+       .resolve_defaults = resolve_projection<Options>,
+       .search = [own](const Options&,
+                       const DataStats& stats) { return subspace_search(own, stats); },
        .learn = learn,
-       .open = open_as<ProjectionPredictor>});
+       .make_predictor = predictor_of<ProjectionPredictor>});
 }
 
 } // namespace

@@ -10,16 +10,18 @@
 namespace vicinal {
 namespace {
 
+using Rule = ResidualPredictor::Rule;
+
 Dictionary sample_dictionary(const CommonOptions& options, const Training& training) {
   return cluster_classes(on_sphere(training.samples, options), training.classes,
                          training.classes.largest(), 0);
 }
 
-void settle_lrc(LrcOptions& options, const Shape& shape) {
+void resolve_lrc(LrcOptions& options, const DataStats& stats) {
   // A class that spans the whole space would fit any sample.
   resolve(options.atoms_per_class,
-          static_cast<int>(std::min(shape.largest_class, (shape.features + 1) / 2)));
-  settle_atoms(options.atoms_per_class, shape);
+          static_cast<int>(std::min(stats.largest_class, (stats.features + 1) / 2)));
+  resolve_atoms(options.atoms_per_class, stats);
 }
 
 /// Least squares on a class's samples is a projection on their principal axes.
@@ -47,52 +49,44 @@ State learn_crc(const CrcOptions& options, Training& training) {
 Method lrc_method() {
   return make_method<LrcOptions>({
       .summary = "linear regression classification",
-      .settle = settle_lrc,
-      .search = [](const LrcOptions&, const Shape& shape) { return Search{power_stage(shape)}; },
+      .resolve_defaults = resolve_lrc,
+      .search = [](const LrcOptions&,
+                   const DataStats& stats) { return Search{power_stage(stats)}; },
       .learn = learn_lrc,
-      .open = [](const LrcOptions& options, const Shape& shape,
-                 const State& state) { return open_residual(options, shape, state, {}); },
+      .make_predictor = predictor_by<LrcOptions>([](const LrcOptions&) { return Rule{}; }),
   });
 }
 
 Method crc_method() {
   return make_method<CrcOptions>({
       .summary = "collaborative representation classification",
-      .settle = [](CrcOptions&, const Shape&) {},
-      .search =
-          [](const CrcOptions&, const Shape& shape) {
-            return Search{preprocessing_stage(shape), {grid({{"ridge", {1e-3, 0.1, 1.0}}})}};
-          },
+      .stages = {{grid({{"ridge", {1e-3, 0.1, 1.0}}})}},
       .learn = learn_crc,
-      .open =
-          [](const CrcOptions& options, const Shape& shape, const State& state) {
-            return open_residual(options, shape, state, {.relative = true});
-          },
+      .make_predictor =
+          predictor_by<CrcOptions>([](const CrcOptions&) { return Rule{.relative = true}; }),
   });
 }
 
-Search search_src(const SrcOptions& options, const Shape& shape) {
+Search search_src(const SrcOptions& options, const DataStats& stats) {
   return {
-      preprocessing_stage(shape),
+      preprocessing_stage(stats),
       {*options.error_term ? grid({{"beta", {2.0, 40.0}}}) : grid({{"sparsity", {0.01, 0.05}}})}};
 }
 
-std::unique_ptr<Predictor> open_src(const SrcOptions& options, const Shape& shape,
-                                    const State& state) {
-  return open_residual(options, shape, state,
-                       {.sparsity = *options.sparsity,
-                        .beta = *options.error_term ? std::optional(*options.beta) : std::nullopt,
-                        .max_sweeps = *options.max_iter});
+Rule src_rule(const SrcOptions& options) {
+  return {.sparsity = *options.sparsity,
+          .beta = *options.error_term ? std::optional(*options.beta) : std::nullopt,
+          .max_sweeps = *options.max_iter};
 }
 
 Method src_method() {
   return make_method<SrcOptions>({
       .summary = "sparse representation classification",
-      .settle = [](SrcOptions&, const Shape&) {},
+
       .search = search_src,
       .learn = [](const SrcOptions& options,
                   Training& training) { return atom_state(sample_dictionary(options, training)); },
-      .open = open_src,
+      .make_predictor = predictor_by(src_rule),
   });
 }
 
@@ -112,70 +106,66 @@ State learn_lrr(const LrrOptions& options, Training& training) {
   return state;
 }
 
-std::unique_ptr<Predictor> open_lrr(const LrrOptions& options, const Shape& shape,
-                                    const State& state) {
-  const Mat& atoms = sphere_atoms(options, shape, state);
+std::unique_ptr<Predictor> lrr_predictor(const LrrOptions& options, const DataStats& stats,
+                                         const State& state) {
+  const Mat& atoms = sphere_atoms(options, stats, state);
   const Mat& axes = state.get("axes", State::any, atoms.cols());
   const Representation representation{axes, state.get("axis_costs", 1, axes.rows()),
                                       state.get("axis_codes", axes.rows(), atoms.rows())};
-  return open_residual(
-      options, shape, state,
-      {.relative = true, .coder = [representation, beta = *options.beta](const Mat& points) {
-         return representation.code(points, beta);
-       }});
+  const auto coder = [representation, beta = *options.beta](const Mat& points) {
+    return representation.code(points, beta);
+  };
+  return std::make_unique<ResidualPredictor>(options, stats, state,
+                                             Rule{.relative = true, .coder = coder});
 }
 
 Method lrr_method() {
   return make_method<LrrOptions>({
       .summary = "low-rank representation",
       .needs_labels = false,
-      .settle =
-          [](LrrOptions& options, const Shape& shape) {
+      .resolve_defaults =
+          [](LrrOptions& options, const DataStats& stats) {
             // Below 1, a sample that is like no other counts as error. Few samples need more, as
             // each direction that tells them apart rests on one or two.
             resolve(options.beta,
-                    shape.classes > 0 ? std::max(3.0, 30 / std::sqrt(shape.samples)) : 0.6);
-            if (shape.classes == 0) {
+                    stats.classes > 0 ? std::max(3.0, 30 / std::sqrt(stats.samples)) : 0.6);
+            if (stats.classes == 0) { // subspaces pass through 0
               resolve(options.scaling, "unit");
-            } // subspaces pass through 0
+            }
           },
-      .search =
-          [](const LrrOptions&, const Shape& shape) {
-            return Search{preprocessing_stage(shape), {grid({{"beta", {0.6, 15.0}}})}};
-          },
+      .stages = {{grid({{"beta", {0.6, 15.0}}})}},
       .learn = learn_lrr,
-      .open = open_lrr,
+      .make_predictor = lrr_predictor,
   });
 }
 
-std::unique_ptr<Predictor> open_lcc(const LccOptions& options, const Shape& shape,
-                                    const State& state) {
-  const Mat& atoms = sphere_atoms(options, shape, state);
+std::unique_ptr<Predictor> lcc_predictor(const LccOptions& options, const DataStats& stats,
+                                         const State& state) {
+  const Mat& atoms = sphere_atoms(options, stats, state);
   const auto coder = [&atoms,
                       lasso = LassoCoder::of_atoms(atoms, *options.sparsity, {*options.max_iter})](
                          const Mat& points) {
     return lasso.code(times_t(points, atoms), NeighbourSearch(atoms).squared_distances(points))
         .codes;
   };
-  return open_residual(options, shape, state, {.coder = coder});
+  return std::make_unique<ResidualPredictor>(options, stats, state, Rule{.coder = coder});
 }
 
 Method lcc_method() {
   return make_method<LccOptions>({
       .summary = "local coordinate coding",
-      .settle = [](LccOptions& options,
-                   const Shape& shape) { settle_atoms(options.atoms_per_class, shape); },
-      .search =
-          [](const LccOptions&, const Shape& shape) {
-            return Search{preprocessing_stage(shape), {grid({{"sparsity", {0.003, 0.1}}})}};
+      .resolve_defaults =
+          [](LccOptions& options, const DataStats& stats) {
+            resolve_atoms(options.atoms_per_class, stats);
           },
+      .stages = {{grid({{"sparsity", {0.003, 0.1}}})}},
       .learn =
           [](const LccOptions& options, Training& training) {
             return atom_state(cluster_classes(on_sphere(training.samples, options),
                                               training.classes, *options.atoms_per_class,
                                               *options.seed));
           },
-      .open = open_lcc,
+      .make_predictor = lcc_predictor,
   });
 }
 

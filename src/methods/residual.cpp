@@ -16,15 +16,15 @@ Mat on_sphere(const MatRef& samples, const CommonOptions& options) {
   return points;
 }
 
-const Mat& sphere_atoms(const CommonOptions& options, const Shape& shape, const State& state) {
-  return state.get("atoms", State::any, shape.features + (has_unit_rows(options) ? 0 : 1));
+const Mat& sphere_atoms(const CommonOptions& options, const DataStats& stats, const State& state) {
+  return state.get("atoms", State::some, stats.features + (has_unit_rows(options) ? 0 : 1));
 }
 
-ResidualPredictor::ResidualPredictor(const CommonOptions& options, const Shape& shape,
+ResidualPredictor::ResidualPredictor(const CommonOptions& options, const DataStats& stats,
                                      const State& state, const Rule& rule)
-    : options_(options), rule_(rule), atoms_(sphere_atoms(options, shape, state)) {
+    : options_(options), rule_(rule), atoms_(sphere_atoms(options, stats, state)) {
   const Classes classes =
-      shape.classes > 0 ? state.classes("atom_classes", atoms_.rows(), shape.classes) : Classes{};
+      stats.classes > 0 ? state.classes("atom_classes", atoms_.rows(), stats.classes) : Classes{};
   if (!std::ranges::is_sorted(classes.of)) {
     fail("the model's atoms are not in order of class");
   }
@@ -37,7 +37,7 @@ ResidualPredictor::ResidualPredictor(const CommonOptions& options, const Shape& 
     analysis_ = &state.get("analysis", atoms_.rows(), atoms_.cols());
   }
   if (rule.mean_weight > 0) {
-    mean_codes_ = state.get("mean_codes", shape.classes, atoms_.rows());
+    mean_codes_ = state.get("mean_codes", stats.classes, atoms_.rows());
   }
 }
 

@@ -10,7 +10,7 @@ namespace vicinal {
 Mat on_sphere(const MatRef& samples, const CommonOptions& options);
 
 /// The atoms of a state, which are on that sphere.
-const Mat& sphere_atoms(const CommonOptions& options, const Shape& shape, const State& state);
+const Mat& sphere_atoms(const CommonOptions& options, const DataStats& stats, const State& state);
 
 /// The rivals' one classifier: the class whose atoms leave the smallest residual wins.
 class ResidualPredictor : public Predictor {
@@ -29,7 +29,7 @@ public:
     std::function<Mat(const Mat&)> coder = {};
   };
 
-  ResidualPredictor(const CommonOptions& options, const Shape& shape, const State& state,
+  ResidualPredictor(const CommonOptions& options, const DataStats& stats, const State& state,
                     const Rule& rule);
 
   [[nodiscard]] Mat scores(const MatRef& samples) const override;
@@ -50,10 +50,11 @@ private:
   Mat mean_codes_;
 };
 
-inline std::unique_ptr<Predictor> open_residual(const CommonOptions& options, const Shape& shape,
-                                                const State& state,
-                                                const ResidualPredictor::Rule& rule) {
-  return std::make_unique<ResidualPredictor>(options, shape, state, rule);
+/// A recipe's `make_predictor`, for a rule that follows from the options.
+template <class Options> auto predictor_by(ResidualPredictor::Rule (*rule)(const Options&)) {
+  return [rule](const Options& options, const DataStats& stats, const State& state) {
+    return std::make_unique<ResidualPredictor>(options, stats, state, rule(options));
+  };
 }
 
 } // namespace vicinal

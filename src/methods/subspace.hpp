@@ -9,7 +9,7 @@ namespace vicinal {
 /// Predicts by the nearest training sample, in the space that `transform` leads to.
 class SubspacePredictor : public Predictor {
 public:
-  SubspacePredictor(const ProjectionOptions& options, const Shape& shape, const State& state,
+  SubspacePredictor(const ProjectionOptions& options, const DataStats& stats, const State& state,
                     Index dimensions);
 
   [[nodiscard]] Mat scores(const MatRef& samples) const override;
@@ -24,9 +24,9 @@ private:
 };
 
 /// `own` are the stages for the method's own options.
-Search subspace_search(const Search& own, const Shape& shape);
+Search subspace_search(const Search& own, const DataStats& stats);
 
 /// For the methods that hold a number for each pair of samples.
-void limit_pairs(const char* method, const Shape& shape);
+void limit_pairs(const char* method, const DataStats& stats);
 
 } // namespace vicinal

@@ -1,7 +1,6 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "model/model_impl.hpp"
-#include "selection/calibration.hpp"
 #include "selection/groups.hpp"
 
 namespace vicinal {
@@ -20,27 +19,25 @@ Labels spelled_as(const Schema& schema, Labels labels) {
 
 /// A file of format 1 keeps no samples, but its atoms are close to them.
 Model::Impl with_samples(Model::Impl model) {
-  if (!model.kept.state.has("samples")) {
-    const Branch& values = model.pipeline.values();
+  if (!model.support.state.has("samples")) {
+    const FittedEstimator& values = model.pipeline.values();
     Mat atoms = values.recogniser().atoms();
     for (auto atom : atoms.rowwise()) {
       atom = values.preprocessing.restore(
           atom,
-          Row::Constant(atoms.cols(),
-                        model.calibration.get("value_range", 1, 2).cwiseAbs().maxCoeff() / 2));
+          Row::Constant(atoms.cols(), model.calibration.value_range.cwiseAbs().maxCoeff() / 2));
     }
     const Examples examples{atoms, values.recogniser().atom_classes()};
-    model.kept = Kept::of(model.kept.layout, examples, 0);
-
-    model.ledger.enter(examples, false);
+    model.support = SupportSet::of(model.support.input, examples, 0);
+    model.index.enter(examples, false);
   }
   return model;
 }
 
 /// The kept samples of the classes that stay, and then the added ones.
-std::pair<Mat, Classes> joined(const Kept& kept, const Examples& added,
+std::pair<Mat, Classes> joined(const SupportSet& support, const Examples& added,
                                const Indices& renumbering) {
-  const Examples before = kept.examples(std::ssize(renumbering));
+  const Examples before = support.examples(std::ssize(renumbering));
   Indices rows = all_indices(before.samples.rows());
   std::erase_if(rows, [&](Index i) { return renumbering[before.classes.of[i]] < 0; });
   Classes classes{take(renumbering, take(before.classes.of, rows)), added.classes.count,
@@ -49,30 +46,43 @@ std::pair<Mat, Classes> joined(const Kept& kept, const Examples& added,
     classes.of.push_back(added.classes.of[i]);
     classes.groups.push_back(before.samples.rows() + added.classes.group_of(i));
   }
-  return {stacked(take_rows(before.samples, rows), added.samples), classes};
+  return {vstack(take_rows(before.samples, rows), added.samples), classes};
 }
 
-/// Adds atoms to each voice, with its preprocessing and options as they are, and calibrates anew.
+/// For a model that lacks some of its samples: adds atoms to each view, with its preprocessing and
+/// options as they are, and calibrates anew.
 void extend(Model::Impl& model, Examples all, const Examples& added, const Indices& renumbering) {
   Pipeline& pipeline = model.pipeline;
   const CommonOptions common = common_options(pipeline.values().settings);
   group_duplicates(model, all);
-  model.kept = Kept::of(model.kept.layout, all, *common.seed, model.kept.state);
-  pipeline.kind = model.kept.kind();
-  for (const std::vector<View> offered = pipeline.kind->views(); Voice & voice : pipeline.voices) {
-    voice.view = *std::ranges::find(offered, voice.view.name, &View::name);
+  model.support = SupportSet::of(model.support.input, all, *common.seed, model.support.state);
+  pipeline.kind = model.support.kind();
+  for (const std::vector<View> offered = pipeline.kind->views();
+       ViewModel & own : pipeline.models) {
+    own.view = *std::ranges::find(offered, own.view.name, &View::name);
   }
-  const Examples examples = model.kept.examples(added.classes.count);
+  const Examples examples = model.support.examples(added.classes.count);
   const ViewedExamples kept(*pipeline.kind, pipeline.views(), examples, common);
   const ViewedExamples newcomers(*pipeline.kind, pipeline.views(), added, common);
-  for (Voice& voice : pipeline.voices) {
-    const Examples& own = kept.of(voice.view);
-    voice.branch = voice.branch.enroll(newcomers.of(voice.view), renumbering,
-                                       {own.copies, own.classes.subset(own.originals)});
+  for (ViewModel& own : pipeline.models) {
+
+    own.estimator = own.estimator.enroll(newcomers.of(own.view), renumbering, kept.of(own.view));
   }
-  const Row sizes = model.ledger.sizes(added.classes.count);
-  model.adopt(calibrate(pipeline, kept, sizes), sizes, Mat(model.calibration.get("value_range")));
-  describe_voices(pipeline, model.report);
+  model.report.validation_accuracy = calibrate(model, kept, model.index.sizes(added.classes.count));
+  describe_views(pipeline, model.report);
+}
+
+/// For a model that holds all its samples: fits every view anew.
+void refit(Model::Impl& model, const Examples& all) {
+  // What suited half the samples may not suit them all.
+  const bool has_doubled = all.samples.rows() / 2.0 > static_cast<double>(model.tuned_on);
+  // The user's options give way to the data's limits, since a class may have gone.
+  fit_pipeline(model, all, *model.pipeline.values().method, {{}, model.asked.given}, has_doubled);
+  if (has_doubled) {
+    model.tuned_on = all.samples.rows();
+    model.note(Note::Type::decision,
+               "the samples have more than doubled, so the model was tuned again");
+  }
 }
 
 Model revised(const Model::Impl& old, const Labels& names, const Examples& offered,
@@ -80,38 +90,32 @@ Model revised(const Model::Impl& old, const Labels& names, const Examples& offer
   Model::Impl model = with_samples(old);
   model.notes.clear();
   model.report.notes.clear();
-  model.ledger.renumber(renumbering);
-  const Indices rows = model.ledger.enter(offered, true);
+  model.classes = names;
+  std::erase_if(model.asked.class_weights,
+                [&](const auto& entry) { return std::ranges::count(names, entry.first) == 0; });
+  model.index.renumber(renumbering);
+  const Indices rows = model.index.enter(offered, true);
   if (const Index known = offered.samples.rows() - std::ssize(rows); known > 0) {
-    model.note(Note::Type::decision,
-               Message("passed over ", known, " samples that the model has already"));
+    model.note(Note::Type::decision, "passed over ", known, " samples that the model has already");
   }
   if (!rows.empty() || names != old.classes) {
     const Mat fresh = take_rows(offered.samples, rows);
     const Examples added{fresh, offered.classes.subset(rows)};
-    const auto [samples, classes] = joined(model.kept, added, renumbering);
-    model.classes = names;
-    // What suited half the samples may not suit them all.
-    if (model.tuned_on > 0 && samples.rows() > 2 * model.tuned_on &&
-        samples.rows() == model.ledger.lines.rows()) {
-      Model::Impl refitted = fitted_model({samples, classes}, names, model.schema,
-                                          *model.pipeline.values().method, model.choices);
-      refitted.ledger = model.ledger; // kept samples are mended, and so have other fingerprints
-      refitted.note(Note::Type::decision,
-                    Message("the samples have more than doubled, so the model was tuned again"));
-      model = std::move(refitted);
+    const auto [samples, classes] = joined(model.support, added, renumbering);
+    if (model.tuned_on > 0 && samples.rows() == model.index.lines.rows()) {
+      refit(model, {samples, classes});
     } else {
       extend(model, {samples, classes}, added, renumbering);
     }
   }
-  return Model(std::make_shared<Model::Impl>(std::move(model)));
+  return finished(std::move(model));
 }
 
 } // namespace
 
 Model Model::enroll(const TrainingSet& data, const Context& context) const {
   const RunScope scope(context);
-  std::ignore = impl_->pipeline.values().recogniser();
+  impl_->require_recogniser();
   Mat samples = take_rows(mapped(data.samples), impl_->query_rows(data.samples));
   if (samples.hasNaN()) {
     samples = impl_->repairer().filled(samples);
@@ -129,7 +133,7 @@ Model Model::enroll(const TrainingSet& data, const Context& context) const {
 
 Model Model::without(const Labels& unwanted, const Context& context) const {
   const RunScope scope(context);
-  std::ignore = impl_->pipeline.values().recogniser();
+  impl_->require_recogniser();
   Labels known = classes();
   const Indices gone = number_classes(spelled_as(schema(), unwanted), known).of;
   if (known.size() > classes().size()) {
@@ -140,7 +144,9 @@ Model Model::without(const Labels& unwanted, const Context& context) const {
   for (const std::string& name : classes()) {
     const bool stays = std::ranges::count(gone, std::ssize(renumbering)) == 0;
     renumbering.push_back(stays ? std::ssize(names) : -1);
-    names.insert(names.end(), stays ? 1 : 0, name);
+    if (stays) {
+      names.push_back(name);
+    }
   }
   if (names.size() < 2) {
     fail("a model needs at least two classes; enrol another before you remove this one");

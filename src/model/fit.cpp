@@ -1,16 +1,15 @@
 #include "base/fail.hpp"
+#include "base/image_shape.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "base/unicode.hpp"
-#include "kinds/kinds.hpp"
 #include "methods/methods.hpp"
 #include "model/model_impl.hpp"
-#include "selection/calibration.hpp"
 #include "selection/groups.hpp"
 #include "selection/tuning.hpp"
 #include "vicinal/limits.hpp"
 
-#include <unordered_map>
+#include <numeric>
+#include <utility>
 
 namespace vicinal {
 namespace {
@@ -44,39 +43,40 @@ void check_training_set(const TrainingSet& data, const Method& method) {
   require_finite(data.samples);
 }
 
-/// Tunes and fits the method on one view.
-std::pair<Voice, Tuned> fit_voice(const Method& method, Choices choices, const View& view,
-                                  const Examples& examples, const CommonOptions& common,
-                                  const Settings& of_values) {
-  if (examples.role == Role::description) { // these are about the samples' own values
-    for (const char* key : {"power", "scaling"}) {
-      choices.given.erase(key);
-    }
-    choices.suggested.clear();
-    if (method.is_recogniser &&
-        of_values.contains("alpha")) { // wrong labels are wrong in every view
-      choices.suggested["alpha"] = of_values.at("alpha");
+/// Fits the method on one view. Options go by: the user, tuning, the view's preset, the method.
+std::pair<ViewModel, Tuned>
+fit_view(const Method& method, Choices choices, const View& view, const Examples& examples,
+         const Settings& of_values,
+         const std::function<Tuned(const Settings&, const Preset&)>& tuner) {
+  const Preset preset =
+      view.presets.contains(method.info.name) ? view.presets.at(method.info.name) : Preset{};
+  if (view.describe) { // the user's are about the samples' own values
+    choices.given["power"] = 1.0;
+    choices.given["scaling"] = "unit";
+  }
+  for (const std::string& key : preset.inherited) {
+    if (of_values.contains(key)) {
+      choices.suggested.emplace(key, of_values.at(key));
     }
   }
   Settings fixed = choices.given;
   fixed.insert(choices.suggested.begin(), choices.suggested.end());
-  const Tuned tuned = *common.tune && examples.classes.count > 1
-                          ? tune(method, fixed, examples, *common.seed)
-                          : Tuned{};
+  const Tuned tuned = tuner(fixed, preset);
   choices.suggested.insert(tuned.settings.begin(), tuned.settings.end());
+  choices.suggested.insert(preset.defaults.begin(), preset.defaults.end());
   report_progress("fitting", 0, 1);
-  return {{view, Branch::fit(method, choices, examples, all_indices(examples.samples.rows())),
-           view.weight},
+  const Indices rows = all_indices(examples.samples.rows());
+  return {{view, FittedEstimator::fit(method, choices, examples, rows), tuned.settings, view.prior},
           tuned};
 }
 
 void suggest_encoder(Model::Impl& model) {
-  const Layout& layout = model.kept.layout;
-  if (model.schema.image && layout.picture() && !model.schema.encoder &&
-      layout.image.size() >= 1024 && model.report.validation_accuracy.value_or(1) < 0.8) {
+  const InputKind& input = model.support.input;
+  if (model.schema.image && input.picture() && !model.schema.encoder &&
+      input.image.size() >= 1024 && model.report.validation_accuracy.value_or(1) < 0.8) {
     model.note(Note::Type::warning,
-               Message("the held-out accuracy is low; if these are ordinary photographs, try ",
-                       Hint{"encoder", "dinov2-small"}));
+               "the held-out accuracy is low; if these are ordinary photographs, try ",
+               Hint{"encoder", "dinov2-small"});
   }
 }
 
@@ -86,106 +86,92 @@ void group_duplicates(Model::Impl& model, Examples& examples) {
   if (const Index joined =
           examples.classes.count > 0 ? join_duplicates(examples.samples, examples.classes) : 0;
       joined > 0) {
-    model.note(Note::Type::decision,
-               Message(joined, " samples are duplicates or near duplicates of others, so each is "
-                               "held out with its original"));
+    model.note(Note::Type::decision, joined,
+               " samples are duplicates or near duplicates of others, so each is held out with its "
+               "original");
   }
 }
 
-Model::Impl fitted_model(Examples examples, const Labels& names, const Schema& schema,
-                         const Method& method, Choices choices) {
-  const Index samples = examples.samples.rows();
-  Model::Impl model;
-  model.classes = names;
-  model.schema = schema;
-  model.tuned_on = samples;
+void fit_pipeline(Model::Impl& model, Examples examples, const Method& method,
+                  const Choices& choices, bool tune_views) {
+  const Indices rows = all_indices(examples.samples.rows());
   const CommonOptions common =
-      common_options(method.settle(choices, shape_of(examples, all_indices(samples))));
-  const Layout layout = *common.shape == "auto"
-                            ? Layout::find(examples.samples, schema)
-                            : Layout::parse(*common.shape, examples.samples.cols(), schema);
-  choices.given["shape"] = layout.text();
-  model.choices = {choices.given, {}, choices.class_weights};
+      common_options(method.resolve_defaults(choices, stats_of(examples, rows)));
+  const InputKind input = InputKind::parse(*common.shape, examples.samples.cols(), model.schema);
   group_duplicates(model, examples);
-  model.kept = method.is_recogniser || layout.type != Layout::Type::flat
-                   ? Kept::of(layout, examples, *common.seed)
-                   : Kept{layout, {}};
-  if (method.is_recogniser) {
-    model.ledger.enter(examples, false);
-  }
+  model.support = method.is_recogniser || input.type != InputKind::Type::flat
+                      ? SupportSet::of(input, examples, *common.seed)
+                      : SupportSet{input, {}};
 
-  Pipeline& pipeline = model.pipeline = {model.kept.kind(), {}, chosen<Step>(common.skip)};
+  const Pipeline earlier = std::exchange(
+      model.pipeline, {model.support.kind(), {}, chosen<Step>(common.skip), default_gate(input)});
+  Pipeline& pipeline = model.pipeline;
   std::vector<View> views = pipeline.kind->views();
-  views.resize(pipeline.skipped == Step::views ? 1 : views.size());
+  if (pipeline.skipped == Step::views) {
+    views.resize(1);
+  }
   const ViewedExamples viewed(*pipeline.kind, views, examples, common);
   Tuned of_values;
   for (const View& view : views) {
-    auto [voice, tuned] =
-        fit_voice(method, choices, view, viewed.of(view), common, of_values.settings);
-    of_values = pipeline.voices.empty() ? tuned : of_values;
-    pipeline.voices.push_back(std::move(voice));
+    const auto tuner = [&](const Settings& fixed, const Preset& preset) -> Tuned {
+      for (const ViewModel& before : earlier.models) {
+        if (!tune_views && before.view.name == view.name) {
+          return {before.tuned, model.report.tuned};
+        }
+      }
+      return *common.tune && examples.classes.count > 1
+                 ? tune(method, fixed, preset, viewed.of(view), *common.seed, views.size() > 1)
+                 : Tuned{};
+    };
+    auto [fitted, tuned] =
+        fit_view(method, choices, view, viewed.of(view), of_values.settings, tuner);
+    if (pipeline.models.empty()) {
+      of_values = tuned;
+    }
+    pipeline.models.push_back(std::move(fitted));
   }
+
   model.report.validation_accuracy = of_values.accuracy;
-  if (!names.empty() && (choices.calibrated || layout.type != Layout::Type::flat)) {
-    const Row sizes = examples.classes.sizes();
-    const Calibration calibration = calibrate(pipeline, viewed, sizes, of_values.sharpness);
-    const auto values = examples.samples.leftCols(layout.features - layout.embedding);
-    model.adopt(calibration, sizes, Mat{{values.minCoeff(), values.maxCoeff()}});
-    model.report.validation_accuracy = views.size() > 1 ? calibration.accuracy : of_values.accuracy;
+  if (method.is_recogniser) {
+    const auto values = examples.samples.leftCols(input.features - input.embedding);
+    model.calibration.value_range = Row{{values.minCoeff(), values.maxCoeff()}};
   }
-  for (const auto& entry : of_values.settings) {
-    model.report.tuned[entry.first] = pipeline.values().settings.at(entry.first);
+  if (!model.classes.empty() && (choices.calibrated || pipeline.fuses())) {
+    const auto accuracy =
+        calibrate(model, viewed, examples.classes.sizes(), of_values.inverse_temperature);
+    if (views.size() > 1 || (*common.tune && !of_values.accuracy)) {
+      model.report.validation_accuracy = accuracy;
+    }
   }
-  describe_voices(pipeline, model.report);
+  model.report.tuned = of_values.compared;
+  for (auto& [key, value] : model.report.tuned) {
+    value = pipeline.values().settings.at(key);
+  }
+  describe_views(pipeline, model.report);
   suggest_encoder(model);
-  return model;
 }
 
-bool takes_photographs(const std::string& method, const Settings& settings) {
-  constexpr Shape any_pictures{
+void read_for_fit(ReadOptions& options, const std::string& method, const Settings& settings) {
+  constexpr DataStats any_pictures{
       .samples = 100, .features = 1024, .classes = 10, .largest_class = 10};
-  return find_method(method).settle({{}, settings}, any_pictures).at("shape") == Value("auto");
+  const std::string shape =
+      to_string(find_method(method).resolve_defaults({{}, settings}, any_pictures).at("shape"));
+  options.shape = parse_image_shape(shape);
+  options.photographs = shape == "auto" || options.shape;
 }
 
-void describe_voices(const Pipeline& pipeline, FitReport& report) {
-  double total = 0;
+void describe_views(const Pipeline& pipeline, FitReport& report) {
+  const double total = std::transform_reduce(pipeline.models.begin(), pipeline.models.end(), 0.0,
+                                             std::plus(), std::mem_fn(&ViewModel::weight));
   report.solvers.clear();
-  for (const Voice& voice : pipeline.voices) {
-    total += voice.weight;
-    for (SolverReport solver : voice.branch.solvers) {
-      solver.name = prefix_of(voice.view) + solver.name;
+  report.views.clear();
+  for (const ViewModel& model : pipeline.models) {
+    report.views[model.view.name] = model.weight / total;
+    for (SolverReport solver : model.estimator.solvers) {
+      solver.name = prefix_of(model.view) + solver.name;
       report.solvers.push_back(solver);
     }
   }
-  report.views.clear();
-  for (const Voice& voice : pipeline.voices) {
-    report.views[voice.view.name] = voice.weight / total;
-  }
-}
-
-Classes number_classes(const Labels& labels, Labels& names) {
-  std::unordered_map<std::string, Index> numbers;
-  // An old model may have two spellings of a name as two classes, so exact matches come first.
-  for (const bool exact : {true, false}) {
-    for (Index c = 0; c < std::ssize(names); ++c) {
-      numbers.emplace(exact ? names[c] : comparable(names[c]), c);
-    }
-  }
-  Classes classes;
-  for (const std::string& label : labels) {
-    const auto [entry, is_new] =
-        numbers.try_emplace(numbers.contains(label) ? label : comparable(label), std::ssize(names));
-    if (is_new) {
-      names.push_back(label);
-    }
-    if (std::ssize(names) > limits::classes) {
-      fail("the data has more than ", limits::classes,
-           " classes, which is the limit; are the labels the right column?");
-    }
-    classes.of.push_back(entry->second);
-  }
-  classes.count = std::ssize(names);
-  return classes;
 }
 
 void require_finite(MatrixView samples, bool may_fall_short) {
@@ -225,16 +211,28 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
   });
   const RunScope scope(context);
   check_training_set(data, found);
-  Labels names;
-  Classes classes = number_classes(data.labels, names);
-  if (names.size() == 1 && found.info.needs_labels) {
-    fail("the data has only one class, '", names.front(), "'; ", method, " needs at least two");
+  Model::Impl model;
+  Examples examples{mapped(data.samples), number_classes(data.labels, model.classes)};
+  if (model.classes.size() == 1 && found.info.needs_labels) {
+    fail("the data has only one class, '", model.classes.front(), "'; ", method,
+         " needs at least two");
   }
-  classes.groups = number_groups(data.groups);
+  examples.classes.groups = number_groups(data.groups);
   try {
-    const Model model(std::make_shared<Model::Impl>(
-        fitted_model({mapped(data.samples), classes}, names, data.schema, found, choices)));
-    return {model, model.report()};
+    const DataStats stats = stats_of(examples, all_indices(data.samples.rows));
+    choices.given["shape"] = found.resolve_defaults(choices, stats).at("shape");
+    if (choices.given["shape"] == Value("auto")) {
+      choices.given["shape"] = InputKind::find(examples.samples, data.schema).text();
+    }
+    model.schema = data.schema;
+    model.asked = {choices.given, {}, choices.class_weights};
+    model.tuned_on = data.samples.rows;
+    if (found.is_recogniser) {
+      model.index.enter(examples, false);
+    }
+    fit_pipeline(model, examples, found, choices, true);
+    const Model fitted = finished(std::move(model));
+    return {fitted, fitted.report()};
   } catch (const std::bad_alloc&) {
     fail("the fit ran out of memory; set tune=false, or ", memory_advice());
   }

@@ -1,7 +1,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "model/model_impl.hpp"
-#include "selection/softmax.hpp"
+#include "pipeline/batches.hpp"
 
 namespace vicinal {
 namespace {
@@ -15,9 +15,9 @@ void require_classes(const Model::Impl& model) {
 } // namespace
 
 Indices Model::Impl::query_rows(MatrixView samples) const {
-  if (samples.cols != kept.layout.features) {
+  if (samples.cols != support.input.features) {
     fail("the samples have ", samples.cols, " features, but the model was trained on ",
-         kept.layout.features);
+         support.input.features);
   }
   if (samples.rows <= 0) {
     fail("there are no samples");
@@ -28,51 +28,52 @@ Indices Model::Impl::query_rows(MatrixView samples) const {
 
 std::string prefix_of(const View& view) { return view.describe ? view.name + "/" : ""; }
 
-Repairer Model::Impl::repairer() const {
-  std::ignore = pipeline.values().recogniser();
-  return {pipeline, calibration.get("value_range", 1, 2)};
-}
-
-State Model::Impl::state() const {
-  State all = calibration;
-  if (ledger.lines.rows() > 0) {
-    all.put("ledger", ledger.lines);
+Model finished(Model::Impl model) {
+  model.arrays = model.calibration.state();
+  if (model.index.lines.rows() > 0) {
+    model.arrays.put("ledger", model.index.lines);
   }
-  all.add(kept.state, "kept/");
-  for (const Voice& voice : pipeline.voices) {
-    all.add(voice.branch.state, prefix_of(voice.view));
+  model.arrays.add(model.support.state, "kept/");
+  for (const ViewModel& own : model.pipeline.models) {
+    model.arrays.add(own.estimator.state, prefix_of(own.view));
   }
-  return all;
+  return Model(std::make_shared<Model::Impl>(std::move(model)));
 }
 
 bool FitReport::converged() const { return std::ranges::all_of(solvers, &SolverReport::converged); }
 
-Indices Model::Impl::winners(MatrixView samples) const {
-  require_classes(*this);
-  const Indices rows = query_rows(samples);
+const std::vector<Note>& notes_of(const Model& model) { return Model::Impl::of(model).notes; }
+
+const Pipeline& pipeline_of(const Model& model) { return Model::Impl::of(model).pipeline; }
+
+Indices winners(const Model& model, MatrixView samples, const Context& context) {
+  const RunScope scope(context);
+  const Model::Impl& impl = Model::Impl::of(model);
+  require_classes(impl);
+  const Indices rows = impl.query_rows(samples);
   Indices found(rows.size());
   for_batches(mapped(samples), rows, [&](Index first, const Mat& batch) {
-    const Mat own = scores(batch);
-    for (Index i = 0; i < own.rows(); ++i) {
-      found[first + i] = argmax(own, i);
+    const Mat scores = impl.calibration.with_offsets(impl.pipeline.scores(batch));
+    for (Index i = 0; i < scores.rows(); ++i) {
+      found[first + i] = argmax(scores, i);
     }
   });
   return found;
 }
 
 Labels Model::predict(MatrixView samples, const Context& context) const {
-  const RunScope scope(context);
-  return take(classes(), impl_->winners(samples));
+  return take(classes(), winners(*this, samples, context));
 }
 
 Matrix Model::scores(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   require_classes(*impl_);
-  return map_batches(mapped(samples), impl_->query_rows(samples),
-                     [&](const Mat& batch) { return impl_->scores(batch); });
+  return map_batches(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {
+    return impl_->calibration.with_offsets(impl_->pipeline.scores(batch));
+  });
 }
 
-bool Model::has_probabilities() const { return impl_->calibration.has("sharpness"); }
+bool Model::has_probabilities() const { return impl_->calibration.inverse_temperature.size() > 0; }
 
 Matrix Model::probabilities(MatrixView samples, const Context& context) const {
   require_classes(*impl_);
@@ -81,28 +82,30 @@ Matrix Model::probabilities(MatrixView samples, const Context& context) const {
          " is from release 0.1, which gave it no probabilities; train it again");
   }
   const RunScope scope(context);
-  const float sharpness = impl_->calibration.get("sharpness", 1, 1)(0, 0);
-  return map_batches(mapped(samples), impl_->query_rows(samples),
-                     [&](const Mat& batch) { return softmax(impl_->scores(batch), sharpness); });
+  return map_batches(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {
+    return impl_->calibration.probabilities(impl_->pipeline.scores(batch));
+  });
 }
 
 Matrix Model::transform(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   const Pipeline& pipeline = impl_->pipeline;
-  return map_batches(mapped(samples), impl_->query_rows(samples),
-                     [&](const Mat& batch) { return pipeline.transform(batch); });
+  return map_batches(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {
+    return pipeline.values().predictor->transform(
+        pipeline.models.front().prepared(pipeline.best_hypothesis(batch)));
+  });
 }
 
 const std::string& Model::method() const { return impl_->pipeline.values().method->info.name; }
 const Settings& Model::settings() const { return impl_->pipeline.values().settings; }
 const FitReport& Model::report() const { return impl_->report; }
 const Labels& Model::classes() const { return impl_->classes; }
-Index Model::n_features() const { return impl_->kept.layout.features; }
+Index Model::n_features() const { return impl_->support.input.features; }
 const Schema& Model::schema() const { return impl_->schema; }
 
 std::map<std::string, MatrixView> Model::arrays() const {
   std::map<std::string, MatrixView> views;
-  for (const State state = impl_->state(); const auto& [name, values] : state.arrays()) {
+  for (const auto& [name, values] : impl_->arrays.arrays()) {
     views[name] = viewed(*values);
   }
   return views;

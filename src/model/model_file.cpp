@@ -1,7 +1,6 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "kinds/kinds.hpp"
 #include "methods/methods.hpp"
 #include "model/json.hpp"
 #include "model/model_impl.hpp"
@@ -10,101 +9,143 @@
 #include "vicinal/limits.hpp"
 
 #include <fstream>
+#include <set>
 
 namespace vicinal {
 namespace {
 
-Model::Impl restore(const Json& description, const State& state) {
-  const auto classes = description.at("classes").get<Labels>();
-  const auto schema = description.at("schema").get<Schema>();
-  const Shape shape{.features = description.at("n_features").get<Index>(),
-                    .classes = std::ssize(classes)};
-  const auto plausible = [](Index size) { return size >= 1 && size <= limits::features; };
-  const ImageShape image = schema.image.value_or(ImageShape{1, shape.features});
-  const auto is_plausible = [&](const ImageShape& size) {
-    return plausible(size.height) && plausible(size.width) && plausible(size.channels) &&
-           plausible(size.size());
-  };
-  if (!is_plausible(image) || !plausible(shape.features) ||
-      (schema.encoder &&
-       !(is_plausible(schema.encoder->input) && plausible(schema.encoder->features))) ||
-      !schema.describes(shape.features)) {
-    fail("the model's schema does not match its size");
-  }
-  const Method& method = find_method(description.at("method"));
-  const CommonOptions common = common_options(settings_from_json(description.at("options")));
-  const Kept kept{Layout::parse(*common.shape, shape.features, schema), state.within("kept/")};
-  Pipeline pipeline{kept.kind(), {}, chosen<Step>(common.skip)};
-  for (std::size_t s = 0; s < pipeline.cautions.size(); ++s) {
-    pipeline.cautions[s] = description.at("cautions").at(s);
-  }
-  const auto calibrated = Model::Impl::calibrated;
-  for (const View& view : pipeline.kind->views()) {
-    if (const Json& voices = description.at("views");
-        !view.describe || voices.contains(view.name)) {
-      const Json& voice = voices.at(view.name);
-      const Settings settings =
-          settings_from_json(view.describe ? voice.at("options") : description.at("options"));
-      pipeline.voices.push_back(
-          {view,
-           Branch(method, settings, {.features = view.features, .classes = shape.classes},
-                  state.within(prefix_of(view)).without(calibrated).without({"ledger"})),
-           voice.at("weight"), voice.at("usual_familiarity"), voice.at("usual_misfit")});
-    }
-  }
-  State calibration;
-  for (const char* name : calibrated) {
-    if (state.has(name)) {
-      calibration.put(name, state.get(name));
-    }
-  }
-  const Json& asked = description.at("asked");
-  return {pipeline,
-          kept,
-          calibration,
-          classes,
-          schema,
-          description.at("report").get<FitReport>(),
-          {state.has("ledger") ? state.get("ledger", State::any, 3) : Mat(0, 3)},
-          {settings_from_json(asked.at("options")),
-           {},
-           asked.at("class_weights").get<std::map<std::string, double>>()},
-          asked.at("samples")};
+[[noreturn]] void malformed(std::string_view part = "description") {
+  fail("the model's ", part, " is malformed; train it again");
 }
 
-Json voices_to_json(const Pipeline& pipeline) {
-  Json voices;
-  for (const Voice& voice : pipeline.voices) {
-    Json& own = voices[voice.view.name] = {{"weight", voice.weight},
-                                           {"usual_familiarity", voice.usual_familiarity},
-                                           {"usual_misfit", voice.usual_misfit}};
-    if (voice.view.describe) {
-      own["options"] = settings_to_json(voice.branch.settings);
+bool is_plausible(Index size) { return size >= 1 && size <= limits::features; }
+bool is_plausible(const ImageShape& size) {
+  return is_plausible(size.height) && is_plausible(size.width) && is_plausible(size.channels) &&
+         is_plausible(size.size());
+}
+
+bool is_plausible(const Schema& schema, Index features) {
+  const auto& encoder = schema.encoder;
+  return is_plausible(features) && (!schema.image || is_plausible(*schema.image)) &&
+         (!encoder || (is_plausible(encoder->input) && is_plausible(encoder->features))) &&
+         schema.describes(features);
+}
+
+/// An option that came after the file takes its default, which must do as earlier releases did.
+Settings with_defaults(const Json& stored, const Method& method, Index features) {
+  Settings settings = settings_from_json(stored);
+  std::erase_if(settings, [](const auto& entry) { return entry.second == Value(); });
+  if (settings.size() < method.info.options.size()) {
+    settings.merge(method.resolve_defaults({{}, settings}, {1000, features, 10, 100}));
+  }
+  return settings;
+}
+
+ViewModel restore_view(const View& view, const Json& stored, const Method& method,
+                       const Json& options, Index classes, const State& state) {
+  const DataStats stats{.features = view.features, .classes = classes};
+  ViewModel model{
+      view, FittedEstimator(method, with_defaults(options, method, view.features), stats, state)};
+  model.tuned = settings_from_json(stored.at("tuned"));
+  model.weight = stored.at("weight");
+  model.usual_familiarity = stored.at("usual_familiarity");
+  model.usual_residual = stored.at("usual_misfit");
+  for (const float value : {model.weight, model.usual_familiarity, model.usual_residual}) {
+    if (!(value > 0 && value < 1e15F)) {
+      malformed();
     }
   }
-  return voices;
+  return model;
+}
+
+Model::Impl restore(const Json& description, State state) {
+  for (const auto& [name, values] : state.arrays()) {
+    if (!values->allFinite()) {
+      malformed("array '" + name + "'");
+    }
+  }
+  Model::Impl model;
+  description.at("classes").get_to(model.classes);
+  description.at("schema").get_to(model.schema);
+  description.at("report").get_to(model.report);
+  model.asked.given = settings_from_json(description.at("asked").at("options"));
+  description.at("asked").at("class_weights").get_to(model.asked.class_weights);
+  description.at("asked").at("samples").get_to(model.tuned_on);
+  const Index classes = std::ssize(model.classes);
+  const Index features = description.at("n_features");
+
+  const Method& method = find_method(description.at("method"));
+  if (!is_plausible(model.schema, features) || (classes < 2 && method.info.needs_labels) ||
+      std::ssize(std::set(model.classes.begin(), model.classes.end())) != classes) {
+    malformed();
+  }
+
+  const CommonOptions common =
+      common_options(with_defaults(description.at("options"), method, features));
+  model.support = {InputKind::parse(*common.shape, features, model.schema), state.within("kept/")};
+  model.calibration = Calibration::extract(state, classes);
+  model.index = SampleIndex::extract(state, classes);
+  if (method.is_recogniser && (model.calibration.value_range.size() == 0 ||
+                               model.calibration.inverse_temperature.size() == 0)) {
+    malformed("calibration");
+  }
+  if (classes > 0 && !model.support.state.arrays().empty()) {
+    std::ignore = model.support.examples(classes);
+  }
+
+  Pipeline& pipeline = model.pipeline;
+  pipeline.kind = model.support.kind();
+  pipeline.skipped = chosen<Step>(common.skip);
+  description.at("gate").at("coefficients").get_to(pipeline.gate.coefficients);
+  description.at("gate").at("log_penalties").get_to(pipeline.gate.log_penalties);
+  pipeline.gate.coefficients.merge(default_gate(model.support.input).coefficients);
+  for (const View& view : pipeline.kind->views()) {
+    if (const Json& views = description.at("views"); !view.describe || views.contains(view.name)) {
+      const Json& stored = views.at(view.name);
+      pipeline.models.push_back(restore_view(view, stored, method,
+                                             (view.describe ? stored : description).at("options"),
+                                             classes, state.within(prefix_of(view))));
+    }
+  }
+  return model;
+}
+
+Json views_to_json(const Pipeline& pipeline) {
+  Json views;
+  for (const ViewModel& model : pipeline.models) {
+    Json& own = views[model.view.name] = {{"weight", model.weight},
+                                          {"tuned", settings_to_json(model.tuned)},
+                                          {"usual_familiarity", model.usual_familiarity},
+                                          {"usual_misfit", model.usual_residual}};
+    if (model.view.describe) {
+      own["options"] = settings_to_json(model.estimator.settings);
+    }
+  }
+  return views;
 }
 
 } // namespace
 
 void Model::save(std::ostream& stream) const {
-  const Json description{{"method", method()},
-                         {"options", settings_to_json(settings())},
-                         {"classes", classes()},
-                         {"n_features", n_features()},
-                         {"schema", schema()},
-                         {"report", report()},
-                         {"views", voices_to_json(impl_->pipeline)},
-                         {"cautions", impl_->pipeline.cautions},
-                         {"asked",
-                          {{"options", settings_to_json(impl_->choices.given)},
-                           {"class_weights", impl_->choices.class_weights},
-                           {"samples", impl_->tuned_on}}}};
+  const Gate& gate = impl_->pipeline.gate;
+  const Json description{
+      {"method", method()},
+      {"options", settings_to_json(settings())},
+      {"classes", classes()},
+      {"n_features", n_features()},
+      {"schema", schema()},
+      {"report", report()},
+      {"views", views_to_json(impl_->pipeline)},
+      {"gate", {{"coefficients", gate.coefficients}, {"log_penalties", gate.log_penalties}}},
+      {"asked",
+       {{"options", settings_to_json(impl_->asked.given)},
+        {"class_weights", impl_->asked.class_weights},
+        {"samples", impl_->tuned_on}}}};
   try {
     write_tensor_file(stream, {{{"vicinal_format", std::to_string(current_format)},
                                 {"written_by", version()},
                                 {"model", description.dump()}},
-                               impl_->state()});
+                               impl_->arrays});
   } catch (const Json::type_error&) {
     fail("a label or column name is not UTF-8 text; rename it");
   }
@@ -118,24 +159,21 @@ Model Model::load(std::istream& stream) {
   const Context context;
   const RunScope scope(context);
   auto [metadata, state] = read_tensor_file(stream);
-  const auto format = known_format(metadata["vicinal_format"]);
-  if (!format) {
+  const int format =
+      metadata["vicinal_format"].size() == 1 ? metadata["vicinal_format"][0] - '0' : 0;
+  if (format < 1 || format > current_format) {
     fail("the model is in format ", metadata["vicinal_format"], ", from Vicinal ",
          metadata["written_by"], "; this is Vicinal ", version(), ", so upgrade to open it");
   }
-  constexpr const char* malformed = "the model's description is malformed; train it again";
   try {
-    return Model(
-        std::make_shared<Impl>(restore(upgraded(Json::parse(metadata["model"]), *format), state)));
+    Json description = Json::parse(metadata["model"]);
+    upgrade(description, state, format);
+    return finished(restore(description, state));
   } catch (const OptionError& error) {
     fail("the model is from a newer Vicinal (", metadata["written_by"],
          "), so upgrade to open it: ", error.what());
   } catch (const Json::exception&) {
-    fail(malformed);
-  } catch (const std::bad_variant_access&) {
-    fail(malformed);
-  } catch (const std::out_of_range&) {
-    fail(malformed);
+    malformed();
   }
 }
 

@@ -2,8 +2,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "model/model_impl.hpp"
-#include "pipeline/repair.hpp"
-#include "selection/softmax.hpp"
+#include "pipeline/batches.hpp"
 
 namespace vicinal {
 
@@ -13,22 +12,30 @@ bool Model::is_recogniser() const {
 
 Assessment Model::assess(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
-  std::ignore = impl_->pipeline.values().recogniser();
+  impl_->require_recogniser();
   const Indices rows = impl_->query_rows(samples);
-  const float sharpness = impl_->calibration.get("sharpness", 1, 1)(0, 0);
   const Index count = std::ssize(classes());
   Assessment found{{samples.rows, count, std::vector<float>(samples.rows * count)},
                    std::vector<float>(samples.rows)};
   for_batches(mapped(samples), rows, [&](Index first, const Mat& batch) {
-    const auto [scores, familiarity, misfit] = impl_->assess(batch);
-    mapped(found.probabilities).middleRows(first, batch.rows()) = softmax(scores, sharpness);
-    Row::Map(&found.familiarity[first], batch.rows()) = familiarity;
+    const Prediction own = impl_->pipeline.assess(batch);
+    mapped(found.probabilities).middleRows(first, batch.rows()) =
+        impl_->calibration.probabilities(own.scores);
+    Row::Map(&found.familiarity[first], batch.rows()) = impl_->calibration.familiarity(own);
   });
   return found;
 }
 
+Matrix familiarities(const Model& model, MatrixView samples, const Context& context) {
+  const RunScope scope(context);
+  const Model::Impl& impl = Model::Impl::of(model);
+  return map_batches(mapped(samples), impl.query_rows(samples), [&](const Mat& batch) {
+    return Mat(impl.calibration.familiarity(impl.pipeline.assess(batch)).transpose());
+  });
+}
+
 float Model::rejection_threshold(double false_rejection_rate) const {
-  std::ignore = impl_->pipeline.values().recogniser();
+  impl_->require_recogniser();
   if (!(false_rejection_rate > 0 && false_rejection_rate < 1)) {
     fail<OptionError>("a false-rejection rate of ", false_rejection_rate,
                       " is not allowed: give a share between 0 and 1, as in 0.05");
@@ -38,18 +45,17 @@ float Model::rejection_threshold(double false_rejection_rate) const {
     fail("a threshold needs a sample that can be held out; enrol another sample of some class, or "
          "a third class");
   }
-  const Mat& held_out = impl_->calibration.get("familiarities");
+  const Row& held_out = impl_->calibration.familiarities;
   const auto below = static_cast<Index>(
       std::lround(false_rejection_rate * static_cast<double>(held_out.cols() + 1)));
   return held_out(0, std::clamp<Index>(below, 1, held_out.cols()) - 1);
 }
 
 double Model::least_rejection_rate() const {
-  std::ignore = impl_->pipeline.values().recogniser();
-  const State& state = impl_->calibration;
+  impl_->require_recogniser();
+
   // A new sample is as likely to fall in any of the gaps between the held-out ones, or beyond them.
-  return 1 / static_cast<double>(
-                 1 + (state.has("familiarities") ? state.get("familiarities", 1).cols() : 0));
+  return 1 / static_cast<double>(1 + impl_->calibration.familiarities.size());
 }
 
 std::vector<Note> doubts_about(const Model& model, double false_rejection_rate) {

@@ -1,7 +1,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "model/model_impl.hpp"
-#include "selection/calibration.hpp"
+#include "selection/cross_fit.hpp"
 #include "selection/folds.hpp"
 #include "selection/groups.hpp"
 #include "selection/softmax.hpp"
@@ -24,34 +24,22 @@ std::vector<Suspect> find_suspects(const TrainingSet& data, const Settings& sett
   }
 
   report_progress("checking each sample against the others", 0, 1);
-
   const Model::Impl& whole = Model::Impl::of(model);
   const ViewedExamples viewed(*whole.pipeline.kind, whole.pipeline.views(), examples,
                               common_options(model.settings()));
-  const auto judge = [&](const Pipeline& fitted, const Mat& batch, const Indices& rows) {
-    const Mat repaired = Repairer(fitted, whole.calibration.get("value_range")).repaired(batch);
-    const Mat probabilities =
-        softmax(fitted.scores(batch), whole.calibration.get("sharpness")(0, 0));
-    Mat found(batch.rows(), 3);
-    for (Index i = 0; i < batch.rows(); ++i) {
-      found.row(i) << static_cast<float>(argmax(probabilities, i)),
-          probabilities(i, examples.classes.of[rows[i]]),
-          (repaired.row(i).array() != batch.row(i).head(repaired.cols()).array())
-              .cast<float>()
-              .mean();
-    }
-    return found;
-  };
-  const Mat found = HeldOut(whole.pipeline, viewed, folds).map(judge);
-
   constexpr float even_odds = 0.08F; // the damage at which a sample is as likely bad as good
-  std::vector<Suspect> suspects;
-  for (Index i = 0; const Index row : tested_rows(folds)) {
-    const auto [likeliest, belief, damage] = std::array{found(i, 0), found(i, 1), found(i, 2)};
-    suspects.push_back({row, names[static_cast<Index>(likeliest)],
-                        std::max(1 - belief, damage / (damage + even_odds)), damage});
-    ++i;
-  }
+  const CrossFit cross_fit(whole.pipeline, viewed, folds);
+  std::vector<Suspect> suspects(cross_fit.rows.size());
+  cross_fit.for_each([&](const Pipeline& fitted, const Mat& batch, const Indices& places) {
+    const Mat repaired = Repairer(fitted, whole.calibration.value_range).repaired(batch);
+    const Mat shares = softmax(fitted.scores(batch), whole.calibration.inverse_temperature[0]);
+    for (Index i = 0; const Index place : places) {
+      const float damage = (repaired.row(i).array() != batch.row(i).array()).cast<float>().mean();
+      const float doubt =
+          std::max(1 - shares(i, cross_fit.truth[place]), damage / (damage + even_odds));
+      suspects[place] = {cross_fit.rows[place], names[argmax(shares, i++)], doubt, damage};
+    }
+  });
   std::ranges::stable_sort(suspects, std::greater(), &Suspect::doubt);
   return suspects;
 }

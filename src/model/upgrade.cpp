@@ -1,19 +1,8 @@
 #include "model/upgrade.hpp"
 
-#include "methods/methods.hpp"
-
 namespace vicinal {
 
-std::optional<int> known_format(const std::string& text) {
-  for (int format = 1; format <= current_format; ++format) {
-    if (text == std::to_string(format)) {
-      return format;
-    }
-  }
-  return std::nullopt;
-}
-
-Json upgraded(Json description, int format) {
+void upgrade(Json& description, State& state, int format) {
   if (format < 2) { // a model had one view, of values in no known order
     description.at("options")["shape"] = "flat";
     description["views"]["values"] = {{"weight", 1}, {"usual_familiarity", 1}, {"usual_misfit", 1}};
@@ -23,13 +12,24 @@ Json upgraded(Json description, int format) {
     description["asked"] = {
         {"options", Json::object()}, {"class_weights", Json::object()}, {"samples", 0}};
   }
-  // An option that came after the file takes its default, which must do as earlier releases did.
-  Settings options = settings_from_json(description.at("options"));
-  for (const AnyOption& option : find_method(description.at("method")).info.options) {
-    options.emplace(option.key(), option.value());
+  if (format < 3) { // the gate had no names, and takes today's coefficients
+    description["gate"] = {{"coefficients", Json::object()}, {"log_penalties", Json::object()}};
+    const bool is_signal = description.at("options").at("shape") == "signal";
+    const Labels corrections{"registering", is_signal ? "levelling" : "uncovering"};
+    const auto penalties = description.value("cautions", std::vector<float>());
+    for (std::size_t k = 0; k < std::min(penalties.size(), corrections.size()); ++k) {
+      description["gate"]["log_penalties"][corrections[k]] = penalties[k];
+    }
+    // Only the values' tuning was reported.
+    for (Json& view : description.at("views")) {
+      view["tuned"] = Json::object();
+    }
+    description["views"].at("values")["tuned"] = description.at("report").at("tuned");
+    state = state.without({"kept/roughness"});
+    if (state.has("kept/background") && state.get("kept/background").hasNaN()) {
+      state = state.without({"kept/background"});
+    }
   }
-  description["options"] = settings_to_json(options);
-  return description;
 }
 
 } // namespace vicinal

@@ -1,15 +1,13 @@
 #pragma once
 
 #include "model/json.hpp"
+#include "pipeline/state.hpp"
 
 namespace vicinal {
 
-inline constexpr int current_format = 2;
+inline constexpr int current_format = 3;
 
-/// Nothing for a format that is newer than this release.
-std::optional<int> known_format(const std::string& text);
-
-/// A model's description as the current format has it. The model answers as it did.
-Json upgraded(Json description, int format);
+/// Brings a model's description and arrays to the current format.
+void upgrade(Json& description, State& state, int format);
 
 } // namespace vicinal

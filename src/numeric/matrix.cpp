@@ -27,7 +27,7 @@ Mat take_rows(const MatRef& matrix, const Indices& rows) {
   return taken;
 }
 
-Mat stacked(const MatRef& top, const MatRef& bottom) {
+Mat vstack(const MatRef& top, const MatRef& bottom) {
   Mat both(top.rows() + bottom.rows(), bottom.cols());
   if (top.rows() > 0) {
     both.topRows(top.rows()) = top;
@@ -36,14 +36,14 @@ Mat stacked(const MatRef& top, const MatRef& bottom) {
   return both;
 }
 
-Mat beside(const MatRef& left, const MatRef& right) {
+Mat hstack(const MatRef& left, const MatRef& right) {
   Mat both(left.rows(), left.cols() + right.cols());
   both.leftCols(left.cols()) = left;
   both.rightCols(right.cols()) = right;
   return both;
 }
 
-Codes stacked(const std::vector<Codes>& parts) {
+Codes vstack(const std::vector<Codes>& parts) {
   Index rows = 0;
   Index entries = 0;
   for (const Codes& part : parts) {

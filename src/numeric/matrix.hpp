@@ -37,9 +37,9 @@ inline MatrixView viewed(const Mat& m) { return {m.data(), m.rows(), m.cols()}; 
 Matrix exported(const MatRef& values);
 
 Mat take_rows(const MatRef& matrix, const Indices& rows);
-Mat stacked(const MatRef& top, const MatRef& bottom);
-Mat beside(const MatRef& left, const MatRef& right);
-Codes stacked(const std::vector<Codes>& parts);
+Mat vstack(const MatRef& top, const MatRef& bottom);
+Mat hstack(const MatRef& left, const MatRef& right);
+Codes vstack(const std::vector<Codes>& parts);
 Row column_means(const MatRef& matrix);
 /// The mean squared distance of the rows from their mean.
 float total_variance(const MatRef& matrix);

@@ -3,10 +3,14 @@
 
 #include "base/message.hpp"
 #include "base/parallel.hpp"
+#include "kinds/kinds.hpp"
+#include "model/front_end.hpp"
 #include "model/json.hpp"
-#include "model/model_impl.hpp"
 #include "pages/thumbnails.hpp"
+#include "pipeline/batches.hpp"
+#include "pipeline/pipeline.hpp"
 #include "projection/layout.hpp"
+#include "selection/groups.hpp"
 
 namespace vicinal {
 namespace {
@@ -19,9 +23,11 @@ constexpr Index most_map_points = 3000;
 class Report {
 public:
   Report(const Model& model, const Dataset& data, const Context& context)
-      : model_(model), pipeline_(Model::Impl::of(model).pipeline), data_(data), context_(context),
-        thumbnails_(data, Model::Impl::of(model).kept.layout.picture()), names_(model.classes()),
-        truth_(number_classes(data.labels, names_).of),
+      : model_(model), pipeline_(pipeline_of(model)),
+        input_(InputKind::parse(to_string(model.settings().at("shape")), model.n_features(),
+                                model.schema())),
+        data_(data), context_(context), thumbnails_(data, input_.picture()),
+        names_(model.classes()), truth_(number_classes(data.labels, names_).of),
         scores_(model.has_probabilities() ? model.probabilities(data.samples, context)
                                           : model.scores(data.samples, context)) {
     for (Index i = 0; i < scores_.rows; ++i) {
@@ -78,10 +84,10 @@ private:
     Random random(0);
     const Indices rows = random.choose(all_indices(scores_.rows), most_map_points);
     Matrix points = map_batches(mapped(MatrixView(data_.samples)), rows, [&](const Mat& batch) {
-      const Voice& voice = *std::ranges::max_element(pipeline_.voices, {}, &Voice::weight);
-      return model_.is_recogniser()
-                 ? voice.branch.recogniser().places(voice.prepared(pipeline_.best_look(batch)))
-                 : pipeline_.scores(batch);
+      const ViewModel& main = *std::ranges::max_element(pipeline_.models, {}, &ViewModel::weight);
+      return model_.is_recogniser() ? main.estimator.recogniser().places(
+                                          main.prepared(pipeline_.best_hypothesis(batch)))
+                                    : pipeline_.scores(batch);
     });
     const Mat places = plane_layout(mapped(points), random);
     Json dots = Json::array();
@@ -93,9 +99,25 @@ private:
   }
 
   [[nodiscard]] Row values_of_atom(Index atom) const {
-    const Branch& values = pipeline_.values();
+    const FittedEstimator& values = pipeline_.values();
     return values.preprocessing.restore(values.recogniser().atoms().row(atom),
                                         Row::Ones(values.features));
+  }
+
+  /// Where the atoms are the samples, every view counts.
+  [[nodiscard]] Mat atom_weights(const Mat& samples) const {
+    const Hypothesis best = pipeline_.best_hypothesis(samples);
+    const Recogniser& values = pipeline_.values().recogniser();
+    Mat sum = Mat::Zero(samples.rows(), values.atoms().rows());
+    float total = 0;
+    for (const ViewModel& model : pipeline_.models) {
+      const Mat own = model.estimator.predictor->transform(model.prepared(best));
+      if (own.cols() == sum.cols() && (values.has_atom_per_sample() || !model.view.describe)) {
+        sum += model.weight * own;
+        total += model.weight;
+      }
+    }
+    return sum / total;
   }
 
   /// Returns the key under which the page finds the atom.
@@ -144,8 +166,6 @@ private:
     return all;
   }
 
-  [[nodiscard]] const Layout& layout() const { return Model::Impl::of(model_).kept.layout; }
-
   /// A signal, its repair and its best matches on one scale, each match at the gain and offset that
   /// fit best.
   [[nodiscard]] Json overlay(const Row& sample, const Row& repaired, const Indices& atoms) const {
@@ -169,7 +189,7 @@ private:
 
   Json explanation(const Mat& sample) {
     const Row repaired = mapped(MatrixView(model_.repair(viewed(sample), context_)));
-    const Matrix code = exported(pipeline_.explain(sample));
+    const Matrix code = exported(atom_weights(sample));
     Indices order = all_indices(code.cols);
     std::ranges::stable_sort(order, std::greater(), [&](Index atom) { return code(0, atom); });
     Json atoms = Json::array();
@@ -179,20 +199,21 @@ private:
     Json stages{{"repair", thumbnails_.sample(repaired)},
                 {"errors", thumbnails_.errors(sample - repaired)},
                 {"atoms", atoms}};
-    if (layout().type == Layout::Type::signal) {
+    if (input_.type == InputKind::Type::signal) {
       stages["overlay"] = overlay(sample, repaired,
                                   take(order, all_indices(std::min<Index>(std::ssize(atoms), 3))));
-    } else if (layout().picture()) {
-      const Look look = pipeline_.best_look(sample);
-      stages["mended"] = thumbnails_.sample(pipeline_.first_look(sample).smooth);
-      stages["registered"] = thumbnails_.sample(look.smooth);
-      stages["ignored"] = thumbnails_.encoded(look.samples.array().isNaN().cast<float>());
+    } else if (input_.picture()) {
+      const Hypothesis best = pipeline_.best_hypothesis(sample);
+      stages["mended"] = thumbnails_.sample(pipeline_.kind->first_hypothesis(sample).smooth);
+      stages["registered"] = thumbnails_.sample(best.smooth);
+      stages["ignored"] = thumbnails_.encoded(best.samples.array().isNaN().cast<float>());
     }
     return stages;
   }
 
   const Model& model_;
   const Pipeline& pipeline_;
+  InputKind input_;
   const Dataset& data_;
   const Context& context_;
   Thumbnails thumbnails_;

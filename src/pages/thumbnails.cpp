@@ -20,7 +20,7 @@ Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known) {
   const Index shrink = 1 + (std::max(from_.height, from_.width) - 1) / (is_picture ? 64 : 800);
   to_ = {std::max<Index>(from_.height / shrink, 1), std::max<Index>(from_.width / shrink, 1),
          from_.channels};
-  if (!is_picture && Shape{.features = samples.cols()}.is_table() &&
+  if (!is_picture && DataStats{.features = samples.cols()}.is_table() &&
       samples.rows() > 1) { // each in its own units
     low_ = samples.colwise().minCoeff();
     high_ = samples.colwise().maxCoeff();

@@ -14,8 +14,4 @@ void for_batches(const MatRef& samples, const Indices& rows,
 Matrix map_batches(const MatRef& samples, const Indices& rows,
                    const std::function<Mat(const Mat&)>& step);
 
-/// The same, for a step that fetches a batch's rows, of that many features, itself.
-Matrix map_rows(const Indices& rows, Index features,
-                const std::function<Mat(const Indices&)>& step);
-
 } // namespace vicinal

@@ -31,7 +31,7 @@ private:
     Value value;
     std::shared_ptr<std::atomic<bool>> was_read = std::make_shared<std::atomic<bool>>();
   };
-  struct Step {
+  struct Entry {
     Settings depends_on;
     std::any result;
   };
@@ -41,7 +41,7 @@ private:
   [[nodiscard]] Settings read_so_far() const;
 
   std::map<std::string, Watched> watched_;
-  std::map<std::string, Step> steps_;
+  std::map<std::string, Entry> steps_;
 };
 
 } // namespace vicinal

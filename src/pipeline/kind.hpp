@@ -1,20 +1,17 @@
 #pragma once
 
-#include "base/choices.hpp"
 #include "numeric/random.hpp"
-#include "pipeline/state.hpp"
-#include "vicinal/dataset.hpp"
-
-#include <functional>
+#include "pipeline/fusion.hpp"
+#include "pipeline/method.hpp"
 
 namespace vicinal {
 
-/// One way of seeing a batch of samples: as they lie, say, or moved into place.
-struct Look {
-  [[nodiscard]] Look rows(const Indices& chosen) const;
-  void set_row(Index row, const Look& other, Index from);
+/// A guess at what a batch of samples would be without their damage.
+struct Hypothesis {
+  [[nodiscard]] Hypothesis rows(const Indices& chosen) const;
+  void set_row(Index row, const Hypothesis& other, Index from);
 
-  /// With the damage mended that is certain, and NaN for what is to be ignored.
+  /// With NaN for what is to be ignored.
   Mat samples;
   /// Also denoised, and without NaNs, for the views that would spread an error.
   Mat smooth;
@@ -22,51 +19,50 @@ struct Look {
   Mat poses;
   /// How noisy each was, from 0 to about 1.
   Row noise;
-  /// The logarithm of the kind's belief in this look of each, where 0 is the sample as it lies.
-  Row belief;
-  /// What a network made of each. No look changes it.
+  /// What a network made of each. No correction changes it.
   Mat embedding;
+  /// What the correction that made it tells the gate.
+  Features features = {};
+};
+
+/// Makes another hypothesis from the first.
+struct Correction {
+  std::string name;
+  Step step;
+  /// It is for the samples whose residual is at least this many times the usual one.
+  float trigger;
+  std::function<Hypothesis(Hypothesis)> apply;
 };
 
 /// A way to turn samples into the rows that a method codes.
 struct View {
   std::string name;
   Index features;
-  /// Empty for the samples' own values.
-  std::function<Mat(const Look&)> describe = {};
-  /// Its say, before held-out samples show its worth.
-  float weight = 1;
-  /// Noise takes its say down by up to a factor of e to this power.
-  float fragility = 0;
-  /// A search whose look it cannot make sense of.
+  /// Empty for the samples' own values. Others are on one scale, and free of gross errors.
+  std::function<Mat(const Hypothesis&)> describe = {};
+  /// Its weight, before held-out samples show its worth.
+  float prior = 1;
+  /// By method, how to fit these rows.
+  std::map<std::string, Preset> presets = {};
+  /// A correction whose hypothesis it cannot make sense of.
   std::optional<Step> blind_after = {};
-  /// Whether it depends on where things lie, and so can tell a good look from a bad one.
-  bool placed = true;
-  /// It is of a curve, such as a spectrum. Their classes differ by little, and vary by less.
-  bool of_curves = false;
+  /// Whether it depends on where things lie, and so can tell a good hypothesis from a bad one.
+  bool spatial = true;
 
-  [[nodiscard]] Mat rows(const Look& look) const {
-    return describe ? describe(look) : look.samples;
+  [[nodiscard]] Mat rows(const Hypothesis& hypothesis) const {
+    return describe ? describe(hypothesis) : hypothesis.samples;
   }
 };
 
 /// What the samples are, and so which nuisances they suffer. Methods stay blind to those.
 class Kind : public std::enable_shared_from_this<Kind> {
 public:
-  /// Makes another look from the first.
-  struct Search {
-    Step step;
-    /// It is for the samples whose misfit is at least this many times the usual one.
-    float threshold;
-    std::function<Look(Look)> run;
-  };
-
   Kind() = default;
   Kind(const Kind&) = delete;
   Kind& operator=(const Kind&) = delete;
   virtual ~Kind() = default;
 
-  [[nodiscard]] Look first_look(const Mat& samples, Step skipped = Step::nothing) const;
+  [[nodiscard]] Hypothesis first_hypothesis(const Mat& samples, Step skipped = Step::nothing) const;
 
   /// How many of a sample's last features are a network's embedding of it.
   [[nodiscard]] virtual Index embedding() const { return 0; }
@@ -80,18 +76,18 @@ public:
   }
 
   /// Sound samples stay as they are.
-  virtual void mend(Look& /*look*/) const {}
-  /// In turn, for the samples that are still unfamiliar.
-  [[nodiscard]] virtual std::vector<Search> searches() const { return {}; }
-  /// Plausible variations, if any: row i is one of sample i % samples.
-  [[nodiscard]] virtual Mat copies(const Mat& samples, Random& /*random*/) const {
+  virtual void mend(Hypothesis& /*hypothesis*/) const {}
+  /// In turn, for the samples that are still unexplained.
+  [[nodiscard]] virtual std::vector<Correction> corrections() const { return {}; }
+  /// A plausible variation of each sample, or none at all.
+  [[nodiscard]] virtual Mat augment(const Mat& samples, Random& /*random*/) const {
     return samples.topRows(0);
   }
 
   /// The repair of the `given` samples, in their own frame. `corrected` and the costly `rebuilt`
-  /// are in that of the look: as the method repairs them, and as it explains them.
-  [[nodiscard]] virtual Mat patched(const Mat& /*given*/, const Look& /*look*/, Mat corrected,
-                                    const std::function<Mat()>& /*rebuilt*/) const {
+  /// are in that of the hypothesis: as the method repairs them, and as it explains them.
+  [[nodiscard]] virtual Mat patched(const Mat& /*given*/, const Hypothesis& /*hypothesis*/,
+                                    Mat corrected, const std::function<Mat()>& /*rebuilt*/) const {
     return corrected;
   }
 };

@@ -45,27 +45,24 @@ void resolve(AnyOption& option, const Value& value) {
   }
 }
 
-void resolve_preprocessing(CommonOptions& options, const Shape& shape) {
+void resolve_preprocessing(CommonOptions& options, const DataStats& stats) {
   resolve(options.shape, "flat");
   resolve(options.power, 1.0);
-  resolve(options.scaling, shape.is_table() ? "standard" : "unit");
+  resolve(options.scaling, stats.is_table() ? "standard" : "unit");
 }
 
-Stage preprocessing_stage(const Shape& shape) {
-  if (shape.role == Role::description) {
-    return {};
-  }
+Stage preprocessing_stage(const DataStats& stats) {
+
   Stage stage{grid({{"power", {1.0}}, {"scaling", {"unit", "standard"}}}), 0.003};
-  if (shape.non_negative) {
+  if (stats.non_negative) {
     stage.candidates.push_back(
-        {{"power", 0.5}, {"scaling", shape.is_table() ? "standard" : "unit"}});
+        {{"power", 0.5}, {"scaling", stats.is_table() ? "standard" : "unit"}});
   }
   return stage;
 }
 
-Stage power_stage(const Shape& shape) {
-  return {grid({{"power", {shape.non_negative && shape.role != Role::description ? 0.5 : 1.0}}}),
-          0.003};
+Stage power_stage(const DataStats& stats) {
+  return {grid({{"power", {stats.non_negative ? 0.5 : 1.0}}}), 0.003};
 }
 
 void apply_choices(const Choices& choices, const Fields& fields, std::string_view method) {

@@ -11,25 +11,16 @@
 
 namespace vicinal {
 
-/// What some rows are to their model.
-enum class Role {
-  only,       ///< the samples' values, and its one view
-  values,     ///< the same, among other views, so that less depends on them
-  description ///< another view: free of gross errors, and on one scale
-};
-
 /// What a method's defaults and candidates may depend on.
-struct Shape {
+struct DataStats {
   Index samples = 0;
   Index features = 0;
   Index classes = 0;
   Index largest_class = 0;
   bool non_negative = false;
-  Role role = Role::only;
-  bool of_curves = false;
 
   /// Few values are measurements in their own units; many are a picture, spectrum or embedding.
-  [[nodiscard]] bool is_table() const { return features < 32 && role != Role::description; }
+  [[nodiscard]] bool is_table() const { return features < 32; }
 };
 
 /// The user's settings, which are binding, and tuning's, which give way to limits.
@@ -43,19 +34,16 @@ struct Choices {
   bool calibrated = true;
 };
 
-struct Copies {
-  Mat samples;
-  Classes classes;
-};
-
 /// One run of a method on preprocessed samples.
 struct Training {
   const Mat& samples;
   const Classes& classes;
   /// Plausible variations of some samples, which show what does not matter. There may be none.
-  const Copies& copies;
+  const Mat& augmented;
+  const Classes& augmented_classes;
   Cache& cache;
-  Role role = Role::only;
+  /// Whether the model may be asked to repair such rows.
+  bool repairable = true;
   std::vector<SolverReport> solvers = {};
 
   void record(const std::string& solver, Convergence outcome);
@@ -66,8 +54,18 @@ struct Stage {
   std::vector<Settings> candidates;
   /// The least fall in validation loss that is worth the change.
   double margin = 0;
+  /// It is tried only where some class has this many samples.
+  Index least_class_size = 0;
 };
 using Search = std::vector<Stage>;
+
+/// What suits a method on some rows, in place of its own defaults and candidates.
+struct Preset {
+  Settings defaults = {};
+  std::optional<Search> search = {};
+  /// Options that keep what tuning chose for the model's first rows.
+  std::vector<std::string> inherited = {};
+};
 
 /// Every combination of the values.
 std::vector<Settings> grid(const std::map<std::string, std::vector<Value>>& values);
@@ -79,9 +77,9 @@ void limit(Option<int>& option, Index most, std::string_view reason);
 void resolve(AnyOption& option, const Value& value);
 
 /// The defaults and candidates of `power` and `scaling`.
-void resolve_preprocessing(CommonOptions& options, const Shape& shape);
-Stage preprocessing_stage(const Shape& shape);
-Stage power_stage(const Shape& shape);
+void resolve_preprocessing(CommonOptions& options, const DataStats& stats);
+Stage preprocessing_stage(const DataStats& stats);
+Stage power_stage(const DataStats& stats);
 
 void apply_choices(const Choices& choices, const Fields& fields, std::string_view method);
 Settings values_of(const Fields& fields);
@@ -92,12 +90,13 @@ CommonOptions common_options(const Settings& settings);
 struct Method {
   MethodInfo info;
   bool is_recogniser;
-  /// Every option's value, as far as the shape of the data settles it.
-  std::function<Settings(const Choices&, const Shape&)> settle;
-  std::function<Search(const Choices&, const Shape&)> search;
+  /// Every option's value, as far as the statistics of the data decide it.
+  std::function<Settings(const Choices&, const DataStats&)> resolve_defaults;
+  std::function<Search(const Choices&, const DataStats&)> search;
   /// Also returns the options as they were used.
-  std::function<std::pair<State, Settings>(const Choices&, const Shape&, Training&)> learn;
-  std::function<std::unique_ptr<Predictor>(const Settings&, const Shape&, const State&)> open;
+  std::function<std::pair<State, Settings>(const Choices&, const DataStats&, Training&)> learn;
+  std::function<std::unique_ptr<Predictor>(const Settings&, const DataStats&, const State&)>
+      make_predictor;
   std::function<std::pair<State, Settings>(const Settings&, const State&, Training&,
                                            const Indices&)>
       enroll;
@@ -108,22 +107,25 @@ template <class Options> struct Recipe {
   std::string summary;
   bool needs_labels = true;
   /// Resolves automatic options, and checks the others against the data.
-  std::function<void(Options&, const Shape&)> settle;
-  std::function<Search(const Options&, const Shape&)> search;
+  std::function<void(Options&, const DataStats&)> resolve_defaults = [](auto&, auto&) {};
+  /// Tuning tries the preprocessing and then these stages, unless there is a `search`.
+  Search stages = {};
+  std::function<Search(const Options&, const DataStats&)> search = {};
   std::function<State(Options&, Training&)> learn;
-  /// Only `features` and `classes` of the shape are known here.
-  std::function<std::unique_ptr<Predictor>(const Options&, const Shape&, const State&)> open;
+  /// Only `features` and `classes` of the statistics are known here.
+  std::function<std::unique_ptr<Predictor>(const Options&, const DataStats&, const State&)>
+      make_predictor;
   /// For a `Recogniser`: the earlier state with new samples added. The last argument gives each old
   /// class its new number, or -1 to remove it.
   std::function<State(Options&, const State&, Training&, const Indices&)> enroll = {};
 };
 
 template <class Options> Method make_method(const Recipe<Options>& recipe) {
-  const auto settled = [recipe](const Choices& choices, const Shape& shape) {
+  const auto resolved = [recipe](const Choices& choices, const DataStats& stats) {
     Options options;
     apply_choices(choices, options.fields(), Options::method);
-    recipe.settle(options, shape);
-    resolve_preprocessing(options, shape);
+    recipe.resolve_defaults(options, stats);
+    resolve_preprocessing(options, stats);
     return options;
   };
   const auto restored = [](const Settings& settings) {
@@ -137,20 +139,22 @@ template <class Options> Method make_method(const Recipe<Options>& recipe) {
   }
   return {info,
           recipe.enroll != nullptr,
-          [=](const Choices& choices, const Shape& shape) {
-            return values_of(settled(choices, shape).fields());
+          [=](const Choices& choices, const DataStats& stats) {
+            return values_of(resolved(choices, stats).fields());
           },
-          [=](const Choices& choices, const Shape& shape) {
-            return recipe.search(settled(choices, shape), shape);
+          [=](const Choices& choices, const DataStats& stats) {
+            Search plain = recipe.stages;
+            plain.insert(plain.begin(), preprocessing_stage(stats));
+            return recipe.search ? recipe.search(resolved(choices, stats), stats) : plain;
           },
-          [=](const Choices& choices, const Shape& shape, Training& training) {
-            Options options = settled(choices, shape);
+          [=](const Choices& choices, const DataStats& stats, Training& training) {
+            Options options = resolved(choices, stats);
             training.cache.watch(options.fields());
             State state = recipe.learn(options, training);
             return std::pair(std::move(state), values_of(options.fields()));
           },
-          [=](const Settings& settings, const Shape& shape, const State& state) {
-            return recipe.open(restored(settings), shape, state);
+          [=](const Settings& settings, const DataStats& stats, const State& state) {
+            return recipe.make_predictor(restored(settings), stats, state);
           },
           [=](const Settings& settings, const State& earlier, Training& training,
               const Indices& renumbering) {

@@ -5,13 +5,13 @@
 namespace vicinal {
 
 /// What a model makes of some samples.
-struct Opinion {
+struct Prediction {
   /// A column for each class.
   Mat scores;
   /// How much each sample is like a known class, from 0 to 1.
   Row familiarity;
   /// The share of each sample's length that its code leaves unexplained.
-  Row misfit;
+  Row residual;
 };
 
 class Recogniser;
@@ -27,7 +27,7 @@ public:
   [[nodiscard]] virtual Mat scores(const MatRef& samples) const = 0;
   [[nodiscard]] virtual Mat transform(const MatRef& samples) const = 0;
   /// A method that knows no strangers finds every sample familiar. A recogniser ignores NaNs.
-  [[nodiscard]] virtual Opinion assess(const MatRef& samples) const {
+  [[nodiscard]] virtual Prediction assess(const MatRef& samples) const {
     return {scores(samples), Row::Ones(samples.rows()), Row::Ones(samples.rows())};
   }
   /// Null, unless the method has those abilities.

@@ -32,46 +32,38 @@ double known_length(const RowD& row) {
 
 } // namespace
 
-Preprocessing::Preprocessing(const CommonOptions& options)
-    : power_(*options.power), scaling_(chosen<Scaling>(options.scaling)) {}
-
-Preprocessing::Preprocessing(const CommonOptions& options, const MatRef& samples,
-                             const Indices& rows)
-    : Preprocessing(options) {
-  if (scaling_ != Scaling::standard) {
-    return;
+State Preprocessing::learn(const CommonOptions& options, const MatRef& samples,
+                           const Indices& rows) {
+  if (chosen<Scaling>(options.scaling) != Scaling::standard) {
+    return {};
   }
   const Index features = samples.cols();
   RowD means = RowD::Zero(features);
   RowD squares = RowD::Zero(features);
   double count = 0;
   for (const Index i : rows) { // Welford's update
-    const RowD row = raised(samples.row(i).data(), features, power_);
+    const RowD row = raised(samples.row(i).data(), features, *options.power);
     const RowD step = row - means;
     means += step / ++count;
     squares += step.cwiseProduct(row - means);
   }
-  means_ = means.cast<float>();
-  scales_ = (squares * static_cast<double>(features) / count).cwiseSqrt().cast<float>();
+  const Row centres = means.cast<float>();
+  const Row scales = (squares * static_cast<double>(features) / count).cwiseSqrt().cast<float>();
   // A constant column is scaled by its own size, so that the units still do not matter.
-  const Row fallback = (means_.array() != 0)
-                           .select(means_.cwiseAbs(), scales_.isZero(0) ? 1 : scales_.maxCoeff())
+  const Row fallback = (centres.array() != 0)
+                           .select(centres.cwiseAbs(), scales.isZero(0) ? 1 : scales.maxCoeff())
                            .cwiseMax(1e-30F);
-  scales_ = (scales_.array() > 0).select(scales_, fallback);
+  State state;
+  state.put("column_means", Mat(centres));
+  state.put("column_scales", Mat((scales.array() > 0).select(scales, fallback)));
+  return state;
 }
 
 Preprocessing::Preprocessing(const CommonOptions& options, const State& state, Index features)
-    : Preprocessing(options) {
+    : power_(*options.power), scaling_(chosen<Scaling>(options.scaling)) {
   if (scaling_ == Scaling::standard) {
     means_ = state.get("column_means", 1, features);
     scales_ = state.get("column_scales", 1, features);
-  }
-}
-
-void Preprocessing::store(State& state) const {
-  if (scaling_ == Scaling::standard) {
-    state.put("column_means", Mat(means_));
-    state.put("column_scales", Mat(scales_));
   }
 }
 

@@ -9,10 +9,8 @@ namespace vicinal {
 class Preprocessing {
 public:
   /// Learns what standardising needs from those rows.
-  Preprocessing(const CommonOptions& options, const MatRef& samples, const Indices& rows);
+  static State learn(const CommonOptions& options, const MatRef& samples, const Indices& rows);
   Preprocessing(const CommonOptions& options, const State& state, Index features);
-
-  void store(State& state) const;
 
   /// NaNs stay as they are.
   [[nodiscard]] Mat apply(const MatRef& samples, const Indices& rows) const;
@@ -26,8 +24,6 @@ public:
   [[nodiscard]] Scaling scaling() const { return scaling_; }
 
 private:
-  explicit Preprocessing(const CommonOptions& options);
-
   float power_;
   Scaling scaling_;
   Row means_;

@@ -34,29 +34,28 @@ Mat Repairer::through(Mat (Recogniser::*step)(const MatRef&) const, Mat samples)
   const Mat after = (recogniser_.*step)(before);
   for (Index i = 0; i < before.rows(); ++i) {
     auto raw = samples.row(i);
-    const Row known = raw.array().isNaN().select(range_(0, 0), raw);
+    const Row known = raw.array().isNaN().select(range_[0], raw);
     const Row restored = preprocessing.restore(after.row(i), raw)
-                             .cwiseMax(std::min(range_(0, 0), known.minCoeff()))
-                             .cwiseMin(std::max(range_(0, 1), known.maxCoeff()));
+                             .cwiseMax(std::min(range_[0], known.minCoeff()))
+                             .cwiseMin(std::max(range_[1], known.maxCoeff()));
     raw = (after.row(i).array() == before.row(i).array()).select(raw, restored);
   }
   return samples;
 }
 
-Mat Repairer::without_gaps(Mat samples) const {
-  return samples.hasNaN() ? through(&Recogniser::fill, std::move(samples)) : samples;
-}
-
 Mat Repairer::patched(const Mat& samples, bool errors_too) const {
-  const Look look = pipeline_.best_look(samples);
-  const Mat whole = without_gaps(look.samples);
+  const auto without_gaps = [&](const Mat& rows) {
+    return rows.hasNaN() ? through(&Recogniser::fill, rows) : rows;
+  };
+  const Hypothesis best = pipeline_.best_hypothesis(samples);
+  const Mat whole = without_gaps(best.samples);
   Mat corrected = errors_too ? through(&Recogniser::repair, whole) : whole;
   for (Index i = 0; i < corrected.rows() && errors_too; ++i) {
     mark_stuck_values(viewed(whole).row(i), std::span(corrected.row(i).data(), corrected.cols()));
   }
-  const auto rebuilt = [&] { return through(&Recogniser::rebuild, look.samples); };
-  return beside(pipeline_.kind->patched(samples, look, without_gaps(std::move(corrected)), rebuilt),
-                look.embedding);
+  const auto rebuilt = [&] { return through(&Recogniser::rebuild, best.samples); };
+  return hstack(pipeline_.kind->patched(samples, best, without_gaps(corrected), rebuilt),
+                best.embedding);
 }
 
 } // namespace vicinal

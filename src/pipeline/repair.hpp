@@ -8,7 +8,7 @@ namespace vicinal {
 class Repairer {
 public:
   /// `range` is the training data's least and greatest value. All is borrowed.
-  Repairer(const Pipeline& pipeline, const Mat& range)
+  Repairer(const Pipeline& pipeline, const Row& range)
       : pipeline_(pipeline), recogniser_(pipeline.values().recogniser()), range_(range) {}
 
   /// With their gross errors replaced.
@@ -22,11 +22,10 @@ private:
   [[nodiscard]] Mat patched(const Mat& samples, bool errors_too) const;
   /// Runs a step that changes some preprocessed values, and makes those changes to the raw ones.
   [[nodiscard]] Mat through(Mat (Recogniser::*step)(const MatRef&) const, Mat samples) const;
-  [[nodiscard]] Mat without_gaps(Mat samples) const;
 
   const Pipeline& pipeline_;
   const Recogniser& recogniser_;
-  const Mat& range_;
+  const Row& range_;
 };
 
 } // namespace vicinal

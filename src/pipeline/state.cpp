@@ -59,7 +59,10 @@ const Mat& State::get(const std::string& name, Index rows, Index cols) const {
     fail("the model lacks its array '", name, "'");
   }
   const Mat& values = arrays_.at(name)->values;
-  if ((rows != any && values.rows() != rows) || (cols != any && values.cols() != cols)) {
+  const auto fits = [](Index size, Index wanted) {
+    return wanted == any || (wanted == some ? size > 0 : size == wanted);
+  };
+  if (!fits(values.rows(), rows) || !fits(values.cols(), cols)) {
     fail("the model's array '", name, "' has the wrong shape");
   }
   return values;

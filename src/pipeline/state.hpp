@@ -13,6 +13,8 @@ namespace vicinal {
 class State {
 public:
   static constexpr Index any = -1;
+  /// Any size but 0.
+  static constexpr Index some = -2;
 
   /// A name is given once: `without` frees it.
   void put(const std::string& name, Mat values);

@@ -1,49 +1,40 @@
 #pragma once
 
-#include "selection/views.hpp"
+#include "pipeline/predictor.hpp"
+#include "pipeline/state.hpp"
+
+#include <optional>
 
 namespace vicinal {
 
-/// A pipeline, refitted without each of some folds of its training samples.
-class HeldOut {
-public:
-  HeldOut(const Pipeline& pipeline, const ViewedExamples& examples, std::vector<Split> folds);
-
-  /// For each of the folds' test rows in turn, step(its fold's pipeline, batch, their rows).
-  using Step = std::function<Mat(const Pipeline&, const Mat&, const Indices&)>;
-  [[nodiscard]] Mat map(const Step& step) const;
-  /// Sets what is usual for each voice and its weight, in `pipeline` and in the refitted ones.
-  void weigh_voices(Pipeline& pipeline);
-  /// Of each of those rows.
-  [[nodiscard]] Opinion opinions() const;
-  /// The same, after it has set the pipeline's cautions.
-  [[nodiscard]] Opinion assess(Pipeline& pipeline) const;
-
-  /// The classes of those rows.
-  Indices truth;
-
-private:
-  const ViewedExamples& examples_;
-  std::vector<Split> folds_;
-  std::vector<Pipeline> fitted_;
-};
-
+/// What turns a pipeline's predictions into probabilities and rejections. A row that a model has
+/// no use or no samples for is empty.
 struct Calibration {
-  /// "sharpness", which turns scores into probabilities, and for a recogniser the held-out samples'
-  /// "usual_misfits" and "familiarities", in order.
-  State state;
-  std::optional<double> accuracy = {};
-  /// For `class_weight`, what to add to each class's scores.
+  /// One value.
+  Row inverse_temperature = {};
+  /// For class weights, what to add to each class's scores.
   Row offsets = {};
-  /// The classes that no held-out sample was taken for.
-  Indices unanswered = {};
-  /// Too few samples could be held out, so whole classes were.
-  bool by_strangers = false;
-};
+  /// The median of known samples' stretched residuals, and how far above it the 95th percentile is.
+  Row usual_residuals = {};
+  /// Those to expect of new known samples, in order. A threshold is a conformal quantile of them.
+  Row familiarities = {};
+  /// The training data's least and greatest value, which bound a repair.
+  Row value_range = {};
 
-/// Weighs the voices, and finds what else held-out training samples show. Tuning may have found
-/// the sharpness of a lone voice already. `sizes` are the classes' in all the training data.
-Calibration calibrate(Pipeline& pipeline, const ViewedExamples& examples, const Row& sizes,
-                      std::optional<float> sharpness = {});
+  /// Takes its arrays out of the state, and checks them.
+  static Calibration extract(State& state, Index classes);
+  [[nodiscard]] State state() const;
+
+  /// Sets the usual residuals and the familiarities from held-out samples of classes of that size.
+  void learn_known(const Prediction& held_out, float class_size);
+  /// Sets the offsets at which classes of those `sizes` count alike, and the temperature.
+  void balance(const Mat& scores, const Indices& truth, const Row& sizes);
+
+  [[nodiscard]] Mat with_offsets(Mat scores) const;
+  [[nodiscard]] Mat probabilities(const Mat& scores) const;
+  /// The method's, lowered where the residual is far past the usual. A discriminant space drops the
+  /// very directions in which something unrelated differs, and the residual does not.
+  [[nodiscard]] Row familiarity(const Prediction& prediction) const;
+};
 
 } // namespace vicinal

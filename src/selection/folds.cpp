@@ -15,7 +15,8 @@ std::vector<Split> folds_of(const Indices& rows, Index count,
   std::vector<Split> folds(count);
   for (const Index row : rows) {
     for (Index fold = 0, own = fold_of_row(row); fold < count; ++fold) {
-      (own == fold ? folds[fold].test : folds[fold].train).push_back(row);
+      Indices& part = own == fold ? folds[fold].test : folds[fold].train;
+      part.push_back(row);
     }
   }
   std::erase_if(folds, [](const Split& fold) { return fold.test.empty(); });
@@ -83,8 +84,10 @@ Split random_split(const Classes& classes, Index per_class, Random& random) {
   }
   Split split;
   for (Index i = 0; i < std::ssize(chosen); ++i) {
-    if (chosen[i] || !trained.contains(classes.group_of(i))) {
-      (chosen[i] ? split.train : split.test).push_back(i);
+    if (chosen[i]) {
+      split.train.push_back(i);
+    } else if (!trained.contains(classes.group_of(i))) {
+      split.test.push_back(i);
     }
   }
   return split;

@@ -1,6 +1,9 @@
 #include "selection/groups.hpp"
 
+#include "base/fail.hpp"
+#include "base/unicode.hpp"
 #include "projection/graph.hpp"
+#include "vicinal/limits.hpp"
 
 #include <bit>
 #include <unordered_map>
@@ -23,8 +26,9 @@ std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples,
   const Neighbours nearest = nearest_classmates(points, classes, 6);
   std::vector<float> reaches;
   for (const auto& found : nearest) {
-    reaches.insert(reaches.end(), found.empty() ? 0 : 1,
-                   found.empty() ? 0 : found.back().squared_distance);
+    if (!found.empty()) {
+      reaches.push_back(found.back().squared_distance);
+    }
   }
   if (reaches.empty()) {
     return {};
@@ -44,6 +48,31 @@ std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples,
 }
 
 } // namespace
+
+Classes number_classes(const Labels& labels, Labels& names) {
+  std::unordered_map<std::string, Index> numbers;
+  // An old model may have two spellings of a name as two classes, so exact matches come first.
+  for (const bool exact : {true, false}) {
+    for (Index c = 0; c < std::ssize(names); ++c) {
+      numbers.emplace(exact ? names[c] : comparable(names[c]), c);
+    }
+  }
+  Classes classes;
+  for (const std::string& label : labels) {
+    const auto [entry, is_new] =
+        numbers.try_emplace(numbers.contains(label) ? label : comparable(label), std::ssize(names));
+    if (is_new) {
+      names.push_back(label);
+    }
+    if (std::ssize(names) > limits::classes) {
+      fail("the data has more than ", limits::classes,
+           " classes, which is the limit; are the labels the right column?");
+    }
+    classes.of.push_back(entry->second);
+  }
+  classes.count = std::ssize(names);
+  return classes;
+}
 
 Indices number_groups(const Labels& names) {
   std::unordered_map<std::string, Index> numbers;

@@ -5,6 +5,10 @@
 
 namespace vicinal {
 
+/// Numbers the labels in order of first appearance, after the `names` already known, so that no
+/// result depends on what the classes are called.
+Classes number_classes(const Labels& labels, Labels& names);
+
 /// The same number for the same name.
 Indices number_groups(const Labels& names);
 

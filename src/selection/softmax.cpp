@@ -1,81 +1,82 @@
 #include "selection/softmax.hpp"
 
-namespace vicinal {
+#include "numeric/lbfgs.hpp"
 
-Mat softmax(const MatRef& scores, float sharpness) {
+namespace vicinal {
+namespace {
+
+Mat combined(const std::vector<Mat>& terms, const Row& coefficients) {
+  Mat sum = coefficients[0] * terms[0];
+  for (Index k = 1; k < coefficients.size(); ++k) {
+    sum += coefficients[k] * terms[k];
+  }
+  return sum.colwise() -= Eigen::VectorXf(sum.rowwise().maxCoeff());
+}
+
+} // namespace
+
+Mat softmax(const MatRef& scores, float inverse_temperature) {
   Mat shares(scores.rows(), scores.cols());
   for (Index i = 0; i < scores.rows(); ++i) {
-    shares.row(i) =
-        (sharpness * (scores.row(i).array() - scores.row(i).maxCoeff())).max(-60.0F).exp();
+    const auto gaps = scores.row(i).array() - scores.row(i).maxCoeff();
+    shares.row(i) = (inverse_temperature * gaps).max(-60.0F).exp();
     shares.row(i) /= shares.row(i).sum();
   }
   return shares;
 }
 
-float fit_sharpness(const MatRef& scores, const Indices& truth) {
-  const auto count = static_cast<float>(scores.rows());
-  const Mat gaps = scores.colwise() - scores.rowwise().maxCoeff();
-  const float doubt = 1 / (count + 2);
-  float target = 0;
-  for (Index i = 0; i < scores.rows(); ++i) {
-    target += (1 - doubt) * gaps(i, truth[i]) + doubt * gaps.row(i).mean();
+Row fit_softmax(const std::vector<Mat>& terms, const Indices& truth, const Row& prior,
+                float stiffness) {
+  const Index count = terms[0].rows();
+  const float doubt = 1 / static_cast<float>(count + 2);
+  Mat targets = Mat::Constant(count, terms[0].cols(), doubt / static_cast<float>(terms[0].cols()));
+  for (Index i = 0; i < count; ++i) {
+    targets(i, truth[i]) += 1 - doubt;
   }
-  // The likelihood peaks where the expected score meets the target, and that rises with sharpness.
-  const float unit = std::max(-gaps.mean(), 1e-20F);
-  float low = -4;
-  float high = 10;
-  for (int step = 0; step < 14; ++step) {
-    const float middle = (low + high) / 2;
-    (softmax(gaps, std::exp(middle) / unit).cwiseProduct(gaps).sum() < target ? low : high) =
-        middle;
-  }
-  return std::exp((low + high) / 2) / unit;
+  const Row start = prior * (6 / std::max(-combined(terms, prior).mean(), 1e-20F));
+  const auto coefficients_at = [&](const Row& logs) -> Row {
+    return start.array() * logs.array().max(-8.0F).min(8.0F).exp();
+  };
+  const auto objective = [&](const Row& logs, Row& gradient) {
+    const Row coefficients = coefficients_at(logs);
+    const Mat logits = combined(terms, coefficients);
+    const Mat shares = softmax(logits, 1);
+    const Row deviations = logs.array() - logs.mean();
+    for (Index k = 0; k < logs.size(); ++k) {
+      gradient[k] = coefficients[k] * (shares - targets).cwiseProduct(terms[k]).sum() +
+                    2 * stiffness * deviations[k];
+    }
+    // The largest logit is 0, so the largest share is 1 over the sum of the exponentials.
+    return -shares.rowwise().maxCoeff().cast<double>().array().log().sum() -
+           targets.cwiseProduct(logits).cast<double>().sum() + stiffness * deviations.squaredNorm();
+  };
+  Row logs = Row::Zero(prior.size());
+  minimise(objective, logs, 20, 1e-3F);
+  return coefficients_at(logs);
 }
 
-float calibrated_sharpness(const MatRef& scores, const Indices& truth) {
-  const float likeliest = fit_sharpness(scores, truth);
+float fit_inverse_temperature(const Mat& scores, const Indices& truth) {
+  return fit_softmax({scores}, truth, Row::Ones(1), 0)[0];
+}
+
+float calibrated_inverse_temperature(const Mat& scores, const Indices& truth) {
+  const float likeliest = fit_inverse_temperature(scores, truth);
   const auto count = static_cast<double>(scores.rows());
   const double accuracy = (share_right(scores, truth) * count + 1) / (count + 2);
-  float factor = 1;
-  for (const float step : {1.6F, 1.26F, 1.12F, 1.06F, 1.03F}) {
-    factor *= softmax(scores, factor * likeliest).rowwise().maxCoeff().mean() < accuracy ? step
-                                                                                         : 1 / step;
+  float log_factor = 0;
+  for (float step = 0.47F; step > 0.02F; step /= 2) {
+    const Mat shares = softmax(scores, std::exp(log_factor) * likeliest);
+    log_factor += shares.rowwise().maxCoeff().mean() < accuracy ? step : -step;
   }
-  return likeliest * std::pow(factor, 0.7F);
+  return likeliest * std::exp(0.7F * log_factor);
 }
 
-std::pair<Row, float> balancing_offsets(const MatRef& scores, const Indices& truth,
-                                        const Row& sizes) {
-  // Held-out rows are repeated until each class has about as many.
-  Row tested = Row::Zero(sizes.size());
-  for (const Index c : truth) {
-    ++tested[c];
+Eigen::ArrayXd brier_losses(const Mat& scores, const Indices& truth) {
+  Mat errors = softmax(scores, fit_inverse_temperature(scores, truth));
+  for (Index i = 0; i < errors.rows(); ++i) {
+    errors(i, truth[i]) -= 1;
   }
-  Indices rows;
-  for (Index i = 0; i < scores.rows(); ++i) {
-    rows.insert(rows.end(), std::lround(std::min(tested.maxCoeff() / tested[truth[i]], 300.0F)), i);
-  }
-  const Mat even = take_rows(scores, rows);
-  const Indices answers = take(truth, rows);
-
-  // Bayes' rule gives the offsets' form. A method's own lean to large classes is fitted, near that.
-  const Row bayes =
-      -(sizes / sizes.maxCoeff()).array().max(1e-9F).log() / fit_sharpness(scores, truth);
-  Row best = bayes;
-  float lowest = INFINITY;
-  for (const float factor : {0.0F, 0.25F, 0.5F, 0.75F, 1.0F, 1.4F, 2.0F}) {
-    const Mat sums = even.rowwise() + factor * bayes;
-    const Mat shares = softmax(sums, fit_sharpness(sums, answers));
-    float loss = 0.01F * (factor - 1) * (factor - 1) * static_cast<float>(shares.rows());
-    for (Index i = 0; i < shares.rows(); ++i) {
-      loss -= std::log(shares(i, answers[i]) + 0.01F);
-    }
-    if (loss < lowest) {
-      lowest = loss;
-      best = factor * bayes;
-    }
-  }
-  return {best, calibrated_sharpness(even.rowwise() + best, answers)};
+  return errors.rowwise().squaredNorm().cast<double>() / 2;
 }
 
 double share_right(const MatRef& scores, const Indices& truth) {

@@ -38,28 +38,26 @@ public:
       const QuietScope quiet;
       const Index f = trial.folds + part;
       // Even the user's values are only suggested here: a fold may be too small for them.
-      const Branch fitted =
-          Branch::fit(method_, {{}, trial.settings}, examples_, folds_[f].train, &trial.caches[f]);
+      const FittedEstimator fitted = FittedEstimator::fit(method_, {{}, trial.settings}, examples_,
+                                                          folds_[f].train, &trial.caches[f]);
       parts[part] = map_batches(examples_.samples, folds_[f].test, [&](const Mat& batch) {
         return fitted.predictor->scores(fitted.preprocessing.apply(batch));
       });
     });
     for (Matrix& part : parts) {
-      trial.scores = stacked(trial.scores, mapped(part));
+      trial.scores = vstack(trial.scores, mapped(part));
     }
     trial.folds = until;
   }
 
   /// For the first held-out samples, the mean of the 0-1 loss and half the Brier score. The second
   /// tells candidates apart where a few mistakes cannot.
-  [[nodiscard]] Eigen::ArrayXd losses(const MatRef& scores) const {
-    Mat errors = softmax(scores, fit_sharpness(scores, truth));
-    Eigen::ArrayXd each(scores.rows());
+  [[nodiscard]] Eigen::ArrayXd losses(const Mat& scores) const {
+    Eigen::ArrayXd each = brier_losses(scores, truth);
     for (Index i = 0; i < scores.rows(); ++i) {
-      errors(i, truth[i]) -= 1;
-      each[i] = ((argmax(scores, i) == truth[i] ? 0.0 : 1.0) + errors.row(i).squaredNorm() / 2) / 2;
+      each[i] += argmax(scores, i) == truth[i] ? 0 : 1;
     }
-    return each;
+    return each / 2;
   }
 
   /// The mean fall in loss, plus that many of its standard errors, as far as `after` has run.
@@ -82,13 +80,15 @@ private:
 /// Holds the best settings so far.
 class Tuner {
 public:
-  Tuner(const Method& method, const Settings& given, const Shape& shape, const Validator& validator)
-      : method_(method), given_(given), shape_(shape), validator_(validator), settings_(given) {
+  Tuner(const Method& method, const Settings& given, const Settings& defaults,
+        const DataStats& stats, const Validator& validator)
+      : method_(method), given_(given), stats_(stats), validator_(validator), settings_(given) {
+    settings_.insert(defaults.begin(), defaults.end());
     // Preprocessing is pinned to what the whole data gives; a fold may lack its negative values.
-    for (const char* key : {"power", "scaling"}) {
-      settings_[key] = settled(given).at(key);
+    for (const Settings whole = resolved(settings_); const char* key : {"power", "scaling"}) {
+      settings_[key] = whole.at(key);
     }
-    seen_.insert(settled(settings_));
+    seen_.insert(resolved(settings_));
   }
 
   void try_stage(const Stage& stage) {
@@ -98,7 +98,7 @@ public:
       Settings settings = given_;
       settings.insert(candidate.begin(), candidate.end()); // the first to name a key keeps it
       settings.insert(settings_.begin(), settings_.end());
-      if (!seen_.insert(settled(settings)).second) {
+      if (!seen_.insert(resolved(settings)).second) {
         continue;
       }
       if (!best_) {
@@ -128,23 +128,25 @@ public:
   }
 
   [[nodiscard]] Tuned result() const {
-    Tuned tuned = best_ ? Tuned{settled(settings_), share_right(best_->scores, validator_.truth),
-                                calibrated_sharpness(best_->scores, validator_.truth)}
-                        : Tuned{};
-    std::erase_if(tuned.settings, [&](const auto& entry) {
-      return !compared_.contains(entry.first) || given_.contains(entry.first);
-    });
+    if (!best_) {
+      return {};
+    }
+    Tuned tuned{settings_, compared_, share_right(best_->scores, validator_.truth),
+                calibrated_inverse_temperature(best_->scores, validator_.truth)};
+    std::erase_if(tuned.compared, [&](const auto& entry) { return given_.contains(entry.first); });
+    std::erase_if(tuned.settings,
+                  [&](const auto& entry) { return !tuned.compared.contains(entry.first); });
     return tuned;
   }
 
 private:
-  [[nodiscard]] Settings settled(const Settings& settings) const {
-    return method_.settle({{}, settings}, shape_);
+  [[nodiscard]] Settings resolved(const Settings& settings) const {
+    return method_.resolve_defaults({{}, settings}, stats_);
   }
 
   const Method& method_;
   const Settings& given_;
-  Shape shape_;
+  DataStats stats_;
   const Validator& validator_;
   Settings settings_;
   std::optional<Trial> best_;
@@ -194,23 +196,27 @@ Index enough_to_compare(Index classes, bool of_several_views) {
   return of_several_views ? std::max<Index>(360, 3 * classes) : std::max<Index>(400, 8 * classes);
 }
 
-Tuned tune(const Method& method, const Settings& given, const Examples& examples, int seed) {
+Tuned tune(const Method& method, const Settings& given, const Preset& preset,
+           const Examples& examples, int seed, bool of_several_views) {
   Random random(seed);
   const Indices rows = tuning_rows(examples.classes, random);
-  const bool of_several = examples.role != Role::only;
-  const Index enough = enough_to_compare(examples.classes.count, of_several);
-  auto folds = validation_folds(examples.classes, rows, 5, random,
-                                of_several ? std::min(enough, 3 * std::ssize(rows) / 4) : enough);
+
+  const Index enough = enough_to_compare(examples.classes.count, of_several_views);
+  auto folds =
+      validation_folds(examples.classes, rows, 5, random,
+                       of_several_views ? std::min(enough, 3 * std::ssize(rows) / 4) : enough);
   if (folds.empty()) {
     return {};
   }
-  const Shape shape = shape_of(examples, all_indices(examples.samples.rows()));
+  const DataStats stats = stats_of(examples, all_indices(examples.samples.rows()));
   const Validator validator(method, examples, std::move(folds));
-  Tuner tuner(method, given, shape, validator);
-  const Search search = method.search({given}, shape);
+  Tuner tuner(method, given, preset.defaults, stats, validator);
+  const Search search = preset.search ? *preset.search : method.search({given}, stats);
   for (Index s = 0; s < std::ssize(search); ++s) {
     report_progress("tuning", s, std::ssize(search));
-    tuner.try_stage(search[s]);
+    if (stats.largest_class >= search[s].least_class_size) {
+      tuner.try_stage(search[s]);
+    }
   }
   return tuner.result();
 }

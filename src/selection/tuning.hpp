@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/branch.hpp"
+#include "pipeline/estimator.hpp"
 #include "selection/folds.hpp"
 
 namespace vicinal {
@@ -16,14 +16,18 @@ std::vector<Split> validation_folds(const Classes& classes, const Indices& rows,
 Index enough_to_compare(Index classes, bool of_several_views);
 
 struct Tuned {
-  Settings settings;
-  std::optional<double> accuracy;
+  /// The candidates that won.
+  Settings settings = {};
+  /// The options of all candidates that were compared.
+  Settings compared = {};
+  std::optional<double> accuracy = {};
   /// What turns their held-out scores into probabilities.
-  std::optional<float> sharpness;
+  std::optional<float> inverse_temperature = {};
 };
 
-/// Walks the method's search stage by stage, by cross-validation on the training data. Options in
-/// `given` stay as they are.
-Tuned tune(const Method& method, const Settings& given, const Examples& examples, int seed);
+/// Walks the preset's search, or else the method's, stage by stage, by cross-validation on the
+/// training data. Options in `given` stay as they are.
+Tuned tune(const Method& method, const Settings& given, const Preset& preset,
+           const Examples& examples, int seed, bool of_several_views);
 
 } // namespace vicinal

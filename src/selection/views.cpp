@@ -17,10 +17,10 @@ std::vector<Mat> describe_all(const Kind& kind, const std::vector<View>& views,
     rows[v].resize(samples.rows(), views[v].features);
   }
   const QuietScope quiet;
-  for_batches(samples, all_indices(samples.rows()), [&](Index first, const Mat& batch) {
-    const Look look = kind.first_look(batch, skipped);
+  for_batches(samples, all_indices(samples.rows()), [&](Index start, const Mat& batch) {
+    const Hypothesis first = kind.first_hypothesis(batch, skipped);
     for (std::size_t v = 0; v < views.size(); ++v) {
-      rows[v].middleRows(first, batch.rows()) = views[v].rows(look);
+      rows[v].middleRows(start, batch.rows()) = views[v].rows(first);
     }
   });
   if (rows.front() == samples.leftCols(rows.front().cols())) {
@@ -44,26 +44,16 @@ ViewedExamples::ViewedExamples(const Kind& kind, const std::vector<View>& views,
   const bool wanted =
       given.samples.rows() <= 1500 && given.classes.count > 0 && given.classes.largest() > 1;
   Random random(*options.seed);
-  Mat copies = wanted && views.size() > 1 && skipped != Step::copies ? kind.copies(mended, random)
+  Mat copies = wanted && views.size() > 1 && skipped != Step::copies ? kind.augment(mended, random)
                                                                      : Mat(0, values.cols());
-  copies = beside(copies, Mat::Zero(copies.rows(), kind.embedding()));
+  copies = hstack(copies, Mat::Zero(copies.rows(), kind.embedding()));
   std::vector<Mat> copied = describe_all(kind, views, copies, skipped);
-  Indices originals = all_indices(copies.rows());
-  for (Index& row : originals) {
-    row %= given.samples.rows();
-  }
-
   for (std::size_t v = 0; const View& view : views) {
     const Mat& own = rows_[view.name] = std::move(rows[v]);
-    Examples examples{own.size() > 0 ? MatRef(own) : values, given.classes,
-                      view.describe      ? Role::description
-                      : views.size() > 1 ? Role::values
-                                         : Role::only,
+    Examples examples{own.size() > 0 ? MatRef(own) : values, given.classes, !view.describe,
                       Mat(0, view.features)};
-    examples.of_curves = view.of_curves;
-    if (view.describe && view.placed && copies.rows() > 0) {
-      examples.copies = std::move(copied[v]);
-      examples.originals = originals;
+    if (view.describe && view.spatial) {
+      examples.augmented = std::move(copied[v]);
     }
     examples_.emplace(view.name, std::move(examples));
     ++v;

@@ -23,6 +23,13 @@ void remember_complaint(int level, char* message) { // NOLINT(readability-non-co
   }
 }
 
+struct ComplaintScope {
+  ComplaintScope() { Mat_LogInitFunc("vicinal", remember_complaint); }
+  ComplaintScope(const ComplaintScope&) = delete;
+  ComplaintScope& operator=(const ComplaintScope&) = delete;
+  ~ComplaintScope() { Mat_LogInitFunc(nullptr, nullptr); }
+};
+
 [[noreturn]] void damaged_mat() {
   fail("the MAT file is damaged or cut short",
        matio_complaint.empty() ? "" : " (" + matio_complaint + ")", "; save or copy it again");
@@ -145,7 +152,7 @@ Variable read_whole(mat_t* file, const Variable& header) {
 std::vector<MatValue> decode_mat(const fs::path& path) {
   const std::scoped_lock lock(matio_mutex);
   matio_complaint.clear();
-  Mat_LogInitFunc("vicinal", remember_complaint);
+  const ComplaintScope complaints;
   const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY),
                                                           Mat_Close);
   if (!file) {

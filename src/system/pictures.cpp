@@ -13,17 +13,18 @@ namespace {
 
 using vips::VImage;
 
+bool owns_vips = false;
+
 void start_vips() {
   static std::once_flag once;
   std::call_once(once, [] {
-    g_log_set_handler(
-        "VIPS", G_LOG_LEVEL_WARNING, [](const char*, GLogLevelFlags, const char*, void*) {},
-        nullptr);
     if (vips_init("vicinal") != 0) {
       fail("libvips did not start: ", vips_error_buffer());
     }
-    vips_concurrency_set(1);
-    vips_cache_set_max(0);
+    if (owns_vips) {
+      vips_concurrency_set(1);
+      vips_cache_set_max(0);
+    }
   });
 }
 
@@ -35,7 +36,7 @@ VImage load(std::string_view bytes, const std::string& format, int page) {
       {"AVIF", "heifload_buffer"}, {"HEIC", "heifload_buffer"}};
   start_vips();
   VImage image;
-  VipsBlob* blob = vips_blob_new(nullptr, bytes.data(), bytes.size());
+  VipsBlob* blob = vips_blob_copy(bytes.data(), bytes.size()); // a cache may outlive the bytes
   vips::VOption* options = VImage::option()
                                ->set("buffer", blob)
                                ->set("out", &image)
@@ -82,6 +83,12 @@ Picture decoded(VImage image) {
 }
 
 } // namespace
+
+void own_libvips() {
+  owns_vips = true;
+  g_log_set_handler(
+      "VIPS", G_LOG_LEVEL_WARNING, [](const char*, GLogLevelFlags, const char*, void*) {}, nullptr);
+}
 
 std::vector<Picture> decode_pictures(std::string_view bytes, const std::string& format) {
   try {

@@ -8,4 +8,8 @@ namespace vicinal {
 /// format allows.
 std::string encode_picture(const Row& values, const ImageShape& shape, std::string_view like);
 
+/// Turns off libvips's warnings, cache and threads for the whole process, so only a program's
+/// `main` may call it.
+void own_libvips();
+
 } // namespace vicinal

@@ -9,10 +9,8 @@
 
 #include <bit>
 #include <fmt/format.h>
-#include <fstream>
 #include <iomanip>
 #include <matio.h>
-#include <unistd.h>
 
 namespace vicinal {
 namespace {
@@ -59,61 +57,70 @@ void write_idx(std::ostream& out, const Dataset& data) {
 
 constexpr const char* mat_title = "MATLAB 5.0 MAT-file, written by Vicinal";
 
+// MAT 5 is written here, since matio writes only to a path, and does not report a full disk.
+std::string mat_tag(std::uint32_t type, std::size_t size) {
+  if (size > std::numeric_limits<std::int32_t>::max()) {
+    fail("a variable of a MAT file holds at most 2 GB; give the output a name that ends in .npy");
+  }
+  const std::array tag{type, static_cast<std::uint32_t>(size)};
+  return {reinterpret_cast<const char*>(tag.data()), sizeof tag};
+}
+
+template <class Values> std::string mat_element(matio_types type, const Values& values) {
+  const std::size_t size = values.size() * sizeof(values[0]);
+  return mat_tag(type, size).append(reinterpret_cast<const char*>(values.data()), size) +
+         std::string((8 - size % 8) % 8, '\0');
+}
+
+/// All of a variable before its contents, which are that many bytes.
+std::string mat_head(std::string_view name, matio_classes kind, Index rows, Index cols,
+                     std::size_t contents) {
+  const std::string head =
+      mat_element(MAT_T_UINT32, std::array<std::uint32_t, 2>{kind, 0}) +
+      mat_element(MAT_T_INT32, std::array{static_cast<int>(rows), static_cast<int>(cols)}) +
+      mat_element(MAT_T_INT8, name);
+  return mat_tag(MAT_T_MATRIX, head.size() + contents) + head;
+}
+
+void put_mat_numbers(std::ostream& out, std::string_view name, const auto& values) {
+  const std::size_t size = sizeof(double) * values.size();
+  out << mat_head(name, MAT_C_DOUBLE, values.rows(), values.cols(), 8 + size)
+      << mat_tag(MAT_T_DOUBLE, size);
+  for (const auto& column : values.colwise()) {
+    put_raw(out, std::vector<double>(column.begin(), column.end()));
+  }
+}
+
 /// `fea`, and any labels as `gnd`: numbers if that loses nothing, and otherwise a cell of text.
 void write_mat(std::ostream& out, const Dataset& data) {
-  // matio writes only to a path.
-  const std::unique_ptr<FILE, int (*)(FILE*)> scratch(std::tmpfile(), std::fclose);
-  const std::string path = concat("/proc/self/fd/", scratch ? fileno(scratch.get()) : -1);
-  std::unique_ptr<mat_t, decltype(&Mat_Close)> file(
-      Mat_CreateVer(path.c_str(), mat_title, MAT_FT_MAT5), Mat_Close);
-  const auto variable = [](const char* name, matio_classes kind, matio_types type, std::size_t rows,
-                           std::size_t cols, const void* values) {
-    std::array sides{rows, cols};
-    return Mat_VarCreate(name, kind, type, 2, sides.data(), const_cast<void*>(values), 0);
-  };
-  const auto put = [&](matvar_t* made) {
-    const std::unique_ptr<matvar_t, decltype(&Mat_VarFree)> held(made, Mat_VarFree);
-    if (!file || Mat_VarWrite(file.get(), made, MAT_COMPRESSION_NONE) != 0) {
-      fail<FileError>("cannot write a MAT file; is the disk full?");
-    }
-  };
-  const Eigen::MatrixXd samples = mapped(MatrixView(data.samples)).cast<double>();
-  put(variable("fea", MAT_C_DOUBLE, MAT_T_DOUBLE, samples.rows(), samples.cols(), samples.data()));
-
+  out << fmt::format("{:<124}", mat_title) << std::string_view("\0\1IM", 4);
+  put_mat_numbers(out, "fea", mapped(MatrixView(data.samples)));
+  if (const Axis& axis = data.schema.axis; !axis.empty()) {
+    put_mat_numbers(out, "axis", RowD::Map(axis.data(), std::ssize(axis)));
+  }
   std::vector<double> numbers;
+  std::string cells;
   for (const std::string& label : data.labels) {
     if (const auto number = parse_number(label);
         number && std::isfinite(*number) && number_label(*number) == label) {
       numbers.push_back(*number);
     }
-  }
-  if (const Axis& axis = data.schema.axis; !axis.empty()) {
-    put(variable("axis", MAT_C_DOUBLE, MAT_T_DOUBLE, 1, axis.size(), axis.data()));
+    const std::string text = mat_element(MAT_T_UTF8, label);
+    cells +=
+        mat_head("", MAT_C_CHAR, 1, std::ssize(fs::path(label).u32string()), text.size()) + text;
   }
   if (numbers.size() < data.labels.size()) {
-    matvar_t* cell = variable("gnd", MAT_C_CELL, MAT_T_CELL, data.labels.size(), 1, nullptr);
-    for (int i = 0; const std::string& label : data.labels) {
-      Mat_VarSetCell(cell, i++,
-                     variable(nullptr, MAT_C_CHAR, MAT_T_UTF8, 1,
-                              fs::path(label).u32string().size(), label.data()));
-    }
-    put(cell);
+    out << mat_head("gnd", MAT_C_CELL, std::ssize(data.labels), 1, cells.size()) << cells;
   } else if (!numbers.empty()) {
-    put(variable("gnd", MAT_C_DOUBLE, MAT_T_DOUBLE, numbers.size(), 1, numbers.data()));
+    put_mat_numbers(out, "gnd", Eigen::VectorXd::Map(numbers.data(), std::ssize(numbers)));
   }
-  file.reset();
-  out << std::ifstream(path, std::ios::binary).rdbuf();
 }
 
 } // namespace
 
 std::string csv_cell(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
   const bool is_number = std::isfinite(parse_number(text).value_or(NAN)) && text[0] != '+';
-  const bool is_formula =
-      !is_number && !text.empty() &&
-      (first == text.find_first_of("=+-@") || text[0] == '\t' || text[0] == '\r');
-  std::string cell = is_formula ? "'" + text : text;
+  std::string cell = !is_number && looks_like_formula(text) ? "'" + text : text;
   return cell.find_first_of(",;\"\t\r\n") == std::string::npos
              ? cell
              : concat(std::quoted(cell, '"', '"'));

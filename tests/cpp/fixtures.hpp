@@ -41,6 +41,16 @@ inline double accuracy(const Model& model, const Planted& data) {
   return right / static_cast<double>(predicted.size());
 }
 
+/// The mean score of the true classes, which shows a gain even where every label is right.
+inline float true_score(const Model& model, const Planted& data) {
+  const Matrix scores = model.scores(viewed(data.samples));
+  float sum = 0;
+  for (Index i = 0; i < scores.rows; ++i) {
+    sum += scores(i, data.classes.of[i]);
+  }
+  return sum / static_cast<float>(scores.rows);
+}
+
 inline float gap(const Mat& a, const Mat& b) { return (a - b).cwiseAbs().maxCoeff(); }
 
 /// The message of the `Error` that the call throws; empty if there is none.

@@ -52,6 +52,15 @@ TEST(ModelFile, AnAbsentOptionTakesItsDefault) {
   EXPECT_EQ(Model::load(older).settings(), fit(Planted(2, 2, 4)).model.settings());
 }
 
+TEST(ModelFile, EveryArrayLivesAsLongAsTheModel) {
+  const Model model = fit(Planted(2, 2, 4)).model;
+  const auto arrays = model.arrays();
+  EXPECT_EQ(mapped(arrays.at("ledger")).col(2), Eigen::Vector4f(0, 1, 0, 1));
+  for (const auto& [name, values] : model.arrays()) {
+    EXPECT_EQ(values.data, arrays.at(name).data) << name;
+  }
+}
+
 TEST(ModelFile, AFailedSaveLeavesTheOldFile) {
   const std::filesystem::path path = testing::TempDir() + "vicinal-atomic-test";
   write_atomically(path, [](std::ostream& out) { out << "old"; });

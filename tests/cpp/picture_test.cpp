@@ -83,11 +83,11 @@ TEST(Pictures, RegisteringFindsAPlantedPose) {
 TEST(Pictures, AnyStuckValueIsFilledAndNoOtherChanges) {
   const Mat sound = blobs(1, 1).samples.topRows(1).array().round();
   Mat sample = sound;
-  unstick(sample.data(), size);
+  fill_stuck_pixels(sample.data(), size);
   EXPECT_EQ(sample, sound);
   const Mat draws = Random(2).matrix(1, size.size());
   sample = (draws.array() > 0.4F).select(17, (draws.array() < -0.7F).select(233, sound));
-  unstick(sample.data(), size);
+  fill_stuck_pixels(sample.data(), size);
   EXPECT_LT((sample - sound).cwiseAbs().mean(), 3);
   EXPECT_EQ(Mat((draws.array() > 0.4F || draws.array() < -0.7F).select(sound, sample)), sound);
 }
@@ -95,7 +95,7 @@ TEST(Pictures, AnyStuckValueIsFilledAndNoOtherChanges) {
 TEST(Pictures, ClippedNoiseIsNotTakenForStuckValues) {
   const Mat dark = (10 + 50 * Random(2).matrix(1, size.size()).array()).max(0).round();
   Mat sample = dark;
-  unstick(sample.data(), size);
+  fill_stuck_pixels(sample.data(), size);
   EXPECT_EQ(sample, dark);
 }
 
@@ -125,6 +125,18 @@ TEST(Pictures, DisturbedQueriesAreRecognised) {
     EXPECT_GT(accuracy(model, damaged(blobs(5, 2), how)), 0.92) << how;
   }
   EXPECT_LT(accuracy(flat, damaged(blobs(5, 2), "move:0.1+salt:0.7")), 0.8);
+}
+
+TEST(Pictures, EachStepThatCanBeSkippedMatters) {
+  const Model whole = fitted();
+  for (const auto& [step, how] : {std::pair("mending", "salt:0.7"),
+
+                                  {"registering", "move:0.12"},
+                                  {"uncovering", "cover:0.4"}}) {
+    const Planted queries = damaged(blobs(10, 2), how);
+    const Model without = fitted({{"tune", false}, {"skip", step}});
+    EXPECT_GT(true_score(whole, queries), true_score(without, queries) + 0.002) << step;
+  }
 }
 
 TEST(Pictures, AnotherMethodMayOptIn) {
@@ -169,9 +181,8 @@ TEST(Pictures, DegenerateOnesGiveFiniteOutput) {
     for (const Mat& samples : {data.samples, Mat(0 * data.samples)}) {
       const Model model =
           fit({viewed(samples), data.labels}, "lclrd", {{"shape", text}, {"tune", false}}).model;
-      const Mat queries =
-          stacked(Mat(Eigen::Vector4f(0, 255, -3, 1e12F).replicate(1, shape.size())),
-                  Mat(300 * Random(1).matrix(2, shape.size())));
+      const Mat queries = vstack(Mat(Eigen::Vector4f(0, 255, -3, 1e12F).replicate(1, shape.size())),
+                                 Mat(300 * Random(1).matrix(2, shape.size())));
       for (Matrix found : {model.assess(viewed(queries)).probabilities,
                            model.repair(viewed(queries)), model.transform(viewed(queries))}) {
         EXPECT_TRUE(mapped(found).allFinite()) << text;

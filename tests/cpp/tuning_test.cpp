@@ -13,10 +13,10 @@ TEST(Tuning, PicksTheBetterOfTwo) {
   }
   for (const auto& [first, second] : {std::pair("none", "standard"), {"standard", "none"}}) {
     Method method = find_method("knn");
-    method.search = [a = first, b = second](const Choices&, const Shape&) {
+    method.search = [a = first, b = second](const Choices&, const DataStats&) {
       return Search{{grid({{"scaling", {a, b}}})}};
     };
-    const Tuned tuned = tune(method, {}, {data.samples, data.classes}, 0);
+    const Tuned tuned = tune(method, {}, {}, {data.samples, data.classes}, 0, false);
     EXPECT_EQ(tuned.settings.at("scaling"), Value("standard"));
     EXPECT_GT(tuned.accuracy, 0.9);
   }
@@ -32,7 +32,7 @@ TEST(Tuning, ACachedFitEqualsAFreshOne) {
     if (std::ranges::count(method.info.options, "max_iter", &AnyOption::key) > 0) {
       settings["max_iter"] = 5;
     }
-    Search search = method.search({}, shape_of(examples, rows));
+    Search search = method.search({}, stats_of(examples, rows));
     if (method.info.name == "lclrd") { // options that tuning leaves alone today
       search.push_back({{{{"rounds", 0}},
                          {{"rounds", 2}},
@@ -45,8 +45,9 @@ TEST(Tuning, ACachedFitEqualsAFreshOne) {
       for (Settings candidate : stage.candidates) {
         candidate.merge(settings);
         settings = candidate;
-        const State cached = Branch::fit(method, {{}, settings}, examples, rows, &cache).state;
-        const State fresh = Branch::fit(method, {{}, settings}, examples, rows).state;
+        const State cached =
+            FittedEstimator::fit(method, {{}, settings}, examples, rows, &cache).state;
+        const State fresh = FittedEstimator::fit(method, {{}, settings}, examples, rows).state;
         ASSERT_EQ(cached.arrays().size(), fresh.arrays().size());
         for (const auto& [name, values] : fresh.arrays()) {
           EXPECT_TRUE(cached.get(name, values->rows(), values->cols()) == *values)

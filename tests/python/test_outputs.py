@@ -63,15 +63,66 @@ def test_links_and_permissions_stay(cli, old_model):
     cli("enroll", "soft", "--remove", 0, "-o", "soft")
     assert Path("soft").is_symlink() and Path("m").read_bytes() != old_model
     assert (Path("m").stat().st_mode & 0o777, Path("m").stat().st_uid) == (0o640, owner)
-    os.link("m", "hard")
-    cli("train", "d.npz", "-o", "hard")
-    assert Path("m").read_bytes() == old_model
+    os.link("m", "backup")
+    before = Path("m").read_bytes()
+    cli("train", "d.npz", "-o", "m")
+    assert (Path("m").read_bytes(), Path("backup").read_bytes()) == (old_model, before)
     Path("m").chmod(0o440)
     assert "read-only" in cli.error("train", "d.npz", "-o", "m")
 
 
+def limited_to(size):
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+
+
+@pytest.mark.parametrize("name", ["out.mat", "out.csv", "out.npy", "out.idx"])
+def test_an_output_that_lacks_its_last_bytes_is_an_error(cli, name):
+    cli("repair", "m", "d.npz", "-o", name)
+    whole = Path(name).read_bytes()
+    said = cli.error("repair", "m", "d.npz", "-o", name, **limited_to(len(whole) - 20))
+    assert "cannot write" in said and Path(name).read_bytes() == whole
+
+
+@pytest.mark.parametrize("lost", [3, 20, 190, 245])
+def test_a_mat_file_that_lacks_its_end_is_refused(cli, lost):
+    cli("repair", "m", "d.npz", "-o", "out.mat")
+    assert cli.read("out.mat")[1] == list("012" * 8)
+    Path("cut.mat").write_bytes(Path("out.mat").read_bytes()[:-lost])
+    assert "cut short" in cli.error("info", "cut.mat")
+    with pytest.raises(ValueError, match="cut short"):
+        vicinal.read("cut.mat")
+
+
+def test_repairs_stay_inside_their_folder(cli, monkeypatch):
+    save_pictures("top/inner", *planted(1, 3, 64))
+    Path("x.png").write_bytes(Path("top/inner/0/0.png").read_bytes())
+    monkeypatch.chdir("top/inner")
+    cli("repair", "../../m", "..", "../../x.png", "-o", "../../out/rep", "--labels", "none")
+    written = {str(path.relative_to("../../out")) for path in Path("../../out").rglob("x*")}
+    assert written == {"rep/x.png", "rep.errors/x.png"}
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.mat"])
+def test_labels_that_look_like_formulas_come_back(cli, name):
+    X, y = planted(features=64)
+    names = ["+", "-", "'=é"]
+    np.savez("signs.npz", X=X, y=np.array(names)[y])
+    cli("train", "signs.npz", "-o", "signs")
+    cli("repair", "signs", "signs.npz", "-o", name)
+    cli("enroll", "signs", name, "-o", "signs")
+    assert cli.json("info", "signs")["classes"] == names
+
+
+def test_a_removed_class_leaves_no_trace():
+    X, y = planted()
+    model = vicinal.LCLRDClassifier(class_weight={"private": 2, "a": 3})
+    model.fit(X, np.array(["a", "b", "private"])[y]).remove("private").save("weighted")
+    assert b"private" not in Path("weighted").read_bytes()
+
+
 def test_a_full_disk_leaves_the_old_model(cli, kind, old_model):
-    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))}
+    full = limited_to(300)
+    os.link("m", "backup")
     assert "cannot write" in cli.error(
         "train", "d.npz", "-o", "m", "--method", kind._method, "--set", "tune=false", **full
     )

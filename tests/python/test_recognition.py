@@ -139,3 +139,37 @@ def test_other_methods_say_what_they_lack(cli):
     vicinal.LDA().fit(X, y).save("m")
     np.save("q.npy", QUERIES)
     assert "lclrd" in cli.error("predict", "m", "q.npy", "--reject", 0.1)
+
+
+def tinted(per_class, seed):
+    """Colour pictures of 12 shapes. Class 12 is the last of them, in a tint that none of them has."""
+    random, labels = np.random.default_rng(seed), np.arange(13 * per_class) % 13
+    coarse = np.random.default_rng(0).normal(size=(12, 4, 4))[labels.clip(max=11)]
+    grey = 120 + 30 * np.kron(coarse + random.normal(0, 0.5, coarse.shape), np.ones((4, 4)))
+    tints = np.where(labels[:, None] == 12, [1.15, 1, 0.85], 1)
+    return (grey[..., None] * tints[:, None, None]).clip(0, 255), labels
+
+
+def test_enrolment_gives_what_a_fresh_fit_gives():
+    (samples, labels), (queries, truth) = tinted(5, 1), tinted(20, 2)
+    model = LCLRDClassifier().fit(samples[labels < 11], labels[labels < 11])
+    assert "colour" not in model.views_
+    model.enroll(samples[labels >= 11], labels[labels >= 11])
+    fresh = LCLRDClassifier().fit(samples, labels)
+    assert set(model.views_) == set(fresh.views_)
+    assert abs(model.score(queries, truth) - fresh.score(queries, truth)) <= 0.02
+
+
+def test_the_held_out_accuracy_is_current():
+    model = LCLRDClassifier().fit(X, y)
+    assert model.best_score_ == 1
+    assert model.enroll(QUERIES[TRUTH == 0][:20], 20 * [8]).best_score_ < 0.95
+
+
+def test_a_loaded_colour_model_is_fitted_again(cli):
+    samples, labels = tinted(2, 1)
+    for number, (picture, label) in enumerate(zip(samples.astype("u1"), labels, strict=True)):
+        Path("d", str(label)).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).resize((160, 160)).save(f"d/{label}/{number}.png")
+    cli("train", "d", "-o", "m", "--set", "shape=20x20x3")
+    assert vicinal.load("m").fit("d").n_features_in_ == 1200

@@ -53,7 +53,7 @@ Mat first_guesses(const ImageShape& grid) {
             .block(((grid.height - height) * down + 1) / 3, ((grid.width - width) * right + 1) / 3,
                    height, width)
             .setZero();
-        guesses = stacked(guesses, Mat::Map(visible.data(), 1, visible.size()));
+        guesses = vstack(guesses, Mat::Map(visible.data(), 1, visible.size()));
       }
     }
   }
@@ -158,7 +158,7 @@ std::optional<Plane> CoverSearch::outside_blank(const Plane& plane) const {
 
 CoverSearch::Cover CoverSearch::operator()(const Plane& plane) const {
   if (const auto outside = outside_blank(plane)) {
-    return {*outside, 0.5F, true};
+    return {*outside, {{"blank", 1}}, true};
   }
   const Row query = by_direction(edges_(reduction_(plane)));
   const Row energy = energy_by_cell(query);
@@ -183,14 +183,14 @@ CoverSearch::Cover CoverSearch::operator()(const Plane& plane) const {
   const auto mean_on = [](const Row& values, const Row& part) {
     return values.dot(part) / std::max(part.sum(), 1.0F) + 1e-9F;
   };
-  Row misfit;
+  Row residual;
   for (int round = 0; round < 2; ++round) {
     const Row rebuilt = rebuilt_from_part(query, visible.replicate(1, Edges::directions),
                                           references_, most_alike(cosines_on(visible), 30));
-    misfit = energy_by_cell(query - rebuilt);
+    residual = energy_by_cell(query - rebuilt);
     // Where both have edges, they may well differ in detail.
     const Row tolerance = energy_by_cell(rebuilt).cwiseMin(energy) / 2;
-    const Row relative = misfit.array() / (tolerance.array() + 2 * tolerance.mean() + 1e-9F);
+    const Row relative = residual.array() / (tolerance.array() + 2 * tolerance.mean() + 1e-9F);
     const Plane map = smooth_(Plane::Map(relative.data(), edges_.grid.height, edges_.grid.width));
     const Plane outside =
         outside_worst_box(map.array() - 0.85F * mean_on(Row::Map(map.data(), map.size()), visible) -
@@ -199,16 +199,18 @@ CoverSearch::Cover CoverSearch::operator()(const Plane& plane) const {
   }
 
   // Hiding the worst part helps any picture. A true cover is also large, and like no training
-  // picture in its place. The weights are a logistic fit to disturbed pictures of six sets.
+  // picture in its place.
   const Row hidden = 1 - visible.array();
   const float contrast =
-      std::clamp(std::log(mean_on(misfit, hidden) / mean_on(misfit, visible)), 0.0F, 3.0F);
-  const float belief = 1.2F + 2.6F * hidden.mean() - 1.3F * hidden.dot(energy) -
-                       2.5F * cosines_on(hidden).maxCoeff() - 0.8F * contrast;
+      std::clamp(std::log(mean_on(residual, hidden) / mean_on(residual, visible)), 0.0F, 3.0F);
+
   return {
       (enlarge_(Plane::Map(visible.data(), edges_.grid.height, edges_.grid.width)).array() > 0.5F)
           .cast<float>(),
-      hidden.sum() > 0 ? belief : -INFINITY};
+      {{"area", hidden.mean()},
+       {"energy", hidden.dot(energy)},
+       {"likeness", cosines_on(hidden).maxCoeff()},
+       {"contrast", contrast}}};
 }
 
 } // namespace vicinal

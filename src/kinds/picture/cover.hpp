@@ -2,6 +2,8 @@
 
 #include "kinds/picture/edges.hpp"
 
+#include <map>
+
 namespace vicinal {
 
 /// Finds the part of a picture that something else covers.
@@ -13,8 +15,8 @@ public:
   struct Cover {
     /// 1 where the picture can be seen, and 0 elsewhere.
     Plane visible;
-    /// The logarithm of the belief that it is one, before its worth to the method is known.
-    float belief;
+    /// What tells the gate whether it is one.
+    std::map<std::string, float> features;
     /// It is a patch of one value, whose extent is certain.
     bool is_blank = false;
   };

@@ -44,7 +44,7 @@ VICINAL_VECTORISED void flow(const float* plane, float weight, const float* insi
 }
 
 /// min ‖x - plane‖² / 2 + weight · total variation of x, which keeps edges and flattens the rest.
-Plane flattened(const Plane& plane, float weight) {
+Plane tv_denoised(const Plane& plane, float weight) {
   Plane inside = Plane::Ones(plane.rows(), plane.cols());
   inside.rightCols(1).setZero();
   Plane down = Plane::Zero(plane.rows() + 1, plane.cols());
@@ -125,7 +125,7 @@ std::optional<Denoiser::Result> Denoiser::denoised(const Plane& plane) const {
   deviation = std::max(
       deviation, noise_behind(calm_grain((smooth - near.median).cwiseAbs()), usual_.calm_grain));
   if (deviation > 0) {
-    smooth = flattened(smooth, 0.6F * deviation);
+    smooth = tv_denoised(smooth, 0.6F * deviation);
   }
   const float noise = std::min(std::max(10 * deviation / range_, 4 * specks), 1.0F);
   const Blur soften({plane.rows(), plane.cols()}, 0.6F);

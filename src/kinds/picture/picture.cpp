@@ -33,33 +33,38 @@ public:
       : shape_(shape), embedding_(samples.cols() - shape.size()), state_(state),
         black_(state.get("black", 1, 1)(0, 0)),
         cell_(std::clamp(state.get("cell", 1, 1)(0, 0), 2.0F, 3.0F)),
-        background_(state.get("background", 1, 1)(0, 0)), near_(shape, 1),
-        denoiser_(some_of(samples, shape), shape), registrar_(shape, state),
+        white_(state.get("white", 1, 1)(0, 0)),
+        background_(state.has("background") ? state.get("background", 1, 1)(0, 0) : NAN),
+        near_(shape, 1), denoiser_(some_of(samples, shape), shape), registrar_(shape, state),
         cover_search_(planes_of(samples, shape, black_), shape) {}
 
   [[nodiscard]] Index embedding() const override { return embedding_; }
 
   [[nodiscard]] std::vector<View> views() const override {
-    std::vector<View> views{
-        {.name = "values", .features = shape_.size(), .blind_after = Step::registering}};
+    std::vector<View> views{{.name = "values",
+                             .features = shape_.size(),
+                             .presets = pixel_presets(),
+                             .blind_after = Step::registering}};
     views.push_back(
-        edge_view("edges", shape_, black_, {.pixels = 1600, .cell = cell_, .weight = 4}));
+        edge_view("edges", shape_, black_, {.pixels = 1600, .cell = cell_, .prior = 4}));
     views.push_back(edge_view("outline", shape_, black_,
-                              {.pixels = 1024, .cell = 4.5F, .smoothing = 0.5F, .weight = 2}));
+                              {.pixels = 1024, .cell = 4.5F, .smoothing = 0.5F, .prior = 2}));
     views.back().blind_after = Step::uncovering;
     // Photographs are not aligned, so these say what is in them and hardly where.
     if (shape_.channels == 3 || std::min(shape_.height, shape_.width) >= 48) {
       views.push_back(texture_view(shape_, black_));
     }
     if (shape_.channels == 3) {
-      views.push_back(colour_view(shape_, black_, state_.get("white", 1, 1)(0, 0)));
+      views.push_back(colour_view(shape_, black_, white_));
     }
     if (embedding_ > 0) {
-      views.push_back({.name = "network",
-                       .features = embedding_,
-                       .describe = [](const Look& look) { return look.embedding; },
-                       .weight = 75,
-                       .placed = false});
+      views.push_back(
+          {.name = "network",
+           .features = embedding_,
+           .describe = [](const Hypothesis& hypothesis) { return hypothesis.embedding; },
+           .prior = 75,
+           .presets = descriptor_presets(),
+           .spatial = false});
     }
     return views;
   }
@@ -68,33 +73,35 @@ public:
                                                       const Indices& rows) const override {
     Mat some = take_rows(samples, Random(0).choose(rows, 500));
     const State state = learn_pictures(shape_, some, state_);
-    return open_pictures(shape_, some, state);
+    return picture_kind(shape_, some, state);
   }
 
-  void mend(Look& look) const override {
-    for (Index i = 0; i < look.samples.rows(); ++i) {
-      const auto outside_gaps = outside_wide_gaps(&look.samples(i, 0));
-      unstick(&look.samples(i, 0), shape_, background_);
-      look.smooth.row(i) = look.samples.row(i);
+  void mend(Hypothesis& hypothesis) const override {
+    for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
+      const auto outside_gaps = outside_wide_gaps(&hypothesis.samples(i, 0));
+      fill_stuck_pixels(&hypothesis.samples(i, 0), shape_, background_);
+      hypothesis.smooth.row(i) = hypothesis.samples.row(i);
       for (Index channel = 0; channel < shape_.channels; ++channel) {
-        if (const auto found = denoiser_(plane_of(&look.samples(i, 0), shape_, channel))) {
-          put_plane(found->smooth, shape_, channel, &look.smooth(i, 0));
-          look.noise[i] = std::max(look.noise[i], found->noise);
+        if (const auto found = denoiser_(plane_of(&hypothesis.samples(i, 0), shape_, channel))) {
+          put_plane(found->smooth, shape_, channel, &hypothesis.smooth(i, 0));
+          hypothesis.noise[i] = std::max(hypothesis.noise[i], found->noise);
         }
       }
       if (outside_gaps) {
-        hide(look, i, *outside_gaps);
+        hide(hypothesis, i, *outside_gaps);
       }
     }
   }
 
-  [[nodiscard]] std::vector<Search> searches() const override {
-    return {{Step::registering, 0.95F, [this](Look look) { return registered(std::move(look)); }},
-            {Step::uncovering, 1.2F, [this](Look look) { return uncovered(std::move(look)); }}};
+  [[nodiscard]] std::vector<Correction> corrections() const override {
+    return {{"registering", Step::registering, 0.95F,
+             [this](Hypothesis hypothesis) { return registered(std::move(hypothesis)); }},
+            {"uncovering", Step::uncovering, 1.2F,
+             [this](Hypothesis hypothesis) { return uncovered(std::move(hypothesis)); }}};
   }
 
   /// Each is moved about as far as registering may be out, and noisy.
-  [[nodiscard]] Mat copies(const Mat& samples, Random& random) const override {
+  [[nodiscard]] Mat augment(const Mat& samples, Random& random) const override {
     Mat moved(samples.rows(), samples.cols());
     for (Index i = 0; i < moved.rows(); ++i) {
       const Pose pose = 0.02F * random.matrix(1, 4).cwiseProduct(pose_units());
@@ -105,9 +112,9 @@ public:
     return moved;
   }
 
-  [[nodiscard]] Mat patched(const Mat& given, const Look& look, Mat corrected,
+  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& hypothesis, Mat corrected,
                             const std::function<Mat()>& rebuilt) const override {
-    const Look first = first_look(given);
+    const Hypothesis first = first_hypothesis(given);
     Mat estimates = rebuilt();
     Mat patched = given.leftCols(shape_.size());
     for (Index i = 0; i < given.rows(); ++i) {
@@ -116,15 +123,16 @@ public:
       Eigen::Array<bool, 1, Eigen::Dynamic> wrong =
           own != first.samples.row(i).array() ||
           (own - first.smooth.row(i).array()).abs() > 2 * denoiser_.speck();
-      if (look.poses.row(i).isZero(0)) {
-        const auto hidden = look.samples.row(i).array().isNaN();
-        const Row misfit = (own - estimates.row(i).array()).abs();
-        const float usual = (hidden || wrong).select(0, misfit).norm() /
+      if (hypothesis.poses.row(i).isZero(0)) {
+        const auto hidden = hypothesis.samples.row(i).array().isNaN();
+        const Row residual = (own - estimates.row(i).array()).abs();
+        const float usual = (hidden || wrong).select(0, residual).norm() /
                             std::sqrt(static_cast<float>((!hidden && !wrong).count() + 1));
-        wrong = wrong || hidden.select(misfit.array() > 2 * usual, corrected.row(i).array() != own);
+        wrong =
+            wrong || hidden.select(residual.array() > 2 * usual, corrected.row(i).array() != own);
       } else { // resampling has changed every value, so the method's repair tells nothing
-        estimates.row(i) = warped(&estimates(i, 0), shape_, inverse(look.poses.row(i), shape_),
-                                  Interpolation::cubic);
+        estimates.row(i) = warped(&estimates(i, 0), shape_,
+                                  inverse(hypothesis.poses.row(i), shape_), Interpolation::cubic);
       }
       patched.row(i) = wrong.select(blended(values, (!wrong).cast<float>(), estimates.row(i)), own);
     }
@@ -156,46 +164,47 @@ private:
     return (near_(known).array() > 0.1F * known.mean() || known.array() > 0).cast<float>();
   }
 
-  [[nodiscard]] std::vector<Plane> planes(const Look& look) const {
-    return planes_of(look.smooth, shape_, black_, look.smooth.rows());
+  [[nodiscard]] std::vector<Plane> planes(const Hypothesis& hypothesis) const {
+    return planes_of(hypothesis.smooth, shape_, black_, hypothesis.smooth.rows());
   }
 
   /// Hides a sample's pixels where `visible` is 0.
-  void hide(Look& look, Index row, const Plane& visible) const {
-    Mat::Map(&look.samples(row, 0), visible.size(), shape_.channels).array().colwise() +=
+  void hide(Hypothesis& hypothesis, Index row, const Plane& visible) const {
+    Mat::Map(&hypothesis.samples(row, 0), visible.size(), shape_.channels).array().colwise() +=
         (Eigen::ArrayXf::Map(visible.data(), visible.size()) > 0)
             .select(0, Eigen::ArrayXf::Constant(visible.size(), NAN));
   }
 
-  [[nodiscard]] Look registered(Look look) const {
-    const auto [poses, gains] = registrar_.find(planes(look));
-    look.poses = poses;
-    // Noise makes edges where there are none, and so misleads the search.
-    look.belief =
-        (1.1F + 1.7F * gains - 2.4F * look.noise.transpose().array() -
-         13 * (poses.array().rowwise() / pose_units().array()).matrix().rowwise().norm().array())
-            .transpose();
-    for (Index i = 0; i < look.samples.rows(); ++i) {
-      look.samples.row(i) = look.smooth.row(i) =
-          warped(&look.smooth(i, 0), shape_, look.poses.row(i), Interpolation::cubic);
-      hide(look, i, within_frame(shape_, look.poses.row(i)));
+  [[nodiscard]] Hypothesis registered(Hypothesis hypothesis) const {
+    const auto [poses, gains] = registrar_.find(planes(hypothesis));
+    hypothesis.poses = poses;
+    hypothesis.features["gain"] = gains.transpose();
+    hypothesis.features["distance"] =
+        (poses.array().rowwise() / pose_units().array()).matrix().rowwise().norm().transpose();
+    for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
+      hypothesis.samples.row(i) = hypothesis.smooth.row(i) =
+          warped(&hypothesis.smooth(i, 0), shape_, hypothesis.poses.row(i), Interpolation::cubic);
+      hide(hypothesis, i, within_frame(shape_, hypothesis.poses.row(i)));
     }
-    return look;
+    return hypothesis;
   }
 
-  [[nodiscard]] Look uncovered(Look look) const {
-    for (Index i = 0; const Plane& plane : planes(look)) {
-      const auto [visible, belief, is_blank] = cover_search_(plane);
-      hide(look, i, visible);
+  [[nodiscard]] Hypothesis uncovered(Hypothesis hypothesis) const {
+    for (Index i = 0; const Plane& plane : planes(hypothesis)) {
+      const auto [visible, features, is_blank] = cover_search_(plane);
+      hide(hypothesis, i, visible);
       for (Index channel = 0; is_blank && channel < shape_.channels;
            ++channel) { // or its outline would make edges
-        put_plane(inpainted(plane_of(&look.smooth(i, 0), shape_, channel), visible), shape_,
-                  channel, &look.smooth(i, 0));
+        put_plane(inpainted(plane_of(&hypothesis.smooth(i, 0), shape_, channel), visible), shape_,
+                  channel, &hypothesis.smooth(i, 0));
       }
-      look.belief[i] = belief - 1.3F * look.noise[i];
+      for (const auto& [name, value] : features) {
+        hypothesis.features.try_emplace(name, Row::Zero(hypothesis.samples.rows()))
+            .first->second[i] = value;
+      }
       ++i;
     }
-    return look;
+    return hypothesis;
   }
 
   ImageShape shape_;
@@ -203,6 +212,7 @@ private:
   State state_;
   float black_;
   float cell_;
+  float white_;
   float background_;
   Blur near_;
   Denoiser denoiser_;
@@ -214,7 +224,7 @@ private:
 
 State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier) {
   for (auto sample : samples.rowwise()) {
-    unstick(sample.data(), shape);
+    fill_stuck_pixels(sample.data(), shape);
   }
   // The edges depend on these, so they must outlast an enrolment.
   const auto lasting = [&](const char* name, float value) {
@@ -225,15 +235,17 @@ State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier
       "cell", samples.rows() < 800 ? 2 : 3); // many samples need less detail, and more speed
   const Mat some = some_of(samples, shape);
   State state = Registrar::learn(planes_of(samples, shape, black), shape);
-  state.put("background", Mat{{find_background(some)}});
+  if (const float background = find_background(some); !std::isnan(background)) {
+    state.put("background", Mat{{background}});
+  }
   state.put("white", Mat{{lasting("white", some.maxCoeff())}});
   state.put("cell", Mat{{cell}});
   state.put("black", Mat{{black}});
   return state;
 }
 
-std::shared_ptr<const Kind> open_pictures(const ImageShape& shape, const Mat& samples,
-                                          const State& state) {
+std::shared_ptr<const Kind> picture_kind(const ImageShape& shape, const Mat& samples,
+                                         const State& state) {
   return std::make_shared<PictureKind>(shape, samples, state);
 }
 

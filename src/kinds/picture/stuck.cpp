@@ -132,7 +132,7 @@ std::vector<float> frequent_values(const Plane& plane, float share) {
   return values;
 }
 
-void unstick(float* sample, const ImageShape& shape, float background) {
+void fill_stuck_pixels(float* sample, const ImageShape& shape, float background) {
   for (Index channel = 0; channel < shape.channels; ++channel) {
     const Plane plane = plane_of(sample, shape, channel);
     Plane working = (!plane.array().isNaN()).cast<float>();

@@ -4,16 +4,49 @@
 
 namespace vicinal {
 
+namespace {
+
+Settings shortlist_of(int atoms, double sigma, double locality) {
+  return {{"n_neighbors", atoms}, {"sigma", sigma}, {"locality", locality}};
+}
+
+/// Light and pose vary within a class, and far atoms help to rebuild them.
+Settings picture_defaults(Settings own) {
+  own.merge(shortlist_of(64, 1.5, 0.003));
+  own.insert({{"metric", "lda"}, {"alpha", 0.0}});
+  return own;
+}
+
+} // namespace
+
+std::map<std::string, Preset> pixel_presets() {
+  const Search search{
+      {grid({{"repair_scope", {"all"}}}), 0.01},
+      {{{{"metric", "lda"}, {"shrinkage", 1.0}}, {{"metric", "mixed"}, {"shrinkage", 3.0}}}},
+      {grid({{"power", {1.0}}}), 0.003},
+      {{shortlist_of(40, 1, 0.1), shortlist_of(128, 2, 0.0005)}},
+      {grid({{"alpha", {1.0}}}), 0.02, 8}};
+  return {{"lclrd", {picture_defaults({}), search}}};
+}
+
+std::map<std::string, Preset> descriptor_presets() {
+  const Search search{{{shortlist_of(30, 1, 0.05), shortlist_of(128, 2, 0.0005)}},
+                      {grid({{"shrinkage", {3.0}}}), 0.002}};
+  // The low rank is for wrong labels, which are wrong in every view.
+  return {{"lclrd",
+           {picture_defaults({{"repair_scope", "none"}, {"shrinkage", 0.5}}), search, {"alpha"}}}};
+}
+
 View edge_view(const char* name, const ImageShape& shape, float black, const EdgeScale& scale) {
   const Reduction reduction(shape, scale.pixels);
   const Edges edges(reduction.shape, scale.cell, scale.smoothing);
-  const auto describe = [=](const Look& look) {
-    Mat rows(look.samples.rows(), edges.size());
+  const auto describe = [=](const Hypothesis& hypothesis) {
+    Mat rows(hypothesis.samples.rows(), edges.size());
     for (Index i = 0; i < rows.rows(); ++i) {
-      rows.row(i) = edges(reduction(brightness(&look.smooth(i, 0), shape).array() - black));
-      if (std::isnan(look.samples.row(i).sum())) {
+      rows.row(i) = edges(reduction(brightness(&hypothesis.smooth(i, 0), shape).array() - black));
+      if (std::isnan(hypothesis.samples.row(i).sum())) {
         const Plane hidden = edges.pooled(
-            reduction(plane_of(&look.samples(i, 0), shape, 0).array().isNaN().cast<float>()));
+            reduction(plane_of(&hypothesis.samples(i, 0), shape, 0).array().isNaN().cast<float>()));
         for (Index cell = 0; cell < hidden.size(); ++cell) {
           if (hidden.data()[cell] > 0.5F) {
             rows.row(i).segment<Edges::directions>(cell * Edges::directions).setConstant(NAN);
@@ -26,8 +59,8 @@ View edge_view(const char* name, const ImageShape& shape, float black, const Edg
   return {.name = name,
           .features = edges.size(),
           .describe = describe,
-          .weight = scale.weight,
-          .fragility = 2.3F};
+          .prior = scale.prior,
+          .presets = descriptor_presets()};
 }
 
 View texture_view(const ImageShape& shape, float black) {
@@ -35,10 +68,10 @@ View texture_view(const ImageShape& shape, float black) {
   const auto side = static_cast<float>(std::sqrt(reduction.shape.size()));
   const Edges quarters(reduction.shape, side / 2);
   const Edges coarse(reduction.shape, side / 2, 1.5F);
-  const auto describe = [=](const Look& look) {
-    Mat rows(look.samples.rows(), quarters.size() + coarse.size());
+  const auto describe = [=](const Hypothesis& hypothesis) {
+    Mat rows(hypothesis.samples.rows(), quarters.size() + coarse.size());
     for (Index i = 0; i < rows.rows(); ++i) {
-      const Plane plane = reduction(brightness(&look.smooth(i, 0), shape).array() - black);
+      const Plane plane = reduction(brightness(&hypothesis.smooth(i, 0), shape).array() - black);
       rows.row(i) << quarters(plane), coarse(plane);
     }
     return rows;
@@ -46,26 +79,26 @@ View texture_view(const ImageShape& shape, float black) {
   return {.name = "texture",
           .features = quarters.size() + coarse.size(),
           .describe = describe,
-          .weight = 2,
-          .fragility = 2.3F,
-          .placed = false};
+          .prior = 2,
+          .presets = descriptor_presets(),
+          .spatial = false};
 }
 
 View colour_view(const ImageShape& shape, float black, float white) {
   constexpr Index levels = 5;
-  const auto describe = [=](const Look& look) {
-    Mat rows = Mat::Zero(look.samples.rows(), levels * levels * levels);
+  const auto describe = [=](const Hypothesis& hypothesis) {
+    Mat rows = Mat::Zero(hypothesis.samples.rows(), levels * levels * levels);
     const float scale = levels / std::max(white - black, 1e-20F);
     for (Index i = 0; i < rows.rows(); ++i) {
       for (Index j = 0; j < shape.size(); j += 3) {
         // A pixel is shared among the eight nearest colours, so that a small change stays small.
         const Eigen::Array3f place =
-            ((Eigen::Array3f::Map(&look.smooth(i, j)) - black) * scale - 0.5F)
+            ((Eigen::Array3f::Map(&hypothesis.smooth(i, j)) - black) * scale - 0.5F)
                 .max(0.0F)
                 .min(levels - 1.001F);
         const Eigen::Array3i low = place.cast<int>();
         const Eigen::Array3f up = place - low.cast<float>();
-        for (int corner = 0; corner < 8 && !std::isnan(look.samples(i, j)); ++corner) {
+        for (int corner = 0; corner < 8 && !std::isnan(hypothesis.samples(i, j)); ++corner) {
           const Eigen::Array3i step(corner / 4, corner / 2 % 2, corner % 2);
           const Eigen::Array3i bin = low + step;
           rows(i, (bin[0] * levels + bin[1]) * levels + bin[2]) +=
@@ -78,9 +111,9 @@ View colour_view(const ImageShape& shape, float black, float white) {
   return {.name = "colour",
           .features = levels * levels * levels,
           .describe = describe,
-          .weight = 2,
-          .fragility = 1,
-          .placed = false};
+          .prior = 2,
+          .presets = descriptor_presets(),
+          .spatial = false};
 }
 
 } // namespace vicinal

@@ -10,8 +10,12 @@ struct EdgeScale {
   /// The side of a cell, and the blur before the gradient, in those pixels.
   float cell;
   float smoothing = 0;
-  float weight;
+  float prior;
 };
+
+/// How LC-LRD is fitted to pixels, and to what describes them.
+std::map<std::string, Preset> pixel_presets();
+std::map<std::string, Preset> descriptor_presets();
 
 /// The edges of the brightness above `black`.
 View edge_view(const char* name, const ImageShape& shape, float black, const EdgeScale& scale);

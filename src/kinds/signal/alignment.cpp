@@ -52,7 +52,7 @@ Row Aligner::shifts(const Mat& samples) const {
   return found;
 }
 
-Mat Aligner::levelled(const Mat& samples) const {
+Mat Aligner::baseline_corrected(const Mat& samples) const {
   Mat details = details_of(samples);
   const Eigen::VectorXf lengths = details.rowwise().stableNorm().cwiseMax(1e-30F);
   details.array().colwise() /= lengths.array();
@@ -72,12 +72,12 @@ Mat Aligner::filled(const Mat& samples) const {
   for (auto sample : whole.rowwise()) {
     if (sample.hasNaN()) {
       const Row known = (!sample.array().isNaN()).cast<float>();
-      const float scale = std::max(bridged(sample).stableNorm(), 1e-30F);
-      const Mat details = details_of(bridged(sample) / scale);
+      const float scale = std::max(interpolated(sample).stableNorm(), 1e-30F);
+      const Mat details = details_of(interpolated(sample) / scale);
       const Row estimate = scale * rebuilt_from_part(sample / scale, known, references_,
                                                      most_alike(times_t(details, details_), 40));
       // The estimate is bent to meet the known values on both sides.
-      sample = (known.array() > 0).select(sample, estimate + bridged(sample - estimate));
+      sample = (known.array() > 0).select(sample, estimate + interpolated(sample - estimate));
     }
   }
   return whole;

@@ -13,7 +13,7 @@ public:
   /// For each, what `shifted` must be given to put it in place.
   [[nodiscard]] Row shifts(const Mat& samples) const;
   /// With their baselines replaced by those that their detail suggests.
-  [[nodiscard]] Mat levelled(const Mat& samples) const;
+  [[nodiscard]] Mat baseline_corrected(const Mat& samples) const;
   /// With their NaNs filled.
   [[nodiscard]] Mat filled(const Mat& samples) const;
 

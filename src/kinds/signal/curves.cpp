@@ -26,7 +26,7 @@ Row running_median(const Row& values) {
   return medians;
 }
 
-Row bridged(Row values) {
+Row interpolated(Row values) {
   const Index size = values.size();
   for (Index first = 0; first < size; ++first) {
     Index end = first;

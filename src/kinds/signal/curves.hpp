@@ -11,7 +11,7 @@ Mat smoothed(const MatRef& rows, Index size, float sigma);
 Row running_median(const Row& values);
 
 /// With straight lines through its NaNs, and level ones at the ends.
-Row bridged(Row values);
+Row interpolated(Row values);
 
 /// The values at the places j + `by`, held level past the ends.
 Row shifted(const Row& values, float by);

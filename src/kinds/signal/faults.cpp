@@ -93,7 +93,7 @@ Row FaultFinder::without_faults(Row values) const {
   if (5 * sound.array().isNaN().count() < 3 * values.size()) { // or else being level is its nature
     values = sound;
   }
-  const Row whole = bridged(values);
+  const Row whole = interpolated(values);
   const Row heights = prominences(whole);
   const float noisy = 8 * grain(whole);
   const Row spikes = (heights.array() > spike_limits_.array().max(noisy)).cast<float>();

@@ -23,61 +23,62 @@ public:
                                                       const Indices& rows) const override {
     Mat some = take_rows(samples, Random(0).choose(rows, most_references));
     for (auto sample : some.rowwise()) {
-      sample = bridged(faults_.without_faults(sample));
+      sample = interpolated(faults_.without_faults(sample));
     }
-    return open_signals(some, state_);
+    return signal_kind(some, state_);
   }
 
-  void mend(Look& look) const override {
-    for (auto sample : look.samples.rowwise()) {
+  void mend(Hypothesis& hypothesis) const override {
+    for (auto sample : hypothesis.samples.rowwise()) {
       sample = faults_.without_faults(sample);
     }
-    look.smooth = look.samples = aligner_.filled(look.samples);
-    for (Index i = 0; i < look.samples.rows(); ++i) {
-      look.noise[i] = faults_.noise(look.samples.row(i));
-      if (look.noise[i] > 0) {
-        look.smooth.row(i) =
-            smoothed(look.samples.row(i), look.samples.cols(),
-                     0.3F + look.noise[i] * (1 + static_cast<float>(look.samples.cols()) / 300));
+    hypothesis.smooth = hypothesis.samples = aligner_.filled(hypothesis.samples);
+    for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
+      hypothesis.noise[i] = faults_.noise(hypothesis.samples.row(i));
+      if (hypothesis.noise[i] > 0) {
+        hypothesis.smooth.row(i) = smoothed(
+            hypothesis.samples.row(i), hypothesis.samples.cols(),
+            0.3F + hypothesis.noise[i] * (1 + static_cast<float>(hypothesis.samples.cols()) / 300));
       }
     }
   }
 
-  [[nodiscard]] std::vector<Search> searches() const override {
-    return {
-        {Step::registering, 1, [this](Look look) { return registered(std::move(look)); }},
-        {Step::levelling, 1, [this](Look look) { return levelled(registered(std::move(look))); }}};
+  [[nodiscard]] std::vector<Correction> corrections() const override {
+    return {{"registering", Step::registering, 1,
+             [this](Hypothesis hypothesis) { return registered(std::move(hypothesis)); }},
+            {"levelling", Step::levelling, 1, [this](Hypothesis hypothesis) {
+               return baseline_corrected(registered(std::move(hypothesis)));
+             }}};
   }
 
-  [[nodiscard]] Mat patched(const Mat& given, const Look& look, Mat corrected,
+  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& hypothesis, Mat corrected,
                             const std::function<Mat()>& /*rebuilt*/) const override {
-    const Mat mended = first_look(given).samples;
+    const Mat mended = first_hypothesis(given).samples;
     for (Index i = 0; i < given.rows(); ++i) {
-      if (!look.poses.row(i).isZero(0)) {
+      if (hypothesis.samples.row(i) != mended.row(i)) { // the method's repair is in another frame
         corrected.row(i) = mended.row(i);
-      } // the method's repair is in another frame
+      }
     }
     return corrected;
   }
 
 private:
-  [[nodiscard]] Look registered(Look look) const {
-    look.poses.col(0) = aligner_.shifts(look.smooth).transpose();
-    for (Index i = 0; i < look.samples.rows(); ++i) {
-      look.samples.row(i) = shifted(look.samples.row(i), look.poses(i, 0));
-      look.smooth.row(i) = shifted(look.smooth.row(i), look.poses(i, 0));
+  [[nodiscard]] Hypothesis registered(Hypothesis hypothesis) const {
+    hypothesis.poses.col(0) = aligner_.shifts(hypothesis.smooth).transpose();
+    for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
+      hypothesis.samples.row(i) = shifted(hypothesis.samples.row(i), hypothesis.poses(i, 0));
+      hypothesis.smooth.row(i) = shifted(hypothesis.smooth.row(i), hypothesis.poses(i, 0));
     }
-    look.belief = -0.5F - look.noise.array();
-    return look;
+
+    return hypothesis;
   }
 
-  [[nodiscard]] Look levelled(Look look) const {
-    const Mat change = aligner_.levelled(look.smooth) - look.smooth;
-    look.samples += change;
-    look.smooth += change;
-    look.poses.col(1).setOnes();
-    look.belief.array() -= 1;
-    return look;
+  [[nodiscard]] Hypothesis baseline_corrected(Hypothesis hypothesis) const {
+    const Mat change = aligner_.baseline_corrected(hypothesis.smooth) - hypothesis.smooth;
+    hypothesis.samples += change;
+    hypothesis.smooth += change;
+
+    return hypothesis;
   }
 
   std::vector<View> views_;
@@ -92,12 +93,12 @@ State learn_signals(Mat& samples, const Classes& classes) {
   State state = FaultFinder::learn(samples, classes);
   const FaultFinder faults(state, samples.cols());
   for (auto sample : samples.rowwise()) {
-    sample = bridged(faults.without_faults(sample));
+    sample = interpolated(faults.without_faults(sample));
   }
   return state;
 }
 
-std::shared_ptr<const Kind> open_signals(const Mat& samples, const State& state) {
+std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state) {
   return std::make_shared<SignalKind>(samples, state);
 }
 

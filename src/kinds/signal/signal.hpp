@@ -9,7 +9,7 @@ inline constexpr Index shortest_signal = 32;
 
 /// What the kind needs to know of these training signals, whose faults it mends.
 State learn_signals(Mat& samples, const Classes& classes);
-std::shared_ptr<const Kind> open_signals(const Mat& samples, const State& state);
+std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state);
 
 /// Whether the rows are curves: each value is much like the next, as in no table or embedding.
 bool are_signals(const MatRef& samples);

@@ -57,9 +57,9 @@ Mat bands(const Mat& signals, float scales_wide, float share) {
       const auto pooled = [&](const Mat& part) {
         return smoothed(part.cwiseMax(0), static_cast<Index>(cells), length_of(part) / cells / 2);
       };
-      Mat band = beside(pooled(response), pooled(-response)).cwiseSqrt();
+      Mat band = hstack(pooled(response), pooled(-response)).cwiseSqrt();
       normalise_rows(band);
-      all = beside(all, band);
+      all = hstack(all, band);
     }
   }
   return all;
@@ -68,28 +68,33 @@ Mat bands(const Mat& signals, float scales_wide, float share) {
 } // namespace
 
 std::vector<View> signal_views(Index features) {
-  const auto view = [&](const char* name, float weight, float fragility, const auto& describe) {
+  // The classes of curves differ by little, and vary by less. Candidates tie or win by chance
+  // there, so the weighing of views is all the tuning.
+  const Settings defaults{{"power", 1.0},    {"repair_scope", "none"}, {"alpha", 0.0},
+                          {"metric", "lda"}, {"shrinkage", 0.03},      {"n_neighbors", 64},
+                          {"sigma", 0.8},    {"locality", 0.03}};
+  const std::map<std::string, Preset> presets{{"lclrd", {defaults, Search()}}};
+  const auto view = [&](const char* name, float prior, const auto& describe) {
     return View{.name = name,
                 .features = describe(Mat::Zero(1, features)).cols(),
                 .describe =
-                    [describe](const Look& look) {
-                      Mat signals = centred(look.smooth);
+                    [describe](const Hypothesis& hypothesis) {
+                      Mat signals = centred(hypothesis.smooth);
                       for (auto signal : signals.rowwise()) {
                         signal.stableNormalize();
                       }
                       return describe(signals);
                     },
-                .weight = weight,
-                .fragility = fragility,
-                .of_curves = true};
+                .prior = prior,
+                .presets = presets};
   };
   std::vector<View> views{
-      {.name = "values", .features = features, .of_curves = true},
-      view("slopes", 1, 0.5F, slopes),
-      view("peaks", 1, 2, peak_heights),
-      view("bands", 1.5F, 2, [](const Mat& signals) { return bands(signals, 4, 0); }),
-      view("texture", 1, 2, [](const Mat& signals) { return bands(signals, 0, 0.125F); })};
-  views.back().placed = false;
+      {.name = "values", .features = features, .presets = presets},
+      view("slopes", 1, slopes),
+      view("peaks", 1, peak_heights),
+      view("bands", 1.5F, [](const Mat& signals) { return bands(signals, 4, 0); }),
+      view("texture", 1, [](const Mat& signals) { return bands(signals, 0, 0.125F); })};
+  views.back().spatial = false;
   return views;
 }
 

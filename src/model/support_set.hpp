@@ -1,20 +1,20 @@
 #pragma once
 
 #include "kinds/kinds.hpp"
-#include "pipeline/branch.hpp"
+#include "pipeline/estimator.hpp"
 
 namespace vicinal {
 
 /// Some of the training samples, and what their kind learned from them.
-struct Kept {
-  Layout layout;
+struct SupportSet {
+  InputKind input;
   /// "samples" with their "classes" and "groups", unless the model keeps none; and the kind's own
   /// arrays.
   State state;
 
   /// Keeps up to about 3,000 of the examples.
-  static Kept of(const Layout& layout, const Examples& examples, int seed,
-                 const State& earlier = {});
+  static SupportSet of(const InputKind& input, const Examples& examples, int seed,
+                       const State& earlier = {});
   [[nodiscard]] Examples examples(Index classes) const;
   [[nodiscard]] std::shared_ptr<const Kind> kind() const;
 };

@@ -9,28 +9,27 @@ namespace vicinal {
 struct Examples {
   MatRef samples;
   Classes classes;
-  Role role = Role::only;
-  /// Variations of the rows `originals`. A fit uses those of its own rows.
-  Mat copies = {};
-  Indices originals = {};
-  bool of_curves = false;
+  bool repairable = true;
+  /// A plausible variation of each sample, or no rows.
+  Mat augmented = {};
 };
 
-Shape shape_of(const Examples& examples, const Indices& rows);
+DataStats stats_of(const Examples& examples, const Indices& rows);
 
 /// The part of a pipeline that takes one view's rows: preprocessing, then a fitted method.
-class Branch {
+class FittedEstimator {
 public:
-  /// Only `features` and `classes` of the shape count.
-  Branch(const Method& method, Settings settings, const Shape& shape, State state);
+  /// Only `features` and `classes` of the statistics count.
+  FittedEstimator(const Method& method, Settings settings, const DataStats& stats, State state);
 
   /// Fits on those rows. A `cache` that has served the same rows lends what is still valid.
-  static Branch fit(const Method& method, const Choices& choices, const Examples& examples,
-                    const Indices& rows, Cache* cache = nullptr);
+  static FittedEstimator fit(const Method& method, const Choices& choices, const Examples& examples,
+                             const Indices& rows, Cache* cache = nullptr);
 
   /// With these examples added. `renumbering` gives each old class its new number, or -1.
-  [[nodiscard]] Branch enroll(const Examples& added, const Indices& renumbering,
-                              const Copies& copies) const;
+  /// The `support` lends its variations.
+  [[nodiscard]] FittedEstimator enroll(const Examples& added, const Indices& renumbering,
+                                       const Examples& support) const;
 
   /// Throws unless the predictor is one.
   [[nodiscard]] const Recogniser& recogniser() const;

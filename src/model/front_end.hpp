@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/message.hpp"
+#include "pipeline/method.hpp"
+#include "vicinal/read.hpp"
+
+// What the command and Python need of a model, beyond the public API.
+namespace vicinal {
+
+struct Pipeline;
+
+/// `fit`, where tuning also leaves the suggested options alone, but they give way to the data's
+/// limits.
+Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices,
+             const Context& context);
+
+/// Has pictures read as that fit wants them: in its `shape`, or for it to find one.
+void read_for_fit(ReadOptions& options, const std::string& method, const Settings& settings);
+
+/// Those of the model's report, with their types and hints.
+const std::vector<Note>& notes_of(const Model& model);
+
+/// What to say if the threshold for that rate may reject markedly more.
+std::vector<Note> doubts_about(const Model& model, double false_rejection_rate);
+
+// These two hold no more than a batch's scores, however many the classes.
+Indices winners(const Model& model, MatrixView samples, const Context& context);
+Matrix familiarities(const Model& model, MatrixView samples, const Context& context);
+
+/// For those who show why a model answers as it does.
+const Pipeline& pipeline_of(const Model& model);
+
+} // namespace vicinal

@@ -1,0 +1,59 @@
+#include "pipeline/fusion.hpp"
+
+namespace vicinal {
+namespace {
+
+float value_or_zero(const std::map<std::string, float>& values, const std::string& name) {
+  return values.contains(name) ? std::clamp(values.at(name), -1e6F, 1e6F) : 0;
+}
+
+Row linear_form(const Gate& gate, const Features& features, Index rows) {
+  Row sum = Row::Zero(rows);
+  for (const auto& [name, values] : features) {
+    sum += value_or_zero(gate.coefficients, name) * values;
+  }
+  return sum;
+}
+
+} // namespace
+
+std::pair<Prediction, Row> pooled(const Evidence& evidence, const Gate& gate) {
+  constexpr float largest_exponent = 40; // sums of such weights still fit in 32 bits
+  const Index rows = std::ssize(evidence.rows);
+  const Row log_prior = linear_form(gate, evidence.features, rows).array() -
+                        value_or_zero(gate.log_penalties, evidence.correction);
+  Row total = Row::Zero(rows);
+  Prediction mean{Mat::Zero(rows, evidence.views.front().prediction.scores.cols()), total, total};
+  for (const auto& [view_weight, features, prediction] : evidence.views) {
+    const Row exponent = log_prior + linear_form(gate, features, rows);
+    const Row weight =
+        view_weight * exponent.array().min(largest_exponent).max(-largest_exponent).exp();
+    mean.scores += weight.asDiagonal() * prediction.scores;
+    mean.familiarity += weight.cwiseProduct(prediction.familiarity);
+    mean.residual += weight.cwiseProduct(prediction.residual);
+    total += weight;
+  }
+  mean.scores.array().colwise() /= total.transpose().array();
+  mean.familiarity.array() /= total.array();
+  mean.residual.array() /= total.array();
+  return {mean, total};
+}
+
+Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& gate) {
+  Row total = Row::Zero(rows);
+  Prediction fused{Mat::Zero(rows, evidence.front().views.front().prediction.scores.cols()), total,
+                   Row::Ones(rows)};
+  for (const Evidence& one : evidence) {
+    const auto [mean, weight] = pooled(one, gate);
+    for (Index k = 0; const Index i : one.rows) {
+      fused.scores.row(i) += weight[k] * mean.scores.row(k);
+      fused.familiarity[i] = std::max(fused.familiarity[i], mean.familiarity[k]);
+      fused.residual[i] = std::min(fused.residual[i], mean.residual[k]);
+      total[i] += weight[k++];
+    }
+  }
+  fused.scores.array().colwise() /= total.transpose().array();
+  return fused;
+}
+
+} // namespace vicinal

@@ -1,0 +1,88 @@
+#include "evaluation/corrupt.hpp"
+#include "fixtures.hpp"
+#include "kinds/signal/curves.hpp"
+#include "kinds/signal/signal.hpp"
+
+namespace vicinal {
+namespace {
+
+constexpr Index points = 200;
+
+/// Strong peaks that all classes share, and a weak one of each class's own.
+Planted spectra(Index per_class, int seed) {
+  Planted data(per_class, 4, points);
+  Random random(seed);
+  const Row axis = Row::LinSpaced(points, 0, points - 1);
+  for (Index i = 0; i < data.samples.rows(); ++i) {
+    Row values = 1 + 0.004F * random.matrix(1, points).array();
+    for (const auto& [centre, height] :
+         {std::pair(30.0F, 1.0F), {150.0F, 0.6F}, {80 + 5 * static_cast<float>(i % 4), 0.15F}}) {
+      values.array() += height * (0.9F + 0.2F * random.uniform()) *
+                        (-((axis.array() - centre) / 3).square()).exp();
+    }
+    data.samples.row(i) = values;
+  }
+  return data;
+}
+
+Planted faulty_spectra(const std::string& how) {
+  Planted data = spectra(6, 2);
+  Random random(5);
+  Corruption::parse(how).apply(data.samples, {{1, points}, {1, 2}}, random);
+  return data;
+}
+
+Model signal_model(const std::string& skipped = "nothing") {
+  return fit(spectra(4, 1), "lclrd", {{"skip", skipped}}).model;
+}
+
+} // namespace
+
+TEST(Signals, AreToldFromOtherRows) {
+  EXPECT_TRUE(are_signals(spectra(3, 1).samples));
+  EXPECT_FALSE(are_signals(Planted(10, 4, points).samples));
+}
+
+TEST(Signals, ShiftsAndGapsAreExactOnALine) {
+  const Row line = Row::LinSpaced(20, 0, 19);
+  EXPECT_LT(gap(shifted(line, 2.25F).segment(2, 10), line.segment(2, 10).array() + 2.25F), 1e-5);
+  Row gaps = line;
+  gaps.segment(5, 7).setConstant(NAN);
+  EXPECT_LT(gap(interpolated(gaps), line), 1e-5);
+}
+
+TEST(Signals, SurviveTheirFaults) {
+  const Model model = signal_model();
+  EXPECT_EQ(model.settings().at("shape"), Value("signal"));
+  for (const char* how : {"spikes:4", "drift:1", "shift:4", "noise:0.02", "shift:3+spikes:2"}) {
+    EXPECT_GT(accuracy(model, faulty_spectra(how)), 0.95) << how;
+  }
+}
+
+TEST(Signals, EachStepThatCanBeSkippedMatters) {
+  const Model whole = signal_model();
+  for (const auto& [step, how] : {std::pair("mending", "spikes:4"),
+                                  {"views", "shift:9"},
+
+                                  {"levelling", "drift:1"}}) {
+    const Planted queries = faulty_spectra(how);
+    EXPECT_GT(true_score(whole, queries), true_score(signal_model(step), queries) + 0.002) << step;
+  }
+}
+
+TEST(Signals, DegenerateOnesGiveFiniteOutput) {
+  for (const Index size : {1, 2, 5, 33}) {
+    const Planted data(2, 3, size);
+    const Mat queries = vstack(Mat(Eigen::Vector3f(0, -3, 1e12F).replicate(1, size)),
+                               Mat(300 * Random(1).matrix(2, size)));
+    for (const Mat& samples : {data.samples, Mat(0 * data.samples)}) {
+      const Model model = fit({viewed(samples), data.labels}, "lclrd", {{"shape", "signal"}}).model;
+      for (Matrix found : {model.assess(viewed(queries)).probabilities,
+                           model.repair(viewed(queries)), model.transform(viewed(queries))}) {
+        EXPECT_TRUE(mapped(found).allFinite()) << size;
+      }
+    }
+  }
+}
+
+} // namespace vicinal
