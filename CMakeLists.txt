@@ -66,7 +66,7 @@ else()
   target_link_libraries(vicinal_core PRIVATE vicinal_numeric_dependencies)
   target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
                             <map> <random> <regex> <set> <variant>)
-  embed_text(vicinal_core src/kinds/gates.json)
+  embed_text(vicinal_core src/model/gates.json)
   embed_text(vicinal_core src/pages/report.html)
   embed_text(vicinal_core src/pages/report.js)
 endif()

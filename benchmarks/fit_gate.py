@@ -1,4 +1,4 @@
-"""Fits the coefficients of the fusion gate, and writes them to src/kinds/gates.json.
+"""Fits the coefficients of the fusion gate, and writes them to src/model/gates.json.
 
     python benchmarks/fit_gate.py picture|signal
 
@@ -14,19 +14,25 @@ from typing import NamedTuple
 
 import numpy as np
 from common import DATA, FASHION, ROOT, Array, load_idx, load_mat, random_split
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import softmax
 from vicinal import LCLRDClassifier, _core
 
-GATES = ROOT / "src" / "kinds" / "gates.json"
+GATES = ROOT / "src" / "model" / "gates.json"
 SEED = 7000
 RIVALS = 6
 DAMAGE = {
     "picture": [
-        *["", "", "", "move:0.05", "move:0.1", "salt:0.5", "random:0.3", "noise:0.1"],
-        *["cover:0.2", "cover:0.4", "black:0.3", "move:0.05+salt:0.2"],
+        *["", "", "", "move:0.05", "move:0.1", "bend:0.04", "shade:0.5", "smear:0.03"],
+        *["salt:0.5", "random:0.3", "noise:0.05", "noise:0.1", "dust:0.25", "scratches:0.2"],
+        *["stains:0.15", "stains:0.3", "cover:0.2", "cover:0.4", "black:0.3"],
+        *["move:0.05+salt:0.2", "bend:0.03+stains:0.2", "scratches:0.15+smear:0.02"],
     ],
-    "signal": ["", "", "spikes:3", "drift:0.3", "shift:3", "noise:0.02"],
+    "signal": [
+        *["", "", "", "spikes:3", "peaks:0.4", "stains:0.1", "drift:0.3", "shade:0.08"],
+        *["shift:3", "bend:0.004", "smear:0.002", "noise:0.005", "drift:0.2+peaks:0.5"],
+    ],
 }
 PICTURES = {
     "yaleb/YaleB_32x32.mat": (4, 15),
@@ -53,6 +59,8 @@ def tasks(kind: str) -> Iterator[tuple[Array, Array, int]]:
     for path in sorted((DATA / "spectra").glob("*.npz")):
         with np.load(path) as file:
             samples, labels = file["X"].astype(np.float32), file["y"]
+        first = np.isin(labels, np.unique(labels)[:30])
+        samples, labels = samples[first], labels[first]
         most = np.unique(labels, return_counts=True)[1].min() - 1
         yield from ((samples, labels, min(size, most)) for size in (3, 6))
 
@@ -89,40 +97,46 @@ def gather(kind: str) -> list[list[Cases]]:
     return found
 
 
-def loss_of(
-    cases: Cases, gate: dict[str, float], scale: float
-) -> tuple[float, dict[str, float], float]:
-    """The loss, and its derivatives by the coefficients and by the logarithm of the scale."""
-    exponents = sum(gate[name] * values for name, values in cases.features.items())
-    weights = softmax(cases.log_weights + exponents, 1)
-    logits = scale * np.einsum("nk,nkc->nc", weights, cases.scores)
-    shares = softmax(logits, 1)
-    truth = shares[:, :1] + 0.05  # so that hopeless queries do not decide
-    by_logit = (shares - np.eye(1, shares.shape[1])) * shares[:, :1] / truth
-    by_weight = scale * np.einsum("nc,nkc->nk", by_logit, cases.scores)
-    by_exponent = weights * (by_weight - (weights * by_weight).sum(1, keepdims=True))
-    slopes = {name: (by_exponent * values).sum() for name, values in cases.features.items()}
-    return -np.log(truth).sum(), slopes, (by_logit * logits).sum()
+def fit(found: list[list[Cases]], ridge: float = 0.5) -> dict[str, float]:
+    """Each task has a temperature of its own, as each model has."""
+    flat = [(task, cases) for task, own in enumerate(found) for cases in own]
+    names = sorted({name for _, cases in flat for name in cases.features})
+    slots = max(cases.scores.shape[1] for _, cases in flat)
 
+    def joined(parts: list[Array], filler: float = 0) -> Array:
+        sizes = [(slots, 1 + RIVALS)[: part.ndim - 1] - np.array(part.shape[1:]) for part in parts]
+        pads = [[(0, 0), *((0, size) for size in own)] for own in sizes]
+        return np.concatenate(
+            [
+                np.pad(part, pad, constant_values=filler)
+                for part, pad in zip(parts, pads, strict=True)
+            ]
+        )
 
-def fit(found: list[list[Cases]], ridge: float = 0.3) -> dict[str, float]:
-    names = sorted({name for own in found for cases in own for name in cases.features})
+    log_weights = joined([cases.log_weights for _, cases in flat], -np.inf)
+    scores = joined([cases.scores for _, cases in flat], -1)
+    task_of = np.concatenate([np.full(len(cases.scores), task) for task, cases in flat])
+    columns = (
+        joined([c.features.get(name, np.zeros(c.log_weights.shape)) for _, c in flat]).ravel()
+        for name in names
+    )
+    features = sparse.vstack([sparse.csr_array(column[None]) for column in columns])
 
     def objective(point: Array) -> tuple[float, Array]:
-        """The point holds the coefficients, and then each task's log inverse temperature."""
-        gate, gradient = dict(zip(names, point, strict=False)), np.zeros_like(point)
-        total = ridge * (point[: len(names)] ** 2).sum()
-        gradient[: len(names)] = 2 * ridge * point[: len(names)]
-        for task, own in enumerate(found, len(names)):
-            for cases in own:
-                loss, slopes, by_scale = loss_of(cases, gate, np.exp(point[task]))
-                total += loss
-                gradient[task] += by_scale
-                gradient[[names.index(name) for name in slopes]] += list(slopes.values())
-        return total, gradient
+        gate, scales = point[: len(names)], np.exp(point[len(names) :])[task_of, None]
+        weights = softmax(log_weights + (gate @ features).reshape(log_weights.shape), 1)
+        logits = scales * (weights[:, None] @ scores)[:, 0]
+        shares = softmax(logits, 1)
+        truth = shares[:, :1] + 0.05  # so that hopeless queries do not decide
+        by_logit = (shares - np.eye(1, shares.shape[1])) * shares[:, :1] / truth
+        by_weight = scales * (scores @ by_logit[..., None])[..., 0]
+        by_exponent = weights * (by_weight - (weights * by_weight).sum(1, keepdims=True))
+        by_scale = np.bincount(task_of, (by_logit * logits).sum(1))
+        gradient = np.r_[features @ by_exponent.ravel() + 2 * ridge * gate, by_scale]
+        return ridge * gate @ gate - np.log(truth).sum(), gradient
 
     start = np.r_[np.zeros(len(names)), np.full(len(found), 2.5)]
-    point = minimize(objective, start, jac=True, method="BFGS", options={"gtol": 0.5}).x
+    point = minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-6).x
     return {name: round(float(value), 2) for name, value in zip(names, point, strict=False)}
 
 

@@ -13,8 +13,8 @@
 namespace vicinal::cli {
 
 inline constexpr const char* corruption_help =
-    "Damage the samples by salt, random, block, move, cover, black, noise, spikes, drift or shift; "
-    "+ joins several";
+    "Damage the samples by salt, random, block, move, cover, black, noise, spikes, drift, shift, "
+    "stains, scratches, dust, shade, smear, bend or peaks; + joins several";
 
 struct RunFlags {
   int seed = 0;

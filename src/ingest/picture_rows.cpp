@@ -1,6 +1,6 @@
 #include "ingest/picture_rows.hpp"
 
-#include "kinds/picture/stuck.hpp"
+#include "kinds/picture/impulses.hpp"
 
 namespace vicinal {
 namespace {
@@ -22,7 +22,7 @@ bool may_have_stuck_values(const Picture& picture) {
                                      (picture.shape.height - lines) / 2 * width};
   const Row given = conform(band, band.shown());
   Row mended = given;
-  fill_stuck_pixels(mended.data(), band.shown());
+  fill_impulses(mended.data(), band.shown());
   return mended != given;
 }
 
@@ -54,7 +54,7 @@ Row PictureRows::operator()(const Picture& given, const std::string& name) const
     if (collector_.damage) {
       collector_.damage(whole, picture.shape, name);
     }
-    fill_stuck_pixels(whole.data(), picture.shape);
+    fill_impulses(whole.data(), picture.shape);
   }
   Row row(features);
   if (pixels_) {

@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "ingest/picture_rows.hpp"
 #include "ingest/readers.hpp"
+#include "selection/groups.hpp"
 #include "vicinal/limits.hpp"
 
 #include <utility>
@@ -108,7 +109,12 @@ private:
                  (encodes(options_) || own.height * own.width > 4 * sensible_pixels);
         });
     const bool encoded = encodes(options_);
-    shape.channels = options_.colour || photographs ? 3 : 1;
+    const bool tells =
+        options_.photographs && !photographs && !options_.colour && colour_tells_classes();
+    if (tells) {
+      collector_.note(Note::Type::decision, "the classes differ in colour, so colour is kept");
+    }
+    shape.channels = options_.colour || photographs || tells ? 3 : 1;
     if (options_.shape) {
       shape.channels = options_.shape->channels;
     }
@@ -125,6 +131,26 @@ private:
                       photographs ? ", and colour is kept" : "");
     }
     return shape;
+  }
+
+  /// Whether the classes account for most of how some of the pictures differ in their mean tint.
+  [[nodiscard]] bool colour_tells_classes() const {
+    if (std::ranges::count(seen_, 3, &ImageShape::channels) == 0) {
+      return false;
+    }
+    Mat tints(std::min<Index>(std::ssize(files_), 100), 3);
+    Labels labels(tints.rows());
+    parallel_for(tints.rows(), [&](Index k) {
+      const SampleFile& file = files_[k * files_.size() / labels.size()];
+      const Row mean = conform(pages_of(file, files_.size() > 1).front(), {1, 1, 3});
+      tints.row(k) = (mean.array() - mean.mean()) / (std::abs(mean.mean()) + 1e-9F);
+      labels[k] = file.label.value_or("");
+    });
+    Labels names;
+    const Classes classes = number_classes(labels, names);
+    const float within = (tints - take_rows(classes.means(tints), classes.of)).squaredNorm() /
+                         static_cast<float>(std::max<Index>(tints.rows() - classes.count, 1));
+    return total_variance(tints) > 2 * within + 1e-4F;
   }
 
   static Message resizing(const std::string& reason, const ImageShape& shape) {

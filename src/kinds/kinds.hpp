@@ -13,24 +13,28 @@ struct InputKind {
   ImageShape image = {};
   /// How many of the features are a network's, after the picture's.
   Index embedding = 0;
+  /// Large pictures are recognised at this smaller size.
+  ImageShape working = image;
 
   /// Reads "flat", "signal" or "WxH[xC]". Throws unless that suits samples of so many features.
   static InputKind parse(const std::string& text, Index features, const Schema& schema);
-  /// For "auto": what the schema says, else what the values look like.
-  static InputKind find(const MatRef& samples, const Schema& schema);
-  [[nodiscard]] std::string text() const;
+  [[nodiscard]] Index working_features() const { return features - image.size() + working.size(); }
+  [[nodiscard]] Row at_given_size(const Row& values) const;
   [[nodiscard]] std::optional<ImageShape> picture() const {
     return type == Type::picture ? std::optional(image) : std::nullopt;
   }
 };
 
-/// With the coefficients that benchmarks/fit_gate.py found for that kind.
-Gate default_gate(const InputKind& input);
+/// What "auto" stands for: what the schema says, else what the values look like.
+std::string find_shape(const MatRef& samples, const Schema& schema);
 
-/// What the kind needs to know of these training samples. It may mend them. After an enrolment,
-/// `earlier` is what it knew before.
-State learn_kind(const InputKind& input, Mat& samples, const Classes& classes,
-                 const State& earlier = {});
+/// The training samples as the kind wants them, unless they are so already.
+std::optional<Mat> prepared_for_training(const InputKind& input, const MatRef& samples,
+                                         const Classes& classes);
+
+/// What the kind needs to know of those samples. It may mend them. After an enrolment, `earlier`
+/// is what it knew before.
+State learn_kind(const InputKind& input, Mat& samples, const State& earlier = {});
 std::shared_ptr<const Kind> make_kind(const InputKind& input, const Mat& samples,
                                       const State& state);
 

@@ -2,17 +2,10 @@
 #include "methods/lclrd.hpp"
 
 #include "methods/methods.hpp"
+#include "pipeline/presets.hpp"
 
 namespace vicinal {
 namespace {
-
-Settings metric(const char* name, double shrinkage) {
-  return {{"metric", name}, {"shrinkage", shrinkage}};
-}
-
-Settings shortlist(int atoms, double sigma, double locality) {
-  return {{"n_neighbors", atoms}, {"sigma", sigma}, {"locality", locality}};
-}
 
 bool seeks_rare_classes(const LclrdOptions& options, const DataStats& stats) {
   return chosen<ClassWeight>(options.class_weight) == ClassWeight::balanced && stats.samples >= 120;
@@ -23,13 +16,13 @@ void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
   // Each option takes its value from the first row that applies and has one.
   const std::vector<std::pair<bool, Settings>> presets{
       // Approximated LLC weighs its few neighbours almost equally.
-      {chosen<Coder>(options.coder) == Coder::printed, shortlist(10, 3, 1e-3)},
+      {chosen<Coder>(options.coder) == Coder::printed, with_shortlist(10, 3, 1e-3)},
       {chosen<Coder>(options.coder) == Coder::printed,
        {{"shape", "flat"}, {"power", 1.0}, {"repair_scope", "none"}, {"metric", "euclidean"}}},
       // Only a long, even shortlist reaches the few atoms of rare classes.
-      {stats.is_table() && seeks_rare_classes(options, stats), shortlist(100, 3, 100)},
+      {stats.is_table() && seeks_rare_classes(options, stats), with_shortlist(100, 3, 100)},
       // Any atoms can rebuild so few values, so nearness must decide.
-      {stats.is_table(), shortlist(40, 1, 1)},
+      {stats.is_table(), with_shortlist(40, 1, 1)},
       {stats.is_table(),
        {{"power", 1.0}, {"repair_scope", "none"}, {"metric", "lda"}, {"shrinkage", 0.01}}},
       {stats.non_negative, {{"power", 0.5}}},
@@ -37,8 +30,8 @@ void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
       {stats.classes <= 20, {{"metric", "slsda"}}},
       // With an atom per sample the codes are known from the start, so nothing alternates.
       {*options.atoms_per_class < stats.largest_class, {{"gamma", 0.03}, {"rounds", 2}}},
-      {true, shortlist(40, 0.7, 0.03)},
-      {true, metric("lda", 0.1)},
+      {true, with_shortlist(40, 0.7, 0.03)},
+      {true, with_metric("lda", 0.1)},
       {true, {{"alpha", 0.25}, {"gamma", 0.0}, {"rounds", 1}}},
       {true, {{"shape", "auto"}, {"repair_scope", "queries"}}}};
   for (const auto& [applies, defaults] : presets) {
@@ -54,14 +47,15 @@ void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
 Search search_table(const LclrdOptions& options, const DataStats& stats) {
   // Tuning counts every sample alike, so a small gain may come at the rare classes' cost.
   const double extra_margin = seeks_rare_classes(options, stats) ? 0.02 : 0;
-  Search search{
-      {{metric("lda", 0.3), metric("slsda", 0.1), metric("mixed", 0.1), metric("euclidean", 0.1)},
-       0.003 + extra_margin},
-      preprocessing_stage(stats)};
+  Search search{{{with_metric("lda", 0.3), with_metric("slsda", 0.1), with_metric("mixed", 0.1),
+                  with_metric("euclidean", 0.1)},
+                 0.003 + extra_margin},
+                preprocessing_stage(stats)};
   if (chosen<Coder>(options.coder) == Coder::shortlist) {
-    search.push_back({{shortlist(15, 3, 100), shortlist(40, 1, 30), shortlist(100, 3, 3),
-                       shortlist(40, 2, 0.3), shortlist(20, 1, 0.03)},
-                      0.001 + extra_margin});
+    search.push_back(
+        {{with_shortlist(15, 3, 100), with_shortlist(40, 1, 30), with_shortlist(100, 3, 3),
+          with_shortlist(40, 2, 0.3), with_shortlist(20, 1, 0.03)},
+         0.001 + extra_margin});
   }
   return search;
 }
@@ -79,14 +73,16 @@ Search search_lclrd(const LclrdOptions& options, const DataStats& stats) {
   Search search{
       {grid({{"repair_scope", {"all"}}}), 0.003},
       preprocessing_stage(stats),
-      {{metric("lda", 0.1), metric("lda", 1), metric("lda", 10), metric("slsda", 0.3),
-        metric("mixed", 1), metric("euclidean", 0.1), standardised}},
+      {{with_metric("lda", 0.1), with_metric("lda", 1), with_metric("lda", 10),
+        with_metric("slsda", 0.3), with_metric("mixed", 1), with_metric("euclidean", 0.1),
+        standardised}},
       {grid({{"repair_threshold", {2.8, 4.5}}}), 0.001},
       // Clean validation data cannot show what repair is worth, so it goes only for a clear gain.
       {grid({{"repair_scope", {"none"}}}), 0.015}};
   if (chosen<Coder>(options.coder) == Coder::shortlist) {
-    search.push_back({{shortlist(15, 1.5, 0.003), shortlist(20, 0.5, 0.3), shortlist(30, 1.5, 0.03),
-                       shortlist(60, 3, 0.3), shortlist(100, 1, 0.003), shortlist(100, 2, 0.05)}});
+    search.push_back({{with_shortlist(15, 1.5, 0.003), with_shortlist(20, 0.5, 0.3),
+                       with_shortlist(30, 1.5, 0.03), with_shortlist(60, 3, 0.3),
+                       with_shortlist(100, 1, 0.003), with_shortlist(100, 2, 0.05)}});
   }
   constexpr Index affordable_atoms = 2500;
   const bool may_use_all = options.coder.is_set()

@@ -99,7 +99,7 @@ Model revised(const Model::Impl& old, const Labels& names, const Examples& offer
     model.note(Note::Type::decision, "passed over ", known, " samples that the model has already");
   }
   if (!rows.empty() || names != old.classes) {
-    const Mat fresh = take_rows(offered.samples, rows);
+    const Mat fresh = model.pipeline.kind->conformed(take_rows(offered.samples, rows));
     const Examples added{fresh, offered.classes.subset(rows)};
     const auto [samples, classes] = joined(model.support, added, renumbering);
     if (model.tuned_on > 0 && samples.rows() == model.index.lines.rows()) {

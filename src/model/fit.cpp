@@ -52,7 +52,7 @@ fit_view(const Method& method, Choices choices, const View& view, const Examples
       view.presets.contains(method.info.name) ? view.presets.at(method.info.name) : Preset{};
   if (view.describe) { // the user's are about the samples' own values
     choices.given["power"] = 1.0;
-    choices.given["scaling"] = "unit";
+    choices.given["scaling"] = view.scaling;
   }
   for (const std::string& key : preset.inherited) {
     if (of_values.contains(key)) {
@@ -92,12 +92,15 @@ void group_duplicates(Model::Impl& model, Examples& examples) {
   }
 }
 
-void fit_pipeline(Model::Impl& model, Examples examples, const Method& method,
+void fit_pipeline(Model::Impl& model, const Examples& given, const Method& method,
                   const Choices& choices, bool tune_views) {
+  const InputKind input = model.support.input;
+  const auto prepared = prepared_for_training(input, given.samples, given.classes);
+  Examples examples{prepared ? MatRef(*prepared) : given.samples, given.classes};
   const Indices rows = all_indices(examples.samples.rows());
   const CommonOptions common =
       common_options(method.resolve_defaults(choices, stats_of(examples, rows)));
-  const InputKind input = InputKind::parse(*common.shape, examples.samples.cols(), model.schema);
+
   group_duplicates(model, examples);
   model.support = method.is_recogniser || input.type != InputKind::Type::flat
                       ? SupportSet::of(input, examples, *common.seed)
@@ -133,7 +136,7 @@ void fit_pipeline(Model::Impl& model, Examples examples, const Method& method,
 
   model.report.validation_accuracy = of_values.accuracy;
   if (method.is_recogniser) {
-    const auto values = examples.samples.leftCols(input.features - input.embedding);
+    const auto values = examples.samples.leftCols(examples.samples.cols() - input.embedding);
     model.calibration.value_range = Row{{values.minCoeff(), values.maxCoeff()}};
   }
   if (!model.classes.empty() && (choices.calibrated || pipeline.fuses())) {
@@ -222,9 +225,11 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
     const DataStats stats = stats_of(examples, all_indices(data.samples.rows));
     choices.given["shape"] = found.resolve_defaults(choices, stats).at("shape");
     if (choices.given["shape"] == Value("auto")) {
-      choices.given["shape"] = InputKind::find(examples.samples, data.schema).text();
+      choices.given["shape"] = find_shape(examples.samples, data.schema);
     }
     model.schema = data.schema;
+    model.support.input =
+        InputKind::parse(to_string(choices.given["shape"]), data.samples.cols, data.schema);
     model.asked = {choices.given, {}, choices.class_weights};
     model.tuned_on = data.samples.rows;
     if (found.is_recogniser) {

@@ -7,6 +7,7 @@
 // What the command and Python need of a model, beyond the public API.
 namespace vicinal {
 
+struct InputKind;
 struct Pipeline;
 
 /// `fit`, where tuning also leaves the suggested options alone, but they give way to the data's
@@ -29,5 +30,6 @@ Matrix familiarities(const Model& model, MatrixView samples, const Context& cont
 
 /// For those who show why a model answers as it does.
 const Pipeline& pipeline_of(const Model& model);
+const InputKind& input_of(const Model& model);
 
 } // namespace vicinal

@@ -46,6 +46,8 @@ const std::vector<Note>& notes_of(const Model& model) { return Model::Impl::of(m
 
 const Pipeline& pipeline_of(const Model& model) { return Model::Impl::of(model).pipeline; }
 
+const InputKind& input_of(const Model& model) { return Model::Impl::of(model).support.input; }
+
 Indices winners(const Model& model, MatrixView samples, const Context& context) {
   const RunScope scope(context);
   const Model::Impl& impl = Model::Impl::of(model);

@@ -83,6 +83,11 @@ Model::Impl restore(const Json& description, State state) {
   const CommonOptions common =
       common_options(with_defaults(description.at("options"), method, features));
   model.support = {InputKind::parse(*common.shape, features, model.schema), state.within("kept/")};
+  ImageShape& working = model.support.input.working;
+  const auto& image = model.support.input.image;
+  const auto sides = description.value("working_size", std::array{image.height, image.width});
+  working = {std::clamp<Index>(sides[0], 0, image.height),
+             std::clamp<Index>(sides[1], 0, image.width), image.channels};
   model.calibration = Calibration::extract(state, classes);
   model.index = SampleIndex::extract(state, classes);
   if (method.is_recogniser && (model.calibration.value_range.size() == 0 ||
@@ -126,6 +131,16 @@ Json views_to_json(const Pipeline& pipeline) {
 
 } // namespace
 
+Gate default_gate(const InputKind& input) {
+  static const auto fitted = Json::parse(
+#include "gates.json.inc"
+  );
+  if (input.type == InputKind::Type::flat) {
+    return {};
+  }
+  return {fitted.at(input.picture() ? "picture" : "signal").get<std::map<std::string, float>>()};
+}
+
 void Model::save(std::ostream& stream) const {
   const Gate& gate = impl_->pipeline.gate;
   const Json description{
@@ -135,6 +150,7 @@ void Model::save(std::ostream& stream) const {
       {"n_features", n_features()},
       {"schema", schema()},
       {"report", report()},
+      {"working_size", {impl_->support.input.working.height, impl_->support.input.working.width}},
       {"views", views_to_json(impl_->pipeline)},
       {"gate", {{"coefficients", gate.coefficients}, {"log_penalties", gate.log_penalties}}},
       {"asked",

@@ -42,9 +42,9 @@ struct __attribute__((visibility("hidden"))) Model::Impl {
 
 Model finished(Model::Impl model);
 
-/// Fits checked examples to a model that has its classes, its schema and what was asked. Unless it
-/// is to `tune_views`, each view takes the candidates that won in the model's earlier pipeline.
-void fit_pipeline(Model::Impl& model, Examples examples, const Method& method,
+/// Fits checked examples to a model that has its classes, schema, kind and what was asked. Unless
+/// it is to `tune_views`, each view takes the candidates that won in the model's earlier pipeline.
+void fit_pipeline(Model::Impl& model, const Examples& given, const Method& method,
                   const Choices& choices, bool tune_views);
 
 /// Weighs the views, and sets the calibration from held-out training samples. Returns the accuracy
@@ -52,6 +52,9 @@ void fit_pipeline(Model::Impl& model, Examples examples, const Method& method,
 /// classes' in all the training data.
 std::optional<double> calibrate(Model::Impl& model, const ViewedExamples& examples,
                                 const Row& sizes, std::optional<float> inverse_temperature = {});
+
+/// With the coefficients that benchmarks/fit_gate.py found for that kind.
+Gate default_gate(const InputKind& input);
 
 /// Joins the duplicates' groups, and notes it.
 void group_duplicates(Model::Impl& model, Examples& examples);

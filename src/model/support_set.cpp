@@ -12,7 +12,7 @@ SupportSet SupportSet::of(const InputKind& input, const Examples& examples, int 
                                 : random.choose(all_indices(examples.samples.rows()), 1000);
   Mat samples = take_rows(examples.samples, rows);
   const Classes classes = labelled ? examples.classes.subset(rows) : Classes{};
-  State state = learn_kind(input, samples, classes, earlier);
+  State state = learn_kind(input, samples, earlier);
   state.put("samples", std::move(samples));
   if (labelled) {
     state.put("classes", classes);
@@ -27,7 +27,7 @@ SupportSet SupportSet::of(const InputKind& input, const Examples& examples, int 
 }
 
 Examples SupportSet::examples(Index classes) const {
-  const Mat& samples = state.get("samples", State::some, input.features);
+  const Mat& samples = state.get("samples", State::some, input.working_features());
   return {samples,
           {state.classes("classes", samples.rows(), classes).of, classes,
            state.classes("groups", samples.rows(), samples.rows()).of}};
@@ -36,8 +36,8 @@ Examples SupportSet::examples(Index classes) const {
 std::shared_ptr<const Kind> SupportSet::kind() const {
   const Mat none;
   const bool is_flat = input.type == InputKind::Type::flat;
-  return make_kind(input, is_flat ? none : state.get("samples", State::some, input.features),
-                   state);
+  return make_kind(
+      input, is_flat ? none : state.get("samples", State::some, input.working_features()), state);
 }
 
 } // namespace vicinal

@@ -14,7 +14,9 @@ std::vector<Suspect> find_suspects(const TrainingSet& data, const Settings& sett
   const Model model = fit(data, LclrdOptions::method, settings, context).model;
   const RunScope scope(context);
   Labels names;
-  Examples examples{mapped(data.samples), number_classes(data.labels, names)};
+  const Model::Impl& whole = Model::Impl::of(model);
+  const Mat samples = whole.pipeline.kind->conformed(mapped(data.samples));
+  Examples examples{samples, number_classes(data.labels, names)};
   examples.classes.groups = number_groups(data.groups);
   join_duplicates(examples.samples, examples.classes);
   Random random(std::get<int>(model.settings().at("seed")));
@@ -24,7 +26,6 @@ std::vector<Suspect> find_suspects(const TrainingSet& data, const Settings& sett
   }
 
   report_progress("checking each sample against the others", 0, 1);
-  const Model::Impl& whole = Model::Impl::of(model);
   const ViewedExamples viewed(*whole.pipeline.kind, whole.pipeline.views(), examples,
                               common_options(model.settings()));
   constexpr float even_odds = 0.08F; // the damage at which a sample is as likely bad as good

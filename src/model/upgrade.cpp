@@ -25,7 +25,8 @@ void upgrade(Json& description, State& state, int format) {
       view["tuned"] = Json::object();
     }
     description["views"].at("values")["tuned"] = description.at("report").at("tuned");
-    state = state.without({"kept/roughness"});
+    state = state.without(
+        {"kept/roughness", "kept/spike_limits", "kept/longest_level", "kept/usual_grain"});
     if (state.has("kept/background") && state.get("kept/background").hasNaN()) {
       state = state.without({"kept/background"});
     }

@@ -23,11 +23,9 @@ constexpr Index most_map_points = 3000;
 class Report {
 public:
   Report(const Model& model, const Dataset& data, const Context& context)
-      : model_(model), pipeline_(pipeline_of(model)),
-        input_(InputKind::parse(to_string(model.settings().at("shape")), model.n_features(),
-                                model.schema())),
-        data_(data), context_(context), thumbnails_(data, input_.picture()),
-        names_(model.classes()), truth_(number_classes(data.labels, names_).of),
+      : model_(model), pipeline_(pipeline_of(model)), input_(input_of(model)), data_(data),
+        context_(context), thumbnails_(data, input_.picture()), names_(model.classes()),
+        truth_(number_classes(data.labels, names_).of),
         scores_(model.has_probabilities() ? model.probabilities(data.samples, context)
                                           : model.scores(data.samples, context)) {
     for (Index i = 0; i < scores_.rows; ++i) {
@@ -100,8 +98,8 @@ private:
 
   [[nodiscard]] Row values_of_atom(Index atom) const {
     const FittedEstimator& values = pipeline_.values();
-    return values.preprocessing.restore(values.recogniser().atoms().row(atom),
-                                        Row::Ones(values.features));
+    return input_.at_given_size(values.preprocessing.restore(values.recogniser().atoms().row(atom),
+                                                             Row::Ones(values.features)));
   }
 
   /// Where the atoms are the samples, every view counts.
@@ -204,9 +202,11 @@ private:
                                   take(order, all_indices(std::min<Index>(std::ssize(atoms), 3))));
     } else if (input_.picture()) {
       const Hypothesis best = pipeline_.best_hypothesis(sample);
-      stages["mended"] = thumbnails_.sample(pipeline_.kind->first_hypothesis(sample).smooth);
-      stages["registered"] = thumbnails_.sample(best.smooth);
-      stages["ignored"] = thumbnails_.encoded(best.samples.array().isNaN().cast<float>());
+      stages["mended"] =
+          thumbnails_.sample(input_.at_given_size(pipeline_.kind->first_hypothesis(sample).smooth));
+      stages["registered"] = thumbnails_.sample(input_.at_given_size(best.smooth));
+      stages["ignored"] =
+          thumbnails_.encoded(input_.at_given_size(best.samples.array().isNaN().cast<float>()));
     }
     return stages;
   }

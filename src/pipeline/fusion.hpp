@@ -25,7 +25,7 @@ struct Evidence {
     Prediction prediction;
   };
 
-  /// Empty for the samples as they are.
+  /// The step that made the hypothesis, or "given".
   std::string correction;
   Indices rows;
   Features features;

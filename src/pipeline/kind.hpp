@@ -21,17 +21,18 @@ struct Hypothesis {
   Row noise;
   /// What a network made of each. No correction changes it.
   Mat embedding;
-  /// What the correction that made it tells the gate.
+  /// The samples as they lay, with the errors replaced that this hypothesis leaves out, or NaN.
+  Mat repaired;
+  /// The step that made it, and what that tells the gate.
+  Step step = Step::nothing;
   Features features = {};
 };
 
-/// Makes another hypothesis from the first.
+/// Makes other hypotheses from the first.
 struct Correction {
-  std::string name;
-  Step step;
   /// It is for the samples whose residual is at least this many times the usual one.
   float trigger;
-  std::function<Hypothesis(Hypothesis)> apply;
+  std::function<std::vector<Hypothesis>(const Hypothesis&)> apply;
 };
 
 /// A way to turn samples into the rows that a method codes.
@@ -44,10 +45,14 @@ struct View {
   float prior = 1;
   /// By method, how to fit these rows.
   std::map<std::string, Preset> presets = {};
-  /// A correction whose hypothesis it cannot make sense of.
+  /// For rows that describe the samples.
+  std::string scaling = "unit";
+  /// A step whose hypothesis it cannot make sense of.
   std::optional<Step> blind_after = {};
   /// Whether it depends on where things lie, and so can tell a good hypothesis from a bad one.
   bool spatial = true;
+  /// Whether its method also learns from the augmented samples.
+  bool augmented = false;
 
   [[nodiscard]] Mat rows(const Hypothesis& hypothesis) const {
     return describe ? describe(hypothesis) : hypothesis.samples;
@@ -75,10 +80,12 @@ public:
     return shared_from_this();
   }
 
+  /// The samples at the size at which they are recognised.
+  [[nodiscard]] virtual Mat conformed(const Mat& samples) const { return samples; }
   /// Sound samples stay as they are.
   virtual void mend(Hypothesis& /*hypothesis*/) const {}
   /// In turn, for the samples that are still unexplained.
-  [[nodiscard]] virtual std::vector<Correction> corrections() const { return {}; }
+  [[nodiscard]] virtual std::vector<Correction> corrections(Step /*skipped*/) const { return {}; }
   /// A plausible variation of each sample, or none at all.
   [[nodiscard]] virtual Mat augment(const Mat& samples, Random& /*random*/) const {
     return samples.topRows(0);

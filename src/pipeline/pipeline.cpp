@@ -1,5 +1,7 @@
 #include "pipeline/pipeline.hpp"
 
+#include "base/message.hpp"
+
 namespace vicinal {
 namespace {
 
@@ -22,31 +24,41 @@ Prediction forgiving_moves(Prediction prediction, const Mat& poses) {
   return prediction;
 }
 
-Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, const Indices& rows,
-                      const Correction& correction) {
-  Evidence evidence{correction.name, rows, {}};
-  Row residual = Row::Zero(std::ssize(rows));
+Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, const Indices& rows) {
+  const bool is_first = hypothesis.step == Step::nothing;
+  const std::string name = is_first ? "given" : words_of(Step{})[static_cast<int>(hypothesis.step)];
+  Evidence evidence{name, rows, {{name + ".noise", hypothesis.noise}}};
+  const Row ones = Row::Ones(std::ssize(rows));
+  for (const auto& [feature, values] : hypothesis.features) {
+    evidence.features[concat(name, ".", feature)] = values;
+  }
+  Row residual = 0 * ones;
   float spatial_weight = 1e-9F;
+  std::vector<std::pair<std::string, Row>> residuals;
   for (const ViewModel& model : pipeline.models) {
-    if (model.view.blind_after == correction.step && pipeline.models.size() > 1) {
+    if (model.view.blind_after == hypothesis.step && pipeline.models.size() > 1) {
       continue;
     }
     const Prediction found = model.estimator.predictor->assess(model.prepared(hypothesis));
-    const Features features{{"familiarity", log_ratio(found.familiarity, model.usual_familiarity)},
-                            {model.view.name + ".noise", hypothesis.noise}};
+    const std::string& view = model.view.name;
+    Features features{{"familiarity", log_ratio(found.familiarity, model.usual_familiarity)},
+                      {view + ".noise", hypothesis.noise}};
+    if (!is_first) {
+      features[name] = features[concat(name, ".", view)] = ones;
+    }
     evidence.views.push_back({model.weight, features, forgiving_moves(found, hypothesis.poses)});
+    residuals.emplace_back(view + ".residual", log_ratio(found.residual, model.usual_residual));
     if (model.view.spatial) {
-      residual += model.weight * log_ratio(found.residual, model.usual_residual);
+      residual += model.weight * residuals.back().second;
       spatial_weight += model.weight;
     }
   }
-  evidence.features["residual"] = residual / spatial_weight;
-  if (!correction.name.empty()) {
-    evidence.features[correction.name] = Row::Ones(std::ssize(rows));
-    evidence.features[correction.name + ".noise"] = hypothesis.noise;
-  }
-  for (const auto& [name, values] : hypothesis.features) {
-    evidence.features[correction.name + "." + name] = values;
+  residual /= spatial_weight;
+  evidence.features["residual"] = residual;
+  if (pipeline.models.front().usual_residual > ViewModel::least_residual) {
+    for (std::size_t v = 0; const auto& [feature, own] : residuals) {
+      evidence.views[v++].features[feature] = own - residual;
+    }
   }
   return evidence;
 }
@@ -77,31 +89,33 @@ std::vector<View> Pipeline::views() const {
 Inference Pipeline::infer(const Mat& samples, bool thorough) const {
   const Hypothesis first = kind->first_hypothesis(samples, skipped);
   Inference inference{{}, first};
-  Row total_weight = Row::Zero(samples.rows());
+  Row best_weight = Row::Zero(samples.rows());
   // At each sample's best hypothesis, the residual over the usual one, less what its margin
   // excuses.
   Row excess = Row::Constant(samples.rows(), INFINITY);
 
-  std::vector<Correction> corrections = kind->corrections();
-  std::erase_if(corrections, [&](const Correction& one) { return one.step == skipped; });
-  corrections.insert(corrections.begin(), {"", Step::nothing, 0, std::identity()});
-  for (const Correction& correction : corrections) {
-    Indices rows = all_indices(samples.rows());
-    std::erase_if(rows, [&](Index i) { return excess[i] < correction.trigger; });
-    if (rows.empty()) {
-      continue;
-    }
-    const Hypothesis hypothesis = correction.apply(first.rows(rows));
+  const auto weigh = [&](const Hypothesis& hypothesis, const Indices& rows) {
     const Evidence& evidence =
-        inference.evidence.emplace_back(evidence_for(*this, hypothesis, rows, correction));
+        inference.evidence.emplace_back(evidence_for(*this, hypothesis, rows));
     const auto [mean, weight] = pooled(evidence, gate);
     for (Index k = 0; const Index i : rows) {
-      if (weight[k] > total_weight[i]) {
+      if (weight[k] > best_weight[i]) {
         const float margin = thorough ? 0 : margin_of(mean.scores.row(k));
         inference.best.set_row(i, hypothesis, k);
+        best_weight[i] = weight[k];
         excess[i] = std::exp(evidence.features.at("residual")[k]) / (1 + margin * margin / 2);
       }
-      total_weight[i] += weight[k++];
+      ++k;
+    }
+  };
+  weigh(first, all_indices(samples.rows()));
+  for (const Correction& correction : kind->corrections(skipped)) {
+    Indices rows = all_indices(samples.rows());
+    std::erase_if(rows, [&](Index i) { return excess[i] < correction.trigger; });
+    if (!rows.empty()) {
+      for (const Hypothesis& hypothesis : correction.apply(first.rows(rows))) {
+        weigh(hypothesis, rows);
+      }
     }
   }
   return inference;

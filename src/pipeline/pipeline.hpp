@@ -12,9 +12,10 @@ struct ViewModel {
   /// The candidates that won its tuning.
   Settings tuned = {};
   float weight = 1;
-  /// The medians over held-out samples.
-  float usual_familiarity = 1;
-  float usual_residual = 1;
+  /// The medians over held-out samples. Without any, every query counts as unexplained.
+ float usual_familiarity = 1;
+ float usual_residual = least_residual;
+ static constexpr float least_residual = 1e-3F;
 
   /// What the estimator's method is given.
   [[nodiscard]] Mat prepared(const Hypothesis& hypothesis) const;
@@ -38,7 +39,9 @@ struct Pipeline {
   [[nodiscard]] const FittedEstimator& values() const { return models.front().estimator; }
   [[nodiscard]] std::vector<View> views() const;
   /// Whether there is more than one prediction to weigh.
-  [[nodiscard]] bool fuses() const { return models.size() > 1 || !kind->corrections().empty(); }
+  [[nodiscard]] bool fuses() const {
+    return models.size() > 1 || !kind->corrections(skipped).empty();
+  }
 
   /// Unless it is `thorough`, a clear answer is left alone while its residual is nearly usual.
   [[nodiscard]] Inference infer(const Mat& samples, bool thorough = false) const;

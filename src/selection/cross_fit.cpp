@@ -18,7 +18,7 @@ Row view_weights(const std::vector<Mat>& scores, const Indices& truth, Row prior
     const double loss = brier_losses(scores[v], truth).mean();
     priors[v] /= static_cast<float>(std::pow(loss + 0.03 + 2.0 / std::ssize(truth), 2));
   }
-  Row weights = fit_softmax(scores, truth, priors, 3);
+  Row weights = fit_softmax(scores, truth, priors, 6);
   weights /= weights.sum();
   weights[0] = std::max(weights[0], least_for_values);
   weights = (weights.array() >= least_useful).select(weights, 0);
@@ -59,13 +59,14 @@ void CrossFit::for_each(
   });
 }
 
-Prediction CrossFit::predictions(std::optional<Index> view) const {
+Prediction CrossFit::predictions(std::optional<Index> view, bool augmented) const {
   const Index count = std::ssize(rows);
   Prediction all{Mat(count, examples_.given.classes.count), Row(count), Row(count)};
   for_each([&](const Pipeline& fitted, const Mat& batch, const Indices& places) {
     const auto by_view = [&](const ViewModel& model) {
       return model.estimator.predictor->assess(model.estimator.preprocessing.apply(
-          examples_.of(model.view).samples, take(rows, places)));
+          augmented ? examples_.augmented(model.view) : examples_.of(model.view).samples,
+          take(rows, places)));
     };
     const Prediction own = view ? by_view(fitted.models[*view]) : fitted.assess(batch);
     all.scores.middleRows(places[0], batch.rows()) = own.scores;
@@ -76,6 +77,11 @@ Prediction CrossFit::predictions(std::optional<Index> view) const {
 }
 
 void CrossFit::weigh_views(Pipeline& pipeline) {
+  const bool is_augmented = examples_.augmented(pipeline.models[0].view).rows() > 0;
+  Indices answers = truth;
+  if (is_augmented) {
+    answers.insert(answers.end(), truth.begin(), truth.end());
+  }
   std::vector<Mat> scores;
   Row priors(std::ssize(pipeline.models));
   for (Index v = 0; v < priors.size(); ++v) {
@@ -87,10 +93,12 @@ void CrossFit::weigh_views(Pipeline& pipeline) {
     model.usual_residual = model.estimator.method->is_recogniser
                                ? std::max(quantile(found.residual, 0.5F), 1e-3F)
                                : 0.5F;
-    scores.push_back(found.scores);
+    // Queries differ from the training data, so variations of the samples count too.
+    scores.push_back(is_augmented ? vstack(found.scores, predictions(v, true).scores)
+                                  : found.scores);
     priors[v] = model.view.prior;
   }
-  const Row weights = view_weights(scores, truth, priors);
+  const Row weights = view_weights(scores, answers, priors);
   const auto adopt = [&, weighed = pipeline.models](Pipeline& target) {
     for (Index v = 0; ViewModel & model : target.models) {
       model.usual_familiarity = weighed[v].usual_familiarity;
@@ -121,8 +129,11 @@ Prediction CrossFit::stack(Pipeline& pipeline) {
   // correction gets the least penalty at which it does them next to no harm.
   constexpr float most_penalty = 6;
   const double tolerance = 0.0005 + 0.5 / std::ssize(truth);
-  for (const Correction& correction : pipeline.kind->corrections()) {
-    pipeline.gate.log_penalties[correction.name] = INFINITY;
+  pipeline.gate.log_penalties.clear();
+  for (const Evidence& one : found) {
+    if (one.correction != found.front().correction) {
+      pipeline.gate.log_penalties[one.correction] = INFINITY;
+    }
   }
   for (auto& [name, penalty] : pipeline.gate.log_penalties) {
     const double without = loss();

@@ -11,8 +11,10 @@ public:
 
   /// Runs task(a fold's pipeline, a batch of its test rows, their places in `rows`), in parallel.
   void for_each(const std::function<void(const Pipeline&, const Mat&, const Indices&)>& task) const;
-  /// Of each of `rows`: by the whole pipeline, or by one of its views.
-  [[nodiscard]] Prediction predictions(std::optional<Index> view = {}) const;
+  /// Of each of `rows`: by the whole pipeline, or by one of its views, which may see their
+  /// variations.
+  [[nodiscard]] Prediction predictions(std::optional<Index> view = {},
+                                       bool augmented = false) const;
   /// The same, after stacking has set the pipeline's views' weights and its gate's penalties.
   [[nodiscard]] Prediction stack(Pipeline& pipeline);
 

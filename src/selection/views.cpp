@@ -6,7 +6,7 @@
 namespace vicinal {
 namespace {
 
-/// Each view's rows. One that is the samples unchanged stays empty.
+/// Each view's rows. Flat samples' stay empty.
 std::vector<Mat> describe_all(const Kind& kind, const std::vector<View>& views,
                               const MatRef& samples, Step skipped) {
   std::vector<Mat> rows(views.size());
@@ -23,9 +23,7 @@ std::vector<Mat> describe_all(const Kind& kind, const std::vector<View>& views,
       rows[v].middleRows(start, batch.rows()) = views[v].rows(first);
     }
   });
-  if (rows.front() == samples.leftCols(rows.front().cols())) {
-    rows.front() = Mat();
-  }
+
   return rows;
 }
 
@@ -37,6 +35,9 @@ ViewedExamples::ViewedExamples(const Kind& kind, const std::vector<View>& views,
   const Step skipped = chosen<Step>(options.skip);
   std::vector<Mat> rows = describe_all(kind, views, given.samples, skipped);
   const MatRef values = given.samples.leftCols(views.front().features);
+  if (rows.front().size() > 0 && rows.front() == values) { // one copy is enough
+    rows.front() = Mat();
+  }
   const MatRef mended = rows.front().size() > 0 ? MatRef(rows.front()) : values;
 
   // Many samples show by themselves how they vary, and one a class gives a metric nothing else to
@@ -46,15 +47,16 @@ ViewedExamples::ViewedExamples(const Kind& kind, const std::vector<View>& views,
   Random random(*options.seed);
   Mat copies = wanted && views.size() > 1 && skipped != Step::copies ? kind.augment(mended, random)
                                                                      : Mat(0, values.cols());
-  copies = hstack(copies, Mat::Zero(copies.rows(), kind.embedding()));
+  copies = hstack(copies, given.samples.topRightCorner(copies.rows(), kind.embedding()));
   std::vector<Mat> copied = describe_all(kind, views, copies, skipped);
   for (std::size_t v = 0; const View& view : views) {
     const Mat& own = rows_[view.name] = std::move(rows[v]);
     Examples examples{own.size() > 0 ? MatRef(own) : values, given.classes, !view.describe,
                       Mat(0, view.features)};
-    if (view.describe && view.spatial) {
-      examples.augmented = std::move(copied[v]);
+    if (view.augmented) {
+      examples.augmented = copied[v];
     }
+    augmented_[view.name] = std::move(copied[v]);
     examples_.emplace(view.name, std::move(examples));
     ++v;
   }

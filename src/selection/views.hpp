@@ -13,10 +13,14 @@ public:
 
   [[nodiscard]] const Examples& of(const View& view) const { return examples_.at(view.name); }
 
+  /// A variation of each sample, or no rows.
+  [[nodiscard]] MatRef augmented(const View& view) const { return augmented_.at(view.name); }
+
   const Examples& given;
 
 private:
   std::map<std::string, Mat> rows_;
+  std::map<std::string, Mat> augmented_;
   std::map<std::string, Examples> examples_;
 };
 

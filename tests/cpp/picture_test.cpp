@@ -2,9 +2,9 @@
 #include "evaluation/corrupt.hpp"
 #include "fixtures.hpp"
 #include "kinds/picture/denoise.hpp"
+#include "kinds/picture/impulses.hpp"
 #include "kinds/picture/picture.hpp"
 #include "kinds/picture/registration.hpp"
-#include "kinds/picture/stuck.hpp"
 
 namespace vicinal {
 namespace {
@@ -50,7 +50,7 @@ TEST(Pictures, AreFoundInFlatRowsAndNothingElseIs) {
 
 TEST(Pictures, TheMedianFilterMatchesSorting) {
   const Plane plane = Random(1).matrix(5, 21);
-  const Plane medians = median_filtered(plane);
+  const Plane medians = Neighbourhoods(plane).median;
   for (Index x = 1; x < 20; ++x) {
     EXPECT_EQ(medians(2, x), quantile(plane.block(1, x - 1, 3, 3), 0.5F));
   }
@@ -83,19 +83,29 @@ TEST(Pictures, RegisteringFindsAPlantedPose) {
 TEST(Pictures, AnyStuckValueIsFilledAndNoOtherChanges) {
   const Mat sound = blobs(1, 1).samples.topRows(1).array().round();
   Mat sample = sound;
-  fill_stuck_pixels(sample.data(), size);
+  fill_impulses(sample.data(), size);
   EXPECT_EQ(sample, sound);
   const Mat draws = Random(2).matrix(1, size.size());
   sample = (draws.array() > 0.4F).select(17, (draws.array() < -0.7F).select(233, sound));
-  fill_stuck_pixels(sample.data(), size);
+  fill_impulses(sample.data(), size);
   EXPECT_LT((sample - sound).cwiseAbs().mean(), 3);
   EXPECT_EQ(Mat((draws.array() > 0.4F || draws.array() < -0.7F).select(sound, sample)), sound);
+}
+
+TEST(Pictures, ImpulsesNeedNotBeEqual) {
+  const Mat sound = blobs(1, 1).samples.topRows(1);
+  for (const float spread : {0.01F, 2.5F, 8.0F}) {
+    const Mat impulses = 245 + spread * Random(3).matrix(1, size.size()).array();
+    Mat sample = (Random(2).matrix(1, size.size()).array() > -0.2F).select(impulses, sound);
+    fill_impulses(sample.data(), size);
+    EXPECT_LT((sample - sound).cwiseAbs().mean(), 5) << spread;
+  }
 }
 
 TEST(Pictures, ClippedNoiseIsNotTakenForStuckValues) {
   const Mat dark = (10 + 50 * Random(2).matrix(1, size.size()).array()).max(0).round();
   Mat sample = dark;
-  fill_stuck_pixels(sample.data(), size);
+  fill_impulses(sample.data(), size);
   EXPECT_EQ(sample, dark);
 }
 

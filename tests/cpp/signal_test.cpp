@@ -62,8 +62,9 @@ TEST(Signals, SurviveTheirFaults) {
 TEST(Signals, EachStepThatCanBeSkippedMatters) {
   const Model whole = signal_model();
   for (const auto& [step, how] : {std::pair("mending", "spikes:4"),
-                                  {"views", "shift:9"},
+                                  {"views", "shift:20"},
 
+                                  {"registering", "shift:4"},
                                   {"levelling", "drift:1"}}) {
     const Planted queries = faulty_spectra(how);
     EXPECT_GT(true_score(whole, queries), true_score(signal_model(step), queries) + 0.002) << step;

@@ -87,17 +87,9 @@ Denoiser::Denoiser(const MatRef& samples, const ImageShape& shape)
 
 std::optional<Denoiser::Result> Denoiser::operator()(const Plane& plane) const {
   // A picture in other units, such as 0 to 255 for 0 to 1, is not rough for that.
-  if (const float gain = (plane.maxCoeff() - plane.minCoeff()) / range_; gain > 2.5F) {
-    auto found = denoised(plane / gain);
-    if (found) {
-      found->smooth *= gain;
-    }
-    return found;
+  if (plane.maxCoeff() - plane.minCoeff() > 2.5F * range_) {
+    return std::nullopt;
   }
-  return denoised(plane);
-}
-
-std::optional<Denoiser::Result> Denoiser::denoised(const Plane& plane) const {
   Neighbourhoods near(plane);
   const Plane roughness = (plane - near.median).cwiseAbs();
   const bool speckled =

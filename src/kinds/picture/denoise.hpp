@@ -19,7 +19,6 @@ public:
   [[nodiscard]] std::optional<Result> operator()(const Plane& plane) const;
 
   [[nodiscard]] float range() const { return range_; }
-
   [[nodiscard]] float speck() const { return speck_; }
 
 private:
@@ -29,8 +28,6 @@ private:
     float specks;      // the share of rough pixels
     float lone_specks; // of those that are far rougher than their neighbours
   };
-
-  [[nodiscard]] std::optional<Result> denoised(const Plane& plane) const;
 
   float range_;
   float speck_;       // the roughness that few sound pixels have

@@ -1,22 +1,21 @@
 #include "kinds/picture/picture.hpp"
 
-#include "kinds/picture/cover.hpp"
+#include "base/parallel.hpp"
 #include "kinds/picture/denoise.hpp"
+#include "kinds/picture/errors.hpp"
+#include "kinds/picture/impulses.hpp"
 #include "kinds/picture/registration.hpp"
-#include "kinds/picture/stuck.hpp"
 #include "kinds/picture/views.hpp"
 
 namespace vicinal {
 namespace {
 
-/// Brightness above `black`, of up to `most` of the samples, evenly spaced.
-std::vector<Plane> planes_of(const Mat& samples, const ImageShape& shape, float black,
-                             Index most = 1000) {
-  std::vector<Plane> planes(std::min(most, samples.rows()));
+/// Brightness above `black`, of up to 1,000 of the samples, evenly spaced. A batch has fewer.
+std::vector<Plane> planes_of(const Mat& samples, const ImageShape& shape, float black) {
+  std::vector<Plane> planes(std::min<Index>(1000, samples.rows()));
   for (Index i = 0; i < std::ssize(planes); ++i) {
-    planes[i] =
-        brightness(samples.row(i * samples.rows() / std::ssize(planes)).data(), shape).array() -
-        black;
+    const Index row = i * samples.rows() / std::ssize(planes);
+    planes[i] = brightness(samples.row(row).data(), shape).array() - black;
   }
   return planes;
 }
@@ -29,14 +28,16 @@ Mat some_of(const Mat& samples, const ImageShape& shape) {
 
 class PictureKind : public Kind {
 public:
-  PictureKind(const ImageShape& shape, const Mat& samples, const State& state)
-      : shape_(shape), embedding_(samples.cols() - shape.size()), state_(state),
+  PictureKind(const ImageShape& given, const ImageShape& shape, const Mat& samples,
+              const State& state)
+      : given_(given), shape_(shape), embedding_(samples.cols() - shape.size()), state_(state),
         black_(state.get("black", 1, 1)(0, 0)),
         cell_(std::clamp(state.get("cell", 1, 1)(0, 0), 2.0F, 3.0F)),
         white_(state.get("white", 1, 1)(0, 0)),
         background_(state.has("background") ? state.get("background", 1, 1)(0, 0) : NAN),
         near_(shape, 1), denoiser_(some_of(samples, shape), shape), registrar_(shape, state),
-        cover_search_(planes_of(samples, shape, black_), shape) {}
+        pixel_fit_(PictureFit::of_pixels(planes_of(samples, shape, black_), shape)),
+        edge_fit_(PictureFit::of_edges(planes_of(samples, shape, black_), shape)) {}
 
   [[nodiscard]] Index embedding() const override { return embedding_; }
 
@@ -73,140 +74,173 @@ public:
                                                       const Indices& rows) const override {
     Mat some = take_rows(samples, Random(0).choose(rows, 500));
     const State state = learn_pictures(shape_, some, state_);
-    return picture_kind(shape_, some, state);
+    return picture_kind(given_, shape_, some, state);
+  }
+
+  [[nodiscard]] Mat conformed(const Mat& samples) const override {
+    return samples.cols() == shape_.size() + embedding_ ? samples
+                                                        : shrunk_pictures(samples, given_, shape_);
   }
 
   void mend(Hypothesis& hypothesis) const override {
     for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
-      const auto outside_gaps = outside_wide_gaps(&hypothesis.samples(i, 0));
-      fill_stuck_pixels(&hypothesis.samples(i, 0), shape_, background_);
-      hypothesis.smooth.row(i) = hypothesis.samples.row(i);
-      for (Index channel = 0; channel < shape_.channels; ++channel) {
-        if (const auto found = denoiser_(plane_of(&hypothesis.samples(i, 0), shape_, channel))) {
-          put_plane(found->smooth, shape_, channel, &hypothesis.smooth(i, 0));
-          hypothesis.noise[i] = std::max(hypothesis.noise[i], found->noise);
-        }
-      }
-      if (outside_gaps) {
-        hide(hypothesis, i, *outside_gaps);
+      const Plane known =
+          (!plane_of(&hypothesis.samples(i, 0), shape_, 0).array().isNaN()).cast<float>();
+      fill_impulses(&hypothesis.samples(i, 0), shape_, background_);
+      denoise(hypothesis, i);
+      hide_wide_gaps(hypothesis, i, known);
+    }
+    hypothesis.repaired = hypothesis.samples;
+  }
+
+  [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override {
+    std::vector<Correction> all;
+    for (const auto& [step, trigger, correct] :
+         {std::tuple(Step::registering, 1.0F, &PictureKind::registered),
+          {Step::uncovering, 1.2F, &PictureKind::uncovered},
+          {Step::mending, 1.3F, &PictureKind::restored}}) {
+      if (step != skipped) {
+        all.push_back({trigger, std::bind_front(correct, this)});
       }
     }
+    return all;
   }
 
-  [[nodiscard]] std::vector<Correction> corrections() const override {
-    return {{"registering", Step::registering, 0.95F,
-             [this](Hypothesis hypothesis) { return registered(std::move(hypothesis)); }},
-            {"uncovering", Step::uncovering, 1.2F,
-             [this](Hypothesis hypothesis) { return uncovered(std::move(hypothesis)); }}};
-  }
-
-  /// Each is moved about as far as registering may be out, and noisy.
+  /// Each is moved about as far as registering may be out, blurred, of another gamma, and noisy.
   [[nodiscard]] Mat augment(const Mat& samples, Random& random) const override {
-    Mat moved(samples.rows(), samples.cols());
-    for (Index i = 0; i < moved.rows(); ++i) {
+    const float range = denoiser_.range();
+    Mat varied(samples.rows(), samples.cols());
+    for (Index i = 0; i < varied.rows(); ++i) {
       const Pose pose = 0.02F * random.matrix(1, 4).cwiseProduct(pose_units());
-      moved.row(i) = warped(samples.row(i).data(), shape_, pose, Interpolation::linear);
-      moved.row(i) = (moved.row(i) + 0.1F * denoiser_.range() * random.matrix(1, moved.cols()))
-                         .cwiseMax(black_);
+      const Row moved = warped(samples.row(i).data(), shape_, pose, Interpolation::linear);
+      const Mat blurred = Blur(shape_, 0.1F + 1.2F * random.uniform())(
+          Mat::Map(moved.data(), shape_.height, moved.size() / shape_.height), shape_.channels);
+      const float gamma = std::exp(1.4F * random.uniform() - 0.7F);
+      const Row shares =
+          ((Row::Map(blurred.data(), moved.size()).array() - black_).max(0) / range).pow(gamma);
+      varied.row(i) =
+          black_ + range * (shares + 0.1F * random.matrix(1, moved.size())).array().max(0);
     }
-    return moved;
+    return varied;
   }
 
-  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& hypothesis, Mat corrected,
+  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat corrected,
                             const std::function<Mat()>& rebuilt) const override {
-    const Hypothesis first = first_hypothesis(given);
+    const Mat small = conformed(given).leftCols(shape_.size());
+    const Mat smooth = first_hypothesis(given).smooth;
     Mat estimates = rebuilt();
-    Mat patched = given.leftCols(shape_.size());
+    Mat patched = given.leftCols(given.cols() - embedding_);
     for (Index i = 0; i < given.rows(); ++i) {
-      const Row values = patched.row(i);
-      const auto own = values.array();
+      const auto own = small.row(i).array();
+      const auto hidden = best.repaired.row(i).array().isNaN();
       Eigen::Array<bool, 1, Eigen::Dynamic> wrong =
-          own != first.samples.row(i).array() ||
-          (own - first.smooth.row(i).array()).abs() > 2 * denoiser_.speck();
-      if (hypothesis.poses.row(i).isZero(0)) {
-        const auto hidden = hypothesis.samples.row(i).array().isNaN();
+          own.isNaN() || (!hidden && own != best.repaired.row(i).array()) ||
+          (own - smooth.row(i).array()).abs() > 2 * denoiser_.speck();
+      if (best.poses.row(i).isZero(0)) {
         const Row residual = (own - estimates.row(i).array()).abs();
         const float usual = (hidden || wrong).select(0, residual).norm() /
                             std::sqrt(static_cast<float>((!hidden && !wrong).count() + 1));
         wrong =
             wrong || hidden.select(residual.array() > 2 * usual, corrected.row(i).array() != own);
       } else { // resampling has changed every value, so the method's repair tells nothing
-        estimates.row(i) = warped(&estimates(i, 0), shape_,
-                                  inverse(hypothesis.poses.row(i), shape_), Interpolation::cubic);
+        estimates.row(i) = warped(&estimates(i, 0), shape_, inverse(best.poses.row(i), shape_),
+                                  Interpolation::cubic);
       }
-      patched.row(i) = wrong.select(blended(values, (!wrong).cast<float>(), estimates.row(i)), own);
+      Row sound = (!wrong).cast<float>();
+      Row repair = filled(small.row(i), sound, estimates.row(i));
+      if (patched.cols() > small.cols()) {
+        fill_impulses(&patched(i, 0), given_);
+        sound = resized(sound.data(), shape_, given_);
+        repair = resized(repair.data(), shape_, given_);
+      }
+      patched.row(i) = (sound.array() < 0.5F).select(repair, patched.row(i));
     }
     return patched;
   }
 
 private:
-  /// The estimate, corrected by how far the sound pixels nearby are from it.
-  [[nodiscard]] Row blended(const Row& sample, const Row& sound, const Row& estimate) const {
+  /// With its errors taken from the estimate, which is bent to meet the sound pixels around them.
+  [[nodiscard]] Row filled(const Row& sample, const Row& sound, const Row& estimate) const {
     Row offsets = sample - estimate;
     for (Index channel = 0; channel < shape_.channels; ++channel) {
       const Plane known = plane_of(sound.data(), shape_, channel);
-      const Plane nearness = (4 * near_(known).array()).min(1.0F);
-      put_plane(inpainted(plane_of(offsets.data(), shape_, channel), known).cwiseProduct(nearness),
-                shape_, channel, offsets.data());
+      put_plane(inpainted(plane_of(offsets.data(), shape_, channel), known), shape_, channel,
+                offsets.data());
     }
-    return (estimate + offsets)
-        .cwiseMax(black_)
-        .cwiseMin(
-            std::max(estimate.maxCoeff(), (sound.array() > 0).select(sample, black_).maxCoeff()));
+    return (sound.array() > 0).select(sample, (estimate + offsets).cwiseMax(black_));
   }
 
-  /// 0 where NaNs lie too far from any known pixel to be filled from it, if they do anywhere.
-  [[nodiscard]] std::optional<Plane> outside_wide_gaps(const float* sample) const {
-    if (!std::isnan(Row::Map(sample, shape_.size()).sum())) {
-      return std::nullopt;
+  [[nodiscard]] Row in_each_channel(const Plane& plane) const {
+    return Row::Map(plane.data(), plane.size()).replicate(shape_.channels, 1).reshaped();
+  }
+
+  void denoise(Hypothesis& hypothesis, Index row) const {
+    hypothesis.smooth.row(row) = hypothesis.samples.row(row);
+    hypothesis.noise[row] = 0;
+    for (Index channel = 0; channel < shape_.channels; ++channel) {
+      if (const auto found = denoiser_(plane_of(&hypothesis.samples(row, 0), shape_, channel))) {
+        put_plane(found->smooth, shape_, channel, &hypothesis.smooth(row, 0));
+        hypothesis.noise[row] = std::max(hypothesis.noise[row], found->noise);
+      }
     }
-    const Plane known = (!plane_of(sample, shape_, 0).array().isNaN()).cast<float>();
-    return (near_(known).array() > 0.1F * known.mean() || known.array() > 0).cast<float>();
   }
 
-  [[nodiscard]] std::vector<Plane> planes(const Hypothesis& hypothesis) const {
-    return planes_of(hypothesis.smooth, shape_, black_, hypothesis.smooth.rows());
+  /// Hides the pixels that lie too far from any known one to be filled from it.
+  void hide_wide_gaps(Hypothesis& hypothesis, Index row, const Plane& known) const {
+
+    if (known.minCoeff() == 0) {
+      hide(hypothesis, row,
+           (near_(known).array() > known.mean() / 2 || known.array() > 0).cast<float>());
+    }
   }
 
-  /// Hides a sample's pixels where `visible` is 0.
   void hide(Hypothesis& hypothesis, Index row, const Plane& visible) const {
-    Mat::Map(&hypothesis.samples(row, 0), visible.size(), shape_.channels).array().colwise() +=
-        (Eigen::ArrayXf::Map(visible.data(), visible.size()) > 0)
-            .select(0, Eigen::ArrayXf::Constant(visible.size(), NAN));
+    auto sample = hypothesis.samples.row(row);
+    sample = (in_each_channel(visible).array() > 0).select(sample, NAN);
   }
 
-  [[nodiscard]] Hypothesis registered(Hypothesis hypothesis) const {
-    const auto [poses, gains] = registrar_.find(planes(hypothesis));
+  [[nodiscard]] std::vector<Hypothesis> registered(Hypothesis hypothesis) const {
+    hypothesis.step = Step::registering;
+    const auto [poses, gains] = registrar_.find(planes_of(hypothesis.smooth, shape_, black_));
     hypothesis.poses = poses;
     hypothesis.features["gain"] = gains.transpose();
     hypothesis.features["distance"] =
-        (poses.array().rowwise() / pose_units().array()).matrix().rowwise().norm().transpose();
+        10 * (poses.array().rowwise() / pose_units().array()).matrix().rowwise().norm().transpose();
     for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
       hypothesis.samples.row(i) = hypothesis.smooth.row(i) =
           warped(&hypothesis.smooth(i, 0), shape_, hypothesis.poses.row(i), Interpolation::cubic);
       hide(hypothesis, i, within_frame(shape_, hypothesis.poses.row(i)));
     }
-    return hypothesis;
+    return {hypothesis};
   }
 
-  [[nodiscard]] Hypothesis uncovered(Hypothesis hypothesis) const {
-    for (Index i = 0; const Plane& plane : planes(hypothesis)) {
-      const auto [visible, features, is_blank] = cover_search_(plane);
-      hide(hypothesis, i, visible);
-      for (Index channel = 0; is_blank && channel < shape_.channels;
-           ++channel) { // or its outline would make edges
-        put_plane(inpainted(plane_of(&hypothesis.smooth(i, 0), shape_, channel), visible), shape_,
-                  channel, &hypothesis.smooth(i, 0));
-      }
-      for (const auto& [name, value] : features) {
-        hypothesis.features.try_emplace(name, Row::Zero(hypothesis.samples.rows()))
-            .first->second[i] = value;
-      }
-      ++i;
+  [[nodiscard]] std::vector<Hypothesis> restored(Hypothesis hypothesis) const {
+    hypothesis.step = Step::mending;
+    Mat& samples = hypothesis.samples;
+    samples = samples.array().isNaN().select(hypothesis.smooth, samples);
+    const auto [sound, fits, features] = pixel_fit_(planes_of(samples, shape_, black_));
+    for (Index i = 0; i < samples.rows(); ++i) {
+      samples.row(i) = filled(samples.row(i), in_each_channel(sound[i]), in_each_channel(fits[i]));
+      denoise(hypothesis, i);
+      hide_wide_gaps(hypothesis, i, sound[i]);
     }
-    return hypothesis;
+    hypothesis.features = features;
+    hypothesis.repaired = samples;
+    return {hypothesis};
   }
 
+  [[nodiscard]] std::vector<Hypothesis> uncovered(Hypothesis hypothesis) const {
+    hypothesis.step = Step::uncovering;
+    const auto [sound, fits, features] = edge_fit_(planes_of(hypothesis.smooth, shape_, black_));
+    for (Index i = 0; i < std::ssize(sound); ++i) {
+      hide(hypothesis, i, sound[i]);
+    }
+    hypothesis.features = features;
+    hypothesis.repaired = hypothesis.samples;
+    return {hypothesis};
+  }
+
+  ImageShape given_;
   ImageShape shape_;
   Index embedding_;
   State state_;
@@ -217,14 +251,33 @@ private:
   Blur near_;
   Denoiser denoiser_;
   Registrar registrar_;
-  CoverSearch cover_search_;
+  PictureFit pixel_fit_;
+  PictureFit edge_fit_;
 };
 
 } // namespace
 
+ImageShape working_size(const ImageShape& given) {
+  ImageShape size = given.height * given.width > 5000 ? Reduction(given, 3000).shape : given;
+  size.channels = given.channels;
+  return size;
+}
+
+Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageShape& working) {
+  const Index embedding = samples.cols() - given.size();
+  Mat shrunk(samples.rows(), working.size() + embedding);
+  parallel_for(samples.rows(), [&](Index i) {
+    Row pixels = samples.row(i).head(given.size());
+    fill_impulses(pixels.data(), given); // shrinking would smear them
+    shrunk.row(i).head(working.size()) = resized(pixels.data(), given, working);
+  });
+  shrunk.rightCols(embedding) = samples.rightCols(embedding);
+  return shrunk;
+}
+
 State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier) {
   for (auto sample : samples.rowwise()) {
-    fill_stuck_pixels(sample.data(), shape);
+    fill_impulses(sample.data(), shape);
   }
   // The edges depend on these, so they must outlast an enrolment.
   const auto lasting = [&](const char* name, float value) {
@@ -244,9 +297,9 @@ State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier
   return state;
 }
 
-std::shared_ptr<const Kind> picture_kind(const ImageShape& shape, const Mat& samples,
-                                         const State& state) {
-  return std::make_shared<PictureKind>(shape, samples, state);
+std::shared_ptr<const Kind> picture_kind(const ImageShape& given, const ImageShape& working,
+                                         const Mat& samples, const State& state) {
+  return std::make_shared<PictureKind>(given, working, samples, state);
 }
 
 } // namespace vicinal

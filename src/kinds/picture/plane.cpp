@@ -177,6 +177,13 @@ Mat Blur::operator()(const Mat& values, Index channels) const {
   return blurred;
 }
 
+Row resized(const float* sample, const ImageShape& from, const ImageShape& to) {
+  const Blur resize(Taps::cubic(from.height, to.height), Taps::cubic(from.width, to.width));
+  const auto values = Mat::Map(sample, from.height, from.width * from.channels);
+  const Mat result = resize(values, from.channels).cwiseMax(values.minCoeff());
+  return Row::Map(result.data(), result.size());
+}
+
 Reduction::Reduction(const ImageShape& from, Index pixels) : shape{from.height, from.width} {
   const double factor = std::sqrt(static_cast<double>(shape.size()) / static_cast<double>(pixels));
   if (factor > 1.1) {

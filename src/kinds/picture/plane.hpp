@@ -24,6 +24,11 @@ public:
 
   /// Along the rows of `from` × `width` values.
   void apply(const float* in, Index width, float* out) const;
+  [[nodiscard]] Row operator()(const Row& values) const {
+    Row result(to());
+    apply(values.data(), 1, result.data());
+    return result;
+  }
   [[nodiscard]] Index to() const { return weights_.rows(); }
 
 private:
@@ -51,6 +56,9 @@ private:
   Taps across_;
 };
 
+/// Every channel of a sample, bicubically.
+Row resized(const float* sample, const ImageShape& from, const ImageShape& to);
+
 /// Shrinks planes to about that many pixels, if they have more.
 class Reduction {
 public:
@@ -74,8 +82,6 @@ struct Neighbourhoods {
   /// Their range, but for the highest and the lowest column.
   Plane spread;
 };
-
-inline Plane median_filtered(const Plane& plane) { return Neighbourhoods(plane).median; }
 
 /// Fills the pixels where `known` is 0 from the nearest others.
 Plane inpainted(const Plane& plane, const Plane& known);

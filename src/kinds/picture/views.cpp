@@ -1,18 +1,15 @@
 #include "kinds/picture/views.hpp"
 
 #include "kinds/picture/edges.hpp"
+#include "pipeline/presets.hpp"
 
 namespace vicinal {
 
 namespace {
 
-Settings shortlist_of(int atoms, double sigma, double locality) {
-  return {{"n_neighbors", atoms}, {"sigma", sigma}, {"locality", locality}};
-}
-
 /// Light and pose vary within a class, and far atoms help to rebuild them.
 Settings picture_defaults(Settings own) {
-  own.merge(shortlist_of(64, 1.5, 0.003));
+  own.merge(with_shortlist(64, 1.5, 0.003));
   own.insert({{"metric", "lda"}, {"alpha", 0.0}});
   return own;
 }
@@ -22,15 +19,16 @@ Settings picture_defaults(Settings own) {
 std::map<std::string, Preset> pixel_presets() {
   const Search search{
       {grid({{"repair_scope", {"all"}}}), 0.01},
-      {{{{"metric", "lda"}, {"shrinkage", 1.0}}, {{"metric", "mixed"}, {"shrinkage", 3.0}}}},
+      {{with_metric("lda", 1), with_metric("mixed", 3)}},
       {grid({{"power", {1.0}}}), 0.003},
-      {{shortlist_of(40, 1, 0.1), shortlist_of(128, 2, 0.0005)}},
+      {grid({{"scaling", {"standard"}}}), 0.05}, // where brightness tells the classes apart
+      {{with_shortlist(40, 1, 0.1), with_shortlist(128, 2, 0.0005)}},
       {grid({{"alpha", {1.0}}}), 0.02, 8}};
   return {{"lclrd", {picture_defaults({}), search}}};
 }
 
 std::map<std::string, Preset> descriptor_presets() {
-  const Search search{{{shortlist_of(30, 1, 0.05), shortlist_of(128, 2, 0.0005)}},
+  const Search search{{{with_shortlist(30, 1, 0.05), with_shortlist(128, 2, 0.0005)}},
                       {grid({{"shrinkage", {3.0}}}), 0.002}};
   // The low rank is for wrong labels, which are wrong in every view.
   return {{"lclrd",
@@ -60,7 +58,8 @@ View edge_view(const char* name, const ImageShape& shape, float black, const Edg
           .features = edges.size(),
           .describe = describe,
           .prior = scale.prior,
-          .presets = descriptor_presets()};
+          .presets = descriptor_presets(),
+          .augmented = true};
 }
 
 View texture_view(const ImageShape& shape, float black) {

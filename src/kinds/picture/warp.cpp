@@ -117,10 +117,9 @@ Plane within_frame(const ImageShape& shape, const Pose& pose) {
   return Plane::NullaryExpr(shape.height, shape.width, [&](Index i, Index j) {
     const float y = from.y(static_cast<int>(i), static_cast<int>(j));
     const float x = from.x(static_cast<int>(i), static_cast<int>(j));
-    return std::max(std::abs(y - within(y, from.height)), std::abs(x - within(x, from.width))) <
-                   0.7F
-               ? 1.0F
-               : 0.0F;
+    const float outside =
+        std::max(std::abs(y - within(y, from.height)), std::abs(x - within(x, from.width)));
+    return outside < 0.7F ? 1.0F : 0.0F;
   });
 }
 

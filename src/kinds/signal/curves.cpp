@@ -2,6 +2,8 @@
 
 #include "kinds/picture/plane.hpp"
 
+#include <numbers>
+
 namespace vicinal {
 
 Mat smoothed(const MatRef& rows, Index size, float sigma) {
@@ -9,21 +11,6 @@ Mat smoothed(const MatRef& rows, Index size, float sigma) {
   Mat result(size, rows.rows());
   Taps::gaussian(rows.cols(), size, sigma).apply(columns.data(), rows.rows(), result.data());
   return result.transpose();
-}
-
-Row running_median(const Row& values) {
-  const Index last = values.size() - 1;
-  Row medians(values.size());
-  for (Index j = 0; j <= last; ++j) {
-    const auto at = [&](Index k) {
-      return values[std::max<Index>(last - std::abs(last - std::abs(k)), 0)];
-    }; // mirrored at the ends
-    const auto [a, b] = std::minmax({at(j - 2), at(j - 1)});
-    const auto [c, d] = std::minmax({at(j + 1), at(j + 2)});
-    const auto [low, high] = std::minmax({std::max(a, c), std::min(b, d)});
-    medians[j] = std::clamp(values[j], low, high);
-  }
-  return medians;
 }
 
 Row interpolated(Row values) {
@@ -50,27 +37,34 @@ Row shifted(const Row& values, float by) {
   // Catmull and Rom's cubic, which blurs less than a straight line does.
   const std::array weights{t * (t * (2 - t) - 1) / 2, (t * t * (3 * t - 5) + 2) / 2,
                            t * (t * (4 - 3 * t) + 1) / 2, t * t * (t - 1) / 2};
-  Row moved = Row::Zero(values.size());
-  for (Index j = 0; j < values.size(); ++j) {
-    for (Index k = t > 0 ? 0 : 1; k < (t > 0 ? 4 : 2); ++k) {
-      moved[j] += weights[k] * values[std::clamp<Index>(j + whole + k - 1, 0, values.size() - 1)];
+  const Index size = values.size();
+  const Index margin = std::abs(whole) + 2;
+  Row padded(size + 2 * margin);
+  padded << Row::Constant(margin, values[0]), values, Row::Constant(margin, values[size - 1]);
+  Row moved = Row::Zero(size);
+  for (Index k = 0; k < 4; ++k) {
+    if (weights[k] != 0) {
+      moved += weights[k] * padded.segment(margin + whole + k - 1, size);
     }
   }
   return moved;
 }
 
-Mat polynomials(Index size, Index degree) {
-  MatD basis = MatD::Ones(std::min(degree + 1, size), size);
-  for (Index k = 0; k < basis.rows(); ++k) {
-    if (k > 0) {
-      basis.row(k) = basis.row(k - 1).cwiseProduct(RowD::LinSpaced(size, -1, 1));
-    }
-    for (Index lower = 0; lower < k; ++lower) {
-      basis.row(k) -= basis.row(k).dot(basis.row(lower)) * basis.row(lower);
-    }
-    basis.row(k).normalize();
+Mat shifted_rows(Mat signals, const Row& shifts) {
+  for (Index i = 0; i < signals.rows(); ++i) {
+    signals.row(i) = shifted(signals.row(i), shifts[i]);
   }
-  return basis.cast<float>();
+  return signals;
+}
+
+Mat fading_waves(Index size, Index count) {
+  Mat waves(count, size);
+  for (Index k = 0; k < count; ++k) {
+    const auto order = static_cast<float>(k);
+    waves.row(k) =
+        Row::LinSpaced(size, 0, order * std::numbers::pi_v<float>).array().cos() / (1 + order / 2);
+  }
+  return waves;
 }
 
 } // namespace vicinal

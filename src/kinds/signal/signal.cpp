@@ -1,105 +1,162 @@
 #include "kinds/signal/signal.hpp"
 
-#include "kinds/signal/alignment.hpp"
+#include "base/parallel.hpp"
 #include "kinds/signal/curves.hpp"
-#include "kinds/signal/faults.hpp"
+#include "kinds/signal/errors.hpp"
+#include "kinds/signal/registration.hpp"
 #include "kinds/signal/views.hpp"
 
 namespace vicinal {
 namespace {
 
 constexpr Index most_references = 1000;
+/// As a share of a signal's range, the error that is repaired even where it changes no answer.
+constexpr float gross_error = 0.2F;
+
+/// About the deviation of each row's noise, as a share of its range.
+Row grains(const Mat& signals) {
+  Row found(signals.rows());
+  for (Index i = 0; const Row signal : signals.rowwise()) {
+    const Row bends = (shifted(signal, 1) + shifted(signal, -1) - 2 * signal).cwiseAbs();
+    found[i++] = 0.6F * quantile(bends, 0.5F) / (signal.maxCoeff() - signal.minCoeff() + 1e-30F);
+  }
+  return found;
+}
+
+Mat mended_rows(Mat signals, const Decomposition& found, float least = 0) {
+  for (Index i = 0; i < signals.rows(); ++i) {
+    signals.row(i) = without_errors(signals.row(i), found.fit.row(i), found.weights.row(i), least);
+  }
+  return signals;
+}
 
 class SignalKind : public Kind {
 public:
-  SignalKind(const Mat& samples, const State& state)
-      : views_(signal_views(samples.cols())), state_(state), faults_(state, samples.cols()),
-        aligner_(
-            take_rows(samples, Random(0).choose(all_indices(samples.rows()), most_references))) {}
+  SignalKind(const Mat& references, std::vector<View> views)
+      : views_(std::move(views)), usual_grain_(quantile(grains(references), 0.9F)),
+        find_shifts_(references), fit_(references, signal_errors(references.cols())) {}
 
   [[nodiscard]] std::vector<View> views() const override { return views_; }
 
   [[nodiscard]] std::shared_ptr<const Kind> relearned(const MatRef& samples,
                                                       const Indices& rows) const override {
-    Mat some = take_rows(samples, Random(0).choose(rows, most_references));
-    for (auto sample : some.rowwise()) {
-      sample = interpolated(faults_.without_faults(sample));
-    }
-    return signal_kind(some, state_);
+    return std::make_shared<SignalKind>(take_rows(samples, Random(0).choose(rows, most_references)),
+                                        views_);
   }
 
   void mend(Hypothesis& hypothesis) const override {
-    for (auto sample : hypothesis.samples.rowwise()) {
-      sample = faults_.without_faults(sample);
+    Mat& signals = hypothesis.samples;
+    if (signals.hasNaN()) {
+      signals = signals.array().isNaN().select(mended_rows(signals, fit_(signals)), signals);
     }
-    hypothesis.smooth = hypothesis.samples = aligner_.filled(hypothesis.samples);
-    for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
-      hypothesis.noise[i] = faults_.noise(hypothesis.samples.row(i));
-      if (hypothesis.noise[i] > 0) {
-        hypothesis.smooth.row(i) = smoothed(
-            hypothesis.samples.row(i), hypothesis.samples.cols(),
-            0.3F + hypothesis.noise[i] * (1 + static_cast<float>(hypothesis.samples.cols()) / 300));
-      }
-    }
+    hypothesis.repaired = signals;
+    denoise(hypothesis);
   }
 
-  [[nodiscard]] std::vector<Correction> corrections() const override {
-    return {{"registering", Step::registering, 1,
-             [this](Hypothesis hypothesis) { return registered(std::move(hypothesis)); }},
-            {"levelling", Step::levelling, 1, [this](Hypothesis hypothesis) {
-               return baseline_corrected(registered(std::move(hypothesis)));
-             }}};
+  [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override {
+    return {{1, [=, this](const Hypothesis& first) { return corrected(first, skipped); }}};
   }
 
-  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& hypothesis, Mat corrected,
+  /// As another instrument might have measured them.
+  [[nodiscard]] Mat augment(const Mat& samples, Random& random) const override {
+    const Index points = samples.cols();
+    const Mat trends = 2 * fading_waves(points, 4);
+    const auto trend = [&] { return Row(random.matrix(1, trends.rows()).lazyProduct(trends)); };
+    Mat varied = samples;
+    for (auto signal : varied.rowwise()) {
+      const float range = signal.maxCoeff() - signal.minCoeff();
+      signal = shifted(signal, random.uniform() - 0.5F).array() * (1 + 0.01F * trend().array()) +
+               range * (0.01F * trend() + 0.002F * random.matrix(1, points)).array();
+    }
+    return varied;
+  }
+
+  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat /*corrected*/,
                             const std::function<Mat()>& /*rebuilt*/) const override {
-    const Mat mended = first_hypothesis(given).samples;
-    for (Index i = 0; i < given.rows(); ++i) {
-      if (hypothesis.samples.row(i) != mended.row(i)) { // the method's repair is in another frame
-        corrected.row(i) = mended.row(i);
-      }
-    }
-    return corrected;
+    const Row steps = best.poses.col(0).array().round();
+    const Mat whole = first_hypothesis(given).samples;
+    const Mat moved = shifted_rows(whole, steps);
+    const Mat gross = shifted_back(whole, mended_rows(moved, fit_(moved), gross_error), steps);
+    return (best.repaired.array() == given.array()).select(gross, best.repaired);
   }
 
 private:
-  [[nodiscard]] Hypothesis registered(Hypothesis hypothesis) const {
-    hypothesis.poses.col(0) = aligner_.shifts(hypothesis.smooth).transpose();
-    for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
-      hypothesis.samples.row(i) = shifted(hypothesis.samples.row(i), hypothesis.poses(i, 0));
-      hypothesis.smooth.row(i) = shifted(hypothesis.smooth.row(i), hypothesis.poses(i, 0));
+  void denoise(Hypothesis& hypothesis) const {
+    const Index points = hypothesis.samples.cols();
+    const Row excess = (grains(hypothesis.samples).array() + 1e-5F) / (1.3F * usual_grain_ + 1e-5F);
+    hypothesis.noise = (excess.array().log() / 2).max(0.0F).min(1.0F);
+    hypothesis.smooth = hypothesis.samples;
+    for (Index i = 0; i < hypothesis.noise.size(); ++i) {
+      if (const float noise = hypothesis.noise[i]; noise > 0) {
+        hypothesis.smooth.row(i) = smoothed(hypothesis.samples.row(i), points,
+                                            0.3F + noise * (1 + static_cast<float>(points) / 300));
+      }
     }
-
-    return hypothesis;
   }
 
-  [[nodiscard]] Hypothesis baseline_corrected(Hypothesis hypothesis) const {
-    const Mat change = aligner_.baseline_corrected(hypothesis.smooth) - hypothesis.smooth;
-    hypothesis.samples += change;
-    hypothesis.smooth += change;
+  /// Whole steps change no value, so the errors can be shifted back.
+  static Mat shifted_back(const Mat& signals, const Mat& mended, const Row& steps) {
+    const Mat errors = shifted_rows(shifted_rows(signals, steps) - mended, -steps);
+    return (errors.array() == 0).select(signals, shifted_rows(mended, -steps));
+  }
 
-    return hypothesis;
+  [[nodiscard]] std::vector<Hypothesis> corrected(const Hypothesis& first, Step skipped) const {
+    const Row shifts =
+        skipped == Step::registering ? Row::Zero(first.noise.size()) : find_shifts_(first.smooth);
+    const Row steps = shifts.array().round();
+    const Mat moved = shifted_rows(first.samples, steps);
+    const Decomposition found = fit_(moved);
+    const Mat mended = skipped == Step::mending ? moved : mended_rows(moved, found);
+
+    std::vector<Hypothesis> hypotheses;
+    const auto propose = [&](Step step, const Mat& signals) {
+      if (step == skipped) {
+        return;
+      }
+      Hypothesis& hypothesis = hypotheses.emplace_back(first);
+      hypothesis.step = step;
+      hypothesis.samples = signals;
+      hypothesis.poses.col(0) = shifts.transpose();
+      hypothesis.features["distance"] = (shifts.array().abs() + 1).log();
+      if (step != Step::registering) {
+        hypothesis.repaired = shifted_back(first.samples, mended, steps);
+        hypothesis.features["area"] = 1 - found.weights.rowwise().mean().transpose().array();
+      }
+      denoise(hypothesis);
+    };
+    propose(Step::registering, shifted_rows(first.samples, shifts));
+    propose(Step::mending, mended);
+    propose(Step::levelling, mended - found.fit + found.clean);
+    return hypotheses;
   }
 
   std::vector<View> views_;
-  State state_;
-  FaultFinder faults_;
-  Aligner aligner_;
+  float usual_grain_;
+  ShiftFinder find_shifts_;
+  RobustFit fit_;
 };
 
 } // namespace
 
-State learn_signals(Mat& samples, const Classes& classes) {
-  State state = FaultFinder::learn(samples, classes);
-  const FaultFinder faults(state, samples.cols());
-  for (auto sample : samples.rowwise()) {
-    sample = interpolated(faults.without_faults(sample));
-  }
-  return state;
+Mat mend_training_signals(Mat samples, const Classes& classes) {
+  ErrorModel errors = signal_errors(samples.cols());
+  errors.shortlist = 10;
+  errors.sweeps = 3;
+  const auto members = classes.members();
+  parallel_for(classes.count, [&](Index c) {
+    // Of two signals that differ, neither is the wrong one.
+    if (members[c].size() >= 3 && std::ssize(members[c]) <= most_references) {
+      const Mat own = take_rows(samples, members[c]);
+      const Decomposition found = RobustFit(own, errors)(own, all_indices(own.rows()));
+      samples(members[c], Eigen::all) = mended_rows(own, found, 0.5F);
+    }
+  });
+  return samples;
 }
 
-std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state) {
-  return std::make_shared<SignalKind>(samples, state);
+std::shared_ptr<const Kind> signal_kind(const Mat& samples) {
+  const Indices rows = Random(0).choose(all_indices(samples.rows()), most_references);
+  return std::make_shared<SignalKind>(take_rows(samples, rows), signal_views(samples.cols()));
 }
 
 } // namespace vicinal

@@ -7,9 +7,9 @@ namespace vicinal {
 /// Fewer values are taken for a table's, unless the user says otherwise.
 inline constexpr Index shortest_signal = 32;
 
-/// What the kind needs to know of these training signals, whose faults it mends.
-State learn_signals(Mat& samples, const Classes& classes);
-std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state);
+/// The training signals without the gross errors that their classmates show them to have.
+Mat mend_training_signals(Mat samples, const Classes& classes);
+std::shared_ptr<const Kind> signal_kind(const Mat& samples);
 
 /// Whether the rows are curves: each value is much like the next, as in no table or embedding.
 bool are_signals(const MatRef& samples);

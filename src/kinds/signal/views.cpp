@@ -95,6 +95,15 @@ std::vector<View> signal_views(Index features) {
       view("bands", 1.5F, [](const Mat& signals) { return bands(signals, 4, 0); }),
       view("texture", 1, [](const Mat& signals) { return bands(signals, 0, 0.125F); })};
   views.back().spatial = false;
+  // Where the level or the size of a signal is its class, or the rows are no signals after all.
+  views.push_back({.name = "standardised",
+                   .features = features,
+                   .describe = [](const Hypothesis& hypothesis) { return hypothesis.samples; },
+                   .prior = 0.3F,
+                   .presets = presets,
+                   .scaling = "standard",
+                   .spatial = false});
+  views.back().presets["lclrd"].defaults["shrinkage"] = 1.0;
   return views;
 }
 

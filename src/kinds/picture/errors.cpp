@@ -1,0 +1,141 @@
+#include "kinds/picture/errors.hpp"
+
+#include "kinds/picture/edges.hpp"
+
+#include <numbers>
+
+namespace vicinal {
+namespace {
+
+constexpr Index fitted_pixels = 1024;
+
+Row flat(const Plane& plane) { return Row::Map(plane.data(), plane.size()); }
+Plane on_grid(const Row& row, const ImageShape& grid) {
+  return Plane::Map(row.data(), grid.height, grid.width);
+}
+
+std::function<Row(const Row&)> pooling(const ImageShape& grid, float sigma) {
+  return
+      [grid, blur = Blur(grid, sigma)](const Row& row) { return flat(blur(on_grid(row, grid))); };
+}
+
+/// Uneven light adds a smooth surface to a picture.
+ErrorModel pixel_errors(const ImageShape& grid) {
+  const auto wave = [](Index size, int order) {
+    return Row(Row::LinSpaced(size, 0, std::numbers::pi_v<float> * static_cast<float>(order))
+                   .array()
+                   .cos());
+  };
+  Nuisance light{{}, 0.01 / static_cast<double>(grid.size())};
+  for (const auto& [down, across] : {std::pair(0, 0), {0, 1}, {1, 0}, {0, 2}, {1, 1}, {2, 0}}) {
+    const Plane surface = wave(grid.height, down).transpose() * wave(grid.width, across);
+    light.directions = vstack(light.directions, flat(surface));
+  }
+  const auto pool = pooling(grid, 0.8F);
+  return {
+      .pool = pool,
+      .nuisances = [light](const Row& /*clean*/) { return std::vector{light}; },
+      .slack = [pool](const Row& /*sample*/,
+                      const Row& fit) { return Row(1.2F * pool((fit - pool(fit)).cwiseAbs())); },
+      .shortlist = 24,
+      .sweeps = 2,
+      .own_share = 1,
+      .cut = 3.1F,
+      .by_neighbours = 0.5F,
+      .by_value = 1,
+      .least_deviation = 0.8F};
+}
+
+/// A large error would draw the first fit to itself. So each start leaves out a little under half
+/// of the grid: the cells nearest to some point, or to some line.
+Mat partial_starts(const ImageShape& grid) {
+  const Plane down = Eigen::VectorXf::LinSpaced(grid.height, -0.5F, 0.5F).replicate(1, grid.width);
+  const Plane across = Row::LinSpaced(grid.width, -0.5F, 0.5F).replicate(grid.height, 1);
+  Mat starts;
+  const auto add = [&](const Plane& distances) {
+    starts = vstack(starts, flat((distances.array() >= quantile(distances, 0.45F)).cast<float>()));
+  };
+  for (const float y : {-1.5F, -0.5F, 0.5F, 1.5F}) {
+    add((down.array() - 0.2F * y).abs());
+    add((across.array() - 0.2F * y).abs());
+    for (const float x : {-1.5F, -0.5F, 0.5F, 1.5F}) {
+      add((down.array() - y / 7.5F).square() + (across.array() - x / 7.5F).square());
+    }
+  }
+  return starts;
+}
+
+/// Where both a picture and its fit have edges, they may well differ in detail.
+ErrorModel edge_errors(const ImageShape& grid) {
+  const auto slack = [cells = grid.size()](const Row& sample, const Row& fit) {
+    const auto energy = [&](const Row& row) {
+      return Row(Mat::Map(row.data(), Edges::directions, cells).colwise().squaredNorm());
+    };
+    return Row(0.6F * energy(sample).cwiseMin(energy(fit)).cwiseSqrt());
+  };
+  return {.channels = Edges::directions,
+          .pool = pooling(grid, 0.7F),
+          .slack = slack,
+          .starts = partial_starts(grid),
+          .shortlist = 16,
+          .sweeps = 1,
+          .own_share = 0,
+          .cut = 0.95F,
+          .steepness = 8,
+          .by_neighbours = 2};
+}
+
+} // namespace
+
+PictureFit::PictureFit(const std::vector<Plane>& planes, const ImageShape& shape,
+                       const ImageShape& grid, Describe describe, ErrorModel errors)
+    : grid_(grid), describe_(std::move(describe)),
+      enlarge_(Taps::cubic(grid.height, shape.height), Taps::cubic(grid.width, shape.width)),
+      fit_(rows_of(planes), std::move(errors)) {}
+
+PictureFit PictureFit::of_pixels(const std::vector<Plane>& planes, const ImageShape& shape) {
+  const Reduction reduction(shape, fitted_pixels);
+  const auto describe = [=](const Plane& plane) { return flat(reduction(plane)); };
+  return {planes, shape, reduction.shape, describe, pixel_errors(reduction.shape)};
+}
+
+PictureFit PictureFit::of_edges(const std::vector<Plane>& planes, const ImageShape& shape) {
+  const Reduction reduction(shape, fitted_pixels);
+  const Edges edges(reduction.shape, 2, 0.5F);
+  const ImageShape grid{edges.grid.height, edges.grid.width, Edges::directions};
+  const auto describe = [=](const Plane& plane) {
+    const Row cells = edges(reduction(plane));
+    return flat(Mat::Map(cells.data(), edges.grid.size(), Edges::directions).transpose());
+  };
+  return {planes, shape, grid, describe, edge_errors(edges.grid)};
+}
+
+Mat PictureFit::rows_of(const std::vector<Plane>& planes) const {
+  Mat rows(std::ssize(planes), grid_.size());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    rows.row(i) = describe_(planes[i]);
+  }
+  return rows;
+}
+
+PictureFit::Found PictureFit::operator()(const std::vector<Plane>& planes) const {
+  const Mat rows = rows_of(planes);
+  const auto [clean, fit, weights] = fit_(rows);
+  Found found;
+  Mat features(3, rows.rows());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    found.sound.emplace_back(
+        (enlarge_(on_grid(weights.row(i), grid_)).array() > 0.5F).cast<float>());
+    found.fits.push_back(enlarge_(on_grid(fit.row(i), grid_)));
+    const Row wrong = (1 - weights.row(i).array()).replicate(1, grid_.channels);
+    const Row sample = rows.row(i).stableNormalized();
+    const Row hidden = sample.cwiseProduct(wrong);
+    features.col(i) << wrong.mean(), hidden.dot(sample),
+        hidden.normalized().dot(fit.row(i).cwiseProduct(wrong).stableNormalized());
+  }
+  found.features = {
+      {"area", features.row(0)}, {"energy", features.row(1)}, {"likeness", features.row(2)}};
+  return found;
+}
+
+} // namespace vicinal

@@ -1,0 +1,53 @@
+#include "kinds/signal/registration.hpp"
+
+#include "kinds/signal/curves.hpp"
+#include "numeric/blas.hpp"
+
+namespace vicinal {
+
+ShiftFinder::ShiftFinder(const Mat& samples) : references_(details_of(samples)) {}
+
+/// Slopes ignore the baseline, and their roots keep a few large errors from deciding.
+Mat ShiftFinder::details_of(const Mat& samples) const {
+  const float sigma = 1 + static_cast<float>(samples.cols()) / 700;
+  Mat details = smoothed(samples, samples.cols(), sigma);
+  for (auto row : details.rowwise()) {
+    row = shifted(row, 1) - shifted(row, -1);
+    row = row.cwiseSign().cwiseProduct(row.cwiseAbs().cwiseSqrt());
+    row = (row.array() - row.mean()).matrix().stableNormalized();
+  }
+  return details;
+}
+
+Row ShiftFinder::operator()(const Mat& samples) const {
+  const Index steps = std::clamp<Index>(samples.cols() / 16, 1, 10); // each way
+  const float stride = 1 + std::floor(static_cast<float>(samples.cols()) / 700);
+  const Mat details = details_of(samples);
+  Mat costs(samples.rows(), 2 * steps + 1);
+  for (Index step = -steps; step <= steps; ++step) {
+    Mat moved =
+        shifted_rows(details, Row::Constant(details.rows(), stride * static_cast<float>(step)));
+    normalise_rows(moved);
+    // Of two shifts that fit as well, the smaller is likelier.
+    costs.col(step + steps) =
+        (1 - times_t(moved, references_).rowwise().maxCoeff().array()).max(1e-7F) *
+        (1 + 0.002F * static_cast<float>(step * step));
+  }
+  Row found(samples.rows());
+  for (Index i = 0; i < found.size(); ++i) {
+    Index best = 0;
+    costs.row(i).segment(1, 2 * steps - 1).minCoeff(&best);
+    const auto [behind, here, ahead] =
+        std::array{costs(i, best), costs(i, best + 1), costs(i, best + 2)};
+    const float between = std::clamp(
+        (behind - ahead) / std::max(2 * (behind + ahead - 2 * here), 1e-12F), -1.0F, 1.0F);
+    // Errors tilt the costs a little, so a shift must gain clearly.
+    const float lowest = here + between * (ahead - behind) / 4;
+    found[i] = lowest < 0.97F * costs(i, steps)
+                   ? stride * (static_cast<float>(best + 1 - steps) + between)
+                   : 0;
+  }
+  return found;
+}
+
+} // namespace vicinal

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "numeric/matrix.hpp"
+
+namespace vicinal {
+
+/// Finds the shift at which a signal's detail is most like some training signal's, of any class.
+class ShiftFinder {
+public:
+  explicit ShiftFinder(const Mat& samples);
+
+  /// For each, what `shifted` must be given to put it in place.
+  [[nodiscard]] Row operator()(const Mat& samples) const;
+
+private:
+  [[nodiscard]] Mat details_of(const Mat& samples) const;
+
+  Mat references_;
+};
+
+} // namespace vicinal
