@@ -32,6 +32,7 @@ DAMAGE = {
     "signal": [
         *["", "", "", "spikes:3", "peaks:0.4", "stains:0.1", "drift:0.3", "shade:0.08"],
         *["shift:3", "bend:0.004", "smear:0.002", "noise:0.005", "drift:0.2+peaks:0.5"],
+        "shift:6+drift:0.1+smear:0.002",
     ],
 }
 PICTURES = {
@@ -62,7 +63,7 @@ def tasks(kind: str) -> Iterator[tuple[Array, Array, int]]:
         first = np.isin(labels, np.unique(labels)[:30])
         samples, labels = samples[first], labels[first]
         most = np.unique(labels, return_counts=True)[1].min() - 1
-        yield from ((samples, labels, min(size, most)) for size in (3, 6))
+        yield from ((samples, labels, min(size, most)) for size in (1, 3, 6))
 
 
 def cases_of(model: LCLRDClassifier, queries: Array, labels: Array) -> Cases:
@@ -97,7 +98,7 @@ def gather(kind: str) -> list[list[Cases]]:
     return found
 
 
-def fit(found: list[list[Cases]], ridge: float = 0.5) -> dict[str, float]:
+def fit(found: list[list[Cases]], ridge: float = 3) -> dict[str, float]:
     """Each task has a temperature of its own, as each model has."""
     flat = [(task, cases) for task, own in enumerate(found) for cases in own]
     names = sorted({name for _, cases in flat for name in cases.features})

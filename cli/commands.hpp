@@ -7,6 +7,7 @@ namespace vicinal::cli {
 
 void add_train(CLI::App& app);
 void add_predict(CLI::App& app);
+void add_unmix(CLI::App& app);
 void add_evaluate(CLI::App& app);
 void add_transform(CLI::App& app);
 void add_reproduce(CLI::App& app);

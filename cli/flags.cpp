@@ -133,6 +133,9 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
       ->delimiter(',');
   command.add_flag("--colour,--color", options.colour, "Keep pictures in colour")
       ->group("Reading data");
+  add("--units", options.units, "UNITS",
+      "Of spectra whose files do not say: absorbance, transmittance or reflectance; cm-1, um, nm "
+      "or raman");
   add("--drop", options.drop, "COLUMN", "Leave out a table's column, by name or number");
   command
       .add_flag("--skip-incomplete", options.skip_incomplete,

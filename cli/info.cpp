@@ -24,7 +24,12 @@ struct Description {
                           schema.image->channels == 1 ? "grey" : "colour",
                           schema.resized ? ", resized" : "");
     } else if (!schema.axis.empty()) {
-      text += fmt::format(" (an axis from {:g} to {:g})", schema.axis.front(), schema.axis.back());
+      const auto spaced = [](const std::string& unit) {
+        return unit.empty() ? unit : " " + printable(unit);
+      };
+      text +=
+          fmt::format(" (an axis from {:g} to {:g}{}){}", schema.axis.front(), schema.axis.back(),
+                      spaced(schema.units.axis), spaced(schema.units.values));
     } else if (!schema.feature_names.empty()) {
       text += fmt::format(" ({})", printable(listed(schema.feature_names, 12)));
     }

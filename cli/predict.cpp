@@ -10,6 +10,7 @@ namespace {
 struct Predict {
   QueryFlags query;
   Index top = 1;
+  Index matches = 0;
   std::optional<double> reject;
 
   void add_to(CLI::App& command) {
@@ -18,19 +19,28 @@ struct Predict {
     command.add_option("--top", top, "List this many classes for each sample (1)")
         ->check(CLI::PositiveNumber);
     command
+        .add_option("--matches", matches,
+                    "Also list this many training samples, the most similar first")
+        ->check(CLI::Range(1, 1000).description(""));
+    command
         .add_option("--reject", reject,
                     "Answer 'unknown' for strangers, at the cost of this share of known samples")
         ->type_name("RATE");
   }
 
-  [[nodiscard]] std::string header(const Model& model) const {
+  [[nodiscard]] std::string header(const Model& model, Index hits) const {
     std::string text = "sample";
     for (Index rank = 1; rank <= top; ++rank) {
       text += fmt::format(
           fmt::runtime(model.has_probabilities() ? ",label{0},confidence{0}" : ",label{0}"),
           rank > 1 ? fmt::format("_{}", rank) : "");
     }
-    return text + (reject ? ",familiarity\n" : "\n");
+    text += reject ? ",familiarity" : "";
+    for (Index rank = 1; rank <= hits; ++rank) {
+      text += fmt::format(",match{0},match_label{0},similarity{0}",
+                          rank > 1 ? fmt::format("_{}", rank) : "");
+    }
+    return text + "\n";
   }
 
   /// Of the batch's rows from `first` on. Returns how many: few enough for all their scores to be
@@ -52,13 +62,19 @@ struct Predict {
     const float threshold = reject ? model.rejection_threshold(*reject) : 0;
     const char* unknown =
         std::ranges::count(model.classes(), "unknown") > 0 ? "(unknown)" : "unknown";
+    const auto hits = matches > 0 ? model.matches(samples, matches, context)
+                                  : std::vector<std::vector<Match>>(samples.rows);
+    const auto name_of = [&](Index i) { return sample_name(batch, first + i, before); };
+    if (!query.flags.quiet) {
+      query.flags.say(mixture_notes(model, samples, name_of, context));
+    }
     clear_progress();
-    out << (before + first == 0 ? header(model) : "");
+    out << (before + first == 0 ? header(model, std::ssize(hits.front())) : "");
     for (Index i = 0; i < samples.rows; ++i) {
       Indices order = all_indices(found.probabilities.cols);
       std::ranges::partial_sort(order, order.begin() + top, {},
                                 [&](Index c) { return std::pair(-found.probabilities(i, c), c); });
-      out << csv_cell(sample_name(batch, first + i, before));
+      out << csv_cell(name_of(i));
       for (const Index c : std::span(order).first(top)) {
         if (reject && c == order.front() && found.familiarity[i] < threshold) {
           out << ',' << unknown << ',';
@@ -68,7 +84,12 @@ struct Predict {
                                             : "");
         }
       }
-      out << (reject ? fmt::format(",{:.4f}\n", found.familiarity[i]) : "\n");
+      out << (reject ? fmt::format(",{:.4f}", found.familiarity[i]) : "");
+      for (const Match& hit : hits[i]) {
+        out << fmt::format(",{},{},{:.4f}", csv_cell(hit.name), csv_cell(hit.label),
+                           hit.similarity);
+      }
+      out << '\n';
     }
     return samples.rows;
   }

@@ -95,7 +95,7 @@ struct Repair {
     const auto traces = read_traces(file, query.data.options);
     const auto [mended, taken] = repaired_trace(
         traces[traces.size() > 1 ? std::stoul(name.substr(name.rfind('#') + 1)) - 1 : 0],
-        schema.axis, repair, errors);
+        query.data.options, repair, errors);
     const bool as_jcamp = is_jcamp(ByteSource(file).read(4096));
     return {trace_text(mended, as_jcamp), trace_text(taken, as_jcamp)};
   }

@@ -17,11 +17,11 @@ auto query(const Model& model, const Samples& samples, const Context& context) {
 }
 
 Model fit_samples(const Samples& samples, const Labels& labels, const Schema& schema,
-                  const Labels& groups, const std::string& method, const Settings& given,
-                  const Settings& suggested, const std::map<std::string, double>& class_weights,
-                  const Context& context) {
+                  const Labels& groups, const Labels& names, const std::string& method,
+                  const Settings& given, const Settings& suggested,
+                  const std::map<std::string, double>& class_weights, const Context& context) {
   return released(context, [&](const Context& c) {
-    return fit_with({view(samples), labels, schema, groups}, method,
+    return fit_with({view(samples), labels, schema, groups, names}, method,
                     {given, suggested, class_weights}, c)
         .model;
   });
@@ -37,10 +37,27 @@ auto familiarity(const Model& model, const Samples& samples, const Context& cont
 }
 
 Model enroll(const Model& model, const Samples& samples, const Labels& labels, const Labels& groups,
-             const Context& context) {
+             const Labels& names, const Context& context) {
   return released(context, [&](const Context& c) {
-    return model.enroll({view(samples), labels, {}, groups}, c);
+    return model.enroll({view(samples), labels, {}, groups, names}, c);
   });
+}
+
+auto matches(const Model& model, const Samples& samples, Index count, const Context& context) {
+  return released(context,
+                  [&](const Context& c) { return model.matches(view(samples), count, c); });
+}
+
+auto unmix(const Model& model, const Samples& samples, const Context& context) {
+  Mixtures found =
+      released(context, [&](const Context& c) { return model.unmix(view(samples), c); });
+  return std::pair(to_numpy(std::move(found.shares)), found.unexplained);
+}
+
+auto mixtures_among(const Model& model, const Samples& samples, const Context& context) {
+  const auto name_of = [](Index row) { return concat("row ", row + 1); };
+  return texts_of(released(
+      context, [&](const Context& c) { return mixture_notes(model, view(samples), name_of, c); }));
 }
 
 Model without(const Model& model, const Labels& unwanted, const Context& context) {
@@ -110,11 +127,17 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("looks_like", &Suspect::looks_like)
       .def_ro("doubt", &Suspect::doubt)
       .def_ro("damage", &Suspect::damage);
+  nb::class_<Match>(module, "Match")
+      .def_ro("name", &Match::name)
+      .def_ro("label", &Match::label)
+      .def_ro("similarity", &Match::similarity);
+  nb::class_<Units>(module, "Units").def_ro("values", &Units::values).def_ro("axis", &Units::axis);
   nb::class_<Schema>(module, "Schema")
       .def(nb::init<>())
       .def_rw("feature_names", &Schema::feature_names)
       .def_rw("label_type", &Schema::label_type)
       .def_rw("axis", &Schema::axis)
+      .def_rw("units", &Schema::units)
       .def_prop_ro("has_builtin_encoder",
                    [](const Schema& schema) {
                      return schema.encoder && schema.encoder->sha256 == dinov2_sha256;
@@ -156,6 +179,9 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
            [](const Model& model, double rate) { return texts_of(doubts_about(model, rate)); })
       .def("repair", query<&Model::repair>)
       .def("fill_missing", query<&Model::fill_missing>)
+      .def("matches", matches)
+      .def("unmix", unmix)
+      .def("mixtures_among", mixtures_among)
       .def("enroll", enroll)
       .def("without", without)
       .def("array", learned_array, nb::rv_policy::reference_internal)

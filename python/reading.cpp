@@ -54,13 +54,13 @@ Reading read_stack(const nb::ndarray<const float, nb::c_contig>& stack, const Re
   });
 }
 
-Reading read_on_axis(const Samples& samples, const Axis& own, const ReadOptions& options,
-                     const Context& context) {
+Reading read_on_axis(const Samples& samples, const Axis& own, const std::string& heading,
+                     const ReadOptions& options, const Context& context) {
   return run_reading(context, [&] {
     return collect(options, [&](Collector& collector) {
       collector.data.schema = options.expected.value().schema;
       collector.expect(view(samples).rows, options.expected->features);
-      const OntoAxis onto(collector, own);
+      const OntoAxis onto(collector, own, units_of(heading, "", options));
       for (Index i = 0; i < view(samples).rows; ++i) {
         const auto row = view(samples).row(i);
         onto.add(std::vector<double>(row.begin(), row.end()), {}, {});
@@ -95,6 +95,7 @@ void bind_reading(nb::module_& module) {
       .def_rw("layout", &ReadOptions::layout)
       .def_rw("drop", &ReadOptions::drop)
       .def_rw("skip_incomplete", &ReadOptions::skip_incomplete)
+      .def_rw("units", &ReadOptions::units)
       .def_rw("header", &ReadOptions::header)
       .def_rw("missing", &ReadOptions::missing)
       .def_rw("colour", &ReadOptions::colour)
@@ -134,6 +135,7 @@ void bind_reading(nb::module_& module) {
   module.def("read_stack", read_stack);
   module.def("read_on_axis", read_on_axis);
   module.def("axis_in", axis_in);
+  module.def("units_of", units_of);
   module.def("write_report", write_report);
 }
 

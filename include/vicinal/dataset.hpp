@@ -34,6 +34,16 @@ struct EncoderInfo {
   Index features = 0;
 };
 
+/// Of spectra. What is not known is empty.
+struct Units {
+  /// "absorbance", "transmittance" or "reflectance".
+  std::string values = {};
+  /// Such as "cm-1", "um", "nm" or "Raman shift".
+  std::string axis = {};
+  /// The value where nothing absorbs: 0 under peaks, and 1 or 100 over dips.
+  std::optional<double> background = {};
+};
+
 /// What the values stand for. A model keeps it, so that queries are read like its training data.
 struct Schema {
   /// Empty unless the columns have names.
@@ -51,6 +61,7 @@ struct Schema {
   std::optional<EncoderInfo> encoder = {};
   /// For signals, where each feature lies, such as its wavenumber. It only rises, or only falls.
   std::vector<double> axis = {};
+  Units units = {};
 
   /// Whether it could be that of samples with so many features.
   [[nodiscard]] bool describes(Index features) const {
@@ -74,6 +85,8 @@ struct TrainingSet {
   Schema schema = {};
   /// For each sample, if given, its specimen or shoot. No fold separates those of one.
   Labels groups = {};
+  /// What `Model::matches` calls the samples; by default their numbers from 1.
+  Labels names = {};
 };
 
 /// The contents of a file or folder.
@@ -91,7 +104,7 @@ struct Dataset {
   /// Empty unless `ReadOptions::groups` asks for them.
   Labels groups = {};
 
-  operator TrainingSet() const { return {samples, labels, schema, groups}; }
+  operator TrainingSet() const { return {samples, labels, schema, groups, names}; }
 };
 
 } // namespace vicinal

@@ -39,6 +39,21 @@ struct Assessment {
   std::vector<float> familiarity;
 };
 
+/// A training sample that is like a query.
+struct Match {
+  std::string name;
+  std::string label;
+  /// From -1 to 1. For signals it is the correlation of their second derivatives.
+  float similarity;
+};
+
+struct Mixtures {
+  /// A column for each class. A row sums to 1, and is exactly 0 for what is absent.
+  Matrix shares;
+  /// For each sample, the share of its slopes' energy that its parts do not explain.
+  std::vector<float> unexplained;
+};
+
 /// A fitted model. It never changes, so copies are cheap and any number of threads may use one.
 class VICINAL_EXPORT Model {
 public:
@@ -79,6 +94,13 @@ public:
   /// over.
   [[nodiscard]] Model enroll(const TrainingSet& data, const Context& context = {}) const;
   [[nodiscard]] Model without(const Labels& unwanted, const Context& context = {}) const;
+
+  /// For each sample, up to `count` training samples, the most similar first. It needs a
+  /// recogniser, or a model of pictures or signals.
+  [[nodiscard]] std::vector<std::vector<Match>> matches(MatrixView samples, Index count,
+                                                        const Context& context = {}) const;
+  /// Explains each signal as a sum of training signals, at their own scale.
+  [[nodiscard]] Mixtures unmix(MatrixView samples, const Context& context = {}) const;
 
   [[nodiscard]] const std::string& method() const;
   /// Every option, at the value that the fit used.

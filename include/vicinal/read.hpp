@@ -64,6 +64,9 @@ struct ReadOptions {
   /// The size and channels that a fit was told of. Pictures are brought to it, and other samples
   /// left alone.
   std::optional<ImageShape> shape = {};
+
+  /// Of spectra whose files do not say, such as "transmittance", "nm" or "absorbance,cm-1".
+  std::string units = {};
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.

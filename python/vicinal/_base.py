@@ -17,7 +17,7 @@ from sklearn.base import (
 )
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Bunch, Tags, gen_batches
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -79,6 +79,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     encoder_size: int | tuple[int, int] | None = None
     encoder_mean: ArrayLike | None = None
     encoder_std: ArrayLike | None = None
+    units: str | None = None
     random_state: int | np.random.RandomState | None = None
     n_jobs: int | None = None
     verbose: bool = False
@@ -116,13 +117,14 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             The fitted estimator.
         """
         given, suggested = self._settings()
-        samples, labels, schema = self._training_set(X, y, given | suggested)
+        samples, labels, schema, names = self._training_set(X, y, given | suggested)
         texts = _labels.as_text(labels)
         model = _core.fit(
             samples,
             texts,
             schema,
             _labels.group_names(groups),
+            names,
             self._method,
             given,
             suggested,
@@ -192,6 +194,58 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             )
         )
 
+    @available_if(_may_predict)
+    def matches(self, X: Samples, count: int = 5) -> Bunch:
+        """List the training samples that are most like each sample.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+        count : int, default=5
+            How many to list for each, at most.
+
+        Returns
+        -------
+        Bunch
+            Arrays of shape (n_samples, count), the most similar first: ``names``, which are those
+            of files or of a data frame's rows, or else numbers from 1; ``classes``; and
+            ``similarities``, from -1 to 1.
+        """
+        samples, (model, classes) = self._queries(X), self._fitted()
+        hits = model.matches(samples, count, self._context())
+        places = {label: place for place, label in enumerate(model.classes)}
+        return Bunch(
+            names=np.array([[hit.name for hit in row] for row in hits]),
+            classes=classes[[[places[hit.label] for hit in row] for row in hits],],
+            similarities=np.array([[hit.similarity for hit in row] for row in hits], np.float32),
+        )
+
+    @available_if(_may_predict)
+    def unmix(
+        self, X: Samples, *, return_unexplained: bool = False
+    ) -> Floats | tuple[Floats, Floats]:
+        """Explain each spectrum as a sum of training spectra, at their own scale.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The spectra.
+        return_unexplained : bool, default=False
+            Also give the share of each that its parts do not explain.
+
+        Returns
+        -------
+        shares : ndarray of shape (n_samples, n_classes)
+            A column for each of ``classes_``. A row sums to 1, and is 0 for what is absent.
+        unexplained : ndarray of shape (n_samples,)
+            If it is asked for.
+        """
+        samples, (model, classes) = self._queries(X), self._fitted()
+        shares, unexplained = model.unmix(samples, self._context())
+        shares = shares[:, np.argsort(classes)]
+        return (shares, np.array(unexplained, np.float32)) if return_unexplained else shares
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which `vicinal.load` and the command read.
 
@@ -223,13 +277,15 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def _training_set(
         self, X: Any, y: Any, settings: dict[str, str]
-    ) -> tuple[Floats, NDArray[Any], _core.Schema]:
+    ) -> tuple[Floats, NDArray[Any], _core.Schema, list[str]]:
         options = _reading.options_of(
-            **{key: getattr(self, key) for key in _docstrings.ENCODER_OPTIONS}
+            **{key: getattr(self, key) for key in _docstrings.READING_OPTIONS}
         )
         _core.read_for_fit(options, self._method, settings)
+        names = _reading.names_of(X)
         if read := _reading.read_samples(X, options, self._context()):
             rows = read.split[0] if read.split and y is None else slice(None)
+            names = _labels.encodable(np.array(read.names, object)[rows])
             X, y = (
                 read.data[rows],
                 read.target[rows] if y is None and read.target is not None else y,
@@ -240,12 +296,13 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             _warn_if_rounded_away(X)
         samples, labels = self._validated(X, y)
         schema = read.schema if read else _core.Schema()
-        schema.axis = schema.axis or _reading.axis_of(X)
+        if axis := _reading.axis_of(X):
+            schema.axis, schema.units = axis, _core.units_of(_reading.heading_of(X), "", options)
         if schema.feature_names:
             self.feature_names_in_ = np.array(schema.feature_names, dtype=object)
         schema.feature_names = list(getattr(self, "feature_names_in_", []))
         schema.label_type = _labels.type_name(labels)
-        return samples, labels, schema
+        return samples, labels, schema, names
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, NDArray[Any]]:
         # In a pipeline an unsupervised step may be handed a regression target.
@@ -256,13 +313,16 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def _named_queries(self, X: Any, missing: float | None = None) -> tuple[Floats, list[str]]:
         check_is_fitted(self)
-        options = _reading.options_of(missing=missing, encoder=self.encoder)
+        options = _reading.options_of(missing=missing, encoder=self.encoder, units=self.units)
         options.expect(self._model)
         if read := _reading.read_samples(X, options, self._context()):
             return read.data, read.names
-        if _reading.axis_of(X) and self._model.schema.axis:
-            return _reading.resampled(X, options, self._context()).data, []
-        return validate_data(self, X, reset=False, **AS_FLOATS), []
+        names, own, axis = _reading.names_of(X), _reading.axis_of(X), self._model.schema.axis
+        if not (own and axis):
+            X = validate_data(self, X, reset=False, **AS_FLOATS)
+        if axis:
+            X = _reading.resampled(X, own or axis, options, self._context()).data
+        return X, names
 
     def _queries(self, X: Samples) -> Floats:
         return self._named_queries(X)[0]
@@ -275,6 +335,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def _winners(self, samples: Floats) -> NDArray[Any]:
         model, classes = self._fitted()
         labels: NDArray[Any] = classes[model.winners(samples, self._context())]
+        heeded(model.mixtures_among(samples, self._context()))
         return labels
 
     def _settings(self) -> tuple[dict[str, str], dict[str, str]]:

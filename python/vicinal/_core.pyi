@@ -35,10 +35,20 @@ class Suspect:
     doubt: float
     damage: float
 
+class Match:
+    name: str
+    label: str
+    similarity: float
+
+class Units:
+    values: str
+    axis: str
+
 class Schema:
     feature_names: list[str]
     label_type: str
     axis: list[float]
+    units: Units
     has_builtin_encoder: bool
     image: list[int] | None
 
@@ -67,8 +77,17 @@ class Model:
     def doubts_about(self, rate: float, /) -> list[tuple[bool, bytes]]: ...
     def repair(self, samples: _Floats, context: Context, /) -> _Floats: ...
     def fill_missing(self, samples: _Floats, context: Context, /) -> _Floats: ...
+    def matches(self, samples: _Floats, count: int, context: Context, /) -> list[list[Match]]: ...
+    def unmix(self, samples: _Floats, context: Context, /) -> tuple[_Floats, list[float]]: ...
+    def mixtures_among(self, samples: _Floats, context: Context, /) -> list[tuple[bool, bytes]]: ...
     def enroll(
-        self, samples: _Floats, labels: list[str], groups: list[str], context: Context, /
+        self,
+        samples: _Floats,
+        labels: list[str],
+        groups: list[str],
+        names: list[str],
+        context: Context,
+        /,
     ) -> Model: ...
     def without(self, labels: list[str], context: Context, /) -> Model: ...
     def array(self, name: str, /) -> _Floats: ...
@@ -78,6 +97,7 @@ def fit(
     labels: list[str],
     schema: Schema,
     groups: list[str],
+    names: list[str],
     method: str,
     given: Mapping[str, _Value],
     suggested: Mapping[str, _Value],
@@ -124,8 +144,9 @@ def read_paths(paths: Any, options: ReadOptions, context: Context, /) -> Reading
 def read_items(items: list[Any], options: ReadOptions, context: Context, /) -> Reading: ...
 def read_stack(stack: _Floats, options: ReadOptions, context: Context, /) -> Reading: ...
 def read_on_axis(
-    samples: _Floats, axis: list[float], options: ReadOptions, context: Context, /
+    samples: _Floats, axis: list[float], heading: str, options: ReadOptions, context: Context, /
 ) -> Reading: ...
+def units_of(axis_heading: str, value_heading: str, options: ReadOptions, /) -> Units: ...
 def axis_in(names: list[str], /) -> list[float]: ...
 def write_report(
     model: Model,

@@ -4,7 +4,7 @@ import inspect
 
 from . import _core
 
-ENCODER_OPTIONS = "encoder", "encoder_size", "encoder_mean", "encoder_std"
+READING_OPTIONS = "encoder", "encoder_size", "encoder_mean", "encoder_std", "units"
 
 PARAMETERS = """\
 encoder : str or path-like, default=None
@@ -14,6 +14,9 @@ encoder_size : int or (width, height), default=None
     The input of an ONNX file, unless it says. Left alone, 224.
 encoder_mean, encoder_std : float or three of them, default=None
     The normalisation of its values from 0 to 1. Left alone, ImageNet's.
+units : str, default=None
+    Of spectra whose files do not say, such as "transmittance" or "absorbance,nm". Queries in other
+    units than the training data's are converted: set it anew for them.
 random_state : int or RandomState, default=None
     scikit-learn's name for ``seed``.
 n_jobs : int, default=None

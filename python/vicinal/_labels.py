@@ -1,6 +1,7 @@
 """The core and its model files know labels as text."""
 
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -68,3 +69,8 @@ def weights_by_text(weights: Any, labels: NDArray[Any]) -> dict[str, float]:
         raise ValueError(f"class_weight names {unknown}, but the classes are {classes.tolist()}")
     named = zip(as_text(classes), classes.tolist(), strict=True)
     return {text: float(weights[label]) for text, label in named if label in weights}
+
+
+def encodable(names: Iterable[str]) -> list[str]:
+    """A file's name need not be UTF-8."""
+    return [name.encode(errors="replace").decode() for name in names]

@@ -121,10 +121,23 @@ def axis_of(X: Any) -> list[float]:
     return _core.axis_in([str(name) for name in getattr(X, "columns", [])])
 
 
-def resampled(X: Any, options: _core.ReadOptions, context: _core.Context) -> Bunch:
-    """A data frame of spectra, on the axis of the model that the options expect."""
+def heading_of(X: Any) -> str:
+    """What a data frame calls its columns, which may name the axis's unit."""
+    return f"{X.columns.name} {X.columns[0]}" if axis_of(X) else ""
+
+
+def names_of(X: Any) -> list[str]:
+    """Those of a data frame's rows, unless they are only numbered."""
+    is_named = hasattr(X, "columns") and hasattr(X, "index") and X.index.dtype.kind == "O"
+    return [str(name) for name in X.index] if is_named else []
+
+
+def resampled(
+    X: Any, axis: list[float], options: _core.ReadOptions, context: _core.Context
+) -> Bunch:
+    """Spectra on that axis, in the axis and units of the model that the options expect."""
     values = np.ascontiguousarray(X, np.float32)
-    return _bunch(_core.read_on_axis(values, axis_of(X), options, context))
+    return _bunch(_core.read_on_axis(values, axis, heading_of(X), options, context))
 
 
 def read_samples(X: Any, options: _core.ReadOptions, context: _core.Context) -> Bunch | None:

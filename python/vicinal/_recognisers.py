@@ -112,7 +112,7 @@ class Recogniser(DictionaryClassifier):
         self : object
             The estimator, changed in place.
         """
-        samples, labels = self._queries(X), column_or_1d(y)
+        (samples, names), labels = self._named_queries(X), column_or_1d(y)
         with _UPDATES.setdefault(self, threading.Lock()):
             known = unique_labels(self.classes_, labels)
             if self.classes_.dtype == bool:
@@ -122,7 +122,11 @@ class Recogniser(DictionaryClassifier):
                     )
                 known = known.astype(bool)
             model = self._model.enroll(
-                samples, _labels.as_text(labels), _labels.group_names(groups), self._context()
+                samples,
+                _labels.as_text(labels),
+                _labels.group_names(groups),
+                _labels.encodable(names),
+                self._context(),
             )
             return self._adopt(model, known)
 
@@ -197,7 +201,7 @@ class LCLRDClassifier(Recogniser):
             ``looks_like``, its ``doubt`` from 0 to 1, and ``damage``, as a share of its values.
         """
         given, suggested = self._settings()
-        samples, labels, schema = clone(self)._training_set(X, y, given | suggested)
+        samples, labels, schema, _ = clone(self)._training_set(X, y, given | suggested)
         texts = _labels.as_text(labels)
         found = _core.find_suspects(
             samples, texts, schema, _labels.group_names(groups), given, self._context()

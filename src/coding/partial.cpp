@@ -45,6 +45,21 @@ Row rebuilt_from_part(const Row& sample, const Row& known, const MatRef& atoms,
   return rebuilt;
 }
 
+Mat partial_cosines(const Mat& samples, const MatRef& atoms) {
+  const Mat known = (!samples.array().isNaN()).cast<float>();
+  Mat parts = (known.array() > 0).select(samples, 0);
+  normalise_rows(parts);
+  Mat cosines = times_t(parts, atoms);
+  constexpr Index block = 256;
+  for (Index first = known.minCoeff() > 0 ? atoms.rows() : 0; first < atoms.rows();
+       first += block) {
+    const Index size = std::min(block, atoms.rows() - first);
+    cosines.middleCols(first, size).array() /=
+        times_t(known, Mat(atoms.middleRows(first, size).cwiseAbs2())).array().max(1e-20F).sqrt();
+  }
+  return cosines;
+}
+
 Indices most_alike(const Row& cosines, Index count) {
   Indices order = all_indices(cosines.size());
   count = std::min(count, cosines.size());
@@ -59,13 +74,7 @@ Mat completed(const MatRef& samples, const Mat& atoms) {
   std::erase_if(rows, [&](Index i) { return !std::isnan(samples.row(i).sum()); });
   const Mat gappy = take_rows(samples, rows);
   const Mat known = (!gappy.array().isNaN()).cast<float>();
-  Mat cosines = times_t(Mat((known.array() > 0).select(gappy, 0)), atoms);
-  constexpr Index block = 256;
-  for (Index first = 0; first < atoms.rows() && !rows.empty(); first += block) {
-    const Index size = std::min(block, atoms.rows() - first);
-    cosines.middleCols(first, size).array() /=
-        times_t(known, Mat(atoms.middleRows(first, size).cwiseAbs2())).array().max(1e-20F).sqrt();
-  }
+  const Mat cosines = rows.empty() ? Mat() : partial_cosines(gappy, atoms);
   Mat whole = samples;
   for (Index i = 0; i < gappy.rows(); ++i) {
     whole.row(rows[i]) =

@@ -9,6 +9,10 @@ namespace vicinal {
 Row rebuilt_from_part(const Row& sample, const Row& known, const MatRef& atoms,
                       const Indices& shortlist);
 
+/// Between each sample and each atom, on the places where the sample is not NaN. Where none is, the
+/// atoms must be of unit length.
+Mat partial_cosines(const Mat& samples, const MatRef& atoms);
+
 /// The `count` atoms with the largest cosines.
 Indices most_alike(const Row& cosines, Index count);
 

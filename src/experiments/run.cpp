@@ -80,7 +80,8 @@ Task prepare_task(const Condition& condition, const Json& row, const Json& colum
     const ImageShape shape = Canvas::of(condition.data).shape;
     for (Mat* pictures : {&task.train, &task.test}) {
       for (auto pixels : pictures->rowwise()) {
-        put_plane(Neighbourhoods(plane_of(pixels.data(), shape, 0)).median, shape, 0, pixels.data());
+        put_plane(Neighbourhoods(plane_of(pixels.data(), shape, 0)).median, shape, 0,
+                  pixels.data());
       }
     }
   }

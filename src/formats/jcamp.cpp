@@ -101,6 +101,9 @@ public:
     places = even ? RowD::LinSpaced(places.size(), field("firstx"), field("lastx"))
                   : RowD(places * field("xfactor", 1));
     RowD::Map(trace.values.data(), places.size()) *= field("yfactor", 1);
+    const bool is_raman = fields_["datatype"].starts_with("raman") && fields_["xunits"] == "1/cm";
+    trace.axis_heading = is_raman ? "Raman shift" : fields_["xunits"];
+    trace.value_heading = fields_["yunits"];
     trace.tidy();
     traces.push_back(std::move(trace));
     repeats_last_ = false;

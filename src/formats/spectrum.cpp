@@ -62,6 +62,9 @@ bool is_remark(std::string_view line) {
 struct Block {
   std::string header;
   std::vector<Cells> rows = {};
+  /// What lines such as "XUNITS 1/CM" say.
+  std::string axis_units = {};
+  std::string value_units = {};
 };
 
 /// The file's one long block. Reading stops once that has `enough` lines.
@@ -93,7 +96,14 @@ Block find_block(const fs::path& path, std::size_t enough) {
     } else if (!cells.empty()) {
       block.rows = {cells};
     } else if (text.find_first_not_of(" \t,;") != std::string_view::npos) {
-      block = {std::string(text.substr(std::min(text.find_first_not_of("#% "), text.size())))};
+      block.header = text.substr(std::min(text.find_first_not_of("#% "), text.size()));
+      block.rows.clear();
+      static const std::regex units(R"(^\W*([xy])[-_ ]?(axis)?[-_ ]?units?(.*))",
+                                    std::regex::icase);
+      const std::string start = block.header.substr(0, 80);
+      if (std::smatch match; std::regex_search(start, match, units)) {
+        (lower_case(match.str(1)) == "x" ? block.axis_units : block.value_units) = match.str(3);
+      }
     }
   }
   return block;
@@ -138,7 +148,7 @@ std::pair<Index, Index> choose_columns(const Cells& names, Index width, const st
 } // namespace
 
 void Trace::tidy() {
-  Trace kept{{}, {}, choice};
+  Trace kept{{}, {}, choice, axis_heading, value_heading};
   double joined = 1;
   for (std::size_t j = 0; j < axis.size(); ++j) {
     if (std::isnan(axis[j]) || std::isnan(values[j])) {
@@ -227,6 +237,10 @@ Trace read_columns(const fs::path& path, const std::string& column) {
   trace.choice = width > 2 && !names.empty()
                      ? concat("'", names[values], "' against '", names[places], "'")
                      : "";
+  const std::string whole = names_axis(block.header) ? block.header : "";
+  const bool are_headings = !names.empty() && std::ranges::none_of(names, is_value);
+  trace.axis_heading = block.axis_units + " " + (are_headings ? names[places] : whole);
+  trace.value_heading = block.value_units + " " + (are_headings ? names[values] : whole);
   trace.tidy();
   return trace;
 }

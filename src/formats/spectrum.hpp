@@ -11,6 +11,9 @@ struct Trace {
   std::vector<double> values;
   /// Which of several columns was read, if there was a choice.
   std::string choice = {};
+  /// What the file calls its axis and its values, which may name their units.
+  std::string axis_heading = {};
+  std::string value_heading = {};
 
   /// Drops the points without a value, and joins those at one place. Throws unless the rest lie in
   /// order.

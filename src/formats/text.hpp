@@ -52,6 +52,8 @@ struct TableSource {
   std::optional<Index> label = {};
   /// It is plain text, which may yet turn out to be no table.
   bool is_text = false;
+  /// What it calls its axis, which may name the units.
+  std::string axis_heading = {};
 };
 
 /// CSV, TSV and their like.

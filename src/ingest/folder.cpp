@@ -163,12 +163,25 @@ fs::path unwrapped(const SampleFiles& files, fs::path root, const ReadOptions& o
   return root;
 }
 
+/// A folder of spectra and nothing else has a substance in each file.
+bool label_as_library(Collector& collector, SampleFiles& files) {
+  if (collector.options.expected || files.size() < 2 || !may_be_spectrum(files.front().path)) {
+    return false;
+  }
+  for (SampleFile& file : files) {
+    file.label = file.path.stem();
+  }
+  collector.note(Note::Type::decision, "labels: each file is a class, as '", *files.front().label,
+                 "' is");
+  return true;
+}
+
 /// False if the files stay without labels.
 bool assign_labels(Collector& collector, SampleFiles& files, const fs::path& root) {
   const int depth = std::max(collector.options.label_depth, 1);
   const auto classes = folders_at(files, root, depth);
   if (classes == std::set<std::string>{""}) {
-    return label_by_name(collector, files);
+    return label_by_name(collector, files) || label_as_library(collector, files);
   }
   for (SampleFile& file : files) {
     if (const std::string label = folders_to(file, root, depth); !label.empty()) {

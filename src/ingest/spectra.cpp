@@ -3,18 +3,15 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "kinds/signal/curves.hpp"
 #include "kinds/signal/signal.hpp"
+#include "kinds/signal/units.hpp"
 
+#include <ranges>
 #include <regex>
 #include <set>
 
 namespace vicinal {
 namespace {
-
-std::string range_of(const Axis& axis) {
-  return concat(std::ranges::min(axis), " to ", std::ranges::max(axis));
-}
 
 /// The points of a spectrum of middling fineness, in the range that four fifths of them cover.
 Axis common_axis(std::vector<const Axis*> axes) {
@@ -36,6 +33,31 @@ Axis common_axis(std::vector<const Axis*> axes) {
   return inside.size() >= std::min<std::size_t>(common.size(), 12)
              ? inside
              : common; // the overlap is checked later
+}
+
+Units units_of(const Trace& trace, const ReadOptions& options) {
+  return vicinal::units_of(trace.axis_heading, trace.value_heading, options);
+}
+
+/// Every spectrum has a say in the axis, and the first that names a unit in that.
+void settle_schema(Schema& schema, const std::vector<std::vector<Trace>>& files,
+                   const ReadOptions& options) {
+  std::vector<Axis> axes;
+  for (const Trace& trace : std::views::join(files)) {
+    const Units own = units_of(trace, options);
+    Units& units = schema.units;
+    units.axis = units.axis.empty() ? own.axis : units.axis;
+    if (units.values.empty() && !own.values.empty()) {
+      units.values = own.values;
+      units.background = background_of(
+          RowD::Map(trace.values.data(), std::ssize(trace.values)).cast<float>(), own.values);
+    }
+    axes.push_back(axis_for(schema, trace.axis, own.axis));
+  }
+  std::vector<const Axis*> pointers;
+  std::ranges::transform(axes, std::back_inserter(pointers),
+                         [](const Axis& axis) { return &axis; });
+  schema.axis = common_axis(pointers);
 }
 
 void naming_file(const SampleFile& file, bool wanted, const std::function<void()>& work) {
@@ -90,8 +112,10 @@ std::vector<Trace> read_traces(const fs::path& path, const ReadOptions& options)
 
 void collect_spectra(Collector& collector, const SampleFiles& files) {
   const auto& model = collector.options.expected;
-  Axis& axis = collector.data.schema.axis;
-  axis = model && !model->schema.axis.empty() ? model->schema.axis : axis;
+  if (model && !model->schema.axis.empty()) {
+    collector.data.schema = model->schema;
+  }
+  const Axis& axis = collector.data.schema.axis;
   // Until the axis is known, every file has a say in it.
   const Index batch = axis.empty() ? std::ssize(files) : 256;
   for (Index first = 0; first < std::ssize(files); first += batch) {
@@ -102,12 +126,7 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
                   [&] { read[k] = read_traces(files[first + k].path, collector.options); });
     });
     if (axis.empty()) {
-      std::vector<const Axis*> axes;
-      for (const std::vector<Trace>& traces : read) {
-        std::ranges::transform(traces, std::back_inserter(axes),
-                               [](const Trace& trace) { return &trace.axis; });
-      }
-      axis = common_axis(axes);
+      settle_schema(collector.data.schema, read, collector.options);
     }
     collector.expect(std::ssize(read), std::ssize(axis));
     collector.note(Note::Type::detail, "a spectrum in each file");
@@ -119,7 +138,7 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
                          Hint{"variable"}, " picks other values");
         }
         naming_file(file, files.size() > 1, [&] {
-          OntoAxis(collector, trace.axis)
+          OntoAxis(collector, trace.axis, units_of(trace, collector.options))
               .add(trace.values, file.label,
                    file.path.string() + (read[k].size() > 1 ? concat("#", ++block) : ""));
         });
@@ -129,7 +148,7 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
 }
 
 std::optional<double> place_in(const std::string& name) {
-  static const std::regex place(R"(X?([-+]?[\d.,]+([eE][-+]?\d+)?) ?(nm|cm-1|1/cm)?)");
+  static const std::regex place(R"(X?([-+]?[\d.,]+([eE][-+]?\d+)?) ?(nm|um|µm|cm-1|1/cm)?)");
   std::smatch match;
   return name.size() < 40 && std::regex_match(name, match, place)
              ? parse_number(match.str(1), name.find(',') != std::string::npos ? ',' : '.')
@@ -150,9 +169,12 @@ Axis axis_in(const Labels& names) {
   return is_axis(axis) && !only_counts ? axis : Axis();
 }
 
-std::pair<Trace, Trace> repaired_trace(const Trace& given, const Axis& axis, const Row& repair,
+std::pair<Trace, Trace> repaired_trace(Trace given, const ReadOptions& options, const Row& repair,
                                        const Row& errors) {
-  const Resampler back(axis, given.axis);
+  const Schema& schema = options.expected.value().schema;
+  const Units units = units_of(given, options);
+  convert_values(given.values, units.values, schema.units);
+  const Resampler back(schema.axis, axis_for(schema, given.axis, units.axis));
   const auto values = back(std::vector<double>(repair.begin(), repair.end()));
   const Row sizes = errors.cwiseAbs();
   const auto changes = back(std::vector<double>(sizes.begin(), sizes.end()));
@@ -162,35 +184,6 @@ std::pair<Trace, Trace> repaired_trace(const Trace& given, const Axis& axis, con
     both.second.values[j] -= both.first.values[j];
   }
   return both;
-}
-
-OntoAxis::OntoAxis(Collector& collector, const Axis& own)
-    : collector_(collector), resampler_(own, collector.data.schema.axis) {
-  const Axis& axis = collector.data.schema.axis;
-  const char* whose = collector.options.expected ? "the model's" : "the other spectra's";
-  const double covered = resampler_.coverage();
-  if (covered < 0.3 || (covered < 0.7 && Resampler(axis, own).coverage() < 0.25)) {
-    fail("its axis runs from ", range_of(own), ", and ", whose, " from ", range_of(axis),
-         "; they hardly overlap, so are they in other units?");
-  }
-  if (own != axis) {
-    collector.note(Note::Type::decision, "spectra on another axis are resampled to ", axis.size(),
-                   " points from ", range_of(axis));
-  }
-  if (covered < 1) {
-    collector.note(Note::Type::decision, "where a spectrum does not reach, ",
-                   collector.options.expected ? "it counts as missing" : "it is held level");
-  }
-}
-
-void OntoAxis::add(std::span<const double> values, const std::optional<std::string>& label,
-                   const std::string& name) const {
-  std::vector<double> moved = resampler_(values);
-  if (!collector_.options.expected && resampler_.coverage() < 1) { // a fit takes no NaNs
-    auto row = RowD::Map(moved.data(), std::ssize(moved));
-    row = interpolated(row.cast<float>()).cast<double>();
-  }
-  collector_.add(moved, label, name, resampler_.coverage() < 1);
 }
 
 } // namespace vicinal

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/spectrum.hpp"
+#include "ingest/onto_axis.hpp"
 #include "ingest/readers.hpp"
 
 namespace vicinal {
@@ -18,22 +19,9 @@ std::optional<double> place_in(const std::string& name);
 /// The axis that these column names are, or else none.
 Axis axis_in(const Labels& names);
 
-/// A spectrum on its own axis, with the points replaced that a repair on another axis changed; and
-/// what that took off.
-std::pair<Trace, Trace> repaired_trace(const Trace& given, const Axis& axis, const Row& repair,
+/// A spectrum on its own axis and in the model's values, with the points replaced that a repair on
+/// the model's axis changed; and what that took off.
+std::pair<Trace, Trace> repaired_trace(Trace given, const ReadOptions& options, const Row& repair,
                                        const Row& errors);
-
-/// Takes signals from their own axis to that of the model, or of the data so far.
-class OntoAxis {
-public:
-  /// Throws if the two hardly overlap.
-  OntoAxis(Collector& collector, const Axis& own);
-  void add(std::span<const double> values, const std::optional<std::string>& label,
-           const std::string& name) const;
-
-private:
-  Collector& collector_;
-  Resampler resampler_;
-};
 
 } // namespace vicinal

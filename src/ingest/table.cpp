@@ -25,23 +25,20 @@ bool names_a_summary(const std::string& label) {
 class TableRows {
 public:
   TableRows(const TableHead& head, const TableColumns& columns, LabelOf label_of,
-            Collector& collector, const Axis& axis)
+            Collector& collector, const Axis& axis, const Units& units, bool is_named)
       : head_(head), columns_(columns), label_of_(std::move(label_of)), collector_(collector),
-        values_(columns.features.size()) {
+        is_named_(is_named), values_(columns.features.size()) {
     if (!axis.empty()) {
-      onto_axis_.emplace(collector, axis);
+      onto_axis_.emplace(collector, axis, units);
     }
   }
 
   void add(Record& row) {
     ++count_;
     check_width(row);
-    std::optional<Index> gap;
-    for (std::size_t k = 0; k < values_.size(); ++k) {
-      const Index j = columns_.features[k];
-      values_[k] = value(row, j);
-      gap = !gap && std::isnan(values_[k]) && !collector_.options.missing ? j : gap;
-    }
+    std::ranges::transform(columns_.features, values_.begin(),
+                           [&](Index j) { return value(row, j); });
+    std::optional<Index> gap = collector_.options.missing ? std::nullopt : first_gap();
     const auto label = label_of_(row, count_ - 1);
     if (label == "" && !collector_.options.expected) { // queries need no labels
       gap = gap.value_or(columns_.label.value_or(-1));
@@ -52,7 +49,10 @@ public:
     }
 
     if (!gap) {
-      const std::string name = collector_.options.skip_incomplete ? std::to_string(count_) : "";
+      const std::string name = is_named_ && !row.cells[0].empty() ? row.cells[0]
+                               : is_named_ || collector_.options.skip_incomplete
+                                   ? std::to_string(count_)
+                                   : "";
       if (columns_.group) {
         collector_.data.groups.push_back(label_in(row, *columns_.group, head_.decimal));
       }
@@ -82,6 +82,20 @@ public:
   }
 
 private:
+  /// Its column. A spectrum may fall short of the ends of its axis.
+  [[nodiscard]] std::optional<Index> first_gap() const {
+    const auto is_gap = [](double value) { return std::isnan(value); };
+    auto first = values_.begin();
+    auto end = values_.end();
+    if (onto_axis_ && !collector_.options.skip_incomplete &&
+        10 * std::ranges::count_if(values_, is_gap) < 9 * std::ssize(values_)) {
+      first = std::find_if_not(first, end, is_gap);
+      end = std::find_if_not(values_.rbegin(), values_.rend(), is_gap).base();
+    }
+    const auto gap = std::find_if(first, end, is_gap);
+    return gap == end ? std::nullopt : std::optional(columns_.features[gap - values_.begin()]);
+  }
+
   void check_width(Record& row) const {
     std::vector<std::string>& cells = row.cells;
     const Index written = std::ssize(cells);
@@ -118,6 +132,7 @@ private:
   const TableColumns& columns_;
   LabelOf label_of_;
   Collector& collector_;
+  bool is_named_; // by the first cell of each row
   std::optional<OntoAxis> onto_axis_;
   std::vector<double> values_;
   std::vector<Index> skipped_lines_;
@@ -126,7 +141,7 @@ private:
 };
 
 /// Settles the data's names and axis, and returns the table's own axis.
-Axis adopt_columns(Collector& collector, const Labels& names) {
+Axis adopt_columns(Collector& collector, const Labels& names, const Units& units) {
   Schema& schema = collector.data.schema;
   const auto& model = collector.options.expected;
   Axis own = model && model->schema.axis.empty() ? Axis() : axis_in(names);
@@ -135,6 +150,7 @@ Axis adopt_columns(Collector& collector, const Labels& names) {
   } else if (collector.count() == 0 || model) {
     schema.feature_names = names;
     schema.axis = own;
+    schema.units.axis = own.empty() ? "" : units.axis;
   } else if (names != schema.feature_names && (own.empty() || schema.axis.empty())) {
     fail("its columns differ from those of the file before it; give them the same names and order");
   }
@@ -168,21 +184,28 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
   if (join) {
     set_aside.push_back(join->first);
   }
-  if (in_columns && !head.names.empty() && head.names.front() == "sample") {
+  const bool is_named = in_columns && !head.names.empty() && head.names.front() == "sample";
+  if (is_named) {
     set_aside.push_back(0);
   }
-  const TableColumns columns =
+  TableColumns columns =
       assign_columns(head, collector.options, source, set_aside, labels.has_value());
+  Labels names;
+  for (const Index j : head.names.empty() ? std::vector<Index>() : columns.features) {
+    names.push_back(head.names[j]);
+  }
+  const std::string heading = source.axis_heading + " " + (names.empty() ? "" : names.front());
+  const Units units = units_of(heading, source.axis_heading, collector.options);
+  const Axis axis = adopt_columns(collector, names, units);
+  if (is_named && !axis.empty() && !columns.label && !labels && !collector.options.expected &&
+      collector.options.labels.empty()) {
+    columns.label = 0; // a library, with a substance in each column
+  }
   collector.note(Note::Type::detail, source.description,
                  head.decimal == ',' ? ", and decimal commas" : "");
   note_labels(collector, columns.label ? head.describe(*columns.label) : "", labels.has_value(),
               join ? ", joined on " + head.describe(join->first) : "");
 
-  Labels names;
-  for (const Index j : head.names.empty() ? std::vector<Index>() : columns.features) {
-    names.push_back(head.names[j]);
-  }
-  const Axis axis = adopt_columns(collector, names);
   collector.expect(0, axis.empty() ? std::ssize(columns.features)
                                    : std::ssize(collector.data.schema.axis));
 
@@ -198,7 +221,7 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
     }
     return number < std::ssize(in_order) ? std::optional(in_order[number]) : std::nullopt;
   };
-  TableRows rows(head, columns, label_of, collector, axis);
+  TableRows rows(head, columns, label_of, collector, axis, units, is_named && !axis.empty());
   for (Record& row : head.rows) {
     rows.add(row);
   }

@@ -77,6 +77,7 @@ TableSource transposed(const TableSource& source) {
                                 names_features(columns[0]) && names_features(columns[1]);
   columns.erase(columns.begin(), columns.begin() + (numbers_the_rows ? 1 : 0));
   const bool has_header = names_features(columns.front());
+  const std::string corner = has_header ? columns[0].cells[0] : "";
   // The corner names the axis, but now stands over the samples' names.
   if (has_header && (columns[0].cells[0].empty() || is_text(columns[0].cells[0])) &&
       !(is_text(columns[0].cells.back()) && columns.size() > 1 && !columns[0].cells[0].empty() &&
@@ -86,8 +87,11 @@ TableSource transposed(const TableSource& source) {
                            [](const Record& column) { return column.cells[0]; });
     columns[0].cells[0] = names.size() == columns.size() ? "sample" : "label";
   }
-  return {records_of(std::move(columns)), source.description + ", and a sample in each column",
-          source.separator, has_header};
+  return {.next = records_of(std::move(columns)),
+          .description = source.description + ", and a sample in each column",
+          .separator = source.separator,
+          .has_header = has_header,
+          .axis_heading = corner};
 }
 
 bool has_axis_down_its_side(TableSource& source, const ReadOptions& options) {

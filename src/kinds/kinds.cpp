@@ -18,11 +18,7 @@ public:
   [[nodiscard]] std::vector<View> views() const override { return {{"values", features_}}; }
 
   void mend(Hypothesis& hypothesis) const override {
-    for (auto sample : hypothesis.smooth.rowwise()) {
-      if (std::isnan(sample.sum())) {
-        sample = interpolated(sample);
-      }
-    }
+    hypothesis.smooth = interpolated_rows(hypothesis.smooth);
   }
 
 private:
@@ -71,6 +67,11 @@ std::optional<Mat> prepared_for_training(const InputKind& input, const MatRef& s
 }
 
 State learn_kind(const InputKind& input, Mat& samples, const State& earlier) {
+  if (input.type == InputKind::Type::signal) {
+    State state;
+    state.put("peak_width", Mat(Mat::Constant(1, 1, peak_width(samples, earlier))));
+    return state;
+  }
   return input.picture() ? learn_pictures(input.working, samples, earlier) : State();
 }
 
@@ -79,7 +80,7 @@ std::shared_ptr<const Kind> make_kind(const InputKind& input, const Mat& samples
   if (input.picture()) {
     return picture_kind(input.image, input.working, samples, state);
   }
-  return input.type == InputKind::Type::signal ? signal_kind(samples)
+  return input.type == InputKind::Type::signal ? signal_kind(samples, state)
                                                : std::make_shared<FlatKind>(input.features);
 }
 

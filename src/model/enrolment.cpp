@@ -1,5 +1,6 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "kinds/signal/curves.hpp"
 #include "model/model_impl.hpp"
 #include "selection/groups.hpp"
 
@@ -35,18 +36,22 @@ Model::Impl with_samples(Model::Impl model) {
 }
 
 /// The kept samples of the classes that stay, and then the added ones.
-std::pair<Mat, Classes> joined(const SupportSet& support, const Examples& added,
-                               const Indices& renumbering) {
+std::tuple<Mat, Classes, Labels> joined(const SupportSet& support, const Examples& added,
+                                        const Indices& renumbering) {
   const Examples before = support.examples(std::ssize(renumbering));
   Indices rows = all_indices(before.samples.rows());
   std::erase_if(rows, [&](Index i) { return renumbering[before.classes.of[i]] < 0; });
   Classes classes{take(renumbering, take(before.classes.of, rows)), added.classes.count,
                   take(before.classes.groups, rows)};
+  Labels names;
+  std::ranges::transform(rows, std::back_inserter(names),
+                         [&](Index i) { return before.name_of(i); });
   for (Index i = 0; i < added.samples.rows(); ++i) {
+    names.push_back(added.name_of(i));
     classes.of.push_back(added.classes.of[i]);
     classes.groups.push_back(before.samples.rows() + added.classes.group_of(i));
   }
-  return {vstack(take_rows(before.samples, rows), added.samples), classes};
+  return {vstack(take_rows(before.samples, rows), added.samples), classes, names};
 }
 
 /// For a model that lacks some of its samples: adds atoms to each view, with its preprocessing and
@@ -65,7 +70,6 @@ void extend(Model::Impl& model, Examples all, const Examples& added, const Indic
   const ViewedExamples kept(*pipeline.kind, pipeline.views(), examples, common);
   const ViewedExamples newcomers(*pipeline.kind, pipeline.views(), added, common);
   for (ViewModel& own : pipeline.models) {
-
     own.estimator = own.estimator.enroll(newcomers.of(own.view), renumbering, kept.of(own.view));
   }
   model.report.validation_accuracy = calibrate(model, kept, model.index.sizes(added.classes.count));
@@ -100,12 +104,15 @@ Model revised(const Model::Impl& old, const Labels& names, const Examples& offer
   }
   if (!rows.empty() || names != old.classes) {
     const Mat fresh = model.pipeline.kind->conformed(take_rows(offered.samples, rows));
-    const Examples added{fresh, offered.classes.subset(rows)};
-    const auto [samples, classes] = joined(model.support, added, renumbering);
+    const Examples added{.samples = fresh,
+                         .classes = offered.classes.subset(rows),
+                         .names = take(offered.names, rows)};
+    const auto [samples, classes, sample_names] = joined(model.support, added, renumbering);
+    const Examples all{.samples = samples, .classes = classes, .names = sample_names};
     if (model.tuned_on > 0 && samples.rows() == model.index.lines.rows()) {
-      refit(model, {samples, classes});
+      refit(model, all);
     } else {
-      extend(model, {samples, classes}, added, renumbering);
+      extend(model, all, added, renumbering);
     }
   }
   return finished(std::move(model));
@@ -117,9 +124,7 @@ Model Model::enroll(const TrainingSet& data, const Context& context) const {
   const RunScope scope(context);
   impl_->require_recogniser();
   Mat samples = take_rows(mapped(data.samples), impl_->query_rows(data.samples));
-  if (samples.hasNaN()) {
-    samples = impl_->repairer().filled(samples);
-  }
+  samples = interpolated_rows(std::move(samples));
   if (std::ssize(data.labels) != samples.rows() ||
       !(data.groups.empty() || data.groups.size() == data.labels.size())) {
     fail("there are ", samples.rows(), " samples but ", data.labels.size(), " labels",
@@ -128,7 +133,10 @@ Model Model::enroll(const TrainingSet& data, const Context& context) const {
   Labels names = classes();
   Classes numbered = number_classes(spelled_as(schema(), data.labels), names);
   numbered.groups = number_groups(data.groups);
-  return revised(*impl_, names, {samples, numbered}, all_indices(std::ssize(classes())));
+  return revised(
+      *impl_, names,
+      {.samples = samples, .classes = numbered, .names = names_of(data, impl_->index.lines.rows())},
+      all_indices(std::ssize(classes())));
 }
 
 Model Model::without(const Labels& unwanted, const Context& context) const {

@@ -2,6 +2,9 @@
 #include "base/image_shape.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
+#include "base/unicode.hpp"
+#include "kinds/signal/curves.hpp"
+#include "kinds/signal/units.hpp"
 #include "methods/methods.hpp"
 #include "model/model_impl.hpp"
 #include "selection/groups.hpp"
@@ -40,7 +43,7 @@ void check_training_set(const TrainingSet& data, const Method& method) {
     fail("the schema does not describe ", cols, " features");
   }
   require_memory(16 * static_cast<double>(rows * cols), "the fit", memory_advice());
-  require_finite(data.samples);
+  require_finite(data.samples, !data.schema.axis.empty());
 }
 
 /// Fits the method on one view. Options go by: the user, tuning, the view's preset, the method.
@@ -82,6 +85,18 @@ void suggest_encoder(Model::Impl& model) {
 
 } // namespace
 
+Labels names_of(const TrainingSet& data, Index before) {
+  Labels names;
+  for (Index i = 0; i < data.samples.rows; ++i) {
+    std::string name = std::ssize(data.names) == data.samples.rows ? data.names[i] : "";
+    if (std::error_code absent; std::filesystem::exists(name.substr(0, name.rfind('#')), absent)) {
+      name = std::filesystem::path(name).filename(); // a model need not tell where its data lay
+    }
+    names.push_back(!name.empty() && is_utf8(name) ? name : std::to_string(before + i + 1));
+  }
+  return names;
+}
+
 void group_duplicates(Model::Impl& model, Examples& examples) {
   if (const Index joined =
           examples.classes.count > 0 ? join_duplicates(examples.samples, examples.classes) : 0;
@@ -96,7 +111,9 @@ void fit_pipeline(Model::Impl& model, const Examples& given, const Method& metho
                   const Choices& choices, bool tune_views) {
   const InputKind input = model.support.input;
   const auto prepared = prepared_for_training(input, given.samples, given.classes);
-  Examples examples{prepared ? MatRef(*prepared) : given.samples, given.classes};
+  Examples examples{.samples = prepared ? MatRef(*prepared) : given.samples,
+                    .classes = given.classes,
+                    .names = given.names};
   const Indices rows = all_indices(examples.samples.rows());
   const CommonOptions common =
       common_options(method.resolve_defaults(choices, stats_of(examples, rows)));
@@ -215,7 +232,12 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
   const RunScope scope(context);
   check_training_set(data, found);
   Model::Impl model;
-  Examples examples{mapped(data.samples), number_classes(data.labels, model.classes)};
+  // A reference that falls short of the axis is held level, which adds no peak.
+  const bool falls_short = !data.schema.axis.empty() && mapped(data.samples).hasNaN();
+  const Mat whole = falls_short ? interpolated_rows(mapped(data.samples)) : Mat();
+  Examples examples{.samples = mapped(falls_short ? viewed(whole) : data.samples),
+                    .classes = number_classes(data.labels, model.classes),
+                    .names = names_of(data)};
   if (model.classes.size() == 1 && found.info.needs_labels) {
     fail("the data has only one class, '", model.classes.front(), "'; ", method,
          " needs at least two");
@@ -228,6 +250,9 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
       choices.given["shape"] = find_shape(examples.samples, data.schema);
     }
     model.schema = data.schema;
+    if (Units& units = model.schema.units; !data.schema.axis.empty()) {
+      units.background = usual_background(examples.samples, units.values);
+    }
     model.support.input =
         InputKind::parse(to_string(choices.given["shape"]), data.samples.cols, data.schema);
     model.asked = {choices.given, {}, choices.class_weights};

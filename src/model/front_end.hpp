@@ -28,6 +28,19 @@ std::vector<Note> doubts_about(const Model& model, double false_rejection_rate);
 Indices winners(const Model& model, MatrixView samples, const Context& context);
 Matrix familiarities(const Model& model, MatrixView samples, const Context& context);
 
+/// A warning, if some spectra are explained much better by several classes than by one.
+std::vector<Note> mixture_notes(const Model& model, MatrixView samples,
+                                const std::function<std::string(Index)>& name_of,
+                                const Context& context);
+
+/// A signal as it was unmixed, and by class what each substance adds to it.
+struct Parts {
+  Row signal;
+  std::map<Index, Row> curves;
+  Row shares;
+};
+Parts parts_of(const Model& model, const Row& signal);
+
 /// For those who show why a model answers as it does.
 const Pipeline& pipeline_of(const Model& model);
 const InputKind& input_of(const Model& model);

@@ -53,13 +53,28 @@ void from_json(const Json& json, FitReport& report) {
   }
 }
 
+void to_json(Json& json, const Units& units) {
+  json = {{"values", units.values}, {"axis", units.axis}};
+  if (units.background) {
+    json["background"] = *units.background;
+  }
+}
+
+void from_json(const Json& json, Units& units) {
+  units = {json.at("values"), json.at("axis")};
+  if (json.contains("background")) {
+    units.background = std::clamp(json["background"].get<double>(), 0.0, 100.0);
+  }
+}
+
 void to_json(Json& json, const Schema& schema) {
   json = {{"feature_names", schema.feature_names},
           {"resized", schema.resized},
           {"label_type", schema.label_type},
           {"upright", schema.upright},
           {"mended", schema.mended},
-          {"axis", schema.axis}};
+          {"axis", schema.axis},
+          {"units", schema.units}};
   if (schema.encoder) {
     json["encoder"] = *schema.encoder;
   }
@@ -75,6 +90,7 @@ void from_json(const Json& json, Schema& schema) {
   json.at("upright").get_to(schema.upright);
   json.at("mended").get_to(schema.mended);
   json.at("axis").get_to(schema.axis);
+  json.at("units").get_to(schema.units);
   if (json.contains("encoder")) {
     schema.encoder = json["encoder"].get<EncoderInfo>();
   }

@@ -13,6 +13,8 @@ Json settings_to_json(const Settings& settings);
 Settings settings_from_json(const Json& json);
 void to_json(Json& json, const FitReport& report);
 void from_json(const Json& json, FitReport& report);
+void to_json(Json& json, const Units& units);
+void from_json(const Json& json, Units& units);
 void to_json(Json& json, const Schema& schema);
 void from_json(const Json& json, Schema& schema);
 

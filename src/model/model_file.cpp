@@ -82,7 +82,8 @@ Model::Impl restore(const Json& description, State state) {
 
   const CommonOptions common =
       common_options(with_defaults(description.at("options"), method, features));
-  model.support = {InputKind::parse(*common.shape, features, model.schema), state.within("kept/")};
+  model.support = {InputKind::parse(*common.shape, features, model.schema), state.within("kept/"),
+                   description.at("names")};
   ImageShape& working = model.support.input.working;
   const auto& image = model.support.input.image;
   const auto sides = description.value("working_size", std::array{image.height, image.width});
@@ -150,6 +151,7 @@ void Model::save(std::ostream& stream) const {
       {"n_features", n_features()},
       {"schema", schema()},
       {"report", report()},
+      {"names", impl_->support.names},
       {"working_size", {impl_->support.input.working.height, impl_->support.input.working.width}},
       {"views", views_to_json(impl_->pipeline)},
       {"gate", {{"coefficients", gate.coefficients}, {"log_penalties", gate.log_penalties}}},

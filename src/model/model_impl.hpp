@@ -1,5 +1,8 @@
 #pragma once
 
+#include "base/lazy.hpp"
+#include "library/hit_list.hpp"
+#include "library/unmixing.hpp"
 #include "model/front_end.hpp"
 #include "model/sample_index.hpp"
 #include "model/support_set.hpp"
@@ -26,6 +29,8 @@ struct __attribute__((visibility("hidden"))) Model::Impl {
   std::vector<Note> notes;
   /// All arrays, under their names in the file. `finished` gathers them.
   State arrays;
+  Lazy<HitList> hit_list;
+  Lazy<Unmixer> unmixer;
 
   template <class... Parts> void note(Note::Type type, const Parts&... parts) {
     notes.push_back({type, Message(parts...)});
@@ -55,6 +60,9 @@ std::optional<double> calibrate(Model::Impl& model, const ViewedExamples& exampl
 
 /// With the coefficients that benchmarks/fit_gate.py found for that kind.
 Gate default_gate(const InputKind& input);
+
+/// What a hit list calls these samples, which come after so many others.
+Labels names_of(const TrainingSet& data, Index before = 0);
 
 /// Joins the duplicates' groups, and notes it.
 void group_duplicates(Model::Impl& model, Examples& examples);

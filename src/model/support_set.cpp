@@ -1,5 +1,6 @@
 #include "model/support_set.hpp"
 
+#include "base/fail.hpp"
 #include "selection/tuning.hpp"
 
 namespace vicinal {
@@ -8,8 +9,13 @@ SupportSet SupportSet::of(const InputKind& input, const Examples& examples, int 
                           const State& earlier) {
   Random random(seed);
   const bool labelled = examples.classes.count > 0;
-  const Indices rows = labelled ? tuning_rows(examples.classes, random)
-                                : random.choose(all_indices(examples.samples.rows()), 1000);
+  Indices rows = all_indices(examples.samples.rows());
+  if (!labelled || input.type != InputKind::Type::signal) {
+    rows = labelled ? tuning_rows(examples.classes, random) : random.choose(rows, 1000);
+  }
+  Labels names;
+  std::ranges::transform(rows, std::back_inserter(names),
+                         [&](Index i) { return examples.name_of(i); });
   Mat samples = take_rows(examples.samples, rows);
   const Classes classes = labelled ? examples.classes.subset(rows) : Classes{};
   State state = learn_kind(input, samples, earlier);
@@ -23,14 +29,18 @@ SupportSet SupportSet::of(const InputKind& input, const Examples& examples, int 
     }
     state.put("groups", Classes{groups, std::ssize(rows)});
   }
-  return {input, state};
+  return {input, state, names};
 }
 
 Examples SupportSet::examples(Index classes) const {
   const Mat& samples = state.get("samples", State::some, input.working_features());
-  return {samples,
-          {state.classes("classes", samples.rows(), classes).of, classes,
-           state.classes("groups", samples.rows(), samples.rows()).of}};
+  if (!names.empty() && std::ssize(names) != samples.rows()) {
+    fail("the model's list of names is malformed; train it again");
+  }
+  return {.samples = samples,
+          .classes = {state.classes("classes", samples.rows(), classes).of, classes,
+                      state.classes("groups", samples.rows(), samples.rows()).of},
+          .names = names};
 }
 
 std::shared_ptr<const Kind> SupportSet::kind() const {

@@ -11,8 +11,9 @@ struct SupportSet {
   /// "samples" with their "classes" and "groups", unless the model keeps none; and the kind's own
   /// arrays.
   State state;
+  Labels names = {};
 
-  /// Keeps up to about 3,000 of the examples.
+  /// Keeps up to about 3,000 of the examples, and all of a library of signals.
   static SupportSet of(const InputKind& input, const Examples& examples, int seed,
                        const State& earlier = {});
   [[nodiscard]] Examples examples(Index classes) const;

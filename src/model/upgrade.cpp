@@ -1,5 +1,7 @@
 #include "model/upgrade.hpp"
 
+#include "kinds/signal/units.hpp"
+
 namespace vicinal {
 
 void upgrade(Json& description, State& state, int format) {
@@ -20,6 +22,12 @@ void upgrade(Json& description, State& state, int format) {
     for (std::size_t k = 0; k < std::min(penalties.size(), corrections.size()); ++k) {
       description["gate"]["log_penalties"][corrections[k]] = penalties[k];
     }
+    description["names"] = Json::array();
+    Units units;
+    if (!description.at("schema").at("axis").empty() && state.has("kept/samples")) {
+      units.background = usual_background(state.get("kept/samples", State::some, State::some));
+    }
+    description["schema"]["units"] = units;
     // Only the values' tuning was reported.
     for (Json& view : description.at("views")) {
       view["tuned"] = Json::object();

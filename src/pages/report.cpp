@@ -121,7 +121,6 @@ private:
   /// Returns the key under which the page finds the atom.
   std::string show_atom(Index atom) {
     std::string key = std::to_string(atom);
-
     shown_atoms_[key] = {
         atom_classes_.of[atom],
         thumbnails_.atom(values_of_atom(atom),
@@ -185,6 +184,24 @@ private:
             {"matches", matches}};
   }
 
+  /// A spectrum over the substances that it is a sum of, and what they leave, on one scale.
+  [[nodiscard]] Json mixture(const Row& sample) const {
+    const Parts parts = parts_of(model_, sample);
+    const Row query = parts.signal.array() - parts.signal.minCoeff();
+    const auto drawn = [&](const Row& values) {
+      return thumbnails_.encoded(0.2F + 0.75F * values.array() / (query.maxCoeff() + 1e-30F));
+    };
+    Row residual = query;
+    Json curves = Json::array();
+    for (const auto& [owner, curve] : parts.curves) {
+      residual -= curve;
+      curves.push_back({owner, drawn(curve), parts.shares[owner]});
+    }
+    return {{"query", drawn(query)},
+            {"matches", curves},
+            {"residual", drawn(residual.array() - quantile(residual, 0.5F))}};
+  }
+
   Json explanation(const Mat& sample) {
     const Row repaired = mapped(MatrixView(model_.repair(viewed(sample), context_)));
     const Matrix code = exported(atom_weights(sample));
@@ -200,6 +217,10 @@ private:
     if (input_.type == InputKind::Type::signal) {
       stages["overlay"] = overlay(sample, repaired,
                                   take(order, all_indices(std::min<Index>(std::ssize(atoms), 3))));
+      if (Json parts = model_.schema().axis.empty() ? Json() : mixture(sample);
+          parts["matches"].size() > 1) {
+        stages["mixture"] = std::move(parts);
+      }
     } else if (input_.picture()) {
       const Hypothesis best = pipeline_.best_hypothesis(sample);
       stages["mended"] =

@@ -65,7 +65,7 @@ function drawCurve(canvas, values, isErrors) {
 }
 
 // A signal over its best matches, on the real axis, with dots where it was repaired.
-function overlayChart({ query, repair, repaired, matches }) {
+function overlayChart({ query, repair = "", repaired = "", matches, residual }) {
   const canvas = Object.assign(make("canvas", "chart overlay"), { width: 1100, height: 340 });
   const pen = Object.assign(canvas.getContext("2d"), { font: "20px system-ui", lineJoin: "round" });
   const [first, last] = [look.axis[0], look.axis.at(-1)];
@@ -82,11 +82,15 @@ function overlayChart({ query, repair, repaired, matches }) {
     left += pen.measureText(text).width + 24;
   };
   legend("query", "#1d2733");
-  matches.forEach(([owner, hex], rank) => {
-    const tint = ["#1f6fb5", "#3a9c6b", "#b08ad0"][rank];
+  matches.forEach(([owner, hex, share], rank) => {
+    const tint = ["#1f6fb5", "#3a9c6b", "#b08ad0", "#c79a1e"][rank % 4];
     draw(hex, tint, 2);
-    legend(labels[owner], tint);
+    legend(share === undefined ? labels[owner] : `${labels[owner]} ${percent(share)}`, tint);
   });
+  if (residual) {
+    draw(residual, "#c8481f", 1);
+    legend("residual", "#c8481f");
+  }
   draw(query, "#1d2733", 2);
   const [marks, heights] = [bytes(repaired), bytes(repair)];
   if (marks.some(Boolean)) legend("● repaired", "#c8481f");
@@ -126,7 +130,8 @@ function caseCard(one) {
   }
   const verdict = wrong ? [make("b", "good", classes[one.truth]), " taken for "] : [];
   const sureness = report.calibrated ? `${percent(one.sureness)} sure` : `score ${one.sureness.toFixed(2)}`;
-  return make("div", "case", ...verdict, make("b", wrong ? "bad" : "good", classes[one.predicted]), make("small", "", ` · ${sureness} · ${one.name}`), one.overlay ? overlayChart(one.overlay) : strip);
+  const charts = one.overlay ? [one.overlay, one.mixture].filter(Boolean).map(overlayChart) : [strip];
+  return make("div", "case", ...verdict, make("b", wrong ? "bad" : "good", classes[one.predicted]), make("small", "", ` · ${sureness} · ${one.name}`), ...charts);
 }
 
 function dictionaryRow([owner, count, keys]) {

@@ -12,6 +12,12 @@ struct Examples {
   bool repairable = true;
   /// A plausible variation of each sample, or no rows.
   Mat augmented = {};
+  /// Empty if they have only their numbers.
+  Labels names = {};
+
+  [[nodiscard]] std::string name_of(Index row) const {
+    return names.empty() ? std::to_string(row + 1) : names[row];
+  }
 };
 
 DataStats stats_of(const Examples& examples, const Indices& rows);

@@ -13,9 +13,9 @@ struct ViewModel {
   Settings tuned = {};
   float weight = 1;
   /// The medians over held-out samples. Without any, every query counts as unexplained.
- float usual_familiarity = 1;
- float usual_residual = least_residual;
- static constexpr float least_residual = 1e-3F;
+  float usual_familiarity = 1;
+  float usual_residual = least_residual;
+  static constexpr float least_residual = 1e-3F;
 
   /// What the estimator's method is given.
   [[nodiscard]] Mat prepared(const Hypothesis& hypothesis) const;

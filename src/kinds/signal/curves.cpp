@@ -13,6 +13,28 @@ Mat smoothed(const MatRef& rows, Index size, float sigma) {
   return result.transpose();
 }
 
+Mat derivatives(const Mat& rows) {
+  Mat slopes = Mat::Zero(rows.rows(), rows.cols());
+  if (const Index inner = rows.cols() - 2; inner > 0) {
+    slopes.middleCols(1, inner) = (rows.rightCols(inner) - rows.leftCols(inner)) / 2;
+    slopes.col(0) = slopes.col(1);
+    slopes.col(inner + 1) = slopes.col(inner);
+  }
+  return slopes;
+}
+
+Mat with_gaps_of(const Mat& signals, Mat rows) {
+  for (Index i = 0; i < rows.rows(); ++i) {
+    const bool has_gaps = std::isnan(signals.row(i).sum());
+    for (Index j = 0; has_gaps && j < rows.cols(); ++j) {
+      if (std::isnan(signals(i, (2 * j + 1) * signals.cols() / (2 * rows.cols())))) {
+        rows(i, j) = NAN;
+      }
+    }
+  }
+  return rows;
+}
+
 Row interpolated(Row values) {
   const Index size = values.size();
   for (Index first = 0; first < size; ++first) {
@@ -29,6 +51,15 @@ Row interpolated(Row values) {
     }
   }
   return values;
+}
+
+Mat interpolated_rows(Mat signals) {
+  for (auto signal : signals.rowwise()) {
+    if (std::isnan(signal.sum())) {
+      signal = interpolated(signal);
+    }
+  }
+  return signals;
 }
 
 Row shifted(const Row& values, float by) {

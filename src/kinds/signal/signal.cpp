@@ -44,13 +44,14 @@ public:
                                         views_);
   }
 
-  void mend(Hypothesis& hypothesis) const override {
-    Mat& signals = hypothesis.samples;
-    if (signals.hasNaN()) {
-      signals = signals.array().isNaN().select(mended_rows(signals, fit_(signals)), signals);
-    }
-    hypothesis.repaired = signals;
-    denoise(hypothesis);
+  void mend(Hypothesis& hypothesis) const override { denoise(hypothesis); }
+
+  [[nodiscard]] Hypothesis registered(const Hypothesis& first) const override {
+    Hypothesis moved = first;
+    moved.poses.col(0) = find_shifts_(first.smooth).transpose();
+    moved.samples = shifted_rows(first.samples, moved.poses.col(0));
+    moved.smooth = shifted_rows(first.smooth, moved.poses.col(0));
+    return moved;
   }
 
   [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override {
@@ -74,21 +75,21 @@ public:
   [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat /*corrected*/,
                             const std::function<Mat()>& /*rebuilt*/) const override {
     const Row steps = best.poses.col(0).array().round();
-    const Mat whole = first_hypothesis(given).samples;
-    const Mat moved = shifted_rows(whole, steps);
-    const Mat gross = shifted_back(whole, mended_rows(moved, fit_(moved), gross_error), steps);
-    return (best.repaired.array() == given.array()).select(gross, best.repaired);
+    const Mat moved = shifted_rows(given, steps);
+    const Mat gross = shifted_back(given, mended_rows(moved, fit_(moved), gross_error), steps);
+    return (best.repaired.array() == given.array() || given.array().isNaN())
+        .select(gross, best.repaired);
   }
 
 private:
   void denoise(Hypothesis& hypothesis) const {
     const Index points = hypothesis.samples.cols();
-    const Row excess = (grains(hypothesis.samples).array() + 1e-5F) / (1.3F * usual_grain_ + 1e-5F);
+    hypothesis.smooth = interpolated_rows(hypothesis.samples);
+    const Row excess = (grains(hypothesis.smooth).array() + 1e-5F) / (1.3F * usual_grain_ + 1e-5F);
     hypothesis.noise = (excess.array().log() / 2).max(0.0F).min(1.0F);
-    hypothesis.smooth = hypothesis.samples;
     for (Index i = 0; i < hypothesis.noise.size(); ++i) {
       if (const float noise = hypothesis.noise[i]; noise > 0) {
-        hypothesis.smooth.row(i) = smoothed(hypothesis.samples.row(i), points,
+        hypothesis.smooth.row(i) = smoothed(hypothesis.smooth.row(i), points,
                                             0.3F + noise * (1 + static_cast<float>(points) / 300));
       }
     }
@@ -97,7 +98,8 @@ private:
   /// Whole steps change no value, so the errors can be shifted back.
   static Mat shifted_back(const Mat& signals, const Mat& mended, const Row& steps) {
     const Mat errors = shifted_rows(shifted_rows(signals, steps) - mended, -steps);
-    return (errors.array() == 0).select(signals, shifted_rows(mended, -steps));
+    return (errors.array() == 0 && !signals.array().isNaN())
+        .select(signals, shifted_rows(mended, -steps));
   }
 
   [[nodiscard]] std::vector<Hypothesis> corrected(const Hypothesis& first, Step skipped) const {
@@ -115,12 +117,13 @@ private:
       }
       Hypothesis& hypothesis = hypotheses.emplace_back(first);
       hypothesis.step = step;
-      hypothesis.samples = signals;
+      hypothesis.samples = with_gaps_of(moved, signals);
       hypothesis.poses.col(0) = shifts.transpose();
       hypothesis.features["distance"] = (shifts.array().abs() + 1).log();
       if (step != Step::registering) {
         hypothesis.repaired = shifted_back(first.samples, mended, steps);
-        hypothesis.features["area"] = 1 - found.weights.rowwise().mean().transpose().array();
+        hypothesis.features["area"] =
+            moved.array().isNaN().select(0, 1 - found.weights.array()).rowwise().mean();
       }
       denoise(hypothesis);
     };
@@ -154,9 +157,23 @@ Mat mend_training_signals(Mat samples, const Classes& classes) {
   return samples;
 }
 
-std::shared_ptr<const Kind> signal_kind(const Mat& samples) {
+float peak_width(const Mat& samples, const State& known) {
+  const float widest = 1 + static_cast<float>(samples.cols()) / 100;
+  if (known.has("peak_width")) {
+    return std::clamp(known.get("peak_width", 1, 1)(0, 0), 1.0F, widest);
+  }
+  // A Gaussian peak's slope is longer than its curvature by about its deviation.
+  const Mat some = take_rows(samples, Random(0).choose(all_indices(samples.rows()), 200));
+  const Mat slopes = derivatives(smoothed(some, some.cols(), 2));
+  const Mat ratios = slopes.rowwise().stableNorm().array() /
+                     (derivatives(slopes).rowwise().stableNorm().array() + 1e-30F);
+  return std::clamp(K("W", 0.7F) * quantile(ratios, 0.5F), 1.0F, widest);
+}
+
+std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state) {
   const Indices rows = Random(0).choose(all_indices(samples.rows()), most_references);
-  return std::make_shared<SignalKind>(take_rows(samples, rows), signal_views(samples.cols()));
+  return std::make_shared<SignalKind>(take_rows(samples, rows),
+                                      signal_views(samples.cols(), peak_width(samples, state)));
 }
 
 } // namespace vicinal

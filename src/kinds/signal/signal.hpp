@@ -9,7 +9,10 @@ inline constexpr Index shortest_signal = 32;
 
 /// The training signals without the gross errors that their classmates show them to have.
 Mat mend_training_signals(Mat samples, const Classes& classes);
-std::shared_ptr<const Kind> signal_kind(const Mat& samples);
+/// The deviation, in points, of a Gaussian that is about as wide as the signals' peaks; or what
+/// `known` holds of it.
+float peak_width(const Mat& samples, const State& known);
+std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state);
 
 /// Whether the rows are curves: each value is much like the next, as in no table or embedding.
 bool are_signals(const MatRef& samples);

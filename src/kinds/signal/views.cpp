@@ -19,6 +19,18 @@ Mat slopes(const Mat& signals) {
                                       std::max(length_of(signals) / 80, 1.0F))));
 }
 
+/// The second derivative at the peaks' width. Strong peaks are compressed so that weak ones count,
+/// and noise is not stretched.
+Mat curvature(const Mat& signals, float peak_width) {
+  const auto size = static_cast<Index>(length_of(signals) / std::max(peak_width / 1.5F, 1.0F));
+  Mat bends = differences(differences(smoothed(signals, std::max<Index>(size, 1), peak_width)));
+  for (auto row : bends.rowwise()) {
+    const float noise = 3 * quantile(row.cwiseAbs(), 0.5F);
+    row.array() *= (row.array().square() + noise * noise + 1e-20F).rsqrt().sqrt();
+  }
+  return centred(bends);
+}
+
 /// The roots of the heights above a baseline, which is the highest curve of wide steps below them.
 Mat peak_heights(const Mat& signals) {
   const Mat curves = smoothed(signals, std::min<Index>(signals.cols(), 1000),
@@ -44,7 +56,7 @@ Mat peak_heights(const Mat& signals) {
 
 /// At each scale, how much the signal rises, falls and bends each way in each cell. A cell is
 /// that many times the scale wide, or that share of the signal.
-Mat bands(const Mat& signals, float scales_wide, float share) {
+Mat bands(const Mat& signals, const Mat& given, float scales_wide, float share) {
   const float length = length_of(signals);
   Mat all(signals.rows(), 0);
   for (float scale = std::max(length / 400, 1.0F); scale < length / 12 || all.cols() == 0;
@@ -59,7 +71,9 @@ Mat bands(const Mat& signals, float scales_wide, float share) {
       };
       Mat band = hstack(pooled(response), pooled(-response)).cwiseSqrt();
       normalise_rows(band);
-      all = hstack(all, band);
+      for (const Index first : {Index{0}, band.cols() / 2}) {
+        all = hstack(all, with_gaps_of(given, band.middleCols(first, band.cols() / 2)));
+      }
     }
   }
   return all;
@@ -67,7 +81,7 @@ Mat bands(const Mat& signals, float scales_wide, float share) {
 
 } // namespace
 
-std::vector<View> signal_views(Index features) {
+std::vector<View> signal_views(Index features, float peak_width) {
   // The classes of curves differ by little, and vary by less. Candidates tie or win by chance
   // there, so the weighing of views is all the tuning.
   const Settings defaults{{"power", 1.0},    {"repair_scope", "none"}, {"alpha", 0.0},
@@ -76,24 +90,35 @@ std::vector<View> signal_views(Index features) {
   const std::map<std::string, Preset> presets{{"lclrd", {defaults, Search()}}};
   const auto view = [&](const char* name, float prior, const auto& describe) {
     return View{.name = name,
-                .features = describe(Mat::Zero(1, features)).cols(),
+                .features = describe(Mat::Zero(1, features), Mat::Zero(1, features)).cols(),
                 .describe =
                     [describe](const Hypothesis& hypothesis) {
                       Mat signals = centred(hypothesis.smooth);
                       for (auto signal : signals.rowwise()) {
                         signal.stableNormalize();
                       }
-                      return describe(signals);
+                      return describe(signals, hypothesis.samples);
                     },
                 .prior = prior,
                 .presets = presets};
   };
+  // What a signal lacks is left out of each view, and not invented.
+  const auto along_axis = [](const auto& describe) {
+    return [describe](const Mat& signals, const Mat& given) {
+      return with_gaps_of(given, describe(signals));
+    };
+  };
   std::vector<View> views{
       {.name = "values", .features = features, .presets = presets},
-      view("slopes", 1, slopes),
-      view("peaks", 1, peak_heights),
-      view("bands", 1.5F, [](const Mat& signals) { return bands(signals, 4, 0); }),
-      view("texture", 1, [](const Mat& signals) { return bands(signals, 0, 0.125F); })};
+      view("curvature", K("P", 8),
+           along_axis([=](const Mat& signals) { return curvature(signals, peak_width); })),
+      view("slopes", 1, along_axis(slopes)),
+      view("peaks", 1, along_axis(peak_heights)),
+      view("bands", 1.5F,
+           [](const Mat& signals, const Mat& given) { return bands(signals, given, 4, 0); }),
+      view("texture", 1,
+           [](const Mat& signals, const Mat& given) { return bands(signals, given, 0, 0.125F); })};
+  views[1].presets["lclrd"].defaults["metric"] = K("E", 1) ? "euclidean" : "lda";
   views.back().spatial = false;
   // Where the level or the size of a signal is its class, or the rows are no signals after all.
   views.push_back({.name = "standardised",

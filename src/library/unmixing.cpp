@@ -1,0 +1,177 @@
+#include "library/unmixing.hpp"
+
+#include "coding/partial.hpp"
+#include "kinds/signal/curves.hpp"
+#include "numeric/blas.hpp"
+#include "numeric/nnls.hpp"
+
+#include <set>
+
+namespace vicinal {
+namespace {
+
+/// As shares of the peaks' width. Narrow slopes tell substances apart, and wide ones measure them
+/// with less noise.
+#define naming_scale K("NS", 0.7F)
+#define measuring_scale K("MS", 2.2F)
+
+/// Weighted least squares over a few atoms, of which any may be left out.
+class SmallFit {
+public:
+  SmallFit(const Mat& atoms, const Row& target, const Row& weights)
+      : gram_(row_gram(
+            MatD((vstack(atoms, target) * weights.cwiseSqrt().asDiagonal()).cast<double>()))) {}
+
+  [[nodiscard]] Row code(const Indices& used) const { return solve(used).cast<float>(); }
+
+  /// As a share of the target's energy.
+  [[nodiscard]] double residual(const Indices& used) const {
+    const double energy = gram_(last(), last());
+    return energy > 0 ? std::max(1 - solve(used).dot(gram_(last(), used)) / energy, 0.0) : 1;
+  }
+
+private:
+  [[nodiscard]] Index last() const { return gram_.rows() - 1; }
+  [[nodiscard]] RowD solve(const Indices& used) const {
+    return nonnegative_least_squares(gram_(used, used), gram_(last(), used));
+  }
+
+  MatD gram_;
+};
+
+} // namespace
+
+struct Unmixer::Problem {
+  Row target;
+  Row weights;
+  Indices chosen = {};
+  Row residual = target;
+  double gain = 1;
+
+  /// Drops the atoms that the fit does not use, but for the last.
+  void fit(const Mat& atoms) {
+    const Mat own = take_rows(atoms, chosen);
+    const Row code = SmallFit(own, target, weights).code(all_indices(own.rows()));
+    residual = target - code.lazyProduct(own);
+    Indices used = all_indices(own.rows());
+    std::erase_if(used, [&](Index k) { return code[k] == 0; });
+    chosen = take(chosen, used.empty() ? Indices{0} : used);
+  }
+};
+
+Unmixer::Unmixer(Mat references, Classes classes, float peak_width)
+    : references_(std::move(references)), classes_(std::move(classes)), peak_width_(peak_width),
+      atoms_(slopes(references_, naming_scale)) {
+  for (auto atom : atoms_.rowwise()) {
+    atom.stableNormalize();
+  }
+}
+
+Mat Unmixer::slopes(const MatRef& signals, float scale) const {
+  const float stride = std::max(naming_scale * peak_width_ / K("ST", 1.2F), 1.0F);
+  const auto size = static_cast<Index>(std::ceil(static_cast<float>(signals.cols()) / stride));
+  return derivatives(smoothed(interpolated_rows(signals), size, scale * peak_width_));
+}
+
+/// Each round offers every signal the references that are most like what it has left.
+void Unmixer::gather_candidates(std::vector<Problem>& problems) const {
+  Mat left(std::ssize(problems), atoms_.cols());
+  for (int round = 0; round < K("R", 3); ++round) {
+    for (Index i = 0; const Problem& problem : problems) {
+      left.row(i++) = problem.residual.cwiseProduct(problem.weights);
+    }
+    const Mat likeness = times_t(left, atoms_);
+    for (Index i = 0; Problem & problem : problems) {
+      for (const Index atom : most_alike(likeness.row(i++), 12)) {
+        if (std::ranges::count(problem.chosen, atom) == 0) {
+          problem.chosen.push_back(atom);
+        }
+      }
+      problem.fit(atoms_);
+    }
+  }
+}
+
+/// A class stays if the residual grows markedly without it. Where no reference can follow the
+/// signal, as at the bands that weathering adds, it has little say.
+void Unmixer::prune(Problem& problem) const {
+  const Row known = problem.weights;
+  for (int round = 0; round < K("RW", 2); ++round) {
+    const Row energy =
+        smoothed(problem.residual.cwiseAbs2().cwiseProduct(known), known.size(), K("PO", 3));
+    const float usual = K("C", 2) * energy.sum() / std::max(known.sum(), 1.0F) + 1e-12F;
+    problem.weights = known.array() / (1 + energy.array() / usual);
+    problem.fit(atoms_);
+  }
+  const SmallFit fit(take_rows(atoms_, problem.chosen), problem.target, problem.weights);
+  const Indices owners = take(classes_.of, problem.chosen);
+  const auto atoms_of = [&](const std::set<Index>& classes) {
+    Indices used = all_indices(std::ssize(owners));
+    std::erase_if(used, [&](Index k) { return !classes.contains(owners[k]); });
+    return used;
+  };
+  const double least_gain = K("G", 0.12F);
+  constexpr double rounding = 1e-5;
+  std::set<Index> present(owners.begin(), owners.end());
+  double left_by_one = 1;
+  for (const Index one : present) {
+    left_by_one = std::min(left_by_one, fit.residual(atoms_of({one})));
+  }
+  double left = fit.residual(atoms_of(present));
+  while (present.size() > 1) {
+    std::pair<double, Index> weakest{INFINITY, 0};
+    for (const Index one : present) {
+      std::set<Index> others = present;
+      others.erase(one);
+      weakest = std::min(weakest, {fit.residual(atoms_of(others)), one});
+    }
+    if (weakest.first > (1 + least_gain) * left + rounding) {
+      break;
+    }
+    left = weakest.first;
+    present.erase(weakest.second);
+  }
+  problem.chosen = take(problem.chosen, atoms_of(present));
+  problem.gain = left_by_one / std::max(left, rounding);
+  problem.weights = known;
+}
+
+Mixture Unmixer::measured(const Problem& problem, const Row& signal) const {
+  const Indices all = all_indices(std::ssize(problem.chosen));
+  const Mat own = take_rows(references_, problem.chosen);
+  const Row amounts =
+      SmallFit(slopes(own, measuring_scale), slopes(signal, measuring_scale), problem.weights)
+          .code(all);
+  const SmallFit narrow(take_rows(atoms_, problem.chosen), problem.target, problem.weights);
+  return {problem.chosen, amounts, static_cast<float>(narrow.residual(all)),
+          static_cast<float>(problem.gain)};
+}
+
+std::vector<Mixture> Unmixer::operator()(const Mat& signals) const {
+  const Mat targets = with_gaps_of(signals, slopes(signals, naming_scale));
+  std::vector<Problem> problems;
+  for (const Row target : targets.rowwise()) {
+    const Row part = target.array().isNaN().select(0, target);
+    problems.push_back({part.stableNormalized(), (!target.array().isNaN()).cast<float>()});
+  }
+  gather_candidates(problems);
+  std::vector<Mixture> mixtures;
+  for (Problem& problem : problems) {
+    prune(problem);
+    mixtures.push_back(measured(problem, signals.row(std::ssize(mixtures))));
+  }
+  return mixtures;
+}
+
+Row Unmixer::shares(const Mixture& mixture) const {
+  Row sums = Row::Zero(classes_.count);
+  for (Index k = 0; const Index reference : mixture.references) {
+    sums[classes_.of[reference]] += mixture.amounts[k++];
+  }
+  if (!(sums.sum() > 0)) { // it is like nothing, and `unexplained` says so
+    sums = Row::Unit(classes_.count, classes_.of[mixture.references.front()]);
+  }
+  return sums / sums.sum();
+}
+
+} // namespace vicinal
