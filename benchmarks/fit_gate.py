@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from common import DATA, FASHION, ROOT, Array, load_idx, load_mat, random_split
 from scipy import sparse
+from scipy.ndimage import gaussian_filter1d, grey_opening
 from scipy.optimize import minimize
 from scipy.special import softmax
 from vicinal import LCLRDClassifier, _core
@@ -32,7 +33,7 @@ DAMAGE = {
     "signal": [
         *["", "", "", "spikes:3", "peaks:0.4", "stains:0.1", "drift:0.3", "shade:0.08"],
         *["shift:3", "bend:0.004", "smear:0.002", "noise:0.005", "drift:0.2+peaks:0.5"],
-        "shift:6+drift:0.1+smear:0.002",
+        *["shift:6+drift:0.1+smear:0.002", "elsewhere", "elsewhere", "elsewhere", "elsewhere"],
     ],
 }
 PICTURES = {
@@ -66,6 +67,27 @@ def tasks(kind: str) -> Iterator[tuple[Array, Array, int]]:
         yield from ((samples, labels, min(size, most)) for size in (1, 3, 6))
 
 
+def measured_elsewhere(signals: Array, random: np.random.Generator) -> Array:
+    """With the same peaks at other heights, on another baseline and at another resolution."""
+    points = signals.shape[1]
+
+    def field(share: float) -> Array:
+        values = gaussian_filter1d(random.normal(size=signals.shape), share * points)
+        return values / values.std(1, keepdims=True)
+
+    floor = gaussian_filter1d(grey_opening(signals, (1, points // 10)), points / 30)
+    peaks, size = (signals - floor).clip(0), np.ptp(signals, axis=1, keepdims=True)
+    peaks = size * (peaks / size) ** random.uniform(0.6, 1.4, size.shape)
+    changed = floor + peaks * np.exp(0.4 * field(0.02)) + 0.04 * size * field(0.03).clip(0)
+    return gaussian_filter1d(changed, random.uniform(0.3, 1 + points / 1000)).astype(np.float32)
+
+
+def damaged(samples: Array, damage: str, random: np.random.Generator) -> Array:
+    if damage == "elsewhere":
+        return measured_elsewhere(samples, random)
+    return _core.corrupted(samples, damage, int(random.integers(2**31))) if damage else samples
+
+
 def cases_of(model: LCLRDClassifier, queries: Array, labels: Array) -> Cases:
     inputs = _core.gate_inputs(model._model, queries)
     shape = len(queries), len(inputs)
@@ -92,8 +114,7 @@ def gather(kind: str) -> list[list[Cases]]:
         own = []
         for damage in DAMAGE[kind]:
             rows = random.choice(test, 120)
-            queries = _core.corrupted(samples[rows], damage, seed) if damage else samples[rows]
-            own.append(cases_of(model, queries, labels[rows]))
+            own.append(cases_of(model, damaged(samples[rows], damage, random), labels[rows]))
         found.append(own)
     return found
 

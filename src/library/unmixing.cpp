@@ -12,7 +12,7 @@ namespace {
 
 /// As shares of the peaks' width. Narrow slopes tell substances apart, and wide ones measure them
 /// with less noise.
-#define naming_scale K("NS", 0.7F)
+#define naming_scale K("NS", 0.45F)
 #define measuring_scale K("MS", 2.2F)
 
 /// Weighted least squares over a few atoms, of which any may be left out.
@@ -92,17 +92,8 @@ void Unmixer::gather_candidates(std::vector<Problem>& problems) const {
   }
 }
 
-/// A class stays if the residual grows markedly without it. Where no reference can follow the
-/// signal, as at the bands that weathering adds, it has little say.
+/// A class stays if the residual grows markedly without it.
 void Unmixer::prune(Problem& problem) const {
-  const Row known = problem.weights;
-  for (int round = 0; round < K("RW", 2); ++round) {
-    const Row energy =
-        smoothed(problem.residual.cwiseAbs2().cwiseProduct(known), known.size(), K("PO", 3));
-    const float usual = K("C", 2) * energy.sum() / std::max(known.sum(), 1.0F) + 1e-12F;
-    problem.weights = known.array() / (1 + energy.array() / usual);
-    problem.fit(atoms_);
-  }
   const SmallFit fit(take_rows(atoms_, problem.chosen), problem.target, problem.weights);
   const Indices owners = take(classes_.of, problem.chosen);
   const auto atoms_of = [&](const std::set<Index>& classes) {
@@ -110,7 +101,10 @@ void Unmixer::prune(Problem& problem) const {
     std::erase_if(used, [&](Index k) { return !classes.contains(owners[k]); });
     return used;
   };
-  const double least_gain = K("G", 0.12F);
+  // Noise is spread over many points, and no reference explains much of it by chance. Another
+  // specimen differs at a few bands, where one may.
+  const Row squares = problem.residual.cwiseProduct(problem.weights).stableNormalized().cwiseAbs2();
+  const double least_gain = K("G", 1) * std::pow(squares.squaredNorm(), K("GP", 0.5));
   constexpr double rounding = 1e-5;
   std::set<Index> present(owners.begin(), owners.end());
   double left_by_one = 1;
@@ -133,7 +127,6 @@ void Unmixer::prune(Problem& problem) const {
   }
   problem.chosen = take(problem.chosen, atoms_of(present));
   problem.gain = left_by_one / std::max(left, rounding);
-  problem.weights = known;
 }
 
 Mixture Unmixer::measured(const Problem& problem, const Row& signal) const {

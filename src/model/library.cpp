@@ -36,9 +36,10 @@ const Unmixer& unmixer_of(const Model::Impl& model) {
 
 Mat in_place(const Model::Impl& model, const Mat& signals) {
   const Kind& kind = *model.pipeline.kind;
-  return additive(model, model.pipeline.skipped == Step::registering || K("NOREG", 0)
-                             ? signals
-                             : kind.registered(kind.first_hypothesis(signals)).samples);
+  const Row shifts = kind.registered(kind.first_hypothesis(signals)).poses.col(0);
+  // A smaller one may come from two bands that overlap.
+  const float least = peak_width(signals, model.support.state);
+  return additive(model, shifted_rows(signals, (shifts.array().abs() > least).select(shifts, 0)));
 }
 
 void for_mixtures(const Model::Impl& model, MatrixView samples,

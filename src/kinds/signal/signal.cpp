@@ -30,6 +30,15 @@ Mat mended_rows(Mat signals, const Decomposition& found, float least = 0) {
   return signals;
 }
 
+/// Of each signal's curvature, the share that lies in its errors.
+Row share_ignored(const Mat& signals, const Mat& weights) {
+  Mat bends = derivatives(derivatives(smoothed(signals, signals.cols(), 2)));
+  for (auto row : bends.rowwise()) {
+    row.stableNormalize();
+  }
+  return (bends.array().square() * (1 - weights.array())).rowwise().sum();
+}
+
 class SignalKind : public Kind {
 public:
   SignalKind(const Mat& references, std::vector<View> views)
@@ -124,6 +133,8 @@ private:
         hypothesis.repaired = shifted_back(first.samples, mended, steps);
         hypothesis.features["area"] =
             moved.array().isNaN().select(0, 1 - found.weights.array()).rowwise().mean();
+        hypothesis.features["energy"] = share_ignored(interpolated_rows(moved), found.weights);
+        hypothesis.features["overlap"] = share_ignored(found.clean, found.weights);
       }
       denoise(hypothesis);
     };
