@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "ingest/collector.hpp"
 #include "methods/methods.hpp"
+#include "system/write.hpp"
 
 namespace vicinal::cli {
 namespace {
@@ -200,6 +201,37 @@ void QueryFlags::add_missing_to(CLI::App& command) {
       .add_option("--missing", data.options.missing,
                   "Fill in this value, NaNs and empty cells from the model; may be nan")
       ->type_name("VALUE");
+}
+
+void append_pool(Dataset& data, DataFlags pool, const RunFlags& run) {
+  const bool has_labels = is_suggestion_table(pool.options.labels);
+  pool.options.labels = has_labels ? pool.options.labels : "none";
+  pool.options.groups.clear();
+  pool.options.label_pattern.clear();
+  pool.options.expected = {data.samples.cols, data.schema};
+  Dataset added;
+  try {
+    added = pool.read(run);
+  } catch (const FileError&) {
+    throw;
+  } catch (const Error& error) {
+    fail("the pool cannot be read as the labelled samples were: ", message_of(error));
+  }
+  Labels names;
+  for (const Dataset* part : {&data, &added}) {
+    for (Index i = 0; i < part->samples.rows; ++i) {
+      names.push_back(sample_name(*part, i));
+    }
+  }
+  for (Index i = 0; i < added.samples.rows; ++i) {
+    data.labels.push_back(has_labels ? added.labels[i] : "");
+    if (!data.groups.empty()) {
+      data.groups.push_back(concat("\n", i)); // as no cell or path is called
+    }
+  }
+  data.names = std::move(names);
+  data.samples.rows += added.samples.rows;
+  std::ranges::copy(added.samples.values, std::back_inserter(data.samples.values));
 }
 
 void keep_training_part(Dataset& data, const RunFlags& run) {

@@ -74,6 +74,10 @@ struct QueryFlags {
 /// Adds -o, which may not be empty.
 CLI::Option* add_output(CLI::App& command, std::string& path, const char* help, const char* type);
 
+/// Adds a pool that is read as the data was. Its samples have empty labels, but for those that a
+/// table of `suggest` gives.
+void append_pool(Dataset& data, DataFlags pool, const RunFlags& run);
+
 /// Of data that holds a split.
 void keep_training_part(Dataset& data, const RunFlags& run);
 

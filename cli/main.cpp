@@ -33,7 +33,7 @@ int run(int argc, char** argv) {
              "  vicinal evaluate data.mat --train-per-class 10 --corrupt salt:0.25");
   for (const auto add :
        {add_train, add_predict, add_unmix, add_evaluate, add_transform, add_repair, add_enroll,
-        add_suspects, add_report, add_info, add_methods, add_reproduce}) {
+        add_suggest, add_suspects, add_report, add_info, add_methods, add_reproduce}) {
     add(app);
   }
   try {

@@ -23,6 +23,7 @@ bool holds(const fs::path& path, Output kind) {
            start.starts_with("sample,label,label_2") || start.starts_with("sample,label,match,");
   case Output::mixtures: return start.starts_with("sample,substance,share,");
   case Output::suspects: return start.starts_with("sample,label,looks_like,");
+  case Output::suggestions: return false; // it may have been filled in
   case Output::codes: return start.starts_with("sample,x1") || is_written_array(start);
   case Output::report: return is_report(start);
   case Output::errors: return true; // by its name
@@ -56,9 +57,10 @@ void check_output(const std::string& path, Output kind, const std::vector<std::s
     fail<OptionError>("-o ", path, " is a folder; give the name of a file");
   }
   if (fs::exists(path, absent) && fs::file_size(path) > 0 && !holds(path, kind)) {
-    fail<OptionError>(
-        "-o ", path,
-        " would overwrite a file of another kind; choose another name, or delete it first");
+    fail<OptionError>("-o ", path, " would overwrite ",
+                      kind == Output::suggestions ? "a file that may hold labels"
+                                                  : "a file of another kind",
+                      "; choose another name, or delete it first");
   }
   require_writable(path);
 }

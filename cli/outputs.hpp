@@ -6,7 +6,17 @@
 namespace vicinal::cli {
 
 /// What a subcommand writes.
-enum class Output { model, predictions, mixtures, suspects, codes, repairs, errors, report };
+enum class Output {
+  model,
+  predictions,
+  mixtures,
+  suspects,
+  suggestions,
+  codes,
+  repairs,
+  errors,
+  report
+};
 
 /// Refuses, before work is spent, a path that cannot be written, is one of the inputs, or holds
 /// anything but an earlier output of the same kind. An empty path stands for standard output.

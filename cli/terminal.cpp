@@ -75,6 +75,9 @@ std::string describe(const Model& model) {
         fmt::format("shape: {} (--set shape=flat compares the values place by place)\nviews: {}\n",
                     shape, fmt::join(shares, ", "));
   }
+  if (report.inferred > 0) {
+    text += fmt::format("labels: {} given, {} inferred\n", report.given, report.inferred);
+  }
   if (report.validation_accuracy) {
     text += fmt::format("tuning chose: {}\n",
                         report.tuned.empty() ? "the defaults" : spelled_out(report.tuned));

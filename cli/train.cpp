@@ -15,6 +15,7 @@ struct Train {
   std::string output;
   std::string method = "lclrd";
   Index per_class = 0;
+  std::vector<std::string> pool;
 
   void add_to(CLI::App& command) {
     add_output(command, output, "The model file to write", "MODEL")->required();
@@ -23,6 +24,12 @@ struct Train {
         .add_option("--train-per-class", per_class,
                     "Use only this many random samples of each class")
         ->check(CLI::PositiveNumber);
+    command
+        .add_option("--unlabelled,--unlabeled", pool,
+                    "Also learn from these samples without labels, and from those in DATA whose "
+                    "label is empty")
+        ->type_name("[POOL]")
+        ->expected(0, 1);
     set.add_to(command);
     flags.add_to(command);
     data.add_to(command);
@@ -32,6 +39,17 @@ struct Train {
     const Settings settings = set.for_methods({method}, flags.seed).front();
     check_output(output, Output::model, data.inputs());
     read_for_fit(data.options, method, settings);
+    const bool has_pool = !pool.empty() || is_suggestion_table(data.options.labels);
+    std::erase_if(pool, [&](const std::string& path) {
+      std::error_code absent;
+      return path.empty() || std::filesystem::equivalent(path, data.paths.front(), absent);
+    });
+    check_output(output, Output::model, pool);
+    data.options.unlabelled = has_pool;
+    const DataFlags pool_flags{pool, data.options};
+    if (!pool.empty() && is_suggestion_table(data.options.labels)) { // it is about the pool
+      data.options.labels.clear();
+    }
     Dataset dataset = find_method(method).info.needs_labels || per_class > 0
                           ? data.read_labelled(flags)
                           : data.read(flags);
@@ -40,7 +58,12 @@ struct Train {
       Random random(flags.seed);
       keep_rows(dataset, random_split(classes_of(dataset), per_class, random).train);
     }
-    const auto [model, report] = fit(dataset, method, settings, flags.context());
+    if (!pool.empty()) {
+      append_pool(dataset, pool_flags, flags);
+    }
+    TrainingSet training = dataset;
+    training.unlabelled = has_pool ? std::optional("") : std::nullopt;
+    const auto [model, report] = fit(training, method, settings, flags.context());
     const FileLock lock(output);
     model.save(output);
     clear_progress();
@@ -62,6 +85,7 @@ struct Train {
 void add_train(CLI::App& app) {
   add_command<Train>(app, "train", "Learn a model from labelled data",
                      "  vicinal train faces/ -o faces.vicinal --resize 32x32\n"
+                     "  vicinal train few/ --unlabelled many/ -o model.vicinal\n"
                      "  vicinal train data.mat -o model.vicinal --set atoms_per_class=30");
 }
 

@@ -17,11 +17,12 @@ auto query(const Model& model, const Samples& samples, const Context& context) {
 }
 
 Model fit_samples(const Samples& samples, const Labels& labels, const Schema& schema,
-                  const Labels& groups, const Labels& names, const std::string& method,
+                  const Labels& groups, const Labels& names,
+                  const std::optional<std::string>& unlabelled, const std::string& method,
                   const Settings& given, const Settings& suggested,
                   const std::map<std::string, double>& class_weights, const Context& context) {
   return released(context, [&](const Context& c) {
-    return fit_with({view(samples), labels, schema, groups, names}, method,
+    return fit_with({view(samples), labels, schema, groups, names, unlabelled}, method,
                     {given, suggested, class_weights}, c)
         .model;
   });
@@ -69,6 +70,14 @@ std::vector<Suspect> suspects(const Samples& samples, const Labels& labels, cons
                               const Context& context) {
   return released(context, [&](const Context& c) {
     return find_suspects({view(samples), labels, schema, groups}, settings, c);
+  });
+}
+
+Indices suggestions(const Samples& samples, const Labels& labels, const Schema& schema,
+                    const std::string& unlabelled, Index count, const Settings& settings,
+                    const Context& context) {
+  return released(context, [&](const Context& c) {
+    return suggest({view(samples), labels, schema, {}, {}, unlabelled}, count, settings, c);
   });
 }
 
@@ -121,6 +130,9 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("tuned", &FitReport::tuned)
       .def_ro("validation_accuracy", &FitReport::validation_accuracy)
       .def_ro("solvers", &FitReport::solvers)
+      .def_ro("given", &FitReport::given)
+      .def_ro("inferred", &FitReport::inferred)
+      .def_ro("transduction", &FitReport::transduction)
       .def_ro("views", &FitReport::views);
   nb::class_<Suspect>(module, "Suspect")
       .def_ro("row", &Suspect::row)
@@ -195,6 +207,7 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("__setstate__", unpickle);
   module.def("fit", fit_samples);
   module.def("find_suspects", suspects);
+  module.def("suggest", suggestions);
   module.def("read_for_fit", read_for_fit);
   module.def("methods", methods);
   module.def("version", version);

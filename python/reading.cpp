@@ -95,6 +95,7 @@ void bind_reading(nb::module_& module) {
       .def_rw("layout", &ReadOptions::layout)
       .def_rw("drop", &ReadOptions::drop)
       .def_rw("skip_incomplete", &ReadOptions::skip_incomplete)
+      .def_rw("unlabelled", &ReadOptions::unlabelled)
       .def_rw("units", &ReadOptions::units)
       .def_rw("header", &ReadOptions::header)
       .def_rw("missing", &ReadOptions::missing)

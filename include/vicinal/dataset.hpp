@@ -87,6 +87,8 @@ struct TrainingSet {
   Labels groups = {};
   /// What `Model::matches` calls the samples; by default their numbers from 1.
   Labels names = {};
+  /// The label that marks a sample without one. A fit infers their classes, and learns from them.
+  std::optional<std::string> unlabelled = {};
 };
 
 /// The contents of a file or folder.

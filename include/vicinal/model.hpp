@@ -28,6 +28,11 @@ struct VICINAL_EXPORT FitReport {
   std::map<std::string, double> views = {};
   /// What the user should know of this fit. A model file does not keep them.
   std::vector<std::string> notes = {};
+  /// How many of the labels that the model holds were given, and how many it inferred.
+  Index given = 0;
+  Index inferred = 0;
+  /// After a fit with unlabelled samples, the class of every sample. A model file does not keep it.
+  Labels transduction = {};
 
   [[nodiscard]] bool converged() const;
 };
@@ -152,6 +157,12 @@ struct Suspect {
 /// most doubtful first. A class's only sample cannot be checked, and is left out.
 VICINAL_EXPORT std::vector<Suspect>
 find_suspects(const TrainingSet& data, const Settings& settings = {}, const Context& context = {});
+
+/// The rows to label next, the best first. They are among the unlabelled ones, which are all if
+/// there are no labels. Of the settings, `shape` and `seed` count.
+VICINAL_EXPORT std::vector<Index> suggest(const TrainingSet& data, Index count,
+                                          const Settings& settings = {},
+                                          const Context& context = {});
 
 struct MethodInfo {
   std::string name;

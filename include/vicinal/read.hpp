@@ -67,6 +67,8 @@ struct ReadOptions {
 
   /// Of spectra whose files do not say, such as "transmittance", "nm" or "absorbance,cm-1".
   std::string units = {};
+  /// Give the samples that have no label an empty one, and do not refuse them.
+  bool unlabelled = false;
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.

@@ -19,6 +19,7 @@ from ._embeddings import LE, LLE, Isomap
 from ._projections import DLA, LDA, LDE, LFDA, LPP, LSDA, MFA, NPE, PCA, SLSDA, Fisherfaces, IsoP
 from ._reading import read
 from ._recognisers import LCLRDClassifier, LLCClassifier
+from ._suggest import suggest
 
 __version__ = _core.version()
 __all__ = [
@@ -56,4 +57,5 @@ __all__ = [
     "SRCClassifier",
     "load",
     "read",
+    "suggest",
 ]

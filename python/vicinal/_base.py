@@ -80,6 +80,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     encoder_mean: ArrayLike | None = None
     encoder_std: ArrayLike | None = None
     units: str | None = None
+    unlabelled: Any = None
     random_state: int | np.random.RandomState | None = None
     n_jobs: int | None = None
     verbose: bool = False
@@ -117,14 +118,15 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             The fitted estimator.
         """
         given, suggested = self._settings()
+        y, in_pool = _labels.without_marks(y, self.unlabelled)
         samples, labels, schema, names = self._training_set(X, y, given | suggested)
-        texts = _labels.as_text(labels)
         model = _core.fit(
             samples,
-            texts,
+            _labels.marked(_labels.as_text(labels), in_pool),
             schema,
             _labels.group_names(groups),
             names,
+            None if self.unlabelled is None else _labels.NO_LABEL,
             self._method,
             given,
             suggested,
@@ -135,7 +137,12 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             if not solver.converged:
                 message = f"the {solver.name} solver stopped after {solver.iterations} iterations"
                 warnings.warn(f"{message}; raise max_iter", ConvergenceWarning, stacklevel=2)
-        return self._adopt(model, labels)
+        self._adopt(model, labels)
+        if self.unlabelled is not None:
+            places = {text: place for place, text in enumerate(model.classes)}
+            rows = [places[text] for text in model.report.transduction]
+            self.transduction_ = self._model_classes[rows] if rows else labels
+        return self
 
     def transform(self, X: Samples) -> Floats:
         """Give the method's own representation: codes, projections or hidden units.
@@ -276,15 +283,16 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         _core.write_report(self._model, samples, labels, names, path, self._context())
 
     def _training_set(
-        self, X: Any, y: Any, settings: dict[str, str]
+        self, X: Any, y: Any, settings: dict[str, str], labelled: bool = True
     ) -> tuple[Floats, NDArray[Any], _core.Schema, list[str]]:
         options = _reading.options_of(
             **{key: getattr(self, key) for key in _docstrings.READING_OPTIONS}
         )
+        options.unlabelled = self.unlabelled is not None
         _core.read_for_fit(options, self._method, settings)
         names = _reading.names_of(X)
         if read := _reading.read_samples(X, options, self._context()):
-            rows = read.split[0] if read.split and y is None else slice(None)
+            rows = read.split[0] if read.split and y is None and labelled else slice(None)
             names = _labels.encodable(np.array(read.names, object)[rows])
             X, y = (
                 read.data[rows],
@@ -294,7 +302,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             raise ValueError("an encoder takes pictures: give paths, Pillow images or a stack")
         else:
             _warn_if_rounded_away(X)
-        samples, labels = self._validated(X, y)
+        samples, labels = self._validated(X, y) if labelled else Estimator._validated(self, X, None)
         schema = read.schema if read else _core.Schema()
         if axis := _reading.axis_of(X):
             schema.axis, schema.units = axis, _core.units_of(_reading.heading_of(X), "", options)
@@ -376,6 +384,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             options_=model.settings,
             notes_=heeded(model.notes),
             views_=report.views,
+            n_given_=report.given,
+            n_inferred_=report.inferred,
             axis_=np.array(model.schema.axis) if model.schema.axis else None,
             best_params_=report.tuned,
             best_score_=report.validation_accuracy,

@@ -27,6 +27,9 @@ class Report:
     tuned: dict[str, _Value]
     validation_accuracy: float | None
     solvers: list[Solver]
+    given: int
+    inferred: int
+    transduction: list[str]
     views: dict[str, float]
 
 class Suspect:
@@ -98,6 +101,7 @@ def fit(
     schema: Schema,
     groups: list[str],
     names: list[str],
+    unlabelled: str | None,
     method: str,
     given: Mapping[str, _Value],
     suggested: Mapping[str, _Value],
@@ -114,6 +118,16 @@ def find_suspects(
     context: Context,
     /,
 ) -> list[Suspect]: ...
+def suggest(
+    samples: _Floats,
+    labels: list[str],
+    schema: Schema,
+    unlabelled: str,
+    count: int,
+    settings: Mapping[str, _Value],
+    context: Context,
+    /,
+) -> list[int]: ...
 def methods() -> list[Method]: ...
 def version() -> str: ...
 def read_for_fit(options: ReadOptions, method: str, settings: Mapping[str, _Value], /) -> None: ...
@@ -126,6 +140,7 @@ class ReadOptions:
     header: str
     missing: float | None
     photographs: bool
+    unlabelled: bool
     encoder: str
     def encode_at(self, width: int, height: int, /) -> None: ...
     def resize_to(self, width: int, height: int, /) -> None: ...

@@ -17,6 +17,8 @@ encoder_mean, encoder_std : float or three of them, default=None
 units : str, default=None
     Of spectra whose files do not say, such as "transmittance" or "absorbance,nm". Queries in other
     units than the training data's are converted: set it anew for them.
+unlabelled : label, default=None
+    The label that marks a sample without one, such as -1. Their classes are inferred, and learned.
 random_state : int or RandomState, default=None
     scikit-learn's name for ``seed``.
 n_jobs : int, default=None
@@ -29,6 +31,10 @@ classes_ : ndarray of shape (n_classes,)
     The labels, sorted.
 options_ : dict
     Every option, at the value that the fit used.
+transduction_ : ndarray of shape (n_samples,)
+    With ``unlabelled``, each training sample's given or inferred label.
+n_given_, n_inferred_ : int
+    How many labels of each kind the model holds.
 notes_ : list of str
     What you should know of the last fit or enrolment.
 axis_ : ndarray of shape (n_features_in_,) or None

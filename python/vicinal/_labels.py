@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.multiclass import type_of_target
 
+NO_LABEL = ""
+
 
 def as_text(labels: NDArray[Any]) -> list[str]:
     """Whole numbers lose their decimal point, as they do when the command reads them."""
@@ -74,3 +76,26 @@ def weights_by_text(weights: Any, labels: NDArray[Any]) -> dict[str, float]:
 def encodable(names: Iterable[str]) -> list[str]:
     """A file's name need not be UTF-8."""
     return [name.encode(errors="replace").decode() for name in names]
+
+
+def marks_in(y: Any, mark: Any) -> NDArray[np.bool_]:
+    """By their text too: NumPy makes text of a -1 beside other text, and NaN equals nothing."""
+    labels = np.array(y, object).ravel()
+    return np.array([str(label) == str(mark) or label == mark for label in labels], bool)
+
+
+def without_marks(y: Any, mark: Any) -> tuple[Any, NDArray[np.bool_]]:
+    """Labels of one type, with a real one standing in for each `mark`; and where those are."""
+    if y is None or mark is None:
+        return y, np.zeros(0, bool)
+    labels, is_marked = np.array(y, object).ravel(), marks_in(y, mark)
+    if is_marked.all():
+        raise ValueError("no sample has a label; vicinal.suggest says which to label first")
+    labels[is_marked] = labels[~is_marked][0]
+    return np.array(labels.tolist()), is_marked
+
+
+def marked(texts: list[str], is_marked: NDArray[np.bool_]) -> list[str]:
+    for row in np.flatnonzero(is_marked):
+        texts[row] = NO_LABEL
+    return texts

@@ -6,6 +6,8 @@
 #include "kinds/picture/plane.hpp"
 #include "vicinal/limits.hpp"
 
+#include <cstring>
+
 namespace vicinal {
 namespace {
 
@@ -96,6 +98,7 @@ std::optional<PictureEncoder> PictureEncoder::open(const ReadOptions& options) {
   if (!built_in) {
     keep_onnx(file, encoder.info.sha256);
   }
+  encoder.remembers_ = options.unlabelled;
   return encoder;
 }
 
@@ -125,6 +128,21 @@ void PictureEncoder::settle_input(const ReadOptions& options) {
   info.features = (*this)(Row::Constant(3, 128), {1, 1, 3}).size();
 }
 
+Row PictureEncoder::embedding_of(const Tensor& input) const {
+  const auto run = [&] { return embedding_in(network_.run(input), channels_last_); };
+  if (!remembers_) {
+    return run();
+  }
+  const auto bytes_of = [](const auto& values) {
+    return std::string(reinterpret_cast<const char*>(values.data()), sizeof(float) * values.size());
+  };
+  const std::string bytes = remembered(info.sha256 + listed(input.shape) + bytes_of(input.values),
+                                       [&] { return bytes_of(run()); });
+  Row embedding(bytes.size() / sizeof(float));
+  std::memcpy(embedding.data(), bytes.data(), sizeof(float) * embedding.size());
+  return embedding;
+}
+
 Row PictureEncoder::operator()(const Row& pixels, const ImageShape& shape) const {
   const auto [height, width, channels] = info.input;
   const Blur resize(Taps::cubic(shape.height, height), Taps::cubic(shape.width, width));
@@ -138,7 +156,7 @@ Row PictureEncoder::operator()(const Row& pixels, const ImageShape& shape) const
     channels_last_ ? put_plane(plane, {height, width, 3}, c, input.values.data())
                    : put_plane(plane, {height, width}, 0, &input.values[c * plane.size()]);
   }
-  Row embedding = embedding_in(network_.run(input), channels_last_);
+  Row embedding = embedding_of(input);
   if (info.features > 0 && embedding.size() != info.features) {
     fail(info.name, " gave ", embedding.size(), " values, and not ", info.features);
   }

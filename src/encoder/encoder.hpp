@@ -20,7 +20,11 @@ public:
 private:
   void settle_input(const ReadOptions& options);
 
+  [[nodiscard]] Row embedding_of(const Tensor& input) const;
+
   OnnxModel network_;
+  /// A pool is read again for each round of labelling.
+  bool remembers_ = false;
   bool channels_last_ = false;
 };
 

@@ -146,4 +146,16 @@ std::optional<fs::path> kept_onnx(const std::string& sha256) {
   return std::nullopt;
 }
 
+std::string remembered(std::string_view key, const std::function<std::string()>& make) {
+  const fs::path file = user_cache() / "vicinal" / "embeddings" / sha256(key);
+  // A checksum leads, so a file that is damaged counts as none.
+  if (const std::string kept = bytes_in(file);
+      kept.size() > 64 && kept.starts_with(sha256(kept.substr(64)))) {
+    return kept.substr(64);
+  }
+  std::string made = make();
+  try_to_keep(file, sha256(made) + made);
+  return made;
+}
+
 } // namespace vicinal

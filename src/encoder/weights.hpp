@@ -2,6 +2,7 @@
 
 #include "formats/files.hpp"
 
+#include <functional>
 #include <optional>
 
 // Where networks' files come from.
@@ -22,5 +23,8 @@ std::string onnx_sha256(const fs::path& file);
 void keep_onnx(const fs::path& file, const std::string& sha256);
 /// That copy, if it is there and unchanged.
 std::optional<fs::path> kept_onnx(const std::string& sha256);
+
+/// What `make` gives, or gave for the same `key` on this machine.
+std::string remembered(std::string_view key, const std::function<std::string()>& make);
 
 } // namespace vicinal

@@ -55,10 +55,10 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   const std::string sample =
       name.empty() ? concat("row ", count_ + std::ssize(unlabelled_) + 1) : name;
   const bool wants_label = label && options.labels != "none";
-  if (wants_label && label->empty() && !options.expected) { // queries need no labels
+  if (wants_label && label->empty() && needs_labels()) {
     if (!options.skip_incomplete) {
-      fail(sample, " has no label; give it one, or leave out such samples with ",
-           Hint{"skip_incomplete"});
+      fail(sample, " has no label; give it one, learn from it with ", Hint{"unlabelled"},
+           ", or leave out such samples with ", Hint{"skip_incomplete"});
     }
     unlabelled_.push_back(sample);
     return;
@@ -85,6 +85,8 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   ++count_;
   if (wants_label && !label->empty()) {
     data.labels.push_back(spellings_.try_emplace(comparable(*label), *label).first->second);
+  } else if (options.unlabelled) {
+    data.labels.emplace_back();
   }
   if (!name.empty()) {
     data.names.push_back(name);
@@ -194,7 +196,7 @@ Dataset Collector::finish() {
 }
 
 void Reading::require_labels(const std::string& source) const {
-  if (data.labels.empty()) {
+  if (std::ranges::all_of(data.labels, &std::string::empty)) {
     const auto note = std::ranges::find(notes, Note::Type::no_labels, &Note::type);
     fail(source, ": ",
          note != notes.end()

@@ -36,6 +36,8 @@ public:
   /// That of the options or their model, which is opened once. Null if there is none.
   const PictureEncoder* encoder();
 
+  /// Queries need none.
+  [[nodiscard]] bool needs_labels() const { return !options.expected && !options.unlabelled; }
   [[nodiscard]] Index count() const { return count_; }
 
   const ReadOptions& options;
@@ -79,6 +81,9 @@ Reading read_all(const std::vector<std::filesystem::path>& paths, const ReadOpti
 /// again.
 Reading collect(const ReadOptions& options, const std::function<void(Collector&)>& fill,
                 const Collector::Consumer& consumer = {});
+
+/// Whether the file is a table that `suggest` wrote. As `labels`, it labels only some samples.
+bool is_suggestion_table(const std::filesystem::path& path);
 
 /// Whether pictures that are read so go through an encoder.
 inline bool encodes(const ReadOptions& options) {

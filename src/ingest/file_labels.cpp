@@ -72,7 +72,7 @@ void label_by_table(Collector& collector, SampleFiles& files, const LabelTable& 
          "; it needs a column of their names beside the labels");
   }
   for (SampleFile& file : files) {
-    file.label = best->label_of(name_in(*best, file.path), collector.options);
+    file.label = best->label_of(name_in(*best, file.path), collector);
   }
   best->finish(collector);
   collector.note(Note::Type::detail, "labels: ", table.file, ", by the files' names");

@@ -152,8 +152,8 @@ LabelJoin::LabelJoin(const LabelTable& table, const LabelTable::Key& key) : file
 
 bool LabelJoin::has(const std::string& id) const { return labels_.contains(id_of(id)); }
 
-std::string LabelJoin::label_of(const std::string& id, const ReadOptions& options) {
-  if (!has(id) && !options.skip_incomplete && !options.expected) {
+std::string LabelJoin::label_of(const std::string& id, const Collector& collector) {
+  if (!has(id) && !collector.options.skip_incomplete && collector.needs_labels()) {
     fail("'", id, "' is not in ", file_, "; add it, or leave out such samples with ",
          Hint{"skip_incomplete"});
   }

@@ -34,7 +34,7 @@ public:
 
   [[nodiscard]] bool has(const std::string& id) const;
   /// "" if there is none, unless that is an error for these options.
-  std::string label_of(const std::string& id, const ReadOptions& options);
+  std::string label_of(const std::string& id, const Collector& collector);
   /// Warns of the ids that no sample had.
   void finish(Collector& collector) const;
 

@@ -227,7 +227,40 @@ void read_groups(Collector& collector, const fs::path& source) {
   }
 }
 
+/// A table of `suggest` names files as they were given, and rows by their numbers.
+Reading read_partly_labelled(const std::vector<fs::path>& paths, const ReadOptions& options) {
+  ReadOptions unlabelled = options;
+  unlabelled.labels = "none";
+  unlabelled.unlabelled = true;
+  Reading reading = read_all(paths, unlabelled);
+  Dataset& data = reading.data;
+  SampleFiles samples;
+  for (Index i = 0; i < data.samples.rows; ++i) {
+    samples.push_back({data.names.empty() ? std::to_string(i + 1) : data.names[i]});
+  }
+  LabelTable table = label_file(options).value();
+  std::erase_if(table.keys, [](const auto& key) { return lower_case(key.name) != "sample"; });
+  Collector collector(unlabelled);
+  label_as_told(collector, samples, table);
+  data.labels.clear();
+  std::ranges::transform(samples, std::back_inserter(data.labels),
+                         [](const SampleFile& sample) { return *sample.label; });
+  std::erase_if(reading.notes, [](const Note& note) { return note.type == Note::Type::no_labels; });
+  std::ranges::copy(collector.notes, std::back_inserter(reading.notes));
+  return reading;
+}
+
 } // namespace
+
+bool is_suggestion_table(const fs::path& path) {
+  if (std::error_code absent; !fs::is_regular_file(path, absent)) {
+    return false;
+  }
+  const auto table = SecondFile({}, {.labels = path}).table;
+  return table && std::ranges::any_of(table->keys, [](const LabelTable::Key& key) {
+           return lower_case(key.name) == "suggestion";
+         });
+}
 
 void collect_files(Collector& collector, const SampleFiles& files) {
   if (files.empty()) {
@@ -261,6 +294,9 @@ Reading collect(const ReadOptions& options, const std::function<void(Collector&)
 
 Reading read_all(const std::vector<fs::path>& paths, const ReadOptions& options,
                  const Collector::Consumer& consumer, const Collector::Damage& damage) {
+  if (!consumer && is_suggestion_table(options.labels)) {
+    return read_partly_labelled(paths, options);
+  }
   Reading reading = collect(
       options,
       [&](Collector& collector) {

@@ -40,7 +40,7 @@ public:
                            [&](Index j) { return value(row, j); });
     std::optional<Index> gap = collector_.options.missing ? std::nullopt : first_gap();
     const auto label = label_of_(row, count_ - 1);
-    if (label == "" && !collector_.options.expected) { // queries need no labels
+    if (label == "" && collector_.needs_labels()) {
       gap = gap.value_or(columns_.label.value_or(-1));
     }
 
@@ -217,7 +217,7 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
                  : label_in(row, *columns.label, head.decimal);
     }
     if (join) {
-      return join->second.label_of(row.cells[join->first], collector.options);
+      return join->second.label_of(row.cells[join->first], collector);
     }
     return number < std::ssize(in_order) ? std::optional(in_order[number]) : std::nullopt;
   };

@@ -12,8 +12,8 @@ namespace {
 
 /// As shares of the peaks' width. Narrow slopes tell substances apart, and wide ones measure them
 /// with less noise.
-#define naming_scale K("NS", 0.45F)
-#define measuring_scale K("MS", 2.2F)
+constexpr float naming_scale = 0.7F;
+constexpr float measuring_scale = 2.2F;
 
 /// Weighted least squares over a few atoms, of which any may be left out.
 class SmallFit {
@@ -68,7 +68,7 @@ Unmixer::Unmixer(Mat references, Classes classes, float peak_width)
 }
 
 Mat Unmixer::slopes(const MatRef& signals, float scale) const {
-  const float stride = std::max(naming_scale * peak_width_ / K("ST", 1.2F), 1.0F);
+  const float stride = std::max(naming_scale * peak_width_ / 1.2F, 1.0F);
   const auto size = static_cast<Index>(std::ceil(static_cast<float>(signals.cols()) / stride));
   return derivatives(smoothed(interpolated_rows(signals), size, scale * peak_width_));
 }
@@ -76,7 +76,7 @@ Mat Unmixer::slopes(const MatRef& signals, float scale) const {
 /// Each round offers every signal the references that are most like what it has left.
 void Unmixer::gather_candidates(std::vector<Problem>& problems) const {
   Mat left(std::ssize(problems), atoms_.cols());
-  for (int round = 0; round < K("R", 3); ++round) {
+  for (int round = 0; round < 3; ++round) {
     for (Index i = 0; const Problem& problem : problems) {
       left.row(i++) = problem.residual.cwiseProduct(problem.weights);
     }
@@ -104,7 +104,7 @@ void Unmixer::prune(Problem& problem) const {
   // Noise is spread over many points, and no reference explains much of it by chance. Another
   // specimen differs at a few bands, where one may.
   const Row squares = problem.residual.cwiseProduct(problem.weights).stableNormalized().cwiseAbs2();
-  const double least_gain = K("G", 1) * std::pow(squares.squaredNorm(), K("GP", 0.5));
+  const double least_gain = K("G", 1.2) * squares.norm();
   constexpr double rounding = 1e-5;
   std::set<Index> present(owners.begin(), owners.end());
   double left_by_one = 1;

@@ -2,6 +2,8 @@
 #include "base/parallel.hpp"
 #include "kinds/signal/curves.hpp"
 #include "model/model_impl.hpp"
+#include "numeric/neighbours.hpp"
+#include "pool/spreading.hpp"
 #include "selection/groups.hpp"
 
 namespace vicinal {
@@ -35,14 +37,26 @@ Model::Impl with_samples(Model::Impl model) {
   return model;
 }
 
-/// The kept samples of the classes that stay, and then the added ones.
-std::tuple<Mat, Classes, Labels> joined(const SupportSet& support, const Examples& added,
-                                        const Indices& renumbering) {
+/// The kept samples of the classes that stay, and then the added ones. The last `inferred` of the
+/// kept ones lose their guessed class, and go if they are among the added ones.
+std::tuple<Mat, Classes, Labels> joined(const SupportSet& support, Index inferred,
+                                        const Examples& added, const Indices& renumbering) {
   const Examples before = support.examples(std::ssize(renumbering));
+  const Index given = before.samples.rows() - inferred;
   Indices rows = all_indices(before.samples.rows());
   std::erase_if(rows, [&](Index i) { return renumbering[before.classes.of[i]] < 0; });
+  if (inferred > 0 && added.samples.rows() > 0) {
+    // The kept samples are mended, so a twin is one that is much nearer than the next.
+    for (const auto& near : NeighbourSearch(before.samples).nearest(added.samples, 2)) {
+      if (near[0].index >= given && 10 * near[0].squared_distance <= near[1].squared_distance) {
+        std::erase(rows, near[0].index);
+      }
+    }
+  }
   Classes classes{take(renumbering, take(before.classes.of, rows)), added.classes.count,
                   take(before.classes.groups, rows)};
+  std::fill(classes.of.begin() + (std::ranges::lower_bound(rows, given) - rows.begin()),
+            classes.of.end(), no_class);
   Labels names;
   std::ranges::transform(rows, std::back_inserter(names),
                          [&](Index i) { return before.name_of(i); });
@@ -74,6 +88,7 @@ void extend(Model::Impl& model, Examples all, const Examples& added, const Indic
   }
   model.report.validation_accuracy = calibrate(model, kept, model.index.sizes(added.classes.count));
   describe_views(pipeline, model.report);
+  model.report.given = model.index.lines.rows();
 }
 
 /// For a model that holds all its samples: fits every view anew.
@@ -81,7 +96,7 @@ void refit(Model::Impl& model, const Examples& all) {
   // What suited half the samples may not suit them all.
   const bool has_doubled = all.samples.rows() / 2.0 > static_cast<double>(model.tuned_on);
   // The user's options give way to the data's limits, since a class may have gone.
-  fit_pipeline(model, all, *model.pipeline.values().method, {{}, model.asked.given}, has_doubled);
+  fit_with_pool(model, all, *model.pipeline.values().method, {{}, model.asked.given}, has_doubled);
   if (has_doubled) {
     model.tuned_on = all.samples.rows();
     model.note(Note::Type::decision,
@@ -107,14 +122,17 @@ Model revised(const Model::Impl& old, const Labels& names, const Examples& offer
     const Examples added{.samples = fresh,
                          .classes = offered.classes.subset(rows),
                          .names = take(offered.names, rows)};
-    const auto [samples, classes, sample_names] = joined(model.support, added, renumbering);
+    const auto [samples, classes, sample_names] =
+        joined(model.support, model.report.inferred, added, renumbering);
     const Examples all{.samples = samples, .classes = classes, .names = sample_names};
-    if (model.tuned_on > 0 && samples.rows() == model.index.lines.rows()) {
+    if (model.tuned_on > 0 &&
+        samples.rows() - std::ranges::count(classes.of, no_class) == model.index.lines.rows()) {
       refit(model, all);
     } else {
       extend(model, all, added, renumbering);
     }
   }
+  model.report.transduction.clear();
   return finished(std::move(model));
 }
 

@@ -21,7 +21,9 @@ Message memory_advice() {
   return Message("use fewer samples or features (", Hint{"resize"}, " for pictures)");
 }
 
-void check_training_set(const TrainingSet& data, const Method& method) {
+} // namespace
+
+void check_training_set(const TrainingSet& data) {
   const auto [values, rows, cols] = data.samples;
   if (rows <= 0 || cols <= 0 || values == nullptr) {
     fail("there is nothing to train on: ", rows, " samples of ", cols, " features");
@@ -29,9 +31,6 @@ void check_training_set(const TrainingSet& data, const Method& method) {
   if (rows > limits::samples || cols > limits::features) {
     fail("the data has ", rows, " samples of ", cols, " features; the limits are ", limits::samples,
          " and ", limits::features);
-  }
-  if (data.labels.empty() && method.info.needs_labels) {
-    fail(method.info.name, " needs labels, and the data has none");
   }
   if (!data.labels.empty() && std::ssize(data.labels) != rows) {
     fail("there are ", rows, " samples but ", data.labels.size(), " labels");
@@ -44,6 +43,27 @@ void check_training_set(const TrainingSet& data, const Method& method) {
   }
   require_memory(16 * static_cast<double>(rows * cols), "the fit", memory_advice());
   require_finite(data.samples, !data.schema.axis.empty());
+}
+
+namespace {
+
+void check_classes(Model::Impl& model, const TrainingSet& data, const Method& method) {
+  const std::string& name = method.info.name;
+  const bool has_pool = data.unlabelled && std::ranges::count(data.labels, *data.unlabelled) > 0;
+  if (model.classes.empty() && (method.info.needs_labels || has_pool)) {
+    fail(name, " needs labels, and the data has none");
+  }
+  if (model.classes.size() == 1 && (method.info.needs_labels || has_pool)) {
+    fail("the data has only one class, '", model.classes.front(), "'; ", name,
+         " needs at least two");
+  }
+  if (!data.unlabelled && model.classes.size() >= 3 &&
+      2 * std::ranges::count(data.labels, "-1") > std::ssize(data.labels)) {
+    model.note(Note::Type::warning,
+               "most labels are -1, which is taken for a class; if it marks "
+               "samples without a label, give ",
+               Hint{"unlabelled", "-1"});
+  }
 }
 
 /// Fits the method on one view. Options go by: the user, tuning, the view's preset, the method.
@@ -120,7 +140,7 @@ void fit_pipeline(Model::Impl& model, const Examples& given, const Method& metho
 
   group_duplicates(model, examples);
   model.support = method.is_recogniser || input.type != InputKind::Type::flat
-                      ? SupportSet::of(input, examples, *common.seed)
+                      ? SupportSet::of(input, examples, *common.seed, {}, model.report.inferred > 0)
                       : SupportSet{input, {}};
 
   const Pipeline earlier = std::exchange(
@@ -230,21 +250,21 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
     return to_string(entry.second) == "auto" && entry.first != "shape";
   });
   const RunScope scope(context);
-  check_training_set(data, found);
+  check_training_set(data);
   Model::Impl model;
   // A reference that falls short of the axis is held level, which adds no peak.
   const bool falls_short = !data.schema.axis.empty() && mapped(data.samples).hasNaN();
   const Mat whole = falls_short ? interpolated_rows(mapped(data.samples)) : Mat();
   Examples examples{.samples = mapped(falls_short ? viewed(whole) : data.samples),
-                    .classes = number_classes(data.labels, model.classes),
+                    .classes = classes_with_pool(data, model.classes),
                     .names = names_of(data)};
-  if (model.classes.size() == 1 && found.info.needs_labels) {
-    fail("the data has only one class, '", model.classes.front(), "'; ", method,
-         " needs at least two");
-  }
-  examples.classes.groups = number_groups(data.groups);
+  check_classes(model, data, found);
   try {
-    const DataStats stats = stats_of(examples, all_indices(data.samples.rows));
+    Indices labelled = all_indices(data.samples.rows);
+    std::erase_if(labelled, [&](Index i) {
+      return !data.labels.empty() && data.labels[i] == data.unlabelled;
+    });
+    const DataStats stats = stats_of(examples, labelled);
     choices.given["shape"] = found.resolve_defaults(choices, stats).at("shape");
     if (choices.given["shape"] == Value("auto")) {
       choices.given["shape"] = find_shape(examples.samples, data.schema);
@@ -256,11 +276,11 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
     model.support.input =
         InputKind::parse(to_string(choices.given["shape"]), data.samples.cols, data.schema);
     model.asked = {choices.given, {}, choices.class_weights};
-    model.tuned_on = data.samples.rows;
     if (found.is_recogniser) {
       model.index.enter(examples, false);
     }
-    fit_pipeline(model, examples, found, choices, true);
+    fit_with_pool(model, examples, found, choices, true);
+    model.tuned_on = model.report.given + model.report.inferred;
     const Model fitted = finished(std::move(model));
     return {fitted, fitted.report()};
   } catch (const std::bad_alloc&) {

@@ -38,7 +38,9 @@ Settings settings_from_json(const Json& json) {
 void to_json(Json& json, const FitReport& report) {
   json = {{"tuned", settings_to_json(report.tuned)},
           {"solvers", report.solvers},
-          {"views", report.views}};
+          {"views", report.views},
+          {"given", report.given},
+          {"inferred", report.inferred}};
   if (report.validation_accuracy) {
     json["validation_accuracy"] = *report.validation_accuracy;
   }
@@ -48,6 +50,8 @@ void from_json(const Json& json, FitReport& report) {
   report.tuned = settings_from_json(json.at("tuned"));
   json.at("solvers").get_to(report.solvers);
   json.at("views").get_to(report.views);
+  json.at("given").get_to(report.given);
+  json.at("inferred").get_to(report.inferred);
   if (json.contains("validation_accuracy")) {
     report.validation_accuracy = json["validation_accuracy"].get<double>();
   }

@@ -95,6 +95,13 @@ Model::Impl restore(const Json& description, State state) {
                                model.calibration.inverse_temperature.size() == 0)) {
     malformed("calibration");
   }
+  if (const FitReport& report = model.report;
+      report.inferred != 0 && method.is_recogniser &&
+      (report.inferred < 0 || model.tuned_on <= 0 ||
+       model.support.examples(classes).samples.rows() - model.index.lines.rows() !=
+           report.inferred)) {
+    malformed();
+  }
   if (classes > 0 && !model.support.state.arrays().empty()) {
     std::ignore = model.support.examples(classes);
   }

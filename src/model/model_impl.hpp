@@ -52,6 +52,17 @@ Model finished(Model::Impl model);
 void fit_pipeline(Model::Impl& model, const Examples& given, const Method& method,
                   const Choices& choices, bool tune_views);
 
+/// The same where some examples may be of `no_class`. Their classes are inferred, and the last of
+/// the support set's samples are theirs.
+void fit_with_pool(Model::Impl& model, const Examples& all, const Method& method,
+                   const Choices& choices, bool tune_views);
+
+/// As `number_classes`, with the groups, and with `no_class` for the unlabelled samples.
+Classes classes_with_pool(const TrainingSet& data, Labels& names);
+
+/// Throws unless its parts agree, and are within the limits.
+void check_training_set(const TrainingSet& data);
+
 /// Weighs the views, and sets the calibration from held-out training samples. Returns the accuracy
 /// on those. Tuning may have found the temperature of a lone view already. `sizes` are the
 /// classes' in all the training data.

@@ -34,7 +34,7 @@ Indices SampleIndex::enter(const Examples& examples, bool once_only) {
     const Line line{static_cast<float>(print >> 24U), static_cast<float>(print & 0xFFFFFFU),
                     static_cast<float>(examples.classes.of[i])};
     std::ranges::copy(line, &added(i, 0));
-    if (!once_only || seen.insert(line).second) {
+    if (line[2] >= 0 && (!once_only || seen.insert(line).second)) {
       rows.push_back(i);
     }
   }

@@ -11,7 +11,7 @@ struct SampleIndex {
 
   /// Takes its array out of the state, and checks it.
   static SampleIndex extract(State& state, Index classes);
-  /// Adds lines for the examples. Returns their rows, but for those that have one already.
+  /// Adds lines for the labelled examples. Returns their rows, but for those that have one already.
   Indices enter(const Examples& examples, bool once_only);
   /// `renumbering` gives each class its new number, or -1.
   void renumber(const Indices& renumbering);

@@ -6,11 +6,11 @@
 namespace vicinal {
 
 SupportSet SupportSet::of(const InputKind& input, const Examples& examples, int seed,
-                          const State& earlier) {
+                          const State& earlier, bool keeps_all) {
   Random random(seed);
   const bool labelled = examples.classes.count > 0;
   Indices rows = all_indices(examples.samples.rows());
-  if (!labelled || input.type != InputKind::Type::signal) {
+  if (!labelled || !(keeps_all || input.type == InputKind::Type::signal)) {
     rows = labelled ? tuning_rows(examples.classes, random) : random.choose(rows, 1000);
   }
   Labels names;

@@ -15,7 +15,7 @@ struct SupportSet {
 
   /// Keeps up to about 3,000 of the examples, and all of a library of signals.
   static SupportSet of(const InputKind& input, const Examples& examples, int seed,
-                       const State& earlier = {});
+                       const State& earlier = {}, bool keeps_all = false);
   [[nodiscard]] Examples examples(Index classes) const;
   [[nodiscard]] std::shared_ptr<const Kind> kind() const;
 };

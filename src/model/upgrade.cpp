@@ -23,6 +23,8 @@ void upgrade(Json& description, State& state, int format) {
       description["gate"]["log_penalties"][corrections[k]] = penalties[k];
     }
     description["names"] = Json::array();
+    description.at("report").update(
+        {{"given", state.has("ledger") ? state.get("ledger").rows() : 0}, {"inferred", 0}});
     Units units;
     if (!description.at("schema").at("axis").empty() && state.has("kept/samples")) {
       units.background = usual_background(state.get("kept/samples", State::some, State::some));

@@ -6,6 +6,7 @@
 #include "kinds/kinds.hpp"
 #include "model/front_end.hpp"
 #include "model/json.hpp"
+#include "pages/page.hpp"
 #include "pages/thumbnails.hpp"
 #include "pipeline/batches.hpp"
 #include "pipeline/pipeline.hpp"
@@ -258,22 +259,11 @@ std::string html_report(const Model& model, const Dataset& data, const std::stri
   const RunScope scope(context);
   Json figures = Report(model, data, context).gather();
   figures["title"] = title;
-  std::string json;
-  for (const char c : figures.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    json += c == '<' ? "\\u003c" : std::string(1, c); // so that no label can end the script element
-  }
-  std::string page =
+  return html_page(
 #include "report.html.inc"
-      ;
-  const std::string_view script =
+      ,
 #include "report.js.inc"
-      ;
-  for (const auto& [mark, content] :
-       {std::pair<std::string_view, std::string_view>("/*script*/", script),
-        {"/*figures*/", json}}) {
-    page.replace(page.find(mark), mark.size(), content);
-  }
-  return page;
+      , figures);
 }
 
 } // namespace vicinal

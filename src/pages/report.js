@@ -1,19 +1,6 @@
-"use strict";
-const $ = (selector) => document.querySelector(selector);
-const report = JSON.parse($("#figures").textContent);
-const { classes, look } = report;
+const { classes } = report;
 const labelled = report.confusion[0][0][0] >= 0;
-const percent = (share) => (Number.isFinite(share) ? `${(100 * share).toFixed(1)} %` : "–");
-const number = (count) => count.toLocaleString("en");
 const colour = (c) => `hsl(${(210 + c * 137.5) % 360} 65% ${[46, 60, 34][c % 3]}%)`;
-
-// Strings only ever become text nodes.
-function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  element.className = className;
-  element.append(...children);
-  return element;
-}
 
 function onHover(canvas, describe) {
   canvas.onmouseleave = () => ($("#tip").hidden = true);
@@ -24,8 +11,6 @@ function onHover(canvas, describe) {
     Object.assign($("#tip").style, { left: `${event.clientX + 14}px`, top: `${event.clientY + 14}px` });
   };
 }
-
-const bytes = (hex) => hex.match(/../g).map((byte) => parseInt(byte, 16));
 
 // A short form of each class's name that still tells it from the others.
 function shortNames(length) {
@@ -38,30 +23,6 @@ function shortNames(length) {
     return own.length > length ? ends(own) : own;
   });
   return new Set(short).size === short.length ? short : classes;
-}
-
-function drawPicture(canvas, values, isErrors, ignored) {
-  const turned = $("#turn input").checked;
-  const [width, height] = turned ? [look.height, look.width] : [look.width, look.height];
-  Object.assign(canvas, { width, height });
-  const image = new ImageData(width, height);
-  for (let i = 0; i < width * height; i++) {
-    const from = look.channels * (turned ? (i % width) * height + Math.floor(i / width) : i);
-    const veil = ignored?.[from] > 127 ? 0.6 : 0;
-    const rgb = [255, 190, 40].map((tint, c) => veil * tint + (1 - veil) * values[from + (c % look.channels)]);
-    const error = (rgb[0] + rgb[1] + rgb[2]) / 3 - 128;
-    const tint = error > 0 ? [200, 72, 31] : [31, 111, 181];
-    image.data.set(isErrors ? [...tint, 4 * Math.abs(error)] : [...rgb, 255], 4 * i);
-  }
-  canvas.getContext("2d").putImageData(image, 0, 0);
-}
-
-function drawCurve(canvas, values, isErrors) {
-  Object.assign(canvas, { width: 260, height: 120 });
-  const pen = Object.assign(canvas.getContext("2d"), { lineWidth: 2, lineJoin: "round", strokeStyle: isErrors ? "#c8481f" : "#1f6fb5" });
-  const points = values.length > 1 ? values : [values[0], values[0]];
-  points.forEach((value, i) => pen.lineTo(6 + (248 * i) / (points.length - 1), 114 - (108 * value) / 255));
-  pen.stroke();
 }
 
 // A signal over its best matches, on the real axis, with dots where it was repaired.
@@ -107,13 +68,6 @@ function overlayChart({ query, repair = "", repaired = "", matches, residual }) 
     pen.fillText(Number((k * step).toPrecision(9)), x(k * step), 334);
   }
   return canvas;
-}
-
-function thumbnail(hex, caption, { isErrors = false, className = "", ignored } = {}) {
-  const canvas = make("canvas", "");
-  (look.picture ? drawPicture : drawCurve)(canvas, bytes(hex), isErrors, ignored && bytes(ignored));
-  const figure = make("figure", `${className} ${look.picture ? "" : "curve"}`, canvas, make("figcaption", "", caption));
-  return Object.assign(figure, { title: caption });
 }
 
 function caseCard(one) {
@@ -253,7 +207,6 @@ if (labelled) {
   showClasses(tallies);
 }
 for (const section of document.querySelectorAll(".labelled")) section.hidden = !labelled;
-document.title = $("h1").textContent = report.title;
 $("#summary").textContent = `A Vicinal report on a model of the method ${report.method}.${labelled ? "" : " The data has no labels, so there is no accuracy."}`;
 $("#tiles").append(...tiles.map(([value, name]) => make("div", "tile", make("b", "", value), name)));
 $("footer").textContent = `Options: ${Object.entries(report.options).map((pair) => pair.join("=")).join("  ")}`;

@@ -43,10 +43,6 @@ Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, co
     const std::string& view = model.view.name;
     Features features{{"familiarity", log_ratio(found.familiarity, model.usual_familiarity)},
                       {view + ".noise", hypothesis.noise}};
-    Row& margins = features[name + ".margin"] = ones;
-    for (Index i = 0; i < margins.size(); ++i) {
-      margins[i] = margin_of(found.scores.row(i));
-    }
     if (!is_first) {
       features[name] = features[concat(name, ".", view)] = ones;
     }

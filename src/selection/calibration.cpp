@@ -24,6 +24,7 @@ Calibration Calibration::extract(State& state, Index classes) {
   calibration.usual_residuals = take_out("usual_misfits", 2);
   calibration.familiarities = take_out("familiarities", State::some);
   calibration.value_range = take_out("value_range", 2);
+  calibration.label_noise = take_out("label_noise", 1).cwiseMax(0).cwiseMin(1);
   return calibration;
 }
 
@@ -33,7 +34,8 @@ State Calibration::state() const {
                                      {"offsets", offsets},
                                      {"usual_misfits", usual_residuals},
                                      {"familiarities", familiarities},
-                                     {"value_range", value_range}}) {
+                                     {"value_range", value_range},
+                                     {"label_noise", label_noise}}) {
     if (values.size() > 0) {
       state.put(name, Mat(values));
     }
@@ -89,7 +91,11 @@ Mat Calibration::with_offsets(Mat scores) const {
 }
 
 Mat Calibration::probabilities(const Mat& scores) const {
-  return softmax(with_offsets(scores), inverse_temperature[0]);
+  // A wrong label is any of the others. Short of chance, that leaves the classes in order.
+  const auto classes = static_cast<float>(scores.cols());
+  const float even = std::min(label_noise.sum() * classes / std::max(classes - 1, 1.0F), 0.9F);
+  return (1 - even) * softmax(with_offsets(scores), inverse_temperature[0]).array() +
+         even / classes;
 }
 
 Row Calibration::familiarity(const Prediction& prediction) const {

@@ -20,6 +20,8 @@ struct Calibration {
   Row familiarities = {};
   /// The training data's least and greatest value, which bound a repair.
   Row value_range = {};
+  /// One value: the share of the model's own labels that may be wrong, as inferred ones are.
+  Row label_noise = {};
 
   /// Takes its arrays out of the state, and checks them.
   static Calibration extract(State& state, Index classes);

@@ -29,7 +29,7 @@ def test_a_forked_child_fits_and_predicts():
 
 
 def test_loading_the_library_leaves_the_hosts_kernels_alone():
-    """The host is on the kernels that OpenBLAS falls back on for a processor that it does not know."""
+    """The host is on the kernels that OpenBLAS falls back on for an unknown processor."""
     program = f"""
 import ctypes, os
 blas = ctypes.CDLL("libopenblas.so.0")

@@ -142,7 +142,7 @@ def test_other_methods_say_what_they_lack(cli):
 
 
 def tinted(per_class, seed):
-    """Colour pictures of 12 shapes. Class 12 is the last of them, in a tint that none of them has."""
+    """Colour pictures of 12 shapes. Class 12 is the last of them, in a tint of its own."""
     random, labels = np.random.default_rng(seed), np.arange(13 * per_class) % 13
     coarse = np.random.default_rng(0).normal(size=(12, 4, 4))[labels.clip(max=11)]
     grey = 120 + 30 * np.kron(coarse + random.normal(0, 0.5, coarse.shape), np.ones((4, 4)))

@@ -32,7 +32,7 @@ def test_every_method_has_an_estimator_with_its_options():
     declared = {
         method.name: {option.key for option in method.options} for method in _core.methods()
     }
-    extra = {"random_state", "n_jobs", "verbose", *_docstrings.READING_OPTIONS}
+    extra = {"random_state", "n_jobs", "verbose", "unlabelled", *_docstrings.READING_OPTIONS}
     assert {kind._method: set(kind().get_params()) - extra for kind in ESTIMATORS} == declared
 
 

@@ -19,7 +19,7 @@ Mat ShiftFinder::details_of(const Mat& samples) const {
   return details;
 }
 
-Row ShiftFinder::operator()(const Mat& samples) const {
+std::pair<Row, Row> ShiftFinder::operator()(const Mat& samples) const {
   const Index steps = std::clamp<Index>(samples.cols() / 16, 1, 10); // each way
   const float stride = 1 + std::floor(static_cast<float>(samples.cols()) / 700);
   const Mat details = details_of(samples);
@@ -34,6 +34,7 @@ Row ShiftFinder::operator()(const Mat& samples) const {
         (1 + 0.002F * static_cast<float>(step * step));
   }
   Row found(samples.rows());
+  Row gains(samples.rows());
   for (Index i = 0; i < found.size(); ++i) {
     Index best = 0;
     costs.row(i).segment(1, 2 * steps - 1).minCoeff(&best);
@@ -46,8 +47,9 @@ Row ShiftFinder::operator()(const Mat& samples) const {
     found[i] = lowest < 0.97F * costs(i, steps)
                    ? stride * (static_cast<float>(best + 1 - steps) + between)
                    : 0;
+    gains[i] = std::log(std::clamp(costs(i, steps) / here, 1.0F, 3.0F));
   }
-  return found;
+  return {found, gains};
 }
 
 } // namespace vicinal

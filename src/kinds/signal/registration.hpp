@@ -9,8 +9,9 @@ class ShiftFinder {
 public:
   explicit ShiftFinder(const Mat& samples);
 
-  /// For each, what `shifted` must be given to put it in place.
-  [[nodiscard]] Row operator()(const Mat& samples) const;
+  /// For each, what `shifted` must be given to put it in place; and the log of how much better it
+  /// fits there.
+  [[nodiscard]] std::pair<Row, Row> operator()(const Mat& samples) const;
 
 private:
   [[nodiscard]] Mat details_of(const Mat& samples) const;

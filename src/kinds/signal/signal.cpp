@@ -30,13 +30,23 @@ Mat mended_rows(Mat signals, const Decomposition& found, float least = 0) {
   return signals;
 }
 
-/// Of each signal's curvature, the share that lies in its errors.
-Row share_ignored(const Mat& signals, const Mat& weights) {
-  Mat bends = derivatives(derivatives(smoothed(signals, signals.cols(), 2)));
-  for (auto row : bends.rowwise()) {
-    row.stableNormalize();
-  }
-  return (bends.array().square() * (1 - weights.array())).rowwise().sum();
+/// What tells real errors from peaks that the wrong references cannot follow. All are about
+/// curvature: how much of the signal's and of the fit's is ignored, and how ill the rest fits.
+Features features_of(const Mat& signals, const Decomposition& found) {
+  const auto bends = [](const Mat& rows) {
+    return Eigen::ArrayXXd(derivatives(derivatives(smoothed(rows, rows.cols(), 2))).cast<double>());
+  };
+  const auto share = [](const Eigen::ArrayXXd& part, const Eigen::ArrayXXd& whole) {
+    return Row((part.rowwise().sum() / (whole.rowwise().sum() + 1e-100)).min(4.0).cast<float>());
+  };
+  const Eigen::ArrayXXd sound = found.weights.cast<double>();
+  const Eigen::ArrayXXd known = (!signals.array().isNaN()).cast<double>();
+  const Eigen::ArrayXXd own = bends(interpolated_rows(signals));
+  const Eigen::ArrayXXd fit = bends(found.fit);
+  return {{"area", share(known - sound, known)},
+          {"energy", share((known - sound) * own.square(), known * own.square())},
+          {"overlap", share((known - sound) * fit.square(), known * fit.square())},
+          {"misfit", share(sound * (own - fit).square(), sound * own.square()).cwiseSqrt()}};
 }
 
 class SignalKind : public Kind {
@@ -57,7 +67,7 @@ public:
 
   [[nodiscard]] Hypothesis registered(const Hypothesis& first) const override {
     Hypothesis moved = first;
-    moved.poses.col(0) = find_shifts_(first.smooth).transpose();
+    moved.poses.col(0) = find_shifts_(first.smooth).first.transpose();
     moved.samples = shifted_rows(first.samples, moved.poses.col(0));
     moved.smooth = shifted_rows(first.smooth, moved.poses.col(0));
     return moved;
@@ -112,12 +122,17 @@ private:
   }
 
   [[nodiscard]] std::vector<Hypothesis> corrected(const Hypothesis& first, Step skipped) const {
-    const Row shifts =
-        skipped == Step::registering ? Row::Zero(first.noise.size()) : find_shifts_(first.smooth);
+    const Row none = Row::Zero(first.noise.size());
+    Row shifts;
+ Row gains;
+ std::tie(shifts, gains) = skipped == Step::registering ? std::pair(none, none) : find_shifts_(first.smooth);
+    const Features of_shifts{{"distance", (shifts.array().abs() + 1).log()}, {"gain", gains}};
     const Row steps = shifts.array().round();
     const Mat moved = shifted_rows(first.samples, steps);
     const Decomposition found = fit_(moved);
     const Mat mended = skipped == Step::mending ? moved : mended_rows(moved, found);
+
+    const Features of_errors = features_of(moved, found);
 
     std::vector<Hypothesis> hypotheses;
     const auto propose = [&](Step step, const Mat& signals) {
@@ -128,14 +143,11 @@ private:
       hypothesis.step = step;
       hypothesis.samples = with_gaps_of(moved, signals);
       hypothesis.poses.col(0) = shifts.transpose();
-      hypothesis.features["distance"] = (shifts.array().abs() + 1).log();
+      hypothesis.features = of_shifts;
       if (step != Step::registering) {
         hypothesis.repaired = shifted_back(first.samples, mended, steps);
-        hypothesis.features["area"] =
-            moved.array().isNaN().select(0, 1 - found.weights.array()).rowwise().mean();
-        hypothesis.features["energy"] = share_ignored(interpolated_rows(moved), found.weights);
-        hypothesis.features["overlap"] = share_ignored(found.clean, found.weights);
-      }
+        hypothesis.features.insert(of_errors.begin(), of_errors.end());
+}
       denoise(hypothesis);
     };
     propose(Step::registering, shifted_rows(first.samples, shifts));

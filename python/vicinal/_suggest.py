@@ -1,0 +1,39 @@
+"""Which samples to label next."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _labels
+from ._base import Samples
+from ._recognisers import LCLRDClassifier
+
+
+def suggest(X: Samples, count: int, y: ArrayLike | None = None, **options: Any) -> NDArray[np.intp]:
+    """Choose the samples whose labels would tell most about the rest.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The pool, with any samples that have labels already.
+    count : int
+        How many to choose, at most.
+    y : array-like of shape (n_samples,), default=None
+        The labels so far. -1, or the option ``unlabelled``, marks the rows that may be chosen.
+    **options
+        Those of `LCLRDClassifier`, such as ``shape``, ``encoder`` or ``seed``.
+
+    Returns
+    -------
+    ndarray of shape (count,)
+        Rows of `X`, the most useful first.
+    """
+    reader = LCLRDClassifier(**{"unlabelled": -1} | options)
+    given, suggested = reader._settings()
+    samples, _, schema, _ = reader._training_set(X, None, given | suggested, labelled=False)
+    texts = []
+    if y is not None and not (is_marked := _labels.marks_in(y, reader.unlabelled)).all():
+        texts = _labels.marked([str(label) for label in np.ravel(y)], is_marked)
+    rows = _core.suggest(samples, texts, schema, _labels.NO_LABEL, count, given, reader._context())
+    return np.array(rows, np.intp)
