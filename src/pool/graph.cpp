@@ -73,7 +73,8 @@ Mat pool_points(const Kind& kind, const MatRef& samples, int seed) {
   };
   const Mat rows = described(some);
   const Row mean = column_means(rows);
-  const MatD found = principal_axes((rows.rowwise() - mean).cast<double>()).vectors;
+  auto [variances, found] = principal_axes((rows.rowwise() - mean).cast<double>());
+  found = variances.array().pow(-K("WH", 0)).matrix().asDiagonal() * found;
   const Index rank = std::min({found.rows(), most_axes, (samples.rows() + 1) / 2});
   const Mat axes = rank > 0 ? Mat(found.topRows(rank).cast<float>()) : Mat::Zero(1, rows.cols());
   Matrix points = map_batches(samples, all, [&](const Mat& batch) {
