@@ -59,7 +59,7 @@ if(VICINAL_BUILT_CORE)
 else()
   add_library(vicinal_core STATIC)
   add_folders(vicinal_core src/base src/numeric src/coding src/projection src/dictionary src/autoencoder
-              src/pipeline src/kinds src/kinds/picture src/kinds/signal src/methods src/selection src/library src/pool src/model
+              src/pipeline src/kinds src/kinds/picture src/kinds/signal src/methods src/selection src/library src/pool src/inspection src/model
               src/formats src/encoder src/ingest src/evaluation src/pages)
   target_include_directories(vicinal_core PRIVATE include src)
   target_compile_definitions(vicinal_core PRIVATE VICINAL_VERSION="${PROJECT_VERSION}")
@@ -67,7 +67,7 @@ else()
   target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
                             <map> <random> <regex> <set> <variant>)
   embed_text(vicinal_core src/model/gates.json)
-  foreach(part page.html page.js report.html report.js suggestions.js)
+  foreach(part page.html page.js report.html report.js suggestions.js inspection.js)
     embed_text(vicinal_core src/pages/${part})
   endforeach()
 endif()

@@ -13,6 +13,7 @@ void add_transform(CLI::App& app);
 void add_reproduce(CLI::App& app);
 void add_repair(CLI::App& app);
 void add_enroll(CLI::App& app);
+void add_calibrate(CLI::App& app);
 void add_suggest(CLI::App& app);
 void add_suspects(CLI::App& app);
 void add_report(CLI::App& app);

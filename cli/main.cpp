@@ -31,9 +31,9 @@ int run(int argc, char** argv) {
              "  vicinal train faces/ -o faces.vicinal\n"
              "  vicinal predict faces.vicinal photo.png\n"
              "  vicinal evaluate data.mat --train-per-class 10 --corrupt salt:0.25");
-  for (const auto add :
-       {add_train, add_predict, add_unmix, add_evaluate, add_transform, add_repair, add_enroll,
-        add_suggest, add_suspects, add_report, add_info, add_methods, add_reproduce}) {
+  for (const auto add : {add_train, add_predict, add_unmix, add_evaluate, add_transform, add_repair,
+                         add_enroll, add_calibrate, add_suggest, add_suspects, add_report, add_info,
+                         add_methods, add_reproduce}) {
     add(app);
   }
   try {

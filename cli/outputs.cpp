@@ -20,7 +20,8 @@ bool holds(const fs::path& path, Output kind) {
   case Output::model: return looks_like_model(path);
   case Output::predictions:
     return start.starts_with("sample,label\n") || start.starts_with("sample,label,confidence") ||
-           start.starts_with("sample,label,label_2") || start.starts_with("sample,label,match,");
+           start.starts_with("sample,label,label_2") || start.starts_with("sample,label,match,") ||
+           start.starts_with("sample,label,score\n");
   case Output::mixtures: return start.starts_with("sample,substance,share,");
   case Output::suspects: return start.starts_with("sample,label,looks_like,");
   case Output::suggestions: return false; // it may have been filled in

@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "coding/partial.hpp"
 #include "commands.hpp"
 #include "system/write.hpp"
 
@@ -7,11 +8,45 @@
 namespace vicinal::cli {
 namespace {
 
+/// The header's cells and each sample's, with a comma before each.
+struct Columns {
+  std::string header = "sample";
+  Labels rows;
+};
+
+std::string suffix(Index rank) { return rank > 0 ? fmt::format("_{}", rank + 1) : ""; }
+
+void add_verdicts(Columns& columns, const Inspection& found) {
+  columns.header += ",label,score";
+  for (Index i = 0; const float score : found.scores) {
+    columns.rows[i++] += fmt::format(",{},{:.4f}", score < found.threshold ? "faulty" : "good", score);
+  }
+}
+
+void add_numbers(Columns& columns, const char* name, const std::vector<float>& numbers) {
+  columns.header += concat(",", name);
+  for (Index i = 0; const float number : numbers) {
+    columns.rows[i++] += fmt::format(",{:.4f}", number);
+  }
+}
+
+void add_matches(Columns& columns, const std::vector<std::vector<Match>>& hits) {
+  for (Index rank = 0; rank < std::ssize(hits.front()); ++rank) {
+    columns.header += fmt::format(",match{0},match_label{0},similarity{0}", suffix(rank));
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+      const auto& [name, label, similarity] = hits[i][rank];
+      columns.rows[i] += fmt::format(",{},{},{:.4f}", csv_cell(name), csv_cell(label), similarity);
+    }
+  }
+}
+
 struct Predict {
   QueryFlags query;
   Index top = 1;
   Index matches = 0;
   std::optional<double> reject;
+  bool ignored = false;
+  bool has_warned = false;
 
   void add_to(CLI::App& command) {
     query.add_to(command, "The CSV file to write (standard output)");
@@ -26,78 +61,83 @@ struct Predict {
         .add_option("--reject", reject,
                     "Answer 'unknown' for strangers, at the cost of this share of known samples")
         ->type_name("RATE");
+    command.add_flag("--ignored", ignored, "Also give the share of each sample that is taken for damage");
   }
 
-  [[nodiscard]] std::string header(const Model& model, Index hits) const {
-    std::string text = "sample";
-    for (Index rank = 1; rank <= top; ++rank) {
-      text += fmt::format(
-          fmt::runtime(model.has_probabilities() ? ",label{0},confidence{0}" : ",label{0}"),
-          rank > 1 ? fmt::format("_{}", rank) : "");
-    }
-    text += reject ? ",familiarity" : "";
-    for (Index rank = 1; rank <= hits; ++rank) {
-      text += fmt::format(",match{0},match_label{0},similarity{0}",
-                          rank > 1 ? fmt::format("_{}", rank) : "");
-    }
-    return text + "\n";
-  }
-
-  /// Of the batch's rows from `first` on. Returns how many: few enough for all their scores to be
-  /// held.
-  Index write_rows(std::ostream& out, const Model& model, const Dataset& batch, Index before,
-                   Index first) const {
+  /// Returns the samples' familiarity, if the model knows it.
+  std::vector<float> add_labels(Columns& columns, const Model& model, MatrixView samples) const {
     const Context context = query.flags.context();
-    const Index most = (Index{1} << 24) / std::max<Index>(std::ssize(model.classes()), 1);
-    const MatrixView given{batch.samples.row(first).data(),
-                           std::min(most, batch.samples.rows - first), batch.samples.cols};
-    const Matrix filled =
-        query.data.options.missing ? model.fill_missing(given, context) : Matrix{};
-    const MatrixView samples = filled.rows > 0 ? MatrixView(filled) : given;
-    const Assessment found =
-        reject ? model.assess(samples, context)
-               : Assessment{model.has_probabilities() ? model.probabilities(samples, context)
-                                                      : model.scores(samples, context),
-                            {}};
+    const bool is_calibrated = model.has_probabilities();
+    Assessment found = model.is_recogniser() ? model.assess(samples, context)
+                       : Assessment{is_calibrated ? model.probabilities(samples, context) : model.scores(samples, context), {}};
     const float threshold = reject ? model.rejection_threshold(*reject) : 0;
-    const char* unknown =
-        std::ranges::count(model.classes(), "unknown") > 0 ? "(unknown)" : "unknown";
-    const auto hits = matches > 0 ? model.matches(samples, matches, context)
-                                  : std::vector<std::vector<Match>>(samples.rows);
-    const auto name_of = [&](Index i) { return sample_name(batch, first + i, before); };
-    if (!query.flags.quiet) {
-      query.flags.say(mixture_notes(model, samples, name_of, context));
+    const char* unknown = std::ranges::count(model.classes(), "unknown") > 0 ? "(unknown)" : "unknown";
+    for (Index rank = 0; rank < top; ++rank) {
+      columns.header += ",label" + suffix(rank) + (is_calibrated ? ",confidence" + suffix(rank) : "");
     }
-    clear_progress();
-    out << (before + first == 0 ? header(model, std::ssize(hits.front())) : "");
     for (Index i = 0; i < samples.rows; ++i) {
-      Indices order = all_indices(found.probabilities.cols);
-      std::ranges::partial_sort(order, order.begin() + top, {},
-                                [&](Index c) { return std::pair(-found.probabilities(i, c), c); });
-      out << csv_cell(name_of(i));
-      for (const Index c : std::span(order).first(top)) {
-        if (reject && c == order.front() && found.familiarity[i] < threshold) {
-          out << ',' << unknown << ',';
-        } else {
-          out << ',' << csv_cell(model.classes()[c])
-              << (model.has_probabilities() ? fmt::format(",{:.4f}", found.probabilities(i, c))
-                                            : "");
-        }
+      const Indices order = most_alike(mapped(found.probabilities).row(i), top);
+      for (const Index c : order) {
+        columns.rows[i] += reject && c == order.front() && found.familiarity[i] < threshold
+                ? concat(",", unknown, ",")
+                : "," + csv_cell(model.classes()[c]) + (is_calibrated ? fmt::format(",{:.4f}", found.probabilities(i, c)) : "");
       }
-      out << (reject ? fmt::format(",{:.4f}", found.familiarity[i]) : "");
-      for (const Match& hit : hits[i]) {
-        out << fmt::format(",{},{},{:.4f}", csv_cell(hit.name), csv_cell(hit.label),
-                           hit.similarity);
-      }
-      out << '\n';
     }
-    return samples.rows;
+    if (reject) {
+      add_numbers(columns, "familiarity", found.familiarity);
+    }
+    return found.familiarity;
+  }
+
+  Columns answered(const Model& model, MatrixView given, const Labels& names) {
+    const Context context = query.flags.context();
+    const Matrix filled = query.data.options.missing ? model.fill_missing(given, context) : Matrix{};
+    const MatrixView samples = filled.rows > 0 ? MatrixView(filled) : given;
+    Columns columns;
+    std::ranges::transform(names, std::back_inserter(columns.rows), csv_cell);
+    if (model.is_inspector()) {
+      add_verdicts(columns, model.inspect(samples, context));
+    } else if (const auto familiarity = add_labels(columns, model, samples); !query.flags.quiet) {
+      const auto notes = mismatch_notes(model, samples, familiarity, reject);
+      if (notes.empty()) {
+        query.flags.say(mixture_notes(model, samples, [&](Index i) { return names[i]; }, context));
+      } else if (!std::exchange(has_warned, true)) {
+        query.flags.say(notes);
+      }
+    }
+    if (ignored) {
+      add_numbers(columns, "ignored", model.ignored(samples, context));
+    }
+    if (matches > 0) {
+      add_matches(columns, model.matches(samples, matches, context));
+    }
+    return columns;
+  }
+
+  /// In parts that are small enough for all their scores to be held.
+  void write_batch(std::ostream& out, const Model& model, const Dataset& batch, Index before) {
+    const Index most = (Index{1} << 24) / std::max<Index>(std::ssize(model.classes()), 1);
+    for (Index first = 0; first < batch.samples.rows; first += most) {
+      Labels names;
+      for (Index i = first; i < std::min(first + most, batch.samples.rows); ++i) {
+        names.push_back(sample_name(batch, i, before));
+      }
+      const Columns columns = answered(model, {batch.samples.row(first).data(), std::ssize(names), batch.samples.cols}, names);
+      clear_progress();
+      out << (before + first == 0 ? columns.header + "\n" : "");
+      for (const std::string& row : columns.rows) {
+        out << row << '\n';
+      }
+    }
+    if (&out == &std::cout && !out) {
+      fail<FileError>("cannot write to standard output");
+    }
   }
 
   void run() {
     const Model model = query.load_model(Output::predictions);
     top = std::min(top, std::ssize(model.classes()));
-    if (!model.has_probabilities() && !model.classes().empty()) {
+    if (!model.has_probabilities() && !model.classes().empty() && !model.is_inspector()) {
       query.flags.say("this model is from release 0.1, which gave it no probabilities; train it "
                       "again for a confidence\n");
     }
@@ -106,14 +146,7 @@ struct Predict {
       query.flags.say(doubts_about(model, *reject));
     }
     write_output(query.output, [&](std::ostream& out) {
-      query.data.stream(query.flags, [&](const Dataset& batch, Index before) {
-        for (Index first = 0; first < batch.samples.rows;) {
-          first += write_rows(out, model, batch, before, first);
-        }
-        if (&out == &std::cout && !out) {
-          fail<FileError>("cannot write to standard output");
-        }
-      });
+      query.data.stream(query.flags, [&](const Dataset& batch, Index before) { write_batch(out, model, batch, before); });
     });
   }
 };

@@ -37,6 +37,34 @@ auto familiarity(const Model& model, const Samples& samples, const Context& cont
   return to_numpy(answer<familiarities>(model, samples, context));
 }
 
+auto winners(const Model& model, const Samples& samples, std::optional<double> reject,
+             const Context& context) {
+  const Answers found =
+      released(context, [&](const Context& c) { return answers(model, view(samples), reject, c); });
+  return std::pair(found.winners, found.familiarity);
+}
+
+auto mismatch(const Model& model, const Samples& samples, const std::vector<float>& familiarity,
+              std::optional<double> reject) {
+  return texts_of(mismatch_notes(model, view(samples), familiarity, reject));
+}
+
+auto ignored(const Model& model, const Samples& samples, const Context& context) {
+  return released(context, [&](const Context& c) { return model.ignored(view(samples), c); });
+}
+
+Model calibrate(const Model& model, const Samples& samples, const Labels& labels,
+                const Context& context) {
+  return released(context,
+                  [&](const Context& c) { return model.calibrate({view(samples), labels}, c); });
+}
+
+auto inspect(const Model& model, const Samples& samples, const Context& context) {
+  Inspection found =
+      released(context, [&](const Context& c) { return model.inspect(view(samples), c); });
+  return std::pair(to_numpy(std::move(found.errors)), found.grid.height);
+}
+
 Model enroll(const Model& model, const Samples& samples, const Labels& labels, const Labels& groups,
              const Labels& names, const Context& context) {
   return released(context, [&](const Context& c) {
@@ -184,7 +212,11 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def_prop_ro("notes", [](const Model& model) { return texts_of(notes_of(model)); })
       .def("probabilities", query<&Model::probabilities>)
       .def("transform", query<&Model::transform>)
-      .def("winners", answer<winners>)
+      .def("winners", winners)
+      .def("mismatch", mismatch)
+      .def("ignored", ignored)
+      .def("calibrate", calibrate)
+      .def("inspect", inspect)
       .def("familiarity", familiarity)
       .def("rejection_threshold", &Model::rejection_threshold)
       .def("doubts_about",
@@ -197,6 +229,7 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("enroll", enroll)
       .def("without", without)
       .def("array", learned_array, nb::rv_policy::reference_internal)
+      .def_prop_ro("alarm_threshold", alarm_threshold)
       .def_prop_ro("method", &Model::method)
       .def_prop_ro("settings", &Model::settings)
       .def_prop_ro("report", &Model::report)

@@ -12,7 +12,7 @@ from vicinal import _base, _core, _docstrings, _recognisers
 
 ROOT = Path(__file__).resolve().parent.parent
 ORIGIN = "`make reference` writes this page from the code."
-HEADERS = "model dataset read matrix context error option lclrd limits"
+HEADERS = "model dataset read matrix context error option lclrd inspect limits"
 
 
 def as_markdown(docstring: str) -> str:
@@ -57,11 +57,12 @@ def python_page() -> Iterator[str]:
         "Those that need labels": _base.Supervised,
         "`LCLRDClassifier` and `LLCClassifier`": _recognisers.Recogniser,
         "`LCLRDClassifier` alone": vicinal.LCLRDClassifier,
+        "`Inspector`": vicinal.Inspector,
     }.items():
         yield f"## {title}"
         yield from members(owner)
     yield "## Functions"
-    yield from (described(name, getattr(vicinal, name)) for name in ("load", "read"))
+    yield from (described(name, getattr(vicinal, name)) for name in ("load", "read", "suggest"))
 
 
 def option_table(options: list[_core.Option]) -> str:

@@ -32,6 +32,8 @@ struct EncoderInfo {
   std::array<float, 3> mean;
   std::array<float, 3> deviation;
   Index features = 0;
+  /// Unless it is 0, the features are those of a square of patches with so many along each side.
+  Index patches = 0;
 };
 
 /// Of spectra. What is not known is empty.

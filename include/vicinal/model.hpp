@@ -59,6 +59,16 @@ struct Mixtures {
   std::vector<float> unexplained;
 };
 
+struct Inspection {
+  /// For each sample, from 0 to 1. Higher is sounder, and below the `threshold` it is faulty.
+  std::vector<float> scores;
+  float threshold;
+  /// For each sample, the error at each place, in usual deviations.
+  Matrix errors;
+  /// Of those places. Unless the samples are pictures, it has one line.
+  ImageShape grid;
+};
+
 /// A fitted model. It never changes, so copies are cheap and any number of threads may use one.
 class VICINAL_EXPORT Model {
 public:
@@ -99,6 +109,17 @@ public:
   /// over.
   [[nodiscard]] Model enroll(const TrainingSet& data, const Context& context = {}) const;
   [[nodiscard]] Model without(const Labels& unwanted, const Context& context = {}) const;
+
+  /// The share of each sample's values that `repair` would replace.
+  [[nodiscard]] std::vector<float> ignored(MatrixView samples, const Context& context = {}) const;
+
+  /// A model whose probabilities and thresholds suit these labelled samples from the field. It does
+  /// not learn them. An inspector takes the good ones, which are all if there are no labels.
+  [[nodiscard]] Model calibrate(const TrainingSet& data, const Context& context = {}) const;
+
+  /// Whether its method is inspect.
+  [[nodiscard]] bool is_inspector() const;
+  [[nodiscard]] Inspection inspect(MatrixView samples, const Context& context = {}) const;
 
   /// For each sample, up to `count` training samples, the most similar first. It needs a
   /// recogniser, or a model of pictures or signals.

@@ -69,6 +69,8 @@ struct ReadOptions {
   std::string units = {};
   /// Give the samples that have no label an empty one, and do not refuse them.
   bool unlabelled = false;
+  /// Read pictures for the method inspect: in more detail, and by an encoder's patches.
+  bool inspection = false;
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.

@@ -16,6 +16,7 @@ from ._classifiers import (
 )
 from ._coders import KSVD, LRR, DKSVDClassifier, LCKSVDClassifier
 from ._embeddings import LE, LLE, Isomap
+from ._inspector import Inspector
 from ._projections import DLA, LDA, LDE, LFDA, LPP, LSDA, MFA, NPE, PCA, SLSDA, Fisherfaces, IsoP
 from ._reading import read
 from ._recognisers import LCLRDClassifier, LLCClassifier
@@ -46,6 +47,7 @@ __all__ = [
     "DPLClassifier",
     "FDDLClassifier",
     "Fisherfaces",
+    "Inspector",
     "IsoP",
     "Isomap",
     "KNNClassifier",

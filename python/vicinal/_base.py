@@ -58,7 +58,8 @@ def _warn_if_rounded_away(X: Any) -> None:
 
 
 def _may_predict(estimator: "Estimator") -> bool:
-    return not hasattr(estimator, "_model") or bool(estimator._model.classes)
+    has_classes = not hasattr(estimator, "_model") or bool(estimator._model.classes)
+    return has_classes and getattr(estimator, "_method", "") != "inspect"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -253,6 +254,25 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         shares = shares[:, np.argsort(classes)]
         return (shares, np.array(unexplained, np.float32)) if return_unexplained else shares
 
+    @available_if(_may_predict)
+    def calibrate(self: Self, X: Samples, y: ArrayLike) -> Self:
+        """Set the probabilities and the threshold from field samples, without learning them.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Samples as the model will meet them. About 60 are enough.
+        y : array-like of shape (n_samples,)
+            Their labels.
+
+        Returns
+        -------
+        self : object
+            The estimator, changed in place.
+        """
+        samples, texts = self._queries(X), _labels.as_text(column_or_1d(y))
+        return self._adopt(self._model.calibrate(samples, texts, self._context()), self.classes_)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which `vicinal.load` and the command read.
 
@@ -340,10 +360,21 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         state = vars(self).copy()
         return Fitted(state["_model"], state["_model_classes"])
 
-    def _winners(self, samples: Floats) -> NDArray[Any]:
+    def _winners(self, samples: Floats, reject: float | None = None) -> NDArray[Any]:
         model, classes = self._fitted()
-        labels: NDArray[Any] = classes[model.winners(samples, self._context())]
-        heeded(model.mixtures_among(samples, self._context()))
+        winners, familiarity = model.winners(samples, reject, self._context())
+        doubts = [] if reject is None else model.doubts_about(reject)
+        heeded(
+            doubts
+            + (
+                model.mismatch(samples, familiarity, reject)
+                or model.mixtures_among(samples, self._context())
+            )
+        )
+        if reject is not None:
+            unknown = "(unknown)" if "unknown" in model.classes else "unknown"
+            classes = np.array([*classes, unknown], None if classes.dtype.kind == "U" else object)
+        labels: NDArray[Any] = classes[winners]
         return labels
 
     def _settings(self) -> tuple[dict[str, str], dict[str, str]]:

@@ -62,6 +62,14 @@ EXAMPLE = """\
 >>> model.score(X[1::2], y[1::2]) > 0.8
 True"""
 
+INSPECTION = """\
+>>> from sklearn.datasets import load_wine
+>>> from vicinal import {name}
+>>> X, y = load_wine(return_X_y=True)
+>>> model = {name}().fit(X[y == 0])
+>>> set(model.predict(X[y == 2]).tolist())
+{{-1}}"""
+
 OPTIONS = {method.name: method.options for method in _core.methods()}
 
 
@@ -80,7 +88,9 @@ def complete(estimator: type, method: str, attributes: str) -> str:
     sections = {
         "Parameters": "\n".join([*map(_describe, OPTIONS[method]), PARAMETERS]),
         "Attributes": f"{inspect.cleandoc(attributes)}\n{ATTRIBUTES}".strip(),
-        "Examples": EXAMPLE.format(name=estimator.__name__),
+        "Examples": (INSPECTION if method == "inspect" else EXAMPLE).format(
+            name=estimator.__name__
+        ),
     }
     parts = (f"{title}\n{'-' * len(title)}\n{text}" for title, text in sections.items())
     return "\n\n".join([inspect.cleandoc(estimator.__doc__ or ""), *parts])

@@ -24,7 +24,9 @@ _UPDATES: weakref.WeakKeyDictionary["Recogniser", threading.Lock] = weakref.Weak
 
 
 class Recogniser(DictionaryClassifier):
-    def predict(self, X: Samples, *, missing: float | None = None) -> NDArray[Any]:
+    def predict(
+        self, X: Samples, *, missing: float | None = None, reject: float | None = None
+    ) -> NDArray[Any]:
         """Classify the samples.
 
         Parameters
@@ -33,13 +35,31 @@ class Recogniser(DictionaryClassifier):
             The samples.
         missing : float, default=None
             Fill in this value, and NaNs, from the model. Otherwise a NaN is an error.
+        reject : float, default=None
+            Answer "unknown" for strangers, at the cost of this share of known samples.
 
         Returns
         -------
         ndarray of shape (n_samples,)
             Their labels.
         """
-        return self._winners(self._filled(X, missing))
+        return self._winners(self._filled(X, missing), reject)
+
+    def ignored(self, X: Samples) -> Floats:
+        """Say how much of each sample is taken for damage.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The share of its values that `repair` replaces.
+        """
+        samples = self._queries(X)
+        return np.array(self._model.ignored(samples, self._context()), np.float32)
 
     def score_samples(self, X: Samples) -> Floats:
         """Say how much each sample is like a known class.

@@ -165,7 +165,7 @@ std::vector<Indices> RobustFit::shortlists(const std::vector<Problem>& problems,
   const Index available = std::max<Index>(atoms_.rows() - (excluded.empty() ? 0 : 1), 1);
   std::vector<Indices> found;
   for (Index i = 0; i < cosines.rows(); ++i) {
-    if (!excluded.empty()) {
+    if (!excluded.empty() && excluded[i] >= 0) {
       cosines(i, excluded[i]) = -INFINITY;
     }
     found.push_back(most_alike(cosines.row(i), std::min(model_.shortlist, available)));

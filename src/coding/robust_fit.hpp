@@ -61,7 +61,7 @@ public:
   /// Learns from each of some atoms, left out, how far sound samples stray at each place.
   RobustFit(Mat atoms, ErrorModel model);
 
-  /// NaNs count as errors. Sample i may not use the atom `excluded[i]`, if that is given.
+  /// NaNs count as errors. Sample i may not use the atom `excluded[i]`, unless that is -1.
   [[nodiscard]] Decomposition operator()(const Mat& samples, const Indices& excluded = {}) const;
 
 private:

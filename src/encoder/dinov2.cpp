@@ -180,7 +180,7 @@ Name gelu(OnnxGraph& g, const Name& x) {
 
 } // namespace
 
-std::string dinov2_graph(std::string_view safetensors, int side) {
+std::string dinov2_graph(std::string_view safetensors, int side, bool with_patches) {
   constexpr int layers = 12;
   OnnxGraph g(safetensors);
   Name x = first_tokens(g, "pixels", side / patch);
@@ -190,7 +190,7 @@ std::string dinov2_graph(std::string_view safetensors, int side) {
       x = g.op("Add", {x, g.op("Mul", {change, g.weight(concat(layer, scale, ".lambda1"))})});
     };
     const Name all = g.normalised(x, layer + "norm1");
-    const bool last = k + 1 == layers; // only the class token is wanted of it
+    const bool last = k + 1 == layers && !with_patches; // only the class token is wanted of it
     x = last ? g.tokens(x, 0, 1) : x;
     add(attended(g, last ? g.tokens(all, 0, 1) : all, all, layer + "attention."), "layer_scale1");
     add(g.linear(gelu(g, g.linear(g.normalised(x, layer + "norm2"), layer + "mlp.fc1")),

@@ -42,6 +42,24 @@ Row embedding_in(const Tensor& output, bool channels_last) {
   return Row::Map(output.values.data(), shape.size() == 3 && shape[2] > 1 ? shape[2] : size);
 }
 
+/// A row for each patch: a transformer's last tokens that make a square, or a square map's places.
+Mat patches_in(const Tensor& output, bool channels_last) {
+  const Indices& shape = output.shape;
+  const Index size = std::ssize(output.values);
+  if (shape.size() == 3 && shape[1] >= 4 && size > 0) {
+    const auto side = static_cast<Index>(std::sqrt(shape[1]));
+    return Mat::Map(output.values.data(), shape[1], shape[2]).bottomRows(side * side);
+  }
+  if (shape.size() != 4 || size == 0 || shape[2] < 2 || shape[2] != shape[channels_last ? 1 : 3]) {
+    fail("inspection needs an encoder that gives a square of patches, and this one's first output "
+         "has shape (",
+         listed(shape), ")");
+  }
+  const Index places = shape[2] * shape[2];
+  return channels_last ? Mat(Mat::Map(output.values.data(), places, size / places))
+                       : Mat(Mat::Map(output.values.data(), size / places, places).transpose());
+}
+
 /// The user's file, which must be the model's if there is one; or else the kept copy of that.
 fs::path onnx_file(const std::string& given, const EncoderInfo* recorded) {
   if (given.empty()) {
@@ -75,6 +93,7 @@ std::optional<PictureEncoder> PictureEncoder::open(const ReadOptions& options) {
   require_onnx_runtime();
 
   PictureEncoder encoder;
+  const bool by_patches = recorded != nullptr ? recorded->patches > 0 : options.inspection;
   const bool built_in = given.empty() ? recorded->sha256 == dinov2_sha256
                                       : given == dinov2_name || fs::is_directory(given);
   const fs::path file = built_in ? fs::path() : onnx_file(given, recorded);
@@ -85,9 +104,10 @@ std::optional<PictureEncoder> PictureEncoder::open(const ReadOptions& options) {
          " that this model was trained with, whose SHA-256 is ", recorded->sha256,
          "; give that file, or train again");
   }
-  encoder.network_ = open_onnx(
-      file,
-      built_in ? dinov2_graph(dinov2_weights(given == dinov2_name ? "" : given), usual_side) : "");
+  encoder.network_ =
+      open_onnx(file, built_in ? dinov2_graph(dinov2_weights(given == dinov2_name ? "" : given),
+                                              usual_side, by_patches)
+                               : "");
   encoder.channels_last_ =
       encoder.network_.input_shape.size() == 4 && encoder.network_.input_shape[3] == 3;
   if (recorded != nullptr) {
@@ -125,11 +145,20 @@ void PictureEncoder::settle_input(const ReadOptions& options) {
   if (std::ranges::min(info.deviation) <= 0) {
     fail<OptionError>(Hint{"encoder_std"}, " must be above 0");
   }
+  if (options.inspection) {
+    const Tensor blank{channels_last_ ? Indices{1, info.input.height, info.input.width, 3}
+                                      : Indices{1, 3, info.input.height, info.input.width},
+                       std::vector<float>(info.input.size())};
+    info.patches = std::lround(std::sqrt(patches_in(network_.run(blank), channels_last_).rows()));
+  }
   info.features = (*this)(Row::Constant(3, 128), {1, 1, 3}).size();
 }
 
 Row PictureEncoder::embedding_of(const Tensor& input) const {
   const auto run = [&] { return embedding_in(network_.run(input), channels_last_); };
+  if (info.patches > 0) {
+    return patches_in(network_.run(input), channels_last_).reshaped<Eigen::RowMajor>().transpose();
+  }
   if (!remembers_) {
     return run();
   }

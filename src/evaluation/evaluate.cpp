@@ -41,13 +41,20 @@ Run run_task(const Task& task, const std::string& method, const Choices& choices
       fit_with({viewed(task.train), task.train_labels, task.schema, task.train_groups}, method,
                choices, context);
   const auto fitted = Clock::now();
-  const Labels predicted = model.predict(viewed(task.test), context);
+  const auto [winners, familiarity] = answers(model, viewed(task.test), {}, context);
   const auto end = Clock::now();
 
   Run run{0, Seconds(fitted - start).count(), Seconds(end - fitted).count(), report};
+  for (const Note& note : mismatch_notes(model, viewed(task.test), familiarity)) {
+    run.report.notes.push_back(note.message.text());
+  }
+  const Labels predicted = take(model.classes(), winners);
   for (std::size_t i = 0; i < predicted.size(); ++i) {
-    auto& [right, all] = run.by_class[task.test_labels[i]];
-    right += comparable(predicted[i]) == comparable(task.test_labels[i]) ? 1 : 0;
+    const std::string& label = task.test_labels[i];
+    auto& [right, all] = run.by_class[label];
+    const bool is_right = model.is_inspector() ? means_good(label) == means_good(predicted[i])
+                                               : comparable(predicted[i]) == comparable(label);
+    right += is_right ? 1 : 0;
     ++all;
   }
   for (const auto& [name, counts] : run.by_class) {

@@ -37,8 +37,9 @@ PictureRows::PictureRows(Collector& collector, const ImageShape& shape)
       (options.expected ? options.expected->schema.image.has_value() : options.photographs);
   pixels_ = schema.image = has_pixels ? std::optional(shape) : std::nullopt;
   schema.encoder = encoder_ != nullptr ? std::optional(encoder_->info) : std::nullopt;
-  mends_ = schema.mended = options.expected ? options.expected->schema.mended
-                                            : options.photographs || encoder_ != nullptr;
+  mends_ = schema.mended =
+      options.expected ? options.expected->schema.mended
+                       : !options.inspection && (options.photographs || encoder_ != nullptr);
   features = (has_pixels ? shape.size() : 0) + (encoder_ != nullptr ? encoder_->info.features : 0);
 }
 

@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "ingest/picture_rows.hpp"
 #include "ingest/readers.hpp"
+#include "kinds/kinds.hpp"
 #include "selection/groups.hpp"
 #include "vicinal/limits.hpp"
 
@@ -34,14 +35,13 @@ std::vector<Picture> pages_of(const SampleFile& file, bool name_the_file) {
 }
 
 /// Of the middle shape and size, but no more pixels than recognition gains from.
-ImageShape sensible_size(std::vector<ImageShape> shapes) {
+ImageShape sensible_size(std::vector<ImageShape> shapes, Index most = sensible_pixels) {
   const auto middle = shapes.begin() + std::ssize(shapes) / 2;
   std::ranges::nth_element(shapes, middle, {}, aspect_of);
   const double aspect = aspect_of(*middle);
   std::ranges::nth_element(shapes, middle, {},
                            [](const ImageShape& shape) { return shape.height * shape.width; });
-  const auto pixels =
-      static_cast<double>(std::min(middle->height * middle->width, sensible_pixels));
+  const auto pixels = static_cast<double>(std::min(middle->height * middle->width, most));
   return {std::max(std::lround(std::sqrt(pixels / aspect)), 1L),
           std::max(std::lround(std::sqrt(pixels * aspect)), 1L)};
 }
@@ -105,8 +105,8 @@ private:
         seen_, [&](const ImageShape& other) { return same_size(shape, other); });
     const bool photographs =
         options_.photographs && std::ranges::any_of(seen_, [&](const ImageShape& own) {
-          return own.channels == 3 &&
-                 (encodes(options_) || own.height * own.width > 4 * sensible_pixels);
+          return own.channels == 3 && (encodes(options_) || options_.inspection ||
+                                       own.height * own.width > 4 * sensible_pixels);
         });
     const bool encoded = encodes(options_);
     const bool tells =
@@ -120,7 +120,8 @@ private:
     }
     if (!options_.resize && !options_.expected &&
         (mixed || photographs || encoded || shape.size() > limits::features)) {
-      const ImageShape size = sensible_size(seen_);
+      const ImageShape size =
+          sensible_size(seen_, options_.inspection ? inspected_pixels : sensible_pixels);
       shape = {size.height, size.width, shape.channels};
       schema_.resized = true;
       collector_.note(encoded ? Note::Type::detail : Note::Type::decision,

@@ -4,6 +4,9 @@
 
 namespace vicinal {
 
+/// About as many as inspection looks at.
+inline constexpr Index inspected_pixels = Index{96} * 96;
+
 /// What the option `shape` says that the samples are.
 struct InputKind {
   enum class Type { flat, picture, signal };

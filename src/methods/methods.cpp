@@ -14,7 +14,8 @@ const std::vector<Method>& all_methods() {
                                               {llc_method(), knn_method()},
                                               regression_methods(),
                                               dictionary_learners(),
-                                              ksvd_methods()}) {
+                                              ksvd_methods(),
+                                              {inspect_method()}}) {
       all.insert(all.end(), family.begin(), family.end());
     }
     return all;

@@ -9,17 +9,6 @@
 namespace vicinal {
 namespace {
 
-/// Python's True is 1 in an array, and TRUE in R and in spreadsheets.
-Labels spelled_as(const Schema& schema, Labels labels) {
-  static const std::map<std::string, std::string> truths{{"0", "False"},     {"false", "False"},
-                                                         {"FALSE", "False"}, {"1", "True"},
-                                                         {"true", "True"},   {"TRUE", "True"}};
-  for (std::string& label : labels) {
-    label = schema.label_type == "bool" && truths.contains(label) ? truths.at(label) : label;
-  }
-  return labels;
-}
-
 /// A file of format 1 keeps no samples, but its atoms are close to them.
 Model::Impl with_samples(Model::Impl model) {
   if (!model.support.state.has("samples")) {
@@ -137,6 +126,16 @@ Model revised(const Model::Impl& old, const Labels& names, const Examples& offer
 }
 
 } // namespace
+
+Labels spelled_as(const Schema& schema, Labels labels) {
+  static const std::map<std::string, std::string> truths{{"0", "False"},     {"false", "False"},
+                                                         {"FALSE", "False"}, {"1", "True"},
+                                                         {"true", "True"},   {"TRUE", "True"}};
+  for (std::string& label : labels) {
+    label = schema.label_type == "bool" && truths.contains(label) ? truths.at(label) : label;
+  }
+  return labels;
+}
 
 Model Model::enroll(const TrainingSet& data, const Context& context) const {
   const RunScope scope(context);

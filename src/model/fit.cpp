@@ -93,13 +93,20 @@ fit_view(const Method& method, Choices choices, const View& view, const Examples
           tuned};
 }
 
-void suggest_encoder(Model::Impl& model) {
+void doubt_accuracy(Model::Impl& model, const Classes& classes, double accuracy) {
   const InputKind& input = model.support.input;
-  if (model.schema.image && input.picture() && !model.schema.encoder &&
-      input.image.size() >= 1024 && model.report.validation_accuracy.value_or(1) < 0.8) {
+  const double chance =
+      static_cast<double>(classes.largest()) / static_cast<double>(classes.of.size());
+  const bool may_be_photographs =
+      model.schema.image && input.picture() && !model.schema.encoder && input.image.size() >= 1024;
+  if (may_be_photographs && accuracy < 0.8) {
     model.note(Note::Type::warning,
                "the held-out accuracy is low; if these are ordinary photographs, try ",
                Hint{"encoder", "dinov2-small"});
+  } else if (accuracy < chance + 0.2 * (1 - chance) && chance < 0.8) {
+    model.note(Note::Type::warning, "the held-out accuracy, ", std::lround(100 * accuracy),
+               " %, is near chance, ", std::lround(100 * chance),
+               " %; check the labels, and whether the samples show their classes");
   }
 }
 
@@ -188,7 +195,9 @@ void fit_pipeline(Model::Impl& model, const Examples& given, const Method& metho
     value = pipeline.values().settings.at(key);
   }
   describe_views(pipeline, model.report);
-  suggest_encoder(model);
+  if (const auto accuracy = model.report.validation_accuracy) {
+    doubt_accuracy(model, examples.classes, *accuracy);
+  }
 }
 
 void read_for_fit(ReadOptions& options, const std::string& method, const Settings& settings) {
@@ -197,6 +206,7 @@ void read_for_fit(ReadOptions& options, const std::string& method, const Setting
   const std::string shape =
       to_string(find_method(method).resolve_defaults({{}, settings}, any_pictures).at("shape"));
   options.shape = parse_image_shape(shape);
+  options.inspection = method == "inspect";
   options.photographs = shape == "auto" || options.shape;
 }
 
@@ -258,7 +268,10 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
   Examples examples{.samples = mapped(falls_short ? viewed(whole) : data.samples),
                     .classes = classes_with_pool(data, model.classes),
                     .names = names_of(data)};
-  check_classes(model, data, found);
+  const bool inspects = method == "inspect";
+  if (!inspects) {
+    check_classes(model, data, found);
+  }
   try {
     Indices labelled = all_indices(data.samples.rows);
     std::erase_if(labelled, [&](Index i) {
@@ -279,7 +292,8 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
     if (found.is_recogniser) {
       model.index.enter(examples, false);
     }
-    fit_with_pool(model, examples, found, choices, true);
+    inspects ? fit_inspector(model, data, found, choices)
+             : fit_with_pool(model, examples, found, choices, true);
     model.tuned_on = model.report.given + model.report.inferred;
     const Model fitted = finished(std::move(model));
     return {fitted, fitted.report()};

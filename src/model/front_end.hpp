@@ -24,8 +24,26 @@ const std::vector<Note>& notes_of(const Model& model);
 /// What to say if the threshold for that rate may reject markedly more.
 std::vector<Note> doubts_about(const Model& model, double false_rejection_rate);
 
+/// What to say if the samples are plainly unlike the training data. A `familiarity` that is not
+/// known is NaN.
+std::vector<Note> mismatch_notes(const Model& model, MatrixView samples,
+                                 const std::vector<float>& familiarity,
+                                 std::optional<double> reject = {});
+
+/// Whether an inspector takes that label for "good".
+bool means_good(const std::string& label);
+/// The score below which it answers "faulty".
+float alarm_threshold(const Model& model);
+
+struct Answers {
+  /// -1 for a sample that is rejected.
+  Indices winners;
+  std::vector<float> familiarity;
+};
+
 // These two hold no more than a batch's scores, however many the classes.
-Indices winners(const Model& model, MatrixView samples, const Context& context);
+Answers answers(const Model& model, MatrixView samples, std::optional<double> reject,
+                const Context& context);
 Matrix familiarities(const Model& model, MatrixView samples, const Context& context);
 
 /// A warning, if some spectra are explained much better by several classes than by one.

@@ -5,7 +5,8 @@ namespace vicinal {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SolverReport, name, converged, iterations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EncoderInfo, name, sha256, input, mean, deviation, features)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EncoderInfo, name, sha256, input, mean, deviation, features,
+                                   patches)
 
 Json settings_to_json(const Settings& settings) {
   Json json = Json::object();

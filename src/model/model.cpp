@@ -48,31 +48,38 @@ const Pipeline& pipeline_of(const Model& model) { return Model::Impl::of(model).
 
 const InputKind& input_of(const Model& model) { return Model::Impl::of(model).support.input; }
 
-Indices winners(const Model& model, MatrixView samples, const Context& context) {
+Answers answers(const Model& model, MatrixView samples, std::optional<double> reject,
+                const Context& context) {
   const RunScope scope(context);
   const Model::Impl& impl = Model::Impl::of(model);
   require_classes(impl);
   const Indices rows = impl.query_rows(samples);
-  Indices found(rows.size());
+  const float threshold = reject ? model.rejection_threshold(*reject) : 0;
+  Answers found{Indices(rows.size()), std::vector<float>(rows.size(), NAN)};
   for_batches(mapped(samples), rows, [&](Index first, const Mat& batch) {
-    const Mat scores = impl.calibration.with_offsets(impl.pipeline.scores(batch));
+    // Where familiarity costs a pass of its own, one batch shows enough of it.
+    const bool assesses = model.is_recogniser() && (reject || first == 0 || impl.pipeline.fuses());
+    const Prediction own = assesses ? impl.pipeline.assess(batch) : Prediction{};
+    const Mat scores = assesses ? impl.calibration.with_offsets(own.scores) : impl.scores(batch);
+    if (assesses) {
+      Row::Map(&found.familiarity[first], batch.rows()) = impl.calibration.familiarity(own);
+    }
     for (Index i = 0; i < scores.rows(); ++i) {
-      found[first + i] = argmax(scores, i);
+      found.winners[first + i] = found.familiarity[first + i] < threshold ? -1 : argmax(scores, i);
     }
   });
   return found;
 }
 
 Labels Model::predict(MatrixView samples, const Context& context) const {
-  return take(classes(), winners(*this, samples, context));
+  return take(classes(), answers(*this, samples, {}, context).winners);
 }
 
 Matrix Model::scores(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   require_classes(*impl_);
-  return map_batches(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {
-    return impl_->calibration.with_offsets(impl_->pipeline.scores(batch));
-  });
+  return map_batches(mapped(samples), impl_->query_rows(samples),
+                     [&](const Mat& batch) { return impl_->scores(batch); });
 }
 
 bool Model::has_probabilities() const { return impl_->calibration.inverse_temperature.size() > 0; }
@@ -81,15 +88,19 @@ Matrix Model::probabilities(MatrixView samples, const Context& context) const {
   require_classes(*impl_);
   if (!has_probabilities()) {
     fail("this model of ", method(),
-         " is from release 0.1, which gave it no probabilities; train it again");
+         is_inspector() ? " gives scores, and no probabilities"
+                        : " is from release 0.1, which gave it no probabilities; train it again");
   }
   const RunScope scope(context);
   return map_batches(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {
-    return impl_->calibration.probabilities(impl_->pipeline.scores(batch));
+    return impl_->calibration.probabilities(impl_->pipeline.assess(batch));
   });
 }
 
 Matrix Model::transform(MatrixView samples, const Context& context) const {
+  if (is_inspector()) {
+    return inspect(samples, context).errors;
+  }
   const RunScope scope(context);
   const Pipeline& pipeline = impl_->pipeline;
   return map_batches(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {

@@ -27,7 +27,10 @@ bool is_plausible(const ImageShape& size) {
 bool is_plausible(const Schema& schema, Index features) {
   const auto& encoder = schema.encoder;
   return is_plausible(features) && (!schema.image || is_plausible(*schema.image)) &&
-         (!encoder || (is_plausible(encoder->input) && is_plausible(encoder->features))) &&
+         (!encoder || (is_plausible(encoder->input) && is_plausible(encoder->features) &&
+                       (encoder->patches == 0 ||
+                        (is_plausible(encoder->patches) &&
+                         encoder->features % (encoder->patches * encoder->patches) == 0)))) &&
          schema.describes(features);
 }
 
@@ -102,7 +105,14 @@ Model::Impl restore(const Json& description, State state) {
            report.inferred)) {
     malformed();
   }
-  if (classes > 0 && !model.support.state.arrays().empty()) {
+  const bool inspects = method.info.name == "inspect";
+  if (inspects &&
+      (classes != 2 || model.calibration.familiarities.size() == 0 ||
+       model.support.state.get("samples", State::some, model.support.input.working_features())
+               .rows() < 3)) {
+    malformed();
+  }
+  if (classes > 0 && !inspects && !model.support.state.arrays().empty()) {
     std::ignore = model.support.examples(classes);
   }
 
@@ -112,7 +122,8 @@ Model::Impl restore(const Json& description, State state) {
   description.at("gate").at("coefficients").get_to(pipeline.gate.coefficients);
   description.at("gate").at("log_penalties").get_to(pipeline.gate.log_penalties);
   pipeline.gate.coefficients.merge(default_gate(model.support.input).coefficients);
-  for (const View& view : pipeline.kind->views()) {
+  for (const View& view :
+       inspects ? std::vector<View>{{"values", features}} : pipeline.kind->views()) {
     if (const Json& views = description.at("views"); !view.describe || views.contains(view.name)) {
       const Json& stored = views.at(view.name);
       pipeline.models.push_back(restore_view(view, stored, method,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/lazy.hpp"
+#include "inspection/inspector.hpp"
 #include "library/hit_list.hpp"
 #include "library/unmixing.hpp"
 #include "model/front_end.hpp"
@@ -31,6 +32,7 @@ struct __attribute__((visibility("hidden"))) Model::Impl {
   State arrays;
   Lazy<HitList> hit_list;
   Lazy<Unmixer> unmixer;
+  Lazy<Inspector> inspector;
 
   template <class... Parts> void note(Note::Type type, const Parts&... parts) {
     notes.push_back({type, Message(parts...)});
@@ -40,6 +42,11 @@ struct __attribute__((visibility("hidden"))) Model::Impl {
   static const Impl& of(const Model& model) { return *model.impl_; }
   /// All rows, once they are found fit for this model.
   [[nodiscard]] Indices query_rows(MatrixView samples) const;
+  [[nodiscard]] bool is_inspector() const {
+    return pipeline.values().method->info.name == "inspect";
+  }
+  /// Of a batch, with the class weights' offsets.
+  [[nodiscard]] Mat scores(const Mat& batch) const;
   /// Throws unless the model is a recogniser.
   void require_recogniser() const { std::ignore = pipeline.values().recogniser(); }
   [[nodiscard]] Repairer repairer() const { return {pipeline, calibration.value_range}; }
@@ -63,6 +70,14 @@ Classes classes_with_pool(const TrainingSet& data, Labels& names);
 /// Throws unless its parts agree, and are within the limits.
 void check_training_set(const TrainingSet& data);
 
+/// The same for the method inspect.
+void fit_inspector(Model::Impl& model, const TrainingSet& data, const Method& method,
+                   const Choices& choices);
+/// Those that are labelled so, or else all. Throws if they are too few.
+Mat good_samples(Model::Impl& model, const TrainingSet& data);
+/// Sets an inspector's threshold from them.
+void set_alarms(Model::Impl& model, const Mat& good);
+
 /// Weighs the views, and sets the calibration from held-out training samples. Returns the accuracy
 /// on those. Tuning may have found the temperature of a lone view already. `sizes` are the
 /// classes' in all the training data.
@@ -74,6 +89,9 @@ Gate default_gate(const InputKind& input);
 
 /// What a hit list calls these samples, which come after so many others.
 Labels names_of(const TrainingSet& data, Index before = 0);
+
+/// Python's True is 1 in an array, and TRUE in R and in spreadsheets.
+Labels spelled_as(const Schema& schema, Labels labels);
 
 /// Joins the duplicates' groups, and notes it.
 void group_duplicates(Model::Impl& model, Examples& examples);

@@ -20,7 +20,7 @@ Assessment Model::assess(MatrixView samples, const Context& context) const {
   for_batches(mapped(samples), rows, [&](Index first, const Mat& batch) {
     const Prediction own = impl_->pipeline.assess(batch);
     mapped(found.probabilities).middleRows(first, batch.rows()) =
-        impl_->calibration.probabilities(own.scores);
+        impl_->calibration.probabilities(own);
     Row::Map(&found.familiarity[first], batch.rows()) = impl_->calibration.familiarity(own);
   });
   return found;
@@ -45,10 +45,7 @@ float Model::rejection_threshold(double false_rejection_rate) const {
     fail("a threshold needs a sample that can be held out; enrol another sample of some class, or "
          "a third class");
   }
-  const Row& held_out = impl_->calibration.familiarities;
-  const auto below = static_cast<Index>(
-      std::lround(false_rejection_rate * static_cast<double>(held_out.cols() + 1)));
-  return held_out(0, std::clamp<Index>(below, 1, held_out.cols()) - 1);
+  return impl_->calibration.threshold(false_rejection_rate);
 }
 
 double Model::least_rejection_rate() const {
@@ -75,6 +72,21 @@ Matrix Model::repair(MatrixView samples, const Context& context) const {
   const Repairer repairer = impl_->repairer();
   return map_batches(mapped(samples), impl_->query_rows(samples),
                      [&](const Mat& batch) { return repairer.repaired(batch); });
+}
+
+std::vector<float> Model::ignored(MatrixView samples, const Context& context) const {
+  const RunScope scope(context);
+  const Repairer repairer = impl_->repairer();
+  const Index values = n_features() - impl_->support.input.embedding;
+  return map_batches(mapped(samples), impl_->query_rows(samples),
+                     [&](const Mat& batch) {
+                       return Mat((repairer.repaired(batch).array() != batch.array())
+                                      .leftCols(values)
+                                      .cast<float>()
+                                      .rowwise()
+                                      .mean());
+                     })
+      .values;
 }
 
 Matrix Model::fill_missing(MatrixView samples, const Context& context) const {

@@ -23,6 +23,9 @@ void upgrade(Json& description, State& state, int format) {
       description["gate"]["log_penalties"][corrections[k]] = penalties[k];
     }
     description["names"] = Json::array();
+    if (description.at("schema").contains("encoder")) {
+      description["schema"]["encoder"]["patches"] = 0;
+    }
     description.at("report").update(
         {{"given", state.has("ledger") ? state.get("ledger").rows() : 0}, {"inferred", 0}});
     Units units;

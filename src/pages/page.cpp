@@ -26,7 +26,7 @@ std::string html_page(std::string_view body, std::string_view script, const Json
 }
 
 std::string html_suggestions(const Dataset& data, const Indices& rows, const Labels& names) {
-  const Thumbnails thumbnails(data, data.schema.image);
+  const Thumbnails thumbnails(data, data.schema.image, 128);
   Json samples = Json::array();
   for (Index k = 0; const Index row : rows) {
     samples.push_back({names[k++], thumbnails.sample(mapped(MatrixView(data.samples)).row(row))});

@@ -256,6 +256,9 @@ bool is_report(std::string_view start) {
 
 std::string html_report(const Model& model, const Dataset& data, const std::string& title,
                         const Context& context) {
+  if (model.is_inspector()) {
+    return html_inspection(model, data, title, context);
+  }
   const RunScope scope(context);
   Json figures = Report(model, data, context).gather();
   figures["title"] = title;

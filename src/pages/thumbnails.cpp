@@ -6,7 +6,7 @@
 
 namespace vicinal {
 
-Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known) {
+Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known, Index side) {
   const auto samples =
       mapped(MatrixView(data.samples)).leftCols(known ? known->size() : data.samples.cols);
   const ValueRange range = value_range(data);
@@ -17,7 +17,7 @@ Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known) {
                            : picture_shape(data.schema, samples);
   const bool is_picture = picture && (picture->channels == 1 || picture->channels == 3);
   from_ = is_picture ? *picture : ImageShape{1, samples.cols()};
-  const Index shrink = 1 + (std::max(from_.height, from_.width) - 1) / (is_picture ? 64 : 800);
+  const Index shrink = 1 + (std::max(from_.height, from_.width) - 1) / (is_picture ? side : 800);
   to_ = {std::max<Index>(from_.height / shrink, 1), std::max<Index>(from_.width / shrink, 1),
          from_.channels};
   if (!is_picture && DataStats{.features = samples.cols()}.is_table() &&
@@ -44,10 +44,13 @@ std::string Thumbnails::atom(const Row& values, bool has_scale) const {
 }
 
 std::string Thumbnails::encoded(const Row& shares) const {
-  constexpr std::string_view digits = "0123456789abcdef";
+  return hexadecimal(conform(Picture::of(shares.data(), from_), to_));
+}
 
+std::string hexadecimal(const Row& shares) {
+  constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
-  for (const float share : conform(Picture::of(shares.data(), from_), to_)) {
+  for (const float share : shares) {
     const long byte = share > 0 ? std::lround(255 * std::min(share, 1.0F)) : 0;
     text.append({digits[byte / 16], digits[byte % 16]});
   }

@@ -5,11 +5,14 @@
 
 namespace vicinal {
 
+/// A byte for each share from 0 to 1.
+std::string hexadecimal(const Row& shares);
+
 /// Turns samples into small pictures or curves, a byte for each value, written in hexadecimal.
 class Thumbnails {
 public:
-  /// `known` is the pictures' shape as the model has it.
-  Thumbnails(const Dataset& data, std::optional<ImageShape> known);
+  /// `known` is the pictures' shape as the model has it. They are shrunk to that `side`.
+  Thumbnails(const Dataset& data, std::optional<ImageShape> known, Index side = 64);
 
   [[nodiscard]] std::string sample(const Row& values) const {
     return encoded((values.head(low_.size()) - low_).cwiseQuotient(span()));

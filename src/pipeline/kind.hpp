@@ -84,7 +84,7 @@ public:
   [[nodiscard]] virtual Mat conformed(const Mat& samples) const { return samples; }
   /// Sound samples stay as they are.
   virtual void mend(Hypothesis& /*hypothesis*/) const {}
-  /// Moved into place, where that costs much less than the corrections do.
+  /// Moved into place, with no other correction.
   [[nodiscard]] virtual Hypothesis registered(const Hypothesis& first) const { return first; }
   /// In turn, for the samples that are still unexplained.
   [[nodiscard]] virtual std::vector<Correction> corrections(Step /*skipped*/) const { return {}; }

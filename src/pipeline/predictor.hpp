@@ -12,6 +12,12 @@ struct Prediction {
   Row familiarity;
   /// The share of each sample's length that its code leaves unexplained.
   Row residual;
+
+  void set_rows(Index first, const Prediction& part) {
+    scores.middleRows(first, part.scores.rows()) = part.scores;
+    familiarity.segment(first, part.scores.rows()) = part.familiarity;
+    residual.segment(first, part.scores.rows()) = part.residual;
+  }
 };
 
 class Recogniser;

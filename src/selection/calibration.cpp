@@ -83,6 +83,11 @@ void Calibration::balance(const Mat& scores, const Indices& truth, const Row& si
   inverse_temperature.setConstant(1, calibrated_inverse_temperature(with_offsets(even), answers));
 }
 
+float Calibration::threshold(double rate) const {
+  const auto below = std::lround(rate * static_cast<double>(familiarities.size() + 1));
+  return familiarities[std::clamp<Index>(below, 1, familiarities.size()) - 1];
+}
+
 Mat Calibration::with_offsets(Mat scores) const {
   if (offsets.size() > 0) {
     scores.rowwise() += offsets;
@@ -90,12 +95,17 @@ Mat Calibration::with_offsets(Mat scores) const {
   return scores;
 }
 
-Mat Calibration::probabilities(const Mat& scores) const {
+Mat Calibration::probabilities(const Prediction& prediction) const {
   // A wrong label is any of the others. Short of chance, that leaves the classes in order.
-  const auto classes = static_cast<float>(scores.cols());
-  const float even = std::min(label_noise.sum() * classes / std::max(classes - 1, 1.0F), 0.9F);
-  return (1 - even) * softmax(with_offsets(scores), inverse_temperature[0]).array() +
-         even / classes;
+  const auto classes = static_cast<float>(prediction.scores.cols());
+  const float noise = std::min(label_noise.sum() * classes / std::max(classes - 1, 1.0F), 0.9F);
+  Eigen::ArrayXf trust = Eigen::ArrayXf::Constant(prediction.scores.rows(), 1 - noise);
+  if (familiarities.size() > 0) {
+    const float far = K("FAR", 0.5F) * threshold(0.05) + 1e-20F;
+    trust *= (0.5F + familiarity(prediction).transpose().array() / far / 2).min(1.0F);
+  }
+  const Mat shares = softmax(with_offsets(prediction.scores), inverse_temperature[0]);
+  return (shares.array().colwise() * trust).colwise() + (1 - trust) / classes;
 }
 
 Row Calibration::familiarity(const Prediction& prediction) const {

@@ -32,8 +32,11 @@ struct Calibration {
   /// Sets the offsets at which classes of those `sizes` count alike, and the temperature.
   void balance(const Mat& scores, const Indices& truth, const Row& sizes);
 
+  /// The familiarity that this share of known samples falls below, as near as they can tell.
+  [[nodiscard]] float threshold(double rate) const;
   [[nodiscard]] Mat with_offsets(Mat scores) const;
-  [[nodiscard]] Mat probabilities(const Mat& scores) const;
+  /// Of what is far less familiar than any known sample, they say little.
+  [[nodiscard]] Mat probabilities(const Prediction& prediction) const;
   /// The method's, lowered where the residual is far past the usual. A discriminant space drops the
   /// very directions in which something unrelated differs, and the residual does not.
   [[nodiscard]] Row familiarity(const Prediction& prediction) const;

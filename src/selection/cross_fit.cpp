@@ -68,10 +68,7 @@ Prediction CrossFit::predictions(std::optional<Index> view, bool augmented) cons
           augmented ? examples_.augmented(model.view) : examples_.of(model.view).samples,
           take(rows, places)));
     };
-    const Prediction own = view ? by_view(fitted.models[*view]) : fitted.assess(batch);
-    all.scores.middleRows(places[0], batch.rows()) = own.scores;
-    all.familiarity.segment(places[0], batch.rows()) = own.familiarity;
-    all.residual.segment(places[0], batch.rows()) = own.residual;
+    all.set_rows(places[0], view ? by_view(fitted.models[*view]) : fitted.assess(batch));
   });
   return all;
 }

@@ -93,10 +93,14 @@ public:
     hypothesis.repaired = hypothesis.samples;
   }
 
+  [[nodiscard]] Hypothesis registered(const Hypothesis& first) const override {
+    return moved(first).front();
+  }
+
   [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override {
     std::vector<Correction> all;
     for (const auto& [step, trigger, correct] :
-         {std::tuple(Step::registering, 1.0F, &PictureKind::registered),
+         {std::tuple(Step::registering, 1.0F, &PictureKind::moved),
           {Step::uncovering, 1.2F, &PictureKind::uncovered},
           {Step::mending, 1.3F, &PictureKind::restored}}) {
       if (step != skipped) {
@@ -199,7 +203,7 @@ private:
     sample = (in_each_channel(visible).array() > 0).select(sample, NAN);
   }
 
-  [[nodiscard]] std::vector<Hypothesis> registered(Hypothesis hypothesis) const {
+  [[nodiscard]] std::vector<Hypothesis> moved(Hypothesis hypothesis) const {
     hypothesis.step = Step::registering;
     const auto [poses, gains] = registrar_.find(planes_of(hypothesis.smooth, shape_, black_));
     hypothesis.poses = poses;

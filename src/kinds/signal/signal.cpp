@@ -124,8 +124,9 @@ private:
   [[nodiscard]] std::vector<Hypothesis> corrected(const Hypothesis& first, Step skipped) const {
     const Row none = Row::Zero(first.noise.size());
     Row shifts;
- Row gains;
- std::tie(shifts, gains) = skipped == Step::registering ? std::pair(none, none) : find_shifts_(first.smooth);
+    Row gains;
+    std::tie(shifts, gains) =
+        skipped == Step::registering ? std::pair(none, none) : find_shifts_(first.smooth);
     const Features of_shifts{{"distance", (shifts.array().abs() + 1).log()}, {"gain", gains}};
     const Row steps = shifts.array().round();
     const Mat moved = shifted_rows(first.samples, steps);
@@ -147,7 +148,7 @@ private:
       if (step != Step::registering) {
         hypothesis.repaired = shifted_back(first.samples, mended, steps);
         hypothesis.features.insert(of_errors.begin(), of_errors.end());
-}
+      }
       denoise(hypothesis);
     };
     propose(Step::registering, shifted_rows(first.samples, shifts));

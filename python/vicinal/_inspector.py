@@ -1,0 +1,99 @@
+"""Good or faulty, from good samples alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import OutlierMixin
+
+from . import _core
+from ._base import Estimator, Floats, Samples
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Inspector(OutlierMixin, Estimator):
+    """Tells faulty samples from good ones, and where the fault is, from good samples alone.
+
+    What the good samples cannot explain is error. Each place's is measured against what they show
+    there themselves, and a sample is as sound as its worst few places.
+    """
+
+    _method = "inspect"
+    _attributes_doc = """
+    offset_ : float
+        The threshold on `score_samples`.
+    """
+
+    false_alarms: float | None = None
+
+    def fit(self, X: Samples, y: object = None, groups: object = None) -> "Inspector":
+        """Learn from good samples.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            At least 3, in any form that other estimators take. Of a data set that has the label
+            "good", only those count.
+        y, groups : ignored
+            They are here by scikit-learn's convention.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        return super().fit(X)
+
+    def calibrate(self, X: Samples, y: ArrayLike | None = None) -> "Inspector":
+        """Set the threshold from good samples of the field, without learning them.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+        y : array-like of shape (n_samples,), default=None
+            If it is given, only the samples with 1 or "good" count.
+
+        Returns
+        -------
+        self : object
+            The estimator, changed in place.
+        """
+        labels = [] if y is None else ["good" if one == 1 else str(one) for one in np.ravel(y)]
+        samples = self._queries(X)
+        return self._adopt(self._model.calibrate(samples, labels, self._context()), self.classes_)
+
+    def score_samples(self, X: Samples) -> Floats:
+        """Say how sound each sample is, from 0 to 1. Below ``offset_`` it is faulty."""
+        samples = self._queries(X)
+        return self._model.scores(samples, self._context())[:, 0].copy()
+
+    def decision_function(self, X: Samples) -> Floats:
+        """Give `score_samples` less ``offset_``, which is negative for a faulty sample."""
+        return self.score_samples(X) - np.float32(self.offset_)
+
+    def predict(self, X: Samples) -> NDArray[np.intp]:
+        """Give 1 for each good sample, and -1 for each faulty one."""
+        return np.where(self.decision_function(X) < 0, -1, 1)
+
+    def errors(self, X: Samples) -> Floats:
+        """Give a map of each sample's errors, in usual deviations.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, height, width) or (n_samples, n_features)
+            For pictures, it may be coarser than they are.
+        """
+        samples = self._queries(X)
+        maps, height = self._model.inspect(samples, self._context())
+        return maps.reshape(len(maps), height, -1) if height > 1 else maps
+
+    def _adopt(self, model: _core.Model, labels: NDArray[Any]) -> "Inspector":
+        self.offset_ = model.alarm_threshold
+        return super()._adopt(model, np.array(model.classes))
