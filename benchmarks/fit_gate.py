@@ -36,6 +36,11 @@ DAMAGE = {
         *["shift:6+drift:0.1+smear:0.002", "elsewhere", "elsewhere", "elsewhere", "elsewhere"],
     ],
 }
+# Which view of a signal suits which fault differs from set to set, but for noise.
+UNNAMED = {
+    "picture": [],
+    "signal": ["values", "curvature", "slopes", "peaks", "bands", "texture", "standardised"],
+}
 PICTURES = {
     "yaleb/YaleB_32x32.mat": (4, 15),
     "orl/ORL_32x32.mat": (2, 4),
@@ -119,10 +124,11 @@ def gather(kind: str) -> list[list[Cases]]:
     return found
 
 
-def fit(found: list[list[Cases]], ridge: float = 3) -> dict[str, float]:
+def fit(found: list[list[Cases]], unnamed: list[str], ridge: float = 3) -> dict[str, float]:
     """Each task has a temperature of its own, as each model has."""
     flat = [(task, cases) for task, own in enumerate(found) for cases in own]
     names = sorted({name for _, cases in flat for name in cases.features})
+    names = [name for name in names if "noise" in name or not any(v in name for v in unnamed)]
     slots = max(cases.scores.shape[1] for _, cases in flat)
 
     def joined(parts: list[Array], filler: float = 0) -> Array:
@@ -164,6 +170,6 @@ def fit(found: list[list[Cases]], ridge: float = 3) -> dict[str, float]:
 
 if __name__ == "__main__":
     gates = json.loads(GATES.read_text())
-    gates[sys.argv[1]] = fit(gather(sys.argv[1]))
+    gates[sys.argv[1]] = fit(gather(sys.argv[1]), UNNAMED[sys.argv[1]])
     GATES.write_text(json.dumps(gates, indent=2) + "\n")
     print(gates[sys.argv[1]])

@@ -19,7 +19,8 @@ std::string suffix(Index rank) { return rank > 0 ? fmt::format("_{}", rank + 1) 
 void add_verdicts(Columns& columns, const Inspection& found) {
   columns.header += ",label,score";
   for (Index i = 0; const float score : found.scores) {
-    columns.rows[i++] += fmt::format(",{},{:.4f}", score < found.threshold ? "faulty" : "good", score);
+    columns.rows[i++] +=
+        fmt::format(",{},{:.4f}", score < found.threshold ? "faulty" : "good", score);
   }
 }
 
@@ -61,26 +62,34 @@ struct Predict {
         .add_option("--reject", reject,
                     "Answer 'unknown' for strangers, at the cost of this share of known samples")
         ->type_name("RATE");
-    command.add_flag("--ignored", ignored, "Also give the share of each sample that is taken for damage");
+    command.add_flag("--ignored", ignored,
+                     "Also give the share of each sample that is taken for damage");
   }
 
   /// Returns the samples' familiarity, if the model knows it.
   std::vector<float> add_labels(Columns& columns, const Model& model, MatrixView samples) const {
     const Context context = query.flags.context();
     const bool is_calibrated = model.has_probabilities();
-    Assessment found = model.is_recogniser() ? model.assess(samples, context)
-                       : Assessment{is_calibrated ? model.probabilities(samples, context) : model.scores(samples, context), {}};
+    Assessment found = model.is_recogniser()
+                           ? model.assess(samples, context)
+                           : Assessment{is_calibrated ? model.probabilities(samples, context)
+                                                      : model.scores(samples, context),
+                                        {}};
     const float threshold = reject ? model.rejection_threshold(*reject) : 0;
-    const char* unknown = std::ranges::count(model.classes(), "unknown") > 0 ? "(unknown)" : "unknown";
+    const char* unknown =
+        std::ranges::count(model.classes(), "unknown") > 0 ? "(unknown)" : "unknown";
     for (Index rank = 0; rank < top; ++rank) {
-      columns.header += ",label" + suffix(rank) + (is_calibrated ? ",confidence" + suffix(rank) : "");
+      columns.header +=
+          ",label" + suffix(rank) + (is_calibrated ? ",confidence" + suffix(rank) : "");
     }
     for (Index i = 0; i < samples.rows; ++i) {
       const Indices order = most_alike(mapped(found.probabilities).row(i), top);
       for (const Index c : order) {
-        columns.rows[i] += reject && c == order.front() && found.familiarity[i] < threshold
+        columns.rows[i] +=
+            reject && c == order.front() && found.familiarity[i] < threshold
                 ? concat(",", unknown, ",")
-                : "," + csv_cell(model.classes()[c]) + (is_calibrated ? fmt::format(",{:.4f}", found.probabilities(i, c)) : "");
+                : "," + csv_cell(model.classes()[c]) +
+                      (is_calibrated ? fmt::format(",{:.4f}", found.probabilities(i, c)) : "");
       }
     }
     if (reject) {
@@ -91,7 +100,8 @@ struct Predict {
 
   Columns answered(const Model& model, MatrixView given, const Labels& names) {
     const Context context = query.flags.context();
-    const Matrix filled = query.data.options.missing ? model.fill_missing(given, context) : Matrix{};
+    const Matrix filled =
+        query.data.options.missing ? model.fill_missing(given, context) : Matrix{};
     const MatrixView samples = filled.rows > 0 ? MatrixView(filled) : given;
     Columns columns;
     std::ranges::transform(names, std::back_inserter(columns.rows), csv_cell);
@@ -122,7 +132,8 @@ struct Predict {
       for (Index i = first; i < std::min(first + most, batch.samples.rows); ++i) {
         names.push_back(sample_name(batch, i, before));
       }
-      const Columns columns = answered(model, {batch.samples.row(first).data(), std::ssize(names), batch.samples.cols}, names);
+      const Columns columns = answered(
+          model, {batch.samples.row(first).data(), std::ssize(names), batch.samples.cols}, names);
       clear_progress();
       out << (before + first == 0 ? columns.header + "\n" : "");
       for (const std::string& row : columns.rows) {
@@ -146,7 +157,9 @@ struct Predict {
       query.flags.say(doubts_about(model, *reject));
     }
     write_output(query.output, [&](std::ostream& out) {
-      query.data.stream(query.flags, [&](const Dataset& batch, Index before) { write_batch(out, model, batch, before); });
+      query.data.stream(query.flags, [&](const Dataset& batch, Index before) {
+        write_batch(out, model, batch, before);
+      });
     });
   }
 };

@@ -64,14 +64,14 @@ class Inspector(OutlierMixin, Estimator):
         samples = self._queries(X)
         return self._adopt(self._model.calibrate(samples, labels, self._context()), self.classes_)
 
-    def score_samples(self, X: Samples) -> Floats:
+    def score_samples(self, X: Samples) -> NDArray[np.float64]:
         """Say how sound each sample is, from 0 to 1. Below ``offset_`` it is faulty."""
         samples = self._queries(X)
-        return self._model.scores(samples, self._context())[:, 0].copy()
+        return self._model.scores(samples, self._context())[:, 0].astype(float)
 
-    def decision_function(self, X: Samples) -> Floats:
+    def decision_function(self, X: Samples) -> NDArray[np.float64]:
         """Give `score_samples` less ``offset_``, which is negative for a faulty sample."""
-        return self.score_samples(X) - np.float32(self.offset_)
+        return self.score_samples(X) - self.offset_
 
     def predict(self, X: Samples) -> NDArray[np.intp]:
         """Give 1 for each good sample, and -1 for each faulty one."""

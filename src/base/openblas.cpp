@@ -50,13 +50,17 @@ int exchange_openmp_threads(int count) {
 
 } // namespace
 
+bool has_fallback_kernels() {
+  return std::string_view(BLAS(openblas_get_corename)()) == "Prescott";
+}
+
 void choose_blas_kernels() {
 #ifdef __x86_64__
   constexpr const char* variable = "OPENBLAS_CORETYPE";
   const auto quit = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "gotoblas_dynamic_quit"));
   const auto init = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "gotoblas_dynamic_init"));
-  if (std::string_view(BLAS(openblas_get_corename)()) != "Prescott" ||
-      std::getenv(variable) != nullptr || init == nullptr || !__builtin_cpu_supports("avx2")) {
+  if (!has_fallback_kernels() || std::getenv(variable) != nullptr || init == nullptr ||
+      !__builtin_cpu_supports("avx2")) {
     return;
   }
   setenv(variable, __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 1);

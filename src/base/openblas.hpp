@@ -43,8 +43,9 @@ private:
 };
 
 /// An OpenBLAS that is older than the processor falls back on its kernels for the Prescott. They
-/// are several times slower, and their ssymv sometimes gives NaN. This picks better ones for the
-/// whole process, so only a program's `main` may call it.
+/// are several times slower, and their ssymv sometimes gives NaN.
+bool has_fallback_kernels();
+/// Picks better ones for the whole process, so only a program's `main` may call it.
 void choose_blas_kernels();
 
 /// To be held during a call. It locks only for OpenBLAS's serial build, which has no locks of its

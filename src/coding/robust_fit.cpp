@@ -215,7 +215,8 @@ void RobustFit::solve(Problem& problem, const Indices& shortlist) const {
         static_cast<double>(count) -
         whitened.middleRows(first - atoms, count).squaredNorm() / prior[first];
     problem.variances[k] =
-        std::max(code.segment(first, count).squaredNorm() / std::max(determined, 1e-6), 1e-12);
+        std::max(code.segment(first, count).squaredNorm() / std::max(determined, 1e-6),
+                 problem.variances[k] / 10);
     first += count;
   }
 }
@@ -225,7 +226,9 @@ void RobustFit::reweigh(Problem& problem) const {
   errors = errors.cwiseProduct(problem.known).cwiseQuotient(usual_);
   const float deviation = std::max(errors.dot(problem.weights) / (problem.weights.sum() + tiny),
                                    model_.least_deviation * deviation_ + tiny);
-  Row variances = Row::Constant(errors.size(), deviation * deviation);
+  // A fit that allowed for much noise has not tried to follow small things, so they are no errors
+  // yet.
+  Row variances = Row::Constant(errors.size(), std::max(deviation * deviation, problem.noise / 10));
   if (model_.slack) {
     variances += model_.slack(problem.sample, problem.fit).cwiseQuotient(usual_).cwiseAbs2();
   }

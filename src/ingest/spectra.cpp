@@ -63,6 +63,8 @@ void settle_schema(Schema& schema, const std::vector<std::vector<Trace>>& files,
 void naming_file(const SampleFile& file, bool wanted, const std::function<void()>& work) {
   try {
     work();
+  } catch (const OptionError&) {
+    throw;
   } catch (const Error& error) {
     fail(wanted ? file.path.string() + ": " : "", message_of(error));
   }

@@ -60,7 +60,10 @@ public:
     } else if (!collector_.options.skip_incomplete) {
       fail("row ", count_, " (line ", row.line, ") has no ",
            *gap < 0 ? "label" : "value in " + head_.describe(*gap),
-           gap == columns_.label ? " (a class called NA needs quotes)" : "",
+           *gap == columns_.label.value_or(-1)
+               ? Message(" (a class called NA needs quotes), which ", Hint{"unlabelled"},
+                         " would infer")
+               : Message(),
            "; fill it in, or leave out such rows with ", Hint{"skip_incomplete"});
     } else {
       skipped_lines_.push_back(row.line);

@@ -15,10 +15,10 @@ auto by_robust_fit(Index channels, const std::function<Row(const Row&)>& pool) {
   return [=](const Mat& good) -> Aspect::Errors {
     const RobustFit fit(good, {.channels = channels,
                                .pool = pool,
-                               .shortlist = static_cast<Index>(K("SL", 30)),
+                               .shortlist = 30,
                                .sweeps = 2,
                                .own_share = 0,
-                               .cut = K("CUT", 4),
+                               .cut = 4,
                                .least_deviation = 1});
     return [fit](const Mat& rows, const Indices& excluded) {
       return Mat((rows - fit(rows, excluded).fit).cwiseAbs2());
@@ -62,8 +62,7 @@ Aspect picture_aspect(const ImageShape& shape) {
     }
     return rows;
   };
-  const auto pool = [shape,
-                     blur = Blur(shape, std::max(K("PO", 2.5F) * pixel, 0.8F))](const Row& row) {
+  const auto pool = [shape, blur = Blur(shape, std::max(2.5F * pixel, 0.8F))](const Row& row) {
     return as_row(blur(Plane::Map(row.data(), shape.height, shape.width)));
   };
   return {{shape.height, shape.width, shape.channels + 1},
@@ -115,7 +114,7 @@ Aspect signal_aspect(Index points) {
     return hstack(values, standardised(derivatives(smoothed(values, points, width))));
   };
   const auto pool = Taps::gaussian(points, points, 1 + static_cast<float>(points) / 500);
-  return {{1, points, 2}, describe, by_robust_fit(2, pool), pool, K("TOP", 0.1F)};
+  return {{1, points, 2}, describe, by_robust_fit(2, pool), pool, 0.1F};
 }
 
 } // namespace

@@ -51,8 +51,7 @@ Row Inspector::usual(const Row& sums, Index count) const {
   for (auto channel : Mat::Map(variances.data(), aspect_.grid.channels, grid().size()).rowwise()) {
     const float mean = channel.mean();
     if (aspect_.places_differ) {
-      channel =
-          (aspect_.pool(channel).array() + K("FL", 0.3F) * mean) / (1 + K("FL", 0.3F)) + least;
+      channel = (aspect_.pool(channel).array() + 0.3F * mean) / 1.3F + least;
     } else {
       channel.setConstant(mean + least);
     }

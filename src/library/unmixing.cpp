@@ -104,7 +104,7 @@ void Unmixer::prune(Problem& problem) const {
   // Noise is spread over many points, and no reference explains much of it by chance. Another
   // specimen differs at a few bands, where one may.
   const Row squares = problem.residual.cwiseProduct(problem.weights).stableNormalized().cwiseAbs2();
-  const double least_gain = K("G", 1.2) * squares.norm();
+  const double least_gain = 1.2 * squares.norm();
   constexpr double rounding = 1e-5;
   std::set<Index> present(owners.begin(), owners.end());
   double left_by_one = 1;

@@ -80,7 +80,8 @@ std::optional<double> calibrate(Model::Impl& model, const ViewedExamples& exampl
   // With nothing to hold out: the more classes share a code, the less the true one gets of it. A
   // table's few values are rebuilt by the nearest atom nearly alone, right or wrong.
   const bool is_table = DataStats{.features = pipeline.values().features}.is_table();
-  const float usual_inverse_temperature = (is_table ? 1.2F : 2) * std::sqrt(static_cast<float>(classes.count));
+  const float usual_inverse_temperature =
+      (is_table ? 1.2F : 2) * std::sqrt(static_cast<float>(classes.count));
   Calibration& calibration = model.calibration = {.value_range = model.calibration.value_range};
   calibration.inverse_temperature = Row{{inverse_temperature.value_or(usual_inverse_temperature)}};
   std::optional<double> accuracy;

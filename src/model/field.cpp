@@ -95,8 +95,7 @@ std::vector<Note> mismatch_notes(const Model& model, MatrixView samples,
   const auto share_below = [&](float limit) {
     return static_cast<double>((all < limit).count()) / known;
   };
-  if (const double share = share_below(K("FAR2", 0.3F) * impl.calibration.threshold(0.05));
-      share >= 0.8) {
+  if (const double share = share_below(0.3F * impl.calibration.threshold(0.05)); share >= 0.8) {
     return {{Note::Type::warning,
              Message(std::lround(100 * share),
                      " % of these samples are unlike all of the training data, so their "

@@ -70,16 +70,8 @@ void fit_with_pool(Model::Impl& model, const Examples& all, const Method& method
   }
   Random random(seed);
   const Classes guessed = completed_classes(class_shares(graph, all.classes, random), all.classes);
-  const float error = K("FAST", 0) == 1 ? 0 : guess_error(graph, all.classes, guessed, random);
+  const float error = guess_error(graph, all.classes, guessed, random);
   model.report.transduction = take(model.classes, guessed.of);
-  if (K("FAST", 0)) {
-    FILE* f = fopen(getenv("OUT"), "w");
-    fprintf(f, "%f", error);
-    for (Index c : guessed.of)
-      fprintf(f, " %s", model.classes[c].c_str());
-    fclose(f);
-    fail("fast");
-  } // TEMP
 
   // Guesses add little beyond so many, and each one slows every query.
   Indices kept = random.choose(pool, std::max<Index>(3000 - given, given));

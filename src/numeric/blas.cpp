@@ -174,6 +174,10 @@ template <class T> Dense<T> Cholesky<T>::inverse() const {
 
 template <class T> Spectrum<T> symmetric_spectrum(Dense<T> symmetric) {
   reject_overflow(symmetric);
+  if (std::is_same_v<T, float> && has_fallback_kernels()) {
+    const auto [values, vectors] = symmetric_spectrum<double>(symmetric.template cast<double>());
+    return {values.template cast<T>(), vectors.template cast<T>()};
+  }
   const Index n = symmetric.rows();
   Eigen::RowVectorX<T> values(n);
   Eigen::RowVectorX<T> work(1 + 70 * n + 2 * n * n);

@@ -17,10 +17,6 @@
 #endif
 
 namespace vicinal {
-inline float K(const char* name, float usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-} // TEMP
 
 template <class T> using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Mat = Dense<float>;

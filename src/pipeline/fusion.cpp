@@ -15,6 +15,13 @@ Row linear_form(const Gate& gate, const Features& features, Index rows) {
   return sum;
 }
 
+Prediction divided(Prediction sums, const Row& weights) {
+  sums.scores.array().colwise() /= weights.transpose().array();
+  sums.familiarity.array() /= weights.array();
+  sums.residual.array() /= weights.array();
+  return sums;
+}
+
 } // namespace
 
 std::pair<Prediction, Row> pooled(const Evidence& evidence, const Gate& gate) {
@@ -33,27 +40,23 @@ std::pair<Prediction, Row> pooled(const Evidence& evidence, const Gate& gate) {
     mean.residual += weight.cwiseProduct(prediction.residual);
     total += weight;
   }
-  mean.scores.array().colwise() /= total.transpose().array();
-  mean.familiarity.array() /= total.array();
-  mean.residual.array() /= total.array();
-  return {mean, total};
+  return {divided(mean, total), total};
 }
 
 Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& gate) {
   Row total = Row::Zero(rows);
   Prediction fused{Mat::Zero(rows, evidence.front().views.front().prediction.scores.cols()), total,
-                   Row::Ones(rows)};
+                   total};
   for (const Evidence& one : evidence) {
     const auto [mean, weight] = pooled(one, gate);
     for (Index k = 0; const Index i : one.rows) {
       fused.scores.row(i) += weight[k] * mean.scores.row(k);
-      fused.familiarity[i] = std::max(fused.familiarity[i], mean.familiarity[k]);
-      fused.residual[i] = std::min(fused.residual[i], mean.residual[k]);
+      fused.familiarity[i] += weight[k] * mean.familiarity[k];
+      fused.residual[i] += weight[k] * mean.residual[k];
       total[i] += weight[k++];
     }
   }
-  fused.scores.array().colwise() /= total.transpose().array();
-  return fused;
+  return divided(fused, total);
 }
 
 } // namespace vicinal

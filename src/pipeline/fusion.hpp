@@ -42,7 +42,7 @@ struct Gate {
 /// The mean of the views' predictions under the gate, and the sum of their gate weights.
 std::pair<Prediction, Row> pooled(const Evidence& evidence, const Gate& gate);
 
-/// For that many rows. A sample is as familiar as its most familiar hypothesis.
+/// For that many rows. Familiarities and residuals are fused as the scores are.
 Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& gate);
 
 } // namespace vicinal

@@ -44,7 +44,8 @@ struct CentredView {
     if (!is_table()) {
       normalise_rows(rows);
     }
-    return std::sqrt(view.describe ? std::pow(view.prior, K("PP", 1)) : K("PV", 1)) * rows;
+    // Raw values are the first to follow the light or the baseline.
+    return (view.describe ? view.prior : 0.3F) * rows;
   }
 
   View view;
@@ -56,7 +57,7 @@ struct CentredView {
 
 Mat pool_points(const Kind& kind, const MatRef& samples, int seed) {
   constexpr Index enough_for_axes = 1500;
-  const auto most_axes = static_cast<Index>(K("AX", 250));
+  constexpr Index most_axes = 250;
   const Indices all = all_indices(samples.rows());
   const Hypothesis some =
       kind.first_hypothesis(take_rows(samples, Random(seed).choose(all, enough_for_axes)));
@@ -73,8 +74,7 @@ Mat pool_points(const Kind& kind, const MatRef& samples, int seed) {
   };
   const Mat rows = described(some);
   const Row mean = column_means(rows);
-  auto [variances, found] = principal_axes((rows.rowwise() - mean).cast<double>());
-  found = variances.array().pow(-K("WH", 0)).matrix().asDiagonal() * found;
+  const MatD found = principal_axes((rows.rowwise() - mean).cast<double>()).vectors;
   const Index rank = std::min({found.rows(), most_axes, (samples.rows() + 1) / 2});
   const Mat axes = rank > 0 ? Mat(found.topRows(rank).cast<float>()) : Mat::Zero(1, rows.cols());
   Matrix points = map_batches(samples, all, [&](const Mat& batch) {
@@ -85,17 +85,17 @@ Mat pool_points(const Kind& kind, const MatRef& samples, int seed) {
 
 PoolGraph::PoolGraph(Mat given) : points(std::move(given)) {
   connect(at_unit_length(points));
-  for (int round = 0; round < K("GR", 2); ++round) {
+  for (int round = 0; round < 2; ++round) {
     report_progress("linking the pool", round + 1, 3);
-    connect(whitened(neighbour_scatter, K("GS", 1)));
+    connect(whitened(neighbour_scatter, 0.5F));
   }
 }
 
 /// Each point is coded over its neighbours, as a query is over atoms. Its largest weights are its
 /// edges.
 void PoolGraph::connect(const Mat& places) {
-  const auto shortlist = static_cast<Index>(K("SH", 30));
-  const auto kept = static_cast<Index>(K("KE", 10));
+  constexpr Index shortlist = 30;
+  constexpr Index kept = 10;
   const Index size = places.rows();
   const Neighbours near = nearest_within(places, shortlist, std::not_equal_to());
   std::vector<Eigen::Triplet<float, Index>> edges(size * kept, {0, 0, 0});
@@ -105,8 +105,8 @@ void PoolGraph::connect(const Mat& places) {
       std::ranges::transform(near[i], others.begin(), &Neighbour::index);
       const Mat offsets = take_rows(places, others).rowwise() - places.row(i);
       const Row gaps = offsets.rowwise().squaredNorm();
-      const Row code = affine_weights(
-          offsets, (gaps.array() / (gaps.mean() + 1e-20F)).cube() + 1e-3F, K("LO", 0.01F));
+      const Row code =
+          affine_weights(offsets, (gaps.array() / (gaps.mean() + 1e-20F)).cube() + 1e-3F, 0.8F);
       const Indices largest = most_alike(code, kept);
       const Row shares = code(largest).cwiseMax(0).cwiseAbs2();
       for (Index k = 0; k < shares.size(); ++k) {
@@ -130,7 +130,7 @@ Mat PoolGraph::whitened(const Mat& scatter, float shrinkage) const {
 
 /// Jacobi's iteration only adds, so it keeps the tiny values that decide far from any source.
 Mat PoolGraph::spread(const Mat& sources, float reach) const {
-  const auto steps = static_cast<int>(K("SP", 3) / (1 - reach));
+  const auto steps = static_cast<int>(3 / (1 - reach));
   const Eigen::VectorXf scales = reach / degrees.array();
   Mat found(sources.rows(), sources.cols());
   parallel_chunks(sources.cols(), 64, [&](Index first, Index count) {

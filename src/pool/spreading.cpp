@@ -9,7 +9,7 @@ namespace vicinal {
 namespace {
 
 /// 0.5 would favour classes of one size, and 0 assumes nothing.
-#define evenness K("EV", 0.15F)
+constexpr float evenness = 0.2F;
 
 Indices rows_of(const Classes& classes, bool labelled) {
   Indices rows = all_indices(std::ssize(classes.of));
@@ -56,12 +56,17 @@ Indices surest(const Mat& shares, const Classes& given, const Classes& guessed, 
 Mat kernel_scores(const Mat& places, const Indices& rows, const Classes& classes) {
   const Mat centres = take_rows(places, rows);
   const NeighbourSearch search(centres);
+  // Points that lie densely along a curve need a kernel that can follow it.
+  Mat between = search.squared_distances(centres);
+  between.diagonal().setConstant(INFINITY);
+  const float gamma =
+      0.02F / std::clamp(quantile(between.rowwise().minCoeff(), 0.5F), 1e-4F, 0.04F);
   const auto kernel = [&](const MatRef& some) {
-    return Mat((search.squared_distances(some).array() * -K("KW", 0.5F)).exp());
+    return Mat((search.squared_distances(some).array() * -gamma).exp());
   };
   const Row weights = classes.sizes().array().max(1.0F).pow(-evenness);
   const Mat targets = Mat(classes.indicator()) * weights.asDiagonal();
-  const Mat inverse = Cholesky(kernel(centres), K("KR", 0.3F)).inverse();
+  const Mat inverse = Cholesky(kernel(centres), 0.15F).inverse();
   const Mat dual = times(inverse, targets);
   Mat scores(places.rows(), classes.count);
   parallel_chunks(places.rows(), 512, [&](Index first, Index size) {
@@ -91,7 +96,7 @@ Classes completed_classes(const Mat& shares, Classes given) {
 }
 
 Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
-  const int rounds = static_cast<int>(K("RO", 5));
+  constexpr int rounds = 5;
   constexpr Index most_centres = 1500;
   const Index size = graph.points.rows();
   const Indices labelled = rows_of(given, true);
@@ -99,28 +104,27 @@ Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
   Mat sources = Mat::Zero(size, given.count);
   sources(labelled, Eigen::all) = as_shares(truth.transpose(), 0).transpose();
   sources = sources.array().isNaN().select(0, sources);
-  Mat shares = as_shares(graph.spread(sources, K("R0", 0.98F)), K("E0", 1));
+  Mat shares = as_shares(graph.spread(sources, 0.98F), 1);
 
   for (int round = 0; round < rounds; ++round) {
     report_progress("spreading labels", round, rounds);
     const Classes guessed = completed_classes(shares, given);
-    const float part =
-        K("P0", 0.3F) + (K("P1", 0.8F) - K("P0", 0.3F)) * static_cast<float>(round) / (rounds - 1);
+    const float part = 0.3F + 0.5F * static_cast<float>(round) / (rounds - 1);
     const Indices sure =
         thinned(surest(shares, given, guessed, part), guessed, most_centres, random);
     const Classes classes = guessed.subset(sure);
     Mat offsets = take_rows(graph.points, sure);
     offsets -= take_rows(classes.means(offsets), classes.of);
-    const Mat scatter = K("CS", 1) * column_gram(offsets) / (offsets.squaredNorm() + 1e-20F);
-    const Mat scores = kernel_scores(
-        graph.whitened(scatter + graph.neighbour_scatter, K("WS", 0.7F)), sure, classes);
+    const Mat scatter = column_gram(offsets) / (offsets.squaredNorm() + 1e-20F);
+    const Mat scores =
+        kernel_scores(graph.whitened(scatter + graph.neighbour_scatter, 0.7F), sure, classes);
 
     const float usual_score = std::max(quantile(scores.rowwise().maxCoeff(), 0.5F), 1e-3F);
-    Mat beliefs = softmax(scores, K("T", 6) / usual_score);
+    Mat beliefs = softmax(scores, 6 / usual_score);
     // A label counts for more, the more of the pool it must speak for.
-    beliefs(labelled, Eigen::all) = truth * (1 + K("LW", 0.1F) * static_cast<float>(size) /
-                                                     static_cast<float>(labelled.size()));
-    shares = as_shares(graph.spread(graph.degrees.asDiagonal() * beliefs, K("R1", 0.7F)), evenness);
+    beliefs(labelled, Eigen::all) =
+        truth * (1 + 0.3F * static_cast<float>(size) / static_cast<float>(labelled.size()));
+    shares = as_shares(graph.spread(graph.degrees.asDiagonal() * beliefs, 0.7F), evenness);
   }
   return shares;
 }
@@ -154,7 +158,7 @@ Indices best_to_label(const PoolGraph& graph, const Classes& given, Index count,
   Indices rows = random.choose(rows_of(given, false), std::max<Index>(2000, count));
   const Index candidates = std::ssize(rows);
   const Index witnesses = std::min<Index>(candidates, 2000);
-  const Index starts = std::min<Index>(candidates, K("NST", 500));
+  const Index starts = std::min<Index>(candidates, 500);
   rows.insert(rows.end(), labelled.begin(), labelled.end());
 
   Mat reached(std::ssize(rows), starts);
@@ -166,7 +170,7 @@ Indices best_to_label(const PoolGraph& graph, const Classes& given, Index count,
       sources(rows[first + k], k) = graph.degrees[rows[first + k]];
     }
     reached.middleCols(first, sources.cols()) =
-        take_rows(graph.spread(sources, K("RS", 0.95F)), rows).cwiseSqrt();
+        take_rows(graph.spread(sources, 0.95F), rows).cwiseSqrt();
   }
   normalise_rows(reached);
   const Mat nearness = times_t(reached, reached.topRows(witnesses));

@@ -100,8 +100,8 @@ Mat Calibration::probabilities(const Prediction& prediction) const {
   const auto classes = static_cast<float>(prediction.scores.cols());
   const float noise = std::min(label_noise.sum() * classes / std::max(classes - 1, 1.0F), 0.9F);
   Eigen::ArrayXf trust = Eigen::ArrayXf::Constant(prediction.scores.rows(), 1 - noise);
-  if (familiarities.size() > 0) {
-    const float far = K("FAR", 0.5F) * threshold(0.05) + 1e-20F;
+  if (familiarities.size() > 0 && usual_residuals.size() > 0) {
+    const float far = threshold(0.02) + 1e-20F;
     trust *= (0.5F + familiarity(prediction).transpose().array() / far / 2).min(1.0F);
   }
   const Mat shares = softmax(with_offsets(prediction.scores), inverse_temperature[0]);

@@ -9,6 +9,7 @@ namespace {
 std::vector<std::string> method_names() {
   std::vector<std::string> names;
   std::ranges::transform(methods(), std::back_inserter(names), &MethodInfo::name);
+  std::erase(names, "inspect"); // it learns no classes
   return names;
 }
 

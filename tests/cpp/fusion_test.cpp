@@ -17,8 +17,9 @@ TEST(Fusion, FollowsItsFormula) {
   const Prediction fused = fuse({given, corrected}, 2, {{{"a", 0.5F}, {"b", -2}}, {{"c", 0.25F}}});
   const float weight = 3 * std::exp(0.5F * 2 - 2 - 0.25F);
   EXPECT_LT(gap(fused.scores, Mat{{1, 0}, {1 / (1 + weight), weight / (1 + weight)}}), 1e-6);
-  EXPECT_LT(gap(fused.familiarity, Mat{{0.2F, 0.7F}}), 1e-6);
-  EXPECT_LT(gap(fused.residual, Mat{{0.8F, 0.3F}}), 1e-6);
+  const float familiarity = (0.2F + 0.7F * weight) / (1 + weight);
+  EXPECT_LT(gap(fused.familiarity, Mat{{0.2F, familiarity}}), 1e-6);
+  EXPECT_LT(gap(fused.residual, Mat{{0.8F, 1 - familiarity}}), 1e-6);
 }
 
 TEST(Fusion, TheMultinomialFitFindsPlantedCoefficients) {

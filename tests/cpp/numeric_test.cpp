@@ -1,10 +1,26 @@
 #include "base/parallel.hpp"
 #include "fixtures.hpp"
 #include "numeric/neighbours.hpp"
+#include "numeric/nnls.hpp"
 #include "numeric/shrink.hpp"
 #include "numeric/subspace.hpp"
 
 namespace vicinal {
+
+TEST(NonnegativeLeastSquares, MeetsTheOptimalityConditions) {
+  Random random(3);
+  for (int trial = 0; trial < 50; ++trial) {
+    // Every other problem has more atoms than values.
+    const MatD atoms = random.matrix(12, trial % 2 == 0 ? 30 : 8).cast<double>();
+    const MatD gram = row_gram(atoms);
+    const RowD products = times_t(MatD(random.matrix(1, atoms.cols()).cast<double>()), atoms);
+    const RowD code = nonnegative_least_squares(gram, products);
+    const RowD gradient = products - code.lazyProduct(gram);
+    EXPECT_GE(code.minCoeff(), 0);
+    EXPECT_LT(gradient.maxCoeff(), 1e-4);
+    EXPECT_NEAR(gradient.dot(code), 0, 1e-4);
+  }
+}
 
 TEST(Blas, ProductsMatchTheDefinition) {
   Random random(1);

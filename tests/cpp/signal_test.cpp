@@ -62,13 +62,38 @@ TEST(Signals, SurviveTheirFaults) {
 TEST(Signals, EachStepThatCanBeSkippedMatters) {
   const Model whole = signal_model();
   for (const auto& [step, how] : {std::pair("mending", "spikes:4"),
-                                  {"views", "shift:20"},
-
+                                  {"views", "shade:1"},{"views", "smear:0.02"},{"views", "peaks:2"},{"views", "drift:5"},{"views", "bend:0.02"},
                                   {"registering", "shift:4"},
                                   {"levelling", "drift:1"}}) {
     const Planted queries = faulty_spectra(how);
-    EXPECT_GT(true_score(whole, queries), true_score(signal_model(step), queries) + 0.002) << step;
+    EXPECT_GT(true_score(whole, queries), true_score(signal_model(step), queries) + 0.002) << step << ", " << how;
   }
+}
+
+TEST(Signals, AreSearchedUnmixedAndInspected) {
+  const Planted library = spectra(1, 1);
+  const Model model = fit(library, "lclrd", {{"shape", "signal"}}).model;
+  const Mat blend = 0.3F * library.samples.row(1) + 0.7F * library.samples.row(3);
+  EXPECT_EQ(model.matches(viewed(blend), 2)[0][0].name, "4");
+  Mixtures found = model.unmix(viewed(blend));
+  EXPECT_LT(gap(mapped(found.shares), Mat{{0, 0.3F, 0, 0.7F}}), 0.01);
+
+  const Model inspector = fit({viewed(spectra(6, 1).samples)}, "inspect").model;
+  Mat faulty = library.samples.topRows(1);
+  faulty.middleCols(180, 5).array() += 0.2F;
+  Inspection inspection = inspector.inspect(viewed(faulty));
+  EXPECT_LT(inspection.scores[0], inspection.threshold);
+  EXPECT_NEAR(argmax(mapped(inspection.errors), 0), 182, 6);
+}
+
+TEST(Signals, LearnFromAPool) {
+  const Planted pool = spectra(15, 1);
+  TrainingSet few = pool;
+  std::fill(few.labels.begin() + 4, few.labels.end(), "?");
+  few.unlabelled = "?";
+  EXPECT_EQ(fit(few).report.transduction, pool.labels);
+  EXPECT_THAT(take(pool.classes.of, suggest({viewed(pool.samples)}, 4)),
+              testing::UnorderedElementsAre(0, 1, 2, 3));
 }
 
 TEST(Signals, DegenerateOnesGiveFiniteOutput) {

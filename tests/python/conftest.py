@@ -105,7 +105,10 @@ def cli(tmp_path, monkeypatch):
     return Command()
 
 
-@pytest.fixture(params=ESTIMATORS, ids=lambda kind: kind.__name__)
+@pytest.fixture(
+    params=[kind for kind in ESTIMATORS if kind is not vicinal.Inspector],
+    ids=lambda kind: kind.__name__,
+)
 def kind(request):
     return request.param
 

@@ -68,7 +68,7 @@ def test_large_pictures_are_shrunk_and_repaired_at_their_own_size(clothes, tmp_p
     model = load(tmp_path / "m")
     assert model.n_features_in_ == 112 * 112 > 3 * model.atoms_.shape[1]
     salted = np.where(np.random.default_rng(0).random(X.shape) < 0.2, 255, X)[100:]
-    assert model.score(salted, y[100:]) > 0.65
+    assert model.score(salted, y[100:]) > model.score(X[100:], y[100:]) - 0.07 > 0.5
     assert abs(model.repair(salted).reshape(salted.shape) - X[100:]).mean() < 5
     model.report(salted[:3], y[100:103], tmp_path / "report.html")
 

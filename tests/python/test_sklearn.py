@@ -36,6 +36,7 @@ def test_every_method_has_an_estimator_with_its_options():
     assert {kind._method: set(kind().get_params()) - extra for kind in ESTIMATORS} == declared
 
 
+@pytest.mark.parametrize("kind", ESTIMATORS)
 def test_docstring_example(kind):
     example = doctest.DocTestParser().get_doctest(kind.__doc__, {}, kind.__name__, None, None)
     outcome = doctest.DocTestRunner().run(example)

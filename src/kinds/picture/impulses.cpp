@@ -26,17 +26,23 @@ std::vector<Band> crowded_bands(const Plane& plane, float share, std::size_t mos
   for (const float value : std::span(plane.data(), plane.size())) {
     ++below[1 + std::min(static_cast<int>((value - least) / step + 0.5F), bins - 1)];
   }
+  // Whole numbers of a small range leave most bins empty, and those say nothing of the density.
+  std::array<float, bins + 1> used{};
+  std::transform_inclusive_scan(below.begin(), below.end(), used.begin(), std::plus(),
+                                [](float count) { return std::min(count, 1.0F); });
   std::partial_sum(below.begin(), below.end(), below.begin());
   const float enough = std::max(share * static_cast<float>(plane.size()), 6.0F);
 
   std::vector<Band> bands;
-  for (int width = 1; width <= bins / 10; width += 1 + width / 3) {
+  for (int width = 1; width <= bins / 8; width += 1 + width / 3) {
     for (int first = 0; first + width <= bins; ++first) {
       const float count = below[first + width] - below[first];
       const int from = std::max(first - width - 8, 0);
       const int to = std::min(first + 2 * width + 8, bins);
-      const float expected = (below[to] - below[from] - count + 1) * static_cast<float>(width) /
-                             static_cast<float>(to - from - width);
+      const float inside = std::max(used[first + width] - used[first], 1.0F);
+      const float flanks =
+          std::max(used[to] - used[from] - inside, static_cast<float>(to - from - width) / 5);
+      const float expected = (below[to] - below[from] - count + 1) * inside / flanks;
       if (count >= enough && count > 3 * expected + 6) {
         bands.push_back({least + step * (static_cast<float>(first) - 0.5F),
                          least + step * (static_cast<float>(first + width) - 0.5F),

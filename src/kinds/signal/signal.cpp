@@ -12,6 +12,8 @@ namespace {
 constexpr Index most_references = 1000;
 /// As a share of a signal's range, the error that is repaired even where it changes no answer.
 constexpr float gross_error = 0.2F;
+/// One that is smaller is left in a repair, though the answer ignores it.
+constexpr float visible_error = 0.02F;
 
 /// About the deviation of each row's noise, as a share of its range.
 Row grains(const Mat& signals) {
@@ -133,6 +135,7 @@ private:
     const Decomposition found = fit_(moved);
     const Mat mended = skipped == Step::mending ? moved : mended_rows(moved, found);
 
+    const Mat repaired = shifted_back(first.samples, skipped == Step::mending ? moved : mended_rows(moved, found, visible_error), steps);
     const Features of_errors = features_of(moved, found);
 
     std::vector<Hypothesis> hypotheses;
@@ -146,7 +149,7 @@ private:
       hypothesis.poses.col(0) = shifts.transpose();
       hypothesis.features = of_shifts;
       if (step != Step::registering) {
-        hypothesis.repaired = shifted_back(first.samples, mended, steps);
+        hypothesis.repaired = repaired;
         hypothesis.features.insert(of_errors.begin(), of_errors.end());
       }
       denoise(hypothesis);
@@ -191,7 +194,7 @@ float peak_width(const Mat& samples, const State& known) {
   const Mat slopes = derivatives(smoothed(some, some.cols(), 2));
   const Mat ratios = slopes.rowwise().stableNorm().array() /
                      (derivatives(slopes).rowwise().stableNorm().array() + 1e-30F);
-  return std::clamp(K("W", 0.7F) * quantile(ratios, 0.5F), 1.0F, widest);
+  return std::clamp(0.7F * quantile(ratios, 0.5F), 1.0F, widest);
 }
 
 std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state) {

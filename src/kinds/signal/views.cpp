@@ -110,7 +110,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
   };
   std::vector<View> views{
       {.name = "values", .features = features, .presets = presets},
-      view("curvature", K("P", 8),
+      view("curvature", 8,
            along_axis([=](const Mat& signals) { return curvature(signals, peak_width); })),
       view("slopes", 1, along_axis(slopes)),
       view("peaks", 1, along_axis(peak_heights)),
@@ -118,7 +118,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
            [](const Mat& signals, const Mat& given) { return bands(signals, given, 4, 0); }),
       view("texture", 1,
            [](const Mat& signals, const Mat& given) { return bands(signals, given, 0, 0.125F); })};
-  views[1].presets["lclrd"].defaults["metric"] = K("E", 1) ? "euclidean" : "lda";
+  views[1].presets["lclrd"].defaults["metric"] = "euclidean";
   views.back().spatial = false;
   // Where the level or the size of a signal is its class, or the rows are no signals after all.
   views.push_back({.name = "standardised",
