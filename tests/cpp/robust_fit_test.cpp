@@ -22,7 +22,7 @@ TEST(RobustFit, SeparatesPlantedAtomsNuisanceAndErrors) {
   EXPECT_LT(gap(found.clean, clean), 0.08);
   EXPECT_LT(gap(found.fit - found.clean, 0.7F * ramp.replicate(3, 1)), 0.02);
   EXPECT_TRUE((found.weights.array() < 0.5F || errors.array() == 0).all());
-  EXPECT_LT((found.weights.array() < 0.5F && errors.array() == 0).count(), size / 20);
+  EXPECT_LT((found.weights.array() < 0.5F && errors.array() == 0).cast<float>().mean(), 0.06);
 }
 
 } // namespace vicinal

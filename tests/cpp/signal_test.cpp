@@ -62,11 +62,16 @@ TEST(Signals, SurviveTheirFaults) {
 TEST(Signals, EachStepThatCanBeSkippedMatters) {
   const Model whole = signal_model();
   for (const auto& [step, how] : {std::pair("mending", "spikes:4"),
-                                  {"views", "shade:1"},{"views", "smear:0.02"},{"views", "peaks:2"},{"views", "drift:5"},{"views", "bend:0.02"},
+                                  {"views", "shade:1"},
+                                  {"views", "smear:0.02"},
+                                  {"views", "peaks:1"},
+                                  {"views", "drift:1"},
+                                  {"views", "bend:0.02"},
                                   {"registering", "shift:4"},
                                   {"levelling", "drift:1"}}) {
     const Planted queries = faulty_spectra(how);
-    EXPECT_GT(true_score(whole, queries), true_score(signal_model(step), queries) + 0.002) << step << ", " << how;
+    EXPECT_GT(true_score(whole, queries), true_score(signal_model(step), queries) + 0.002)
+        << step << ", " << how;
   }
 }
 

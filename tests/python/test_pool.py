@@ -131,5 +131,6 @@ def test_the_command_takes_a_pool_or_empty_labels(cli):
         assert "3 given, 27 inferred" in cli("train", *data, "-o", "m.vicinal")
         assert cli.labels("m.vicinal", "pool.csv") == ["abc"[c] for c in y[3:]]
     np.save("narrow.npy", X[:, :7])
-    assert "the pool" in cli.error("train", "-q", "few.csv", "--unlabelled", "narrow.npy", "-o", "m.vicinal"
+    assert "the pool" in cli.error(
+        "train", "-q", "few.csv", "--unlabelled", "narrow.npy", "-o", "m.vicinal"
     )

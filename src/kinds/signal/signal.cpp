@@ -5,6 +5,7 @@
 #include "kinds/signal/errors.hpp"
 #include "kinds/signal/registration.hpp"
 #include "kinds/signal/views.hpp"
+#include "numeric/neighbours.hpp"
 
 namespace vicinal {
 namespace {
@@ -23,6 +24,18 @@ Row grains(const Mat& signals) {
     found[i++] = 0.6F * quantile(bends, 0.5F) / (signal.maxCoeff() - signal.minCoeff() + 1e-30F);
   }
   return found;
+}
+
+/// That of most references, and a little of what the detail of each differs by from the nearest.
+float harmless_grain(const Mat& references) {
+  Mat details = references - smoothed(references, references.cols(),
+                                      2 + static_cast<float>(references.cols()) / 50);
+  details.array().colwise() /=
+      (references.rowwise().maxCoeff() - references.rowwise().minCoeff()).array() + 1e-30F;
+  Mat gaps = squared_distances_within(details) / details.cols();
+  gaps.diagonal().setConstant(gaps.maxCoeff());
+  return quantile(grains(references), 0.9F) +
+         0.15F * std::sqrt(std::max(quantile(gaps.rowwise().minCoeff(), 0.5F), 0.0F));
 }
 
 Mat mended_rows(Mat signals, const Decomposition& found, float least = 0) {
@@ -54,7 +67,7 @@ Features features_of(const Mat& signals, const Decomposition& found) {
 class SignalKind : public Kind {
 public:
   SignalKind(const Mat& references, std::vector<View> views)
-      : views_(std::move(views)), usual_grain_(quantile(grains(references), 0.9F)),
+      : views_(std::move(views)), usual_grain_(harmless_grain(references)),
         find_shifts_(references), fit_(references, signal_errors(references.cols())) {}
 
   [[nodiscard]] std::vector<View> views() const override { return views_; }
@@ -68,10 +81,13 @@ public:
   void mend(Hypothesis& hypothesis) const override { denoise(hypothesis); }
 
   [[nodiscard]] Hypothesis registered(const Hypothesis& first) const override {
+    const auto [shifts, gains] = find_shifts_(first.smooth);
     Hypothesis moved = first;
-    moved.poses.col(0) = find_shifts_(first.smooth).first.transpose();
-    moved.samples = shifted_rows(first.samples, moved.poses.col(0));
-    moved.smooth = shifted_rows(first.smooth, moved.poses.col(0));
+    moved.step = Step::registering;
+    moved.poses.col(0) = shifts.transpose();
+    moved.features = {{"distance", (shifts.array().abs() + 1).log()}, {"gain", gains}};
+    moved.samples = shifted_rows(first.samples, shifts);
+    moved.smooth = shifted_rows(first.smooth, shifts);
     return moved;
   }
 
@@ -124,39 +140,29 @@ private:
   }
 
   [[nodiscard]] std::vector<Hypothesis> corrected(const Hypothesis& first, Step skipped) const {
-    const Row none = Row::Zero(first.noise.size());
-    Row shifts;
-    Row gains;
-    std::tie(shifts, gains) =
-        skipped == Step::registering ? std::pair(none, none) : find_shifts_(first.smooth);
-    const Features of_shifts{{"distance", (shifts.array().abs() + 1).log()}, {"gain", gains}};
-    const Row steps = shifts.array().round();
+    Hypothesis common = skipped == Step::registering ? first : registered(first);
+    std::vector<Hypothesis> hypotheses;
+    if (skipped != Step::registering) {
+      hypotheses.push_back(common);
+    }
+    const Row steps = common.poses.col(0).array().round();
     const Mat moved = shifted_rows(first.samples, steps);
     const Decomposition found = fit_(moved);
     const Mat mended = skipped == Step::mending ? moved : mended_rows(moved, found);
-
-    const Mat repaired = shifted_back(first.samples, skipped == Step::mending ? moved : mended_rows(moved, found, visible_error), steps);
-    const Features of_errors = features_of(moved, found);
-
-    std::vector<Hypothesis> hypotheses;
-    const auto propose = [&](Step step, const Mat& signals) {
-      if (step == skipped) {
-        return;
+    if (skipped != Step::mending) {
+      common.repaired =
+          shifted_back(first.samples, mended_rows(moved, found, visible_error), steps);
+    }
+    common.features.merge(features_of(moved, found));
+    for (const auto& [step, signals] :
+         {std::pair(Step::mending, mended), {Step::levelling, mended - found.fit + found.clean}}) {
+      if (step != skipped) {
+        Hypothesis& hypothesis = hypotheses.emplace_back(common);
+        hypothesis.step = step;
+        hypothesis.samples = with_gaps_of(moved, signals);
+        denoise(hypothesis);
       }
-      Hypothesis& hypothesis = hypotheses.emplace_back(first);
-      hypothesis.step = step;
-      hypothesis.samples = with_gaps_of(moved, signals);
-      hypothesis.poses.col(0) = shifts.transpose();
-      hypothesis.features = of_shifts;
-      if (step != Step::registering) {
-        hypothesis.repaired = repaired;
-        hypothesis.features.insert(of_errors.begin(), of_errors.end());
-      }
-      denoise(hypothesis);
-    };
-    propose(Step::registering, shifted_rows(first.samples, shifts));
-    propose(Step::mending, mended);
-    propose(Step::levelling, mended - found.fit + found.clean);
+    }
     return hypotheses;
   }
 
