@@ -6,14 +6,13 @@ python benchmarks/libraries.py
 import resource
 import time
 import warnings
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from common import DATA, Array, random_split
 from scipy.signal import savgol_filter
-from timing import print_row
+from timing import print_row, seconds
 from vicinal import LCLRDClassifier
 
 SEARCHES = [
@@ -64,13 +63,6 @@ def sugars() -> None:
     pure = shares.max(1) == 1
     found = LCLRDClassifier().fit(spectra[pure], shares[pure].argmax(1)).unmix(spectra[~pure])
     print_row("Sugars: error of the shares", 100 * np.abs(found - shares[~pure]).mean())
-
-
-def seconds(work: Callable[[], object]) -> float:
-    work()
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def large_library(size: int = 10_000, points: int = 2000) -> None:

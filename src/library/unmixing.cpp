@@ -5,6 +5,7 @@
 #include "numeric/blas.hpp"
 #include "numeric/nnls.hpp"
 
+#include <map>
 #include <set>
 
 namespace vicinal {
@@ -28,6 +29,30 @@ public:
   [[nodiscard]] double residual(const Indices& used) const {
     const double energy = gram_(last(), last());
     return energy > 0 ? std::max(1 - solve(used).dot(gram_(last(), used)) / energy, 0.0) : 1;
+  }
+
+  /// Of the groups among the `used` atoms, the one that the others could best stand in for.
+  [[nodiscard]] Index weakest(Indices used, const Indices& group_of) const {
+    const RowD code = solve(used);
+    std::map<Index, Indices> groups;
+    Indices positive;
+    for (Index k = 0; k < code.size(); ++k) {
+      Indices& own = groups[group_of[used[k]]];
+      if (code[k] > 0) {
+        own.push_back(std::ssize(positive));
+        positive.push_back(k);
+      }
+    }
+    used = take(used, positive);
+    const MatD inverse = used.empty() ? MatD() : Cholesky<double>(gram_(used, used)).inverse();
+    std::pair<double, Index> least{INFINITY, groups.begin()->first};
+    for (const auto& [group, own] : groups) {
+      const RowD part = code(take(positive, own));
+      const double loss =
+          own.empty() ? 0 : Cholesky<double>(inverse(own, own)).whiten(part).squaredNorm();
+      least = std::min(least, {loss, group});
+    }
+    return least.second;
   }
 
 private:
@@ -113,17 +138,14 @@ void Unmixer::prune(Problem& problem) const {
   }
   double left = fit.residual(atoms_of(present));
   while (present.size() > 1) {
-    std::pair<double, Index> weakest{INFINITY, 0};
-    for (const Index one : present) {
-      std::set<Index> others = present;
-      others.erase(one);
-      weakest = std::min(weakest, {fit.residual(atoms_of(others)), one});
-    }
-    if (weakest.first > (1 + least_gain) * left + rounding) {
+    std::set<Index> others = present;
+    others.erase(fit.weakest(atoms_of(present), owners));
+    const double without = fit.residual(atoms_of(others));
+    if (without > (1 + least_gain) * left + rounding) {
       break;
     }
-    left = weakest.first;
-    present.erase(weakest.second);
+    left = without;
+    present = others;
   }
   problem.chosen = take(problem.chosen, atoms_of(present));
   problem.gain = left_by_one / std::max(left, rounding);

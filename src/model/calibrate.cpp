@@ -102,8 +102,10 @@ std::optional<double> calibrate(Model::Impl& model, const ViewedExamples& exampl
   // A class's only sample, held out, is a near stranger. Known samples are more familiar than that.
   if (is_recogniser && found.residual.size() < std::min<Index>(classes.count, 8) &&
       classes.count > 2) {
+    constexpr Index enough = 600; // each fold is a model of its own
+    const Indices some = std::ssize(rows) > enough ? random.choose(rows, enough) : rows;
     calibration.learn_known(
-        CrossFit(pipeline, examples, stranger_folds(classes, rows, 6)).predictions(), 1);
+        CrossFit(pipeline, examples, stranger_folds(classes, some, 6)).predictions(), 1);
     model.note(Note::Type::decision, "with one sample a class, a rejection threshold keeps out "
                                      "only what is unlike every class");
   } else if (is_recogniser && !folds.empty()) {

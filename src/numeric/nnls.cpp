@@ -7,7 +7,15 @@ namespace vicinal {
 RowD nonnegative_least_squares(const MatD& gram, const RowD& products) {
   const double tolerance = 1e-6 * products.lpNorm<Eigen::Infinity>();
   RowD code = RowD::Zero(products.size());
-  Indices active;
+  // The start is the free minimum over some atoms that it weighs positively, often most of them.
+  Indices active = all_indices(code.size());
+  while (!active.empty()) {
+    code(active) = Cholesky<double>(gram(active, active)).solve(products(active));
+    code = code.cwiseMax(0);
+    if (std::erase_if(active, [&](Index k) { return !(code[k] > 0); }) == 0) {
+      break;
+    }
+  }
   for (Index step = 0; step < 3 * code.size(); ++step) {
     RowD gradient = products - code.lazyProduct(gram);
     gradient(active).setZero();
