@@ -61,7 +61,8 @@ def tasks(kind: str) -> Iterator[tuple[Array, Array, int]]:
     if kind == "picture":
         for name, sizes in PICTURES.items():
             yield from ((*load_mat(name), size) for size in sizes)
-        yield from ((*(part[:3000] for part in load_idx(FASHION, "train")), n) for n in (10, 40))
+        samples, labels = load_idx(FASHION, "train")
+        yield from ((samples[:3000], labels[:3000], size) for size in (10, 40))
         return
     for path in sorted((DATA / "spectra").glob("*.npz")):
         with np.load(path) as file:
@@ -78,13 +79,15 @@ def measured_elsewhere(signals: Array, random: np.random.Generator) -> Array:
 
     def field(share: float) -> Array:
         values = gaussian_filter1d(random.normal(size=signals.shape), share * points)
-        return values / values.std(1, keepdims=True)
+        return np.asarray(values / values.std(1, keepdims=True))
 
     floor = gaussian_filter1d(grey_opening(signals, (1, points // 10)), points / 30)
     peaks, size = (signals - floor).clip(0), np.ptp(signals, axis=1, keepdims=True)
     peaks = size * (peaks / size) ** random.uniform(0.6, 1.4, size.shape)
     changed = floor + peaks * np.exp(0.4 * field(0.02)) + 0.04 * size * field(0.03).clip(0)
-    return gaussian_filter1d(changed, random.uniform(0.3, 1 + points / 1000)).astype(np.float32)
+    return np.asarray(
+        gaussian_filter1d(changed, random.uniform(0.3, 1 + points / 1000)), np.float32
+    )
 
 
 def damaged(samples: Array, damage: str, random: np.random.Generator) -> Array:

@@ -29,7 +29,8 @@ def suggest(X: Samples, count: int, y: ArrayLike | None = None, **options: Any) 
     ndarray of shape (count,)
         Rows of `X`, the most useful first.
     """
-    reader = LCLRDClassifier(**{"unlabelled": -1} | options)
+    options.setdefault("unlabelled", -1)
+    reader = LCLRDClassifier(**options)
     given, suggested = reader._settings()
     samples, _, schema, _ = reader._training_set(X, None, given | suggested, labelled=False)
     texts = []

@@ -228,7 +228,7 @@ void RobustFit::reweigh(Problem& problem) const {
                                    model_.least_deviation * deviation_ + tiny);
   // A fit that allowed for much noise has not tried to follow small things, so they are no errors
   // yet.
-  Row variances = Row::Constant(errors.size(), std::max(deviation * deviation, problem.noise / 10));
+  Row variances = Row::Constant(errors.size(), std::max(deviation * deviation, problem.noise / 30));
   if (model_.slack) {
     variances += model_.slack(problem.sample, problem.fit).cwiseQuotient(usual_).cwiseAbs2();
   }

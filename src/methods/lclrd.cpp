@@ -41,6 +41,10 @@ void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
       }
     }
   }
+  // One sample a class shows no scatter to whiten, and so many classes leave no axis out.
+  if (stats.largest_class == 1 && stats.classes > std::max<Index>(stats.features, 1000)) {
+    options.metric.suggest("euclidean");
+  }
   limit(options.n_neighbors, atoms, "the number of atoms");
 }
 

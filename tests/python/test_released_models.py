@@ -92,3 +92,19 @@ def test_a_format_1_model_without_probabilities_says_so(cli):
     np.save("q.npy", queries)
     result = cli.run("predict", MODELS / "src.vicinal", "q.npy")
     assert result.stdout.startswith("sample,label\n1,0\n") and "no probabilities" in result.stderr
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.glob("format3/*.vicinal")), ids=name_of)
+def test_each_kind_of_format_3_answers_as_it_did(path, tmp_path):
+    answers = np.load(path.parent / "answers.npz")
+    queries = answers[f"{path.stem}.queries"]
+    vicinal.load(path).save(tmp_path / "again.vicinal")
+    for model in map(vicinal.load, (path, tmp_path / "again.vicinal")):
+        assert_array_equal(model.predict(queries), answers[f"{path.stem}.labels"])
+        assert_allclose(model.score_samples(queries), answers[f"{path.stem}.scores"], atol=0.05)
+    if path.stem == "library":
+        assert model.matches(queries, 1).names[:, 0].tolist() == [f"{n} 1" for n in model.classes_]
+        assert model.predict(10**-queries).tolist() == model.classes_.tolist()
+    if path.stem == "pool":
+        model.enroll(queries[:1], answers["pool.labels"][:1])
+        assert (model.n_given_, model.n_inferred_) == (4, 21)

@@ -79,6 +79,13 @@ Mat bands(const Mat& signals, const Mat& given, float scales_wide, float share) 
   return all;
 }
 
+/// The far tails of a simulated peak vary by next to nothing, and standardising would blow them up.
+Mat above_rounding(const Hypothesis& hypothesis) {
+  const Eigen::VectorXf least = 1e-7F * hypothesis.smooth.cwiseAbs().rowwise().maxCoeff();
+  const Mat& signals = hypothesis.samples;
+  return (signals.array().abs() < least.replicate(1, signals.cols()).array()).select(0, signals);
+}
+
 } // namespace
 
 std::vector<View> signal_views(Index features, float peak_width) {
@@ -110,7 +117,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
   };
   std::vector<View> views{
       {.name = "values", .features = features, .presets = presets},
-      view("curvature", 8,
+      view("curvature", 10,
            along_axis([=](const Mat& signals) { return curvature(signals, peak_width); })),
       view("slopes", 1, along_axis(slopes)),
       view("peaks", 1, along_axis(peak_heights)),
@@ -123,7 +130,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
   // Where the level or the size of a signal is its class, or the rows are no signals after all.
   views.push_back({.name = "standardised",
                    .features = features,
-                   .describe = [](const Hypothesis& hypothesis) { return hypothesis.samples; },
+                   .describe = above_rounding,
                    .prior = 0.3F,
                    .presets = presets,
                    .scaling = "standard",
