@@ -119,6 +119,21 @@ struct Evaluate {
     }
   }
 
+  void warn_of_copies(const Task& task) const {
+    std::set<std::uint64_t> trained;
+    for (Index i = 0; i < task.train.rows(); ++i) {
+      trained.insert(fingerprint(viewed(task.train).row(i)));
+    }
+    const Index copies = std::ranges::count_if(all_indices(task.test.rows()), [&](Index i) {
+      return trained.contains(fingerprint(viewed(task.test).row(i)));
+    });
+    if (20 * copies > task.test.rows()) {
+      flags.say(fmt::format("warning: {} of the {} test samples are also training samples, so the "
+                            "accuracy is too high\n",
+                            copies, task.test.rows()));
+    }
+  }
+
   /// Adds the test data, if any, to `dataset`.
   std::vector<Split> make_splits(Dataset& dataset, const Collector::Damage& test_damage) const {
     std::vector<Split> splits;
@@ -221,6 +236,9 @@ struct Evaluate {
     for (std::size_t s = 0; s < splits.size(); ++s) {
       check(splits[s], dataset.groups);
       const Task task = make_task(dataset, splits[s], damage, flags.seed + s);
+      if (s == 0) {
+        warn_of_copies(task);
+      }
       if (s + 1 == splits.size()) {
         dataset = {}; // the task has its own copy
       }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <iostream>
+#include <regex>
 #include <unistd.h>
 
 namespace vicinal::cli {
@@ -44,7 +45,9 @@ std::string printable(std::string_view text) {
   if (!is_utf8(shown)) {
     std::ranges::replace_if(shown, [](unsigned char c) { return c >= 0x80; }, '?');
   }
-  return shown;
+  // The C1 controls, and the marks that reverse the direction of text.
+  static const std::regex steering("\xC2[\x80-\x9F]|\xE2\x80[\xAA-\xAE]|\xE2\x81[\xA6-\xA9]");
+  return std::regex_replace(shown, steering, "?");
 }
 
 std::string worded(const Message& message) {
@@ -57,7 +60,10 @@ std::string worded(const Message& message) {
 std::string spelled_out(const Settings& settings) {
   std::vector<std::string> pairs;
   for (const auto& [key, value] : settings) {
-    pairs.push_back(key + "=" + to_string(value));
+    const auto* real = std::get_if<double>(&value);
+    pairs.push_back(
+        key + "=" +
+        (real != nullptr ? fmt::format("{}", static_cast<float>(*real)) : to_string(value)));
   }
   return fmt::format("{}", fmt::join(pairs, " "));
 }

@@ -343,6 +343,9 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         check_is_fitted(self)
         options = _reading.options_of(missing=missing, encoder=self.encoder, units=self.units)
         options.expect(self._model)
+        is_colour = getattr(X, "ndim", 0) == 3 and X.shape[2] in (3, 4)
+        if is_colour and (image := self._model.schema.image) and image[1] != X.shape[2]:
+            X = [X]  # one picture, and not a stack of very narrow ones
         if read := _reading.read_samples(X, options, self._context()):
             return read.data, read.names
         names, own, axis = _reading.names_of(X), _reading.axis_of(X), self._model.schema.axis

@@ -81,7 +81,7 @@ std::vector<fs::path> sorted_entries(const fs::path& folder) {
 
 bool is_hidden(const fs::path& path) {
   const std::string name = path.filename().string();
-  return name.starts_with('.') || name == "__MACOSX";
+  return name.starts_with('.') || name == "__MACOSX" || name == "@eaDir" || name == "@__thumb";
 }
 
 std::string lower_case(std::string text) {

@@ -5,6 +5,7 @@
 #include "vicinal/limits.hpp"
 
 #include <map>
+#include <regex>
 #include <utility>
 
 namespace vicinal {
@@ -61,6 +62,15 @@ private:
   }
 };
 
+/// In "600,25, 0,05", a comma between two digits is a decimal one.
+std::string with_decimal_points(std::string_view line) {
+  static const std::regex pair(R"((-?\d+),(\d+)(, +)(-?\d+),(\d+))");
+  const std::string text(line);
+  return text.size() < 60 && std::ranges::count(text, ',') == 3 && std::regex_match(text, pair)
+             ? std::regex_replace(text, pair, "$1.$2 $4.$5")
+             : text;
+}
+
 class JcampReader {
 public:
   void read(std::string_view line) {
@@ -71,8 +81,13 @@ public:
       std::string label = lower_case(std::string(line.substr(2, equals < 2 ? 0 : equals - 2)));
       std::erase_if(
           label, [](char c) { return std::string_view(" -_/").find(c) != std::string_view::npos; });
+      if (label == "title") { // a block does not inherit the scale of the one before
+        fields_.erase("xfactor");
+        fields_.erase("yfactor");
+        fields_.erase("npoints");
+      }
       std::string& value = fields_[label] = lower_case(std::string(line.substr(equals + 1)));
-      std::erase(value, ' ');
+      std::erase_if(value, [](char c) { return c == ' ' || c == '\t'; });
       if (label == "ntuples") {
         fail("JCAMP-DX with NTUPLES is not read; export each spectrum as XYDATA or as two-column "
              "text");
@@ -81,7 +96,7 @@ public:
               : value.find("++") != std::string::npos  ? Form::even
                                                        : Form::pairs;
     } else if (form_ != Form::none && !line.empty()) {
-      add(DataLine(line));
+      add(DataLine(with_decimal_points(line)));
     }
   }
 
@@ -96,6 +111,14 @@ public:
            " points; is the file cut short?");
     }
     const bool even = trace.axis.empty();
+    if (fields_["datatype"] == "massspectrum" && !even) {
+      fail("this mass spectrum is a list of peaks, which is not read; bin the peaks on one axis, "
+           "and save that as a table");
+    }
+    constexpr double most_points = 20e6;
+    if ((points_ += count) > most_points) {
+      fail("the file is past the limit of ", static_cast<Index>(most_points), " points; split it");
+    }
     trace.axis.resize(trace.values.size());
     auto places = RowD::Map(trace.axis.data(), std::ssize(trace.axis));
     places = even ? RowD::LinSpaced(places.size(), field("firstx"), field("lastx"))
@@ -105,7 +128,12 @@ public:
     trace.axis_heading = is_raman ? "Raman shift" : fields_["xunits"];
     trace.value_heading = fields_["yunits"];
     trace.tidy();
+    static const std::regex background(R"(:(dark|reference|background)spectrum$)");
+    const std::string& title = fields_["title"];
+    trace.is_background = std::regex_search(
+        title.substr(title.size() - std::min<std::size_t>(title.size(), 40)), background);
     traces.push_back(std::move(trace));
+    line_starts_.clear();
     repeats_last_ = false;
   }
 
@@ -138,6 +166,12 @@ private:
         values.push_back(numbers[k + 1]);
       }
     } else if (numbers.size() > 1) {
+      // Lines that are out of order would give the values other places.
+      line_starts_.push_back(numbers[0]);
+      if (const auto last = line_starts_.rbegin();
+          line_starts_.size() > 2 && (last[0] - last[1]) * (last[1] - last[2]) < 0) {
+        fail("its place, ", numbers[0], ", is out of order; the file is damaged");
+      }
       // Some writers end with a check of 0.
       if (repeats_last_ && std::abs(numbers[1] - values.back()) > 1 &&
           (numbers.size() > 2 || numbers[1] != 0)) {
@@ -155,6 +189,8 @@ private:
   Form form_ = Form::none;
   Trace trace_;
   bool repeats_last_ = false;
+  std::vector<double> line_starts_;
+  double points_ = 0;
 };
 
 } // namespace

@@ -14,6 +14,8 @@ struct Trace {
   /// What the file calls its axis and its values, which may name their units.
   std::string axis_heading = {};
   std::string value_heading = {};
+  /// It is the dark or the lamp, which an instrument saves beside the sample.
+  bool is_background = false;
 
   /// Drops the points without a value, and joins those at one place. Throws unless the rest lie in
   /// order.

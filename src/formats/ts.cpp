@@ -8,8 +8,9 @@ namespace vicinal {
 
 bool is_ts(const fs::path& path) {
   const std::string first = first_statement(path);
-  return first.starts_with("@problemname") || first.starts_with("@timestamps") ||
-         first.starts_with("@univariate");
+  return std::ranges::any_of(std::array{"@problemname", "@timestamps", "@univariate", "@classlabel",
+                                        "@missing", "@equallength", "@serieslength"},
+                             [&](const char* tag) { return first.starts_with(tag); });
 }
 
 TableSource open_ts(const fs::path& path) {

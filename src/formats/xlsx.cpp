@@ -4,7 +4,10 @@
 #include "formats/decoders.hpp"
 #include "formats/formats.hpp"
 
+#include <chrono>
 #include <cmath>
+#include <regex>
+#include <set>
 #include <utility>
 
 namespace vicinal {
@@ -12,6 +15,7 @@ namespace {
 
 constexpr Index most_sheet_columns = 16'384;
 constexpr Index most_sheet_cells = 50'000'000;
+constexpr std::size_t most_sheet_text = std::size_t{1} << 30U;
 constexpr Index largest_xml_part = Index{2} << 30;
 
 std::string attribute(const XmlAttributes& attributes, const std::string& name) {
@@ -32,6 +36,20 @@ Index column_of(const std::string& reference) {
   return column - 1;
 }
 
+/// Of so many days since the end of 1899.
+std::string date_of(double days) {
+  using namespace std::chrono;
+  const year_month_day day =
+      sys_days(year(1899) / 12 / 30) + std::chrono::days(static_cast<int>(days));
+  const auto padded = [](auto number) { return concat(number < 10 ? "0" : "", number); };
+  const long second = std::lround(86400 * std::fmod(days, 1));
+  return concat(static_cast<int>(day.year()), "-", padded(static_cast<unsigned>(day.month())), "-",
+                padded(static_cast<unsigned>(day.day())),
+                second > 0 ? concat(" ", padded(second / 3600), ":", padded(second / 60 % 60), ":",
+                                    padded(second % 60))
+                           : "");
+}
+
 class Workbook {
 public:
   explicit Workbook(const fs::path& path) : entries_(list_zip(path)) {
@@ -42,6 +60,9 @@ public:
           });
     visit("xl/workbook.xml",
           [&](const std::string& name, const XmlAttributes& sheet, const std::string&) {
+            if (name == "sheet" && attribute(sheet, "state").ends_with("idden")) {
+              hidden.insert(attribute(sheet, "name"));
+            }
             if (name == "sheet") {
               const std::string& target = targets[attribute(sheet, "id")];
               sheets.emplace_back(attribute(sheet, "name"),
@@ -54,26 +75,36 @@ public:
               strings_.push_back(take_text());
             }
           });
+    read_styles();
   }
 
   std::vector<Record> rows_of(const std::string& part) {
     std::vector<Record> rows;
     Record row{};
     Index cells = 0;
+    Index next_column = 0;
+    std::size_t bytes = 0;
     visit(part, [&](const std::string& name, const XmlAttributes& attributes, const std::string&) {
       if (name == "c") {
         const Index named = column_of(attribute(attributes, "r"));
-        const Index column = named >= 0 ? named : std::ssize(row.cells);
+        const Index column = named >= 0 ? named : next_column;
+        next_column = column + 1;
         cells += std::max<Index>(column + 1 - std::ssize(row.cells), 1);
         if (column >= most_sheet_columns || cells > most_sheet_cells) {
           fail("the sheet is past the limit of ", most_sheet_columns, " columns or ",
                most_sheet_cells, " cells; save it as CSV");
         }
-        if (std::string cell = value(attribute(attributes, "t")); !cell.empty()) {
+        if (std::string cell = value(attribute(attributes, "t"), attribute(attributes, "s"));
+            !cell.empty()) {
+          if ((bytes += cell.size()) > most_sheet_text) {
+            fail("the sheet is past the limit of 1 GB of text; save it as CSV");
+          }
           row.cells.resize(std::max(column + 1, std::ssize(row.cells)));
           row.cells[column] = std::move(cell);
         }
-      } else if (name == "row" && !row.cells.empty()) {
+      }
+      next_column = name == "row" ? 0 : next_column;
+      if (name == "row" && !row.cells.empty()) {
         row.line = static_cast<Index>(std::clamp(
             parse_number(attribute(attributes, "r")).value_or(static_cast<double>(rows.size() + 1)),
             1.0, 1e9));
@@ -85,8 +116,32 @@ public:
 
   /// Each one's name, and the part that holds it.
   std::vector<std::pair<std::string, std::string>> sheets;
+  std::set<std::string> hidden;
 
 private:
+  /// A date is a number with a style that shows it as one.
+  void read_styles() {
+    static const std::regex literal(R"("[^"]*"|\[[^\]]*\]|\\.)");
+    std::set<std::string> formats{"14", "15", "16", "17", "18", "19",
+                                  "20", "21", "22", "45", "46", "47"};
+    std::vector<bool> styles;
+    visit("xl/styles.xml",
+          [&](const std::string& name, const XmlAttributes& own, const std::string&) {
+            const std::string id = attribute(own, "numFmtId");
+            const std::string code = lower_case(attribute(own, "formatCode").substr(0, 100));
+            if (name == "numFmt" &&
+                std::regex_replace(code, literal, "").find_first_of("ydh") != std::string::npos) {
+              formats.insert(id);
+            } else if (name == "xf") {
+              styles.push_back(formats.contains(id));
+            } else if (name == "cellXfs") {
+              shows_date_ = styles;
+            } else if (name == "cellStyleXfs") {
+              styles.clear();
+            }
+          });
+  }
+
   /// Also gathers the pieces of text and the values in a cell.
   void visit(const std::string& part, const XmlVisitor& ended) {
     const auto entry = std::ranges::find(entries_, part, &ZipEntry::name);
@@ -109,8 +164,10 @@ private:
     parse_xml(stream, [&](const std::string& prefixed, const XmlAttributes& attributes,
                           const std::string& text) {
       const std::string name = prefixed.substr(prefixed.find(':') + 1);
-      if (name == "t" || name == "v") {
+      if (name == "t") {
         pieces_.push_back(text);
+      } else if (name == "v") {
+        stored_ = text;
       } else if (name == "rPh" && !pieces_.empty()) {
         pieces_.pop_back(); // a guide to pronunciation
       }
@@ -118,17 +175,28 @@ private:
     });
   }
 
+  /// Some writers give a cell's text both inline and as its value.
   std::string take_text() {
-    std::string text;
+    const std::string stored = std::exchange(stored_, {});
+    std::string text = pieces_.empty() ? stored : "";
     for (const std::string& piece : std::exchange(pieces_, {})) {
       text += piece;
     }
     return std::string(trimmed(text));
   }
 
-  std::string value(const std::string& type) {
+  std::string value(const std::string& type, const std::string& style) {
     std::string text = take_text();
     const auto number = parse_number(text);
+    if (type == "e") { // such as #REF!
+      return "#N/A";
+    }
+    if (const double place = parse_number(style).value_or(-1);
+        number && *number >= 0 && *number < 3e6 && (type.empty() || type == "n") && place >= 0 &&
+        place < static_cast<double>(shows_date_.size()) &&
+        shows_date_[static_cast<std::size_t>(place)]) {
+      return date_of(*number);
+    }
     if (type == "s" && !text.empty()) {
       if (!number || *number < 0 || *number >= static_cast<double>(strings_.size())) {
         cut_short();
@@ -148,6 +216,8 @@ private:
   std::vector<ZipEntry> entries_;
   Labels strings_;
   Labels pieces_;
+  std::string stored_;
+  std::vector<bool> shows_date_;
 };
 
 /// A sheet leaves out its empty cells, and a table may start anywhere on it.
@@ -182,7 +252,9 @@ TableSource open_xlsx(const fs::path& path, const std::string& sheet) {
   std::vector<Record> rows;
   for (const auto& [name, part] : workbook.sheets) {
     all.push_back(name);
-    if (auto own = sheet.empty() || name == sheet ? workbook.rows_of(part) : std::vector<Record>();
+    if (auto own = (sheet.empty() && !workbook.hidden.contains(name)) || name == sheet
+                       ? workbook.rows_of(part)
+                       : std::vector<Record>();
         !own.empty()) {
       filled.push_back(name);
       rows = std::move(own);

@@ -82,8 +82,8 @@ void label_by_table(Collector& collector, SampleFiles& files, const LabelTable& 
 
 bool label_by_name(Collector& collector, SampleFiles& files) {
   for (const char* pattern :
-       {R"(^([A-Za-z]+\d+)[-_. ])", R"(^([^\d]*[^-_. (\d])[-_. (]*\d+\)?(\.\w+)?$)",
-        R"(^(\d+)[-_ ]+\d+(\.\w+)?$)"}) {
+       {R"(^(.+)-!-\d+\.)", R"(^([A-Za-z]+\d+)[-_. ])",
+        R"(^([^\d]*[^-_. (\d])[-_. (]*\d+\)?(\.\w+)?$)", R"(^(\d+)[-_ ]+\d+(\.\w+)?$)"}) {
     const std::regex expression(pattern);
     if (std::ranges::all_of(files, [&](const SampleFile& file) {
           return std::regex_search(file.path.filename().string(), expression);

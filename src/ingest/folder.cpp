@@ -1,6 +1,7 @@
 // Finds the samples in a folder, and their classes.
 #include "base/fail.hpp"
 #include "ingest/readers.hpp"
+#include "ingest/roles.hpp"
 #include "ingest/spectra.hpp"
 
 #include <fnmatch.h>
@@ -178,6 +179,17 @@ bool label_as_library(Collector& collector, SampleFiles& files) {
 
 /// False if the files stay without labels.
 bool assign_labels(Collector& collector, SampleFiles& files, const fs::path& root) {
+  // As Hugging Face's data sets have it.
+  if (const fs::path table = root / "metadata.csv";
+      fs::is_regular_file(table) && std::ranges::count(files, root, [](const SampleFile& file) {
+                                      return file.path.parent_path();
+                                    }) > 0) {
+    if (const auto head = open_text_table(table).next();
+        head && std::ranges::any_of(head->cells, names_label_column)) {
+      collector.note(Note::Type::decision, "labels: metadata.csv");
+      return label_as_told(collector, files, LabelTable::read(open_text_table(table), table));
+    }
+  }
   const int depth = std::max(collector.options.label_depth, 1);
   const auto classes = folders_at(files, root, depth);
   if (classes == std::set<std::string>{""}) {

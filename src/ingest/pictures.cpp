@@ -7,6 +7,7 @@
 #include "selection/groups.hpp"
 #include "vicinal/limits.hpp"
 
+#include <atomic>
 #include <utility>
 
 namespace vicinal {
@@ -63,6 +64,11 @@ public:
                       std::ssize(files_));
       std::vector<std::vector<Page>> read(std::min(batch, std::ssize(files_) - first));
       parallel_for(std::ssize(read), [&](Index k) { read[k] = load(files_[first + k]); });
+      if (has_previews_) {
+        collector_.note(
+            Note::Type::decision,
+            "skipped the previews, which are pages of at most a quarter of their file's largest");
+      }
       for (Index k = 0; k < std::ssize(read); ++k) {
         const SampleFile& file = files_[first + k];
         for (std::size_t page = 0; page < read[k].size(); ++page) {
@@ -166,7 +172,16 @@ private:
 
   [[nodiscard]] std::vector<Page> load(const SampleFile& file) const {
     std::vector<Page> pages;
-    for (const Picture& picture : pages_of(file, files_.size() > 1)) {
+    const std::vector<Picture> pictures = pages_of(file, files_.size() > 1);
+    const Index largest =
+        std::ranges::max(pictures, {}, [](const Picture& one) { return one.shown().size(); })
+            .shown()
+            .size();
+    for (const Picture& picture : pictures) {
+      if (4 * picture.shown().size() <= largest) {
+        has_previews_ = true;
+        continue;
+      }
       pages.push_back({rows_(upright(picture), file.path.filename().string()),
                        upright(picture).shown(), picture.orientation != 1});
     }
@@ -216,6 +231,7 @@ private:
   ImageShape shape_;
   PictureRows rows_;
   bool warned_ = false;
+  mutable std::atomic<bool> has_previews_ = false;
 };
 
 } // namespace

@@ -109,7 +109,13 @@ std::vector<Trace> read_traces(const fs::path& path, const ReadOptions& options)
   if (const std::string refusal = vendor_refusal(start, path); !refusal.empty()) {
     fail(refusal);
   }
-  return is_jcamp(start) ? read_jcamp(path) : std::vector{read_columns(path, options.variable)};
+  std::vector<Trace> traces =
+      is_jcamp(start) ? read_jcamp(path) : std::vector{read_columns(path, options.variable)};
+  if (!std::ranges::all_of(traces, &Trace::is_background) &&
+      std::erase_if(traces, std::mem_fn(&Trace::is_background)) > 0) {
+    traces.front().choice = "the block that is no dark or reference";
+  }
+  return traces;
 }
 
 void collect_spectra(Collector& collector, const SampleFiles& files) {
@@ -150,7 +156,8 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
 }
 
 std::optional<double> place_in(const std::string& name) {
-  static const std::regex place(R"(X?([-+]?[\d.,]+([eE][-+]?\d+)?) ?(nm|um|µm|cm-1|1/cm)?)");
+  static const std::regex place(
+      R"((?:X|WL|wl|spc\.)?([-+]?[\d.,]+([eE][-+]?\d+)?) ?(nm|um|µm|cm-1|1/cm)?)");
   std::smatch match;
   return name.size() < 40 && std::regex_match(name, match, place)
              ? parse_number(match.str(1), name.find(',') != std::string::npos ? ',' : '.')

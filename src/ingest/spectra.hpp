@@ -14,7 +14,7 @@ bool is_lone_spectrum(const fs::path& path, const ReadOptions& options);
 std::vector<Trace> read_traces(const fs::path& path, const ReadOptions& options);
 void collect_spectra(Collector& collector, const SampleFiles& files);
 
-/// Of a column name such as 1801.26, 850 nm, or R's X850.
+/// Of a column name such as 1801.26, 850 nm, WL850, or R's X850.
 std::optional<double> place_in(const std::string& name);
 /// The axis that these column names are, or else none.
 Axis axis_in(const Labels& names);

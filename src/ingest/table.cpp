@@ -204,6 +204,10 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
       collector.options.labels.empty()) {
     columns.label = 0; // a library, with a substance in each column
   }
+  if (!is_named && !collector.options.label_pattern.empty()) {
+    collector.note(Note::Type::warning, Hint{"label_pattern"},
+                   " has no effect, since this table's samples have no names");
+  }
   collector.note(Note::Type::detail, source.description,
                  head.decimal == ',' ? ", and decimal commas" : "");
   note_labels(collector, columns.label ? head.describe(*columns.label) : "", labels.has_value(),
@@ -214,6 +218,11 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
 
   const Labels in_order = labels && !join ? labels->in_order(collector) : Labels();
   const auto label_of = [&](const Record& row, Index number) -> std::optional<std::string> {
+    if (is_named && !collector.options.label_pattern.empty()) {
+      SampleFiles one{{row.cells[0]}};
+      label_as_told(collector, one, {});
+      return one.front().label;
+    }
     if (columns.label) {
       return head.numeric[*columns.label] && means_missing(row.cells[*columns.label])
                  ? ""

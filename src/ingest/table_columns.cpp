@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <regex>
 #include <set>
 
 namespace vicinal {
@@ -145,6 +146,40 @@ void refuse_non_features(const TableHead& head, const Indices& features, bool co
        "; leave them out with", hints);
 }
 
+/// Spectra with a line for each point, or with their places on a map beside them.
+void refuse_other_layouts(const TableHead& head, const Indices& features) {
+  static const std::regex axis(R"(\W*(wave(number|length)?|raman.?shift)(\W.*)?)",
+                               std::regex::icase);
+  static const std::regex value(
+      R"(\W*(intensity|absorbance|transmittance|reflectance|counts)(\W.*)?)", std::regex::icase);
+  const auto called = [&](const auto& test) {
+    return columns_where(features, [&](Index j) {
+      return !head.names.empty() && head.names[j].size() < 40 && test(head.names[j]);
+    });
+  };
+  const auto matching = [&](const std::regex& pattern) {
+    return called([&](const std::string& name) { return std::regex_match(name, pattern); });
+  };
+  if (const Indices places = matching(axis);
+      features.size() <= 5 && !places.empty() && !matching(value).empty()) {
+    if (const Labels cells = head.values(places.front());
+        cells.size() >= 24 && !axis_in({cells.begin(), cells.begin() + 12}).empty()) {
+      fail("this table has a line for each point of a spectrum, along ",
+           head.describe(places.front()),
+           "; save it with a row or a column for each spectrum, or give ", Hint{"layout", "rows"},
+           " if each line is a sample");
+    }
+  }
+  const Indices on_map = called(
+      [](const std::string& name) { return lower_case(name) == "x" || lower_case(name) == "y"; });
+  const Indices points = called([](const std::string& name) { return place_in(name).has_value(); });
+  if (on_map.size() == 2 && points.size() + 2 == features.size() &&
+      !axis_in(take(head.names, points)).empty()) {
+    fail("x and y look like places on a map, and no part of a spectrum; leave them out with ",
+         Hint{"drop", "x"}, " ", Hint{"drop", "y"}, ", or keep them with ", Hint{"layout", "rows"});
+  }
+}
+
 } // namespace
 
 TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
@@ -212,6 +247,9 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
   }
   if (!by_name) {
     columns.features = left();
+    if (options.layout.empty() && !count_is_right()) {
+      refuse_other_layouts(head, columns.features);
+    }
     refuse_non_features(head, columns.features, count_is_right());
   }
   for (const Index j : head.names.empty() ? Indices() : columns.features) {

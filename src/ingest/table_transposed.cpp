@@ -77,6 +77,14 @@ TableSource transposed(const TableSource& source) {
                                 names_features(columns[0]) && names_features(columns[1]);
   columns.erase(columns.begin(), columns.begin() + (numbers_the_rows ? 1 : 0));
   const bool has_header = names_features(columns.front());
+  for (std::size_t j = 1; has_header && names_axis(columns[0].cells[0]) && j < columns.size();
+       ++j) {
+    if (const std::string& name = columns[j].cells[0]; name == columns[0].cells[0]) {
+      fail("column ", columns[j].line, ", '", name,
+           "', is another axis; keep one axis and a column for each spectrum, or save each "
+           "spectrum as a file");
+    }
+  }
   const std::string corner = has_header ? columns[0].cells[0] : "";
   // The corner names the axis, but now stands over the samples' names.
   if (has_header && (columns[0].cells[0].empty() || is_text(columns[0].cells[0])) &&
