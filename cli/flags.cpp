@@ -154,7 +154,7 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
 Reading DataFlags::read_noted(const RunFlags& run, const Collector::Consumer& consumer) const {
   const Context context = run.context();
   const RunScope scope(context);
-  Reading reading = read_all({paths.begin(), paths.end()}, options, consumer, damage);
+  Reading reading = read_all({paths.begin(), paths.end()}, options, consumer, damage, excuse);
   clear_progress();
   run.say(reading.notes);
   return reading;

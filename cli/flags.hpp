@@ -43,6 +43,7 @@ struct DataFlags {
   std::vector<std::string> paths;
   ReadOptions options;
   Collector::Damage damage = {};
+  Collector::Excuse excuse = {};
 
   /// Adds the positional argument too.
   void add_to(CLI::App& command, const std::string& name = "DATA");

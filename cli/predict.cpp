@@ -4,6 +4,7 @@
 #include "system/write.hpp"
 
 #include <fmt/format.h>
+#include <mutex>
 
 namespace vicinal::cli {
 namespace {
@@ -48,6 +49,8 @@ struct Predict {
   std::optional<double> reject;
   bool ignored = false;
   bool has_warned = false;
+  /// In the line of a file that could not be read.
+  std::size_t empty_cells = 0;
 
   void add_to(CLI::App& command) {
     query.add_to(command, "The CSV file to write (standard output)");
@@ -136,6 +139,7 @@ struct Predict {
           model, {batch.samples.row(first).data(), std::ssize(names), batch.samples.cols}, names);
       clear_progress();
       out << (before + first == 0 ? columns.header + "\n" : "");
+      empty_cells = std::ranges::count(columns.header, ',');
       for (const std::string& row : columns.rows) {
         out << row << '\n';
       }
@@ -156,11 +160,29 @@ struct Predict {
       std::ignore = model.rejection_threshold(*reject);
       query.flags.say(doubts_about(model, *reject));
     }
+    std::map<std::string, Message> faults;
+    std::mutex mutex;
+    query.data.excuse = [&](const std::string& name, const Message& fault) {
+      const std::scoped_lock lock(mutex);
+      faults.emplace(name, fault);
+    };
     write_output(query.output, [&](std::ostream& out) {
       query.data.stream(query.flags, [&](const Dataset& batch, Index before) {
         write_batch(out, model, batch, before);
       });
+      if (empty_cells == 0 && !faults.empty()) { // nothing was answered
+        fail(faults.begin()->second);
+      }
+      for (const auto& [name, fault] : faults) {
+        out << csv_cell(name) << std::string(empty_cells, ',') << '\n';
+      }
     });
+    if (!faults.empty()) {
+      std::for_each(std::next(faults.begin()), faults.end(), [](const auto& entry) {
+        std::cerr << "vicinal: " << printable(worded(entry.second)) << '\n';
+      });
+      fail(faults.begin()->second);
+    }
   }
 };
 

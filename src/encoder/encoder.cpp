@@ -23,6 +23,14 @@ std::array<float, 3> three_values(const std::vector<float>& given, const char* o
                        : std::array{given.front(), given[given.size() / 2], given.back()};
 }
 
+/// A map is square where its channels are not. Failing that, they lie as the input's do.
+bool has_channels_last(const Indices& shape, bool as_input) {
+  if (shape.size() != 4 || (shape[1] == shape[2]) == (shape[2] == shape[3])) {
+    return as_input;
+  }
+  return shape[1] == shape[2];
+}
+
 /// The class token of a transformer's output, or the mean of a convolutional network's map.
 Row embedding_in(const Tensor& output, bool channels_last) {
   const Indices& shape = output.shape;
@@ -46,6 +54,7 @@ Row embedding_in(const Tensor& output, bool channels_last) {
 Mat patches_in(const Tensor& output, bool channels_last) {
   const Indices& shape = output.shape;
   const Index size = std::ssize(output.values);
+  channels_last = has_channels_last(shape, channels_last);
   if (shape.size() == 3 && shape[1] >= 4 && size > 0) {
     const auto side = static_cast<Index>(std::sqrt(shape[1]));
     return Mat::Map(output.values.data(), shape[1], shape[2]).bottomRows(side * side);
@@ -155,7 +164,15 @@ void PictureEncoder::settle_input(const ReadOptions& options) {
 }
 
 Row PictureEncoder::embedding_of(const Tensor& input) const {
-  const auto run = [&] { return embedding_in(network_.run(input), channels_last_); };
+  const auto run = [&] {
+    const Tensor output = network_.run(input);
+    const bool last = has_channels_last(output.shape, channels_last_);
+    const Row embedding = embedding_in(output, last);
+    // A model of release 0.2 took them to lie as the input's do.
+    return info.features == 0 || embedding.size() == info.features
+               ? embedding
+               : embedding_in(output, channels_last_);
+  };
   if (info.patches > 0) {
     return patches_in(network_.run(input), channels_last_).reshaped<Eigen::RowMajor>().transpose();
   }
@@ -177,9 +194,12 @@ Row PictureEncoder::operator()(const Row& pixels, const ImageShape& shape) const
   const Blur resize(Taps::cubic(shape.height, height), Taps::cubic(shape.width, width));
   Tensor input{channels_last_ ? Indices{1, height, width, 3} : Indices{1, 3, height, width},
                std::vector<float>(3 * height * width)};
+  // Real numbers do not say what white is, so their greatest does.
+  const float top = pixels.maxCoeff();
+  const float white = top <= 1 ? 1 : top < 300 ? 255 : 65535;
   for (Index c = 0; c < 3; ++c) {
     const Plane plane =
-        (resize(plane_of(pixels.data(), shape, c)).array().max(0.0F).min(255.0F) / 255 -
+        (resize(plane_of(pixels.data(), shape, c)).array().max(0.0F).min(white) / white -
          info.mean[c]) /
         info.deviation[c];
     channels_last_ ? put_plane(plane, {height, width, 3}, c, input.values.data())

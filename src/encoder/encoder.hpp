@@ -12,7 +12,7 @@ public:
   /// neither.
   static std::optional<PictureEncoder> open(const ReadOptions& options);
 
-  /// Of RGB values from 0 to 255, at any size. Any number of threads may call it.
+  /// Of RGB values from 0 to 1, 255 or 65535, at any size. Any number of threads may call it.
   [[nodiscard]] Row operator()(const Row& pixels, const ImageShape& shape) const;
 
   EncoderInfo info;

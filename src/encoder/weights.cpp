@@ -21,12 +21,17 @@ std::string variable(const char* name, const std::string& otherwise = {}) {
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
 
-fs::path user_cache() { return variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache"); }
+/// A path that was set in quotes still has its tilde.
+fs::path expanded(const std::string& path) {
+  return path.starts_with("~/") ? variable("HOME", ".") + path.substr(1) : path;
+}
+
+fs::path user_cache() { return expanded(variable("XDG_CACHE_HOME", "~/.cache")); }
 
 fs::path cached_weights() {
-  const fs::path hub = variable(
+  const fs::path hub = expanded(variable(
       "HF_HUB_CACHE", variable("HUGGINGFACE_HUB_CACHE",
-                               variable("HF_HOME", user_cache() / "huggingface") + "/hub"));
+                               variable("HF_HOME", user_cache() / "huggingface") + "/hub")));
   return hub / "models--facebook--dinov2-small" / "snapshots" / revision / weights_file;
 }
 
@@ -124,7 +129,18 @@ std::string dinov2_weights(const fs::path& folder) {
 }
 
 std::string onnx_sha256(const fs::path& file) {
-  return sha256(bytes_in(file) + bytes_in(data_beside(file)));
+  const std::string graph = bytes_in(file);
+  const std::string_view key = "\x0A\x08location\x12"; // of a tensor's external data
+  for (std::size_t at = 0;
+       (at = graph.find(key, at)) != std::string::npos && (at += key.size()) < graph.size();) {
+    const std::string other = graph.substr(at + 1, static_cast<unsigned char>(graph[at]));
+    if (other != data_beside(file).filename().string()) {
+      fail(file.string(), " keeps weights in ", other,
+           ", which a model could not vouch for; save it as one file, or with its weights in ",
+           data_beside(file).filename().string());
+    }
+  }
+  return sha256(graph + bytes_in(data_beside(file)));
 }
 
 void keep_onnx(const fs::path& file, const std::string& sha256) {
@@ -139,7 +155,7 @@ std::optional<fs::path> kept_onnx(const std::string& sha256) {
   for (const fs::path& file : fs::is_directory(folder_for(sha256))
                                   ? sorted_entries(folder_for(sha256))
                                   : std::vector<fs::path>()) {
-    if (onnx_sha256(file) == sha256) {
+    if (vicinal::sha256(bytes_in(file) + bytes_in(data_beside(file))) == sha256) {
       return file;
     }
   }

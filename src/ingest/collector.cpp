@@ -99,6 +99,19 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   }
 }
 
+void Collector::for_file(const fs::path& path, const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const Error& error) {
+    const bool is_about_the_run = dynamic_cast<const OptionError*>(&error) != nullptr ||
+                                  dynamic_cast<const Cancelled*>(&error) != nullptr;
+    if (!excuse || is_about_the_run) {
+      throw;
+    }
+    excuse(path.string(), message_of(error));
+  }
+}
+
 const PictureEncoder* Collector::encoder() {
   if (!encoder_) {
     encoder_ = PictureEncoder::open(options);

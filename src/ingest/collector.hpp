@@ -18,6 +18,9 @@ public:
   /// Damages a picture at its own size, for an experiment with an encoder.
   using Damage = std::function<void(Row& pixels, const ImageShape&, const std::string& name)>;
 
+  /// Is told of a file among others that cannot be read, and the rest still are.
+  using Excuse = std::function<void(const std::string& name, const Message&)>;
+
   explicit Collector(const ReadOptions& options, Consumer consumer = {})
       : options(options), consumer_(std::move(consumer)) {}
 
@@ -31,6 +34,8 @@ public:
   template <class... Parts> void note(Note::Type type, const Parts&... parts) {
     add_note({type, Message(parts...)});
   }
+  /// Runs the work on one of several files. If there is an `excuse`, it gets a fault in the file.
+  void for_file(const std::filesystem::path& path, const std::function<void()>& work) const;
   Dataset finish();
 
   /// That of the options or their model, which is opened once. Null if there is none.
@@ -42,6 +47,7 @@ public:
 
   const ReadOptions& options;
   Damage damage;
+  Excuse excuse;
   Dataset data;
   /// `finish` also leaves them in the data, as plain text.
   std::vector<Note> notes;
@@ -75,7 +81,8 @@ struct Reading {
 /// Reads files and folders of any format as one set. Errors name the path. With a consumer, the
 /// samples go to it in batches.
 Reading read_all(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
-                 const Collector::Consumer& consumer = {}, const Collector::Damage& damage = {});
+                 const Collector::Consumer& consumer = {}, const Collector::Damage& damage = {},
+                 const Collector::Excuse& excuse = {});
 
 /// The same for whatever `fill` collects. If its pictures turn out to differ in size, it runs
 /// again.

@@ -63,7 +63,11 @@ public:
       report_progress(schema_.encoder ? "encoding pictures" : "reading pictures", first,
                       std::ssize(files_));
       std::vector<std::vector<Page>> read(std::min(batch, std::ssize(files_) - first));
-      parallel_for(std::ssize(read), [&](Index k) { read[k] = load(files_[first + k]); });
+      parallel_for(std::ssize(read), [&](Index k) {
+        const SampleFile& file = files_[first + k];
+        const auto work = [&] { read[k] = load(file); };
+        files_.size() > 1 ? collector_.for_file(file.path, work) : work();
+      });
       if (has_previews_) {
         collector_.note(
             Note::Type::decision,

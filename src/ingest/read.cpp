@@ -293,7 +293,8 @@ Reading collect(const ReadOptions& options, const std::function<void(Collector&)
 }
 
 Reading read_all(const std::vector<fs::path>& paths, const ReadOptions& options,
-                 const Collector::Consumer& consumer, const Collector::Damage& damage) {
+                 const Collector::Consumer& consumer, const Collector::Damage& damage,
+                 const Collector::Excuse& excuse) {
   if (!consumer && is_suggestion_table(options.labels)) {
     return read_partly_labelled(paths, options);
   }
@@ -301,6 +302,7 @@ Reading read_all(const std::vector<fs::path>& paths, const ReadOptions& options,
       options,
       [&](Collector& collector) {
         collector.damage = damage;
+        collector.excuse = excuse;
         read_paths(collector, paths);
         if (!consumer) {
           read_groups(collector, paths.front());

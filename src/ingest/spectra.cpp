@@ -130,8 +130,12 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
     report_progress("reading spectra", first, std::ssize(files));
     std::vector<std::vector<Trace>> read(std::min(batch, std::ssize(files) - first));
     parallel_for(std::ssize(read), [&](Index k) {
-      naming_file(files[first + k], files.size() > 1,
-                  [&] { read[k] = read_traces(files[first + k].path, collector.options); });
+      const SampleFile& file = files[first + k];
+      const auto work = [&] {
+        naming_file(file, files.size() > 1,
+                    [&] { read[k] = read_traces(file.path, collector.options); });
+      };
+      files.size() > 1 && !axis.empty() ? collector.for_file(file.path, work) : work();
     });
     if (axis.empty()) {
       settle_schema(collector.data.schema, read, collector.options);

@@ -25,9 +25,9 @@ bool names_a_summary(const std::string& label) {
 class TableRows {
 public:
   TableRows(const TableHead& head, const TableColumns& columns, LabelOf label_of,
-            Collector& collector, const Axis& axis, const Units& units, bool is_named)
+            Collector& collector, const Axis& axis, const Units& units, Indices naming)
       : head_(head), columns_(columns), label_of_(std::move(label_of)), collector_(collector),
-        is_named_(is_named), values_(columns.features.size()) {
+        naming_(std::move(naming)), values_(columns.features.size()) {
     if (!axis.empty()) {
       onto_axis_.emplace(collector, axis, units);
     }
@@ -49,10 +49,7 @@ public:
     }
 
     if (!gap) {
-      const std::string name = is_named_ && !row.cells[0].empty() ? row.cells[0]
-                               : is_named_ || collector_.options.skip_incomplete
-                                   ? std::to_string(count_)
-                                   : "";
+      const std::string name = name_of(row);
       if (columns_.group) {
         collector_.data.groups.push_back(label_in(row, *columns_.group, head_.decimal));
       }
@@ -85,6 +82,17 @@ public:
   }
 
 private:
+  /// Empty where its number will do.
+  [[nodiscard]] std::string name_of(const Record& row) const {
+    Labels parts;
+    for (const Index j : naming_) {
+      parts.push_back(naming_.size() > 1 ? head_.names[j] + "=" + row.cells[j] : row.cells[j]);
+    }
+    const bool needs_one = !naming_.empty() || collector_.options.skip_incomplete;
+    const std::string name = listed(parts);
+    return name.empty() && needs_one ? std::to_string(count_) : name;
+  }
+
   /// Its column. A spectrum may fall short of the ends of its axis.
   [[nodiscard]] std::optional<Index> first_gap() const {
     const auto is_gap = [](double value) { return std::isnan(value); };
@@ -135,13 +143,33 @@ private:
   const TableColumns& columns_;
   LabelOf label_of_;
   Collector& collector_;
-  bool is_named_; // by the first cell of each row
+  Indices naming_; // the columns that name each row
   std::optional<OntoAxis> onto_axis_;
   std::vector<double> values_;
   std::vector<Index> skipped_lines_;
   std::vector<Index> summary_lines_;
   Index count_ = 0;
 };
+
+/// Of queries, those that are no features: their id, or else their place on a map.
+Indices naming_columns(const TableHead& head, const TableColumns& columns,
+                       const ReadOptions& options) {
+  const std::set features(columns.features.begin(), columns.features.end());
+  Indices places;
+  for (Index j = 0; options.expected && j < std::ssize(head.names); ++j) {
+    const std::string name = lower_case(head.names[j]);
+    if (name.empty() || features.contains(j) || j == columns.label) {
+      continue;
+    }
+    if (names_identifier(name)) {
+      return {j};
+    }
+    if (name == "x" || name == "y") {
+      places.push_back(j);
+    }
+  }
+  return places.size() == 2 ? places : Indices();
+}
 
 /// Settles the data's names and axis, and returns the table's own axis.
 Axis adopt_columns(Collector& collector, const Labels& names, const Units& units) {
@@ -233,7 +261,9 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
     }
     return number < std::ssize(in_order) ? std::optional(in_order[number]) : std::nullopt;
   };
-  TableRows rows(head, columns, label_of, collector, axis, units, is_named && !axis.empty());
+  TableRows rows(head, columns, label_of, collector, axis, units,
+                 is_named && !axis.empty() ? Indices{0}
+                                           : naming_columns(head, columns, collector.options));
   for (Record& row : head.rows) {
     rows.add(row);
   }

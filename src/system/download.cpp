@@ -50,6 +50,10 @@ void download(const std::string& url, const std::string& token, int patience,
                                       {CURLOPT_LOW_SPEED_TIME, patience}}) {
     curl_easy_setopt(curl.get(), option, value);
   }
+  if (const char* certificates = std::getenv("SSL_CERT_FILE");
+      certificates != nullptr && *certificates != '\0') {
+    curl_easy_setopt(curl.get(), CURLOPT_CAINFO, certificates);
+  }
   if (!token.empty()) {
     curl_easy_setopt(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl.get(), CURLOPT_XOAUTH2_BEARER, token.c_str());

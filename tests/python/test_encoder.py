@@ -197,3 +197,46 @@ def test_dinov2_recognises_photographs(cli):
     assert_array_equal(model.predict(queries), truth)
     model.save("m.vicinal")
     assert cli.labels("m.vicinal", *queries) == truth
+
+
+def test_pictures_of_real_numbers_reach_the_network_at_its_scale(cli):
+    save_network("net.onnx")
+    picture = reference_picture()[..., 0]
+    for name, values in {"bytes": picture, "shares": picture / np.float32(255)}.items():
+        Image.fromarray(values).save(f"{name}.tif")
+    found = vicinal.read(["bytes.tif", "shares.tif"], encoder="net.onnx").data
+    assert_allclose(found[1], found[0], atol=0.05)
+
+
+def test_weights_in_a_file_of_another_name_are_refused(cli):
+    save_network("net.onnx")
+    save_photographs("photos")
+    onnx.save(onnx.load("net.onnx"), "split.onnx", save_as_external_data=True, location="other")
+    assert "keeps weights in other" in cli.error("info", "photos", "--encoder", "split.onnx")
+
+
+def test_a_pool_is_encoded_once(cli):
+    save_network("net.onnx")
+    save_photographs("photos")
+    first = cli("suggest", "photos", "-n", 3, "--encoder", "net.onnx")
+    kept = {path: path.stat().st_mtime_ns for path in Path("cache/vicinal/embeddings").iterdir()}
+    assert (
+        len(kept) == 12
+        and len({Path(line.split(",")[1]).parent for line in first.split()[1:]}) == 3
+    )
+    damaged = min(kept)
+    damaged.write_bytes(damaged.read_bytes()[:-4])
+    assert cli("suggest", "photos", "-n", 3, "--encoder", "net.onnx") == first
+    assert [path for path in kept if path.stat().st_mtime_ns != kept[path]] == [damaged]
+
+
+def test_a_network_s_patches_find_a_fault_on_a_part_that_lies_anywhere(cli):
+    save_network("net.onnx")
+    random, parts = np.random.default_rng(0), np.full((22, 16, 16, 3), 200, np.uint8)
+    for part, (top, left) in zip(parts, 4 * random.integers(0, 4, (22, 2)), strict=True):
+        part[top : top + 4, left : left + 4] = [30, 60, 150] + random.integers(0, 9, (4, 4, 3))
+    parts[-1, 4:8, 8:12] = 250, 20, 20
+    vicinal.Inspector(encoder="net.onnx").fit(parts[:20]).save("m.vicinal")
+    model = vicinal.load("m.vicinal")
+    assert model.predict(parts[20:]).tolist() == [1, -1]
+    assert np.unravel_index(model.errors(parts[-1:])[0].argmax(), (4, 4)) == (1, 2)

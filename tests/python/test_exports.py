@@ -142,3 +142,23 @@ def test_one_colour_picture_gets_one_label():
 def test_labels_cannot_steer_a_terminal(cli):
     Path("a.csv").write_text("size,label\n1.5,a\u009bb\n2.5,c\u202ed\n")
     assert "(a?b, c?d)" in cli("info", "a.csv")
+
+
+def test_one_bad_file_does_not_stop_the_others(cli):
+    save_pictures("parts", *planted(3, 2, 64))
+    cli("train", "parts", "-o", "m.vicinal")
+    Path("parts/0/2.png").write_bytes(Path("parts/0/2.png").read_bytes()[:60])
+    assert "2.png" in cli.error("predict", "m.vicinal", "parts", "-o", "answers.csv", "-q")
+    answers = pd.read_csv("answers.csv")
+    assert answers.label[:5].tolist() == [0, 0, 1, 1, 1]
+    assert answers["sample"][answers.label.isna()].tolist() == ["parts/0/2.png"]
+
+
+def test_answers_carry_a_table_s_names_and_places(cli):
+    table = pd.DataFrame(CURVES, columns=AXIS)
+    table.assign(label=list("aabbcc")).to_csv("library.csv", index=False)
+    cli("train", "library.csv", "-o", "m.vicinal")
+    table.assign(id=list("uvwxyz")).to_csv("named.csv", index=False)
+    table.assign(x=np.arange(6), y=7).to_csv("map.csv", index=False)
+    assert cli.rows("predict", "m.vicinal", "named.csv")[1]["sample"] == "v"
+    assert cli.rows("predict", "m.vicinal", "map.csv")[1]["sample"] == "x=1, y=7"
