@@ -73,7 +73,7 @@ private:
                                                 const Indices& excluded) const;
   void solve(Problem& problem, const Indices& shortlist) const;
   void reweigh(Problem& problem) const;
-  [[nodiscard]] Problem problem_of(const Row& sample) const;
+  [[nodiscard]] Problem problem_of(const Row& given) const;
 
   ErrorModel model_;
   Mat atoms_;         // of unit length

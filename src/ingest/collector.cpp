@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/unicode.hpp"
+#include "formats/array.hpp"
 #include "formats/files.hpp"
 #include "vicinal/limits.hpp"
 #include "vicinal/option.hpp"

@@ -158,10 +158,10 @@ Indices naming_columns(const TableHead& head, const TableColumns& columns,
   Indices places;
   for (Index j = 0; options.expected && j < std::ssize(head.names); ++j) {
     const std::string name = lower_case(head.names[j]);
-    if (name.empty() || features.contains(j) || j == columns.label) {
+    if (name.empty() || features.contains(j)) {
       continue;
     }
-    if (names_identifier(name)) {
+    if (names_identifier(name) && j != columns.label) {
       return {j};
     }
     if (name == "x" || name == "y") {
@@ -202,84 +202,103 @@ void note_labels(Collector& collector, const std::string& column, bool in_a_file
   }
 }
 
+/// Where a row's label is: in its name, in a column, or in another file by its id or its number.
+class RowLabels {
+public:
+  RowLabels(Collector& collector, const TableHead& head, const std::optional<LabelTable>& file)
+      : join(file ? find_join(head, *file) : std::nullopt), collector_(collector), head_(head),
+        has_file_(file.has_value()),
+        in_order_(file && !join ? file->in_order(collector) : Labels()) {}
+
+  /// Of a row and its number from 0; "" if it is missing.
+  std::optional<std::string> operator()(const Record& row, Index number) {
+    if (by_pattern) {
+      SampleFiles one{{row.cells[0]}};
+      label_as_told(collector_, one, {});
+      return one.front().label;
+    }
+    if (column) {
+      return head_.numeric[*column] && means_missing(row.cells[*column])
+                 ? ""
+                 : label_in(row, *column, head_.decimal);
+    }
+    if (join) {
+      return join->second.label_of(row.cells[join->first], collector_);
+    }
+    return number < std::ssize(in_order_) ? std::optional(in_order_[number]) : std::nullopt;
+  }
+
+  void finish(Index rows, std::size_t features) const {
+    if (join) {
+      join->second.finish(collector_);
+    } else if (has_file_ && rows != std::ssize(in_order_)) {
+      fail("there are ", rows, " rows, but ", in_order_.size(), " labels in ",
+           collector_.options.labels,
+           in_order_.size() == features || in_order_.size() + 1 == features
+               ? Message("; for a sample in each column, give ", Hint{"layout", "columns"})
+               : Message());
+    }
+  }
+
+  std::optional<std::pair<Index, LabelJoin>> join;
+  std::optional<Index> column;
+  bool by_pattern = false;
+
+private:
+  Collector& collector_;
+  const TableHead& head_;
+  bool has_file_;
+  Labels in_order_;
+};
+
 } // namespace
 
 void read_table(Collector& collector, TableSource given, const std::optional<LabelTable>& labels) {
-  const bool in_columns =
-      collector.options.layout == "columns" ||
-      (collector.options.layout.empty() && has_axis_down_its_side(given, collector.options));
+  const ReadOptions& options = collector.options;
+  const bool in_columns = options.layout == "columns" ||
+                          (options.layout.empty() && has_axis_down_its_side(given, options));
   const TableSource source = in_columns ? transposed(given) : given;
   TableHead head(source, collector);
-  auto join = labels ? find_join(head, *labels) : std::nullopt;
-  std::vector<Index> set_aside;
-  if (join) {
-    set_aside.push_back(join->first);
-  }
+  RowLabels label_of(collector, head, labels);
   const bool is_named = in_columns && !head.names.empty() && head.names.front() == "sample";
+  Indices set_aside;
+  if (label_of.join) {
+    set_aside.push_back(label_of.join->first);
+  }
   if (is_named) {
     set_aside.push_back(0);
   }
-  TableColumns columns =
-      assign_columns(head, collector.options, source, set_aside, labels.has_value());
-  Labels names;
-  for (const Index j : head.names.empty() ? std::vector<Index>() : columns.features) {
-    names.push_back(head.names[j]);
-  }
+  TableColumns columns = assign_columns(head, options, source, set_aside, labels.has_value());
+  const Labels names = head.names.empty() ? Labels() : take(head.names, columns.features);
   const std::string heading = source.axis_heading + " " + (names.empty() ? "" : names.front());
-  const Units units = units_of(heading, source.axis_heading, collector.options);
+  const Units units = units_of(heading, source.axis_heading, options);
   const Axis axis = adopt_columns(collector, names, units);
-  if (is_named && !axis.empty() && !columns.label && !labels && !collector.options.expected &&
-      collector.options.labels.empty()) {
-    columns.label = 0; // a library, with a substance in each column
+  const bool is_library = is_named && !axis.empty();
+  if (is_library && !columns.label && !options.expected && options.labels.empty()) {
+    columns.label = 0; // a substance in each column
   }
-  if (!is_named && !collector.options.label_pattern.empty()) {
+  label_of.column = columns.label;
+  label_of.by_pattern = is_named && !options.label_pattern.empty();
+  if (!is_named && !options.label_pattern.empty()) {
     collector.note(Note::Type::warning, Hint{"label_pattern"},
                    " has no effect, since this table's samples have no names");
   }
   collector.note(Note::Type::detail, source.description,
                  head.decimal == ',' ? ", and decimal commas" : "");
   note_labels(collector, columns.label ? head.describe(*columns.label) : "", labels.has_value(),
-              join ? ", joined on " + head.describe(join->first) : "");
-
+              label_of.join ? ", joined on " + head.describe(label_of.join->first) : "");
   collector.expect(0, axis.empty() ? std::ssize(columns.features)
                                    : std::ssize(collector.data.schema.axis));
 
-  const Labels in_order = labels && !join ? labels->in_order(collector) : Labels();
-  const auto label_of = [&](const Record& row, Index number) -> std::optional<std::string> {
-    if (is_named && !collector.options.label_pattern.empty()) {
-      SampleFiles one{{row.cells[0]}};
-      label_as_told(collector, one, {});
-      return one.front().label;
-    }
-    if (columns.label) {
-      return head.numeric[*columns.label] && means_missing(row.cells[*columns.label])
-                 ? ""
-                 : label_in(row, *columns.label, head.decimal);
-    }
-    if (join) {
-      return join->second.label_of(row.cells[join->first], collector);
-    }
-    return number < std::ssize(in_order) ? std::optional(in_order[number]) : std::nullopt;
-  };
-  TableRows rows(head, columns, label_of, collector, axis, units,
-                 is_named && !axis.empty() ? Indices{0}
-                                           : naming_columns(head, columns, collector.options));
+  TableRows rows(head, columns, std::ref(label_of), collector, axis, units,
+                 is_library ? Indices{0} : naming_columns(head, columns, options));
   for (Record& row : head.rows) {
     rows.add(row);
   }
   while (auto row = source.next()) {
     rows.add(*row);
   }
-  if (const Index count = rows.finish(); join) {
-    join->second.finish(collector);
-  } else if (labels && count != std::ssize(in_order)) {
-    fail("there are ", count, " rows, but ", in_order.size(), " labels in ",
-         collector.options.labels,
-         in_order.size() == columns.features.size() ||
-                 in_order.size() + 1 == columns.features.size()
-             ? Message("; for a sample in each column, give ", Hint{"layout", "columns"})
-             : Message());
-  }
+  label_of.finish(rows.finish(), columns.features.size());
 }
 
 } // namespace vicinal

@@ -83,7 +83,7 @@ void extend(Model::Impl& model, Examples all, const Examples& added, const Indic
 /// For a model that holds all its samples: fits every view anew.
 void refit(Model::Impl& model, const Examples& all) {
   // What suited half the samples may not suit them all.
-  const bool has_doubled = all.samples.rows() / 2.0 > static_cast<double>(model.tuned_on);
+  const bool has_doubled = (all.samples.rows() + 1) / 2 > model.tuned_on;
   // The user's options give way to the data's limits, since a class may have gone.
   fit_with_pool(model, all, *model.pipeline.values().method, {{}, model.asked.given}, has_doubled);
   if (has_doubled) {

@@ -121,6 +121,7 @@ Model::Impl restore(const Json& description, State state) {
   pipeline.skipped = chosen<Step>(common.skip);
   description.at("gate").at("coefficients").get_to(pipeline.gate.coefficients);
   description.at("gate").at("log_penalties").get_to(pipeline.gate.log_penalties);
+  pipeline.gate.is_lenient = description.at("gate").value("lenient", false);
   pipeline.gate.coefficients.merge(default_gate(model.support.input).coefficients);
   for (const View& view :
        inspects ? std::vector<View>{{"values", features}} : pipeline.kind->views()) {
@@ -172,7 +173,10 @@ void Model::save(std::ostream& stream) const {
       {"names", impl_->support.names},
       {"working_size", {impl_->support.input.working.height, impl_->support.input.working.width}},
       {"views", views_to_json(impl_->pipeline)},
-      {"gate", {{"coefficients", gate.coefficients}, {"log_penalties", gate.log_penalties}}},
+      {"gate",
+       {{"coefficients", gate.coefficients},
+        {"log_penalties", gate.log_penalties},
+        {"lenient", gate.is_lenient}}},
       {"asked",
        {{"options", settings_to_json(impl_->asked.given)},
         {"class_weights", impl_->asked.class_weights},

@@ -15,7 +15,8 @@ void upgrade(Json& description, State& state, int format) {
         {"options", Json::object()}, {"class_weights", Json::object()}, {"samples", 0}};
   }
   if (format < 3) { // the gate had no names, and takes today's coefficients
-    description["gate"] = {{"coefficients", Json::object()}, {"log_penalties", Json::object()}};
+    description["gate"] = {
+        {"coefficients", Json::object()}, {"log_penalties", Json::object()}, {"lenient", true}};
     const bool is_signal = description.at("options").at("shape") == "signal";
     const Labels corrections{"registering", is_signal ? "levelling" : "uncovering"};
     const auto penalties = description.value("cautions", std::vector<float>());

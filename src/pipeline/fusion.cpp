@@ -47,16 +47,21 @@ Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& g
   Row total = Row::Zero(rows);
   Prediction fused{Mat::Zero(rows, evidence.front().views.front().prediction.scores.cols()), total,
                    total};
+  Row most_familiar = Row::Zero(rows);
+  Row least_residual = Row::Ones(rows);
   for (const Evidence& one : evidence) {
     const auto [mean, weight] = pooled(one, gate);
     for (Index k = 0; const Index i : one.rows) {
       fused.scores.row(i) += weight[k] * mean.scores.row(k);
       fused.familiarity[i] += weight[k] * mean.familiarity[k];
       fused.residual[i] += weight[k] * mean.residual[k];
+      most_familiar[i] = std::max(most_familiar[i], mean.familiarity[k]);
+      least_residual[i] = std::min(least_residual[i], mean.residual[k]);
       total[i] += weight[k++];
     }
   }
-  return divided(fused, total);
+  fused = divided(fused, total);
+  return gate.is_lenient ? Prediction{fused.scores, most_familiar, least_residual} : fused;
 }
 
 } // namespace vicinal

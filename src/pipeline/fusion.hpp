@@ -37,6 +37,8 @@ struct Gate {
   std::map<std::string, float> coefficients = {};
   /// By correction.
   std::map<std::string, float> log_penalties = {};
+  /// A sample is as familiar as its most familiar hypothesis, as thresholds of release 0.2 expect.
+  bool is_lenient = false;
 };
 
 /// The mean of the views' predictions under the gate, and the sum of their gate weights.

@@ -67,7 +67,7 @@ public:
   Kind& operator=(const Kind&) = delete;
   virtual ~Kind() = default;
 
-  [[nodiscard]] Hypothesis first_hypothesis(const Mat& samples, Step skipped = Step::nothing) const;
+  [[nodiscard]] Hypothesis first_hypothesis(const Mat& given, Step skipped = Step::nothing) const;
 
   /// How many of a sample's last features are a network's embedding of it.
   [[nodiscard]] virtual Index embedding() const { return 0; }

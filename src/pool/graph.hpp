@@ -11,7 +11,7 @@ Mat pool_points(const Kind& kind, const MatRef& samples, int seed);
 /// which neighbours differ are shrunk, and the graph is made again.
 class PoolGraph {
 public:
-  explicit PoolGraph(Mat points);
+  explicit PoolGraph(Mat given);
 
   /// Where a walk from the `sources` ends, if it goes on at each step with the chance `reach`:
   /// (D / reach - W)⁻¹ sources, a column for each source.

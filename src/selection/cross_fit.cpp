@@ -16,7 +16,8 @@ Row view_weights(const std::vector<Mat>& scores, const Indices& truth, Row prior
   constexpr float least_for_values = 0.1F; // under noise they may be all that is left
   for (Index v = 0; v < priors.size(); ++v) {
     const double loss = brier_losses(scores[v], truth).mean();
-    priors[v] /= static_cast<float>(std::pow(loss + 0.03 + 2.0 / std::ssize(truth), 2));
+    priors[v] /=
+        static_cast<float>(std::pow(loss + 0.03 + 2 / static_cast<double>(truth.size()), 2));
   }
   Row weights = fit_softmax(scores, truth, priors, 6);
   weights /= weights.sum();
@@ -125,7 +126,7 @@ Prediction CrossFit::stack(Pipeline& pipeline) {
   // Held-out samples are sound, yet hiding a stroke can make one digit of another. So each
   // correction gets the least penalty at which it does them next to no harm.
   constexpr float most_penalty = 6;
-  const double tolerance = 0.0005 + 0.5 / std::ssize(truth);
+  const double tolerance = 0.0005 + 0.5 / static_cast<double>(truth.size());
   pipeline.gate.log_penalties.clear();
   for (const Evidence& one : found) {
     if (one.correction != found.front().correction) {

@@ -234,7 +234,9 @@ def test_a_network_s_patches_find_a_fault_on_a_part_that_lies_anywhere(cli):
     save_network("net.onnx")
     random, parts = np.random.default_rng(0), np.full((22, 16, 16, 3), 200, np.uint8)
     for part, (top, left) in zip(parts, 4 * random.integers(0, 4, (22, 2)), strict=True):
-        part[top : top + 4, left : left + 4] = [30, 60, 150] + random.integers(0, 9, (4, 4, 3))
+        part[top : top + 4, left : left + 4] = random.integers(
+            [30, 60, 150], [39, 69, 159], (4, 4, 3)
+        )
     parts[-1, 4:8, 8:12] = 250, 20, 20
     vicinal.Inspector(encoder="net.onnx").fit(parts[:20]).save("m.vicinal")
     model = vicinal.load("m.vicinal")

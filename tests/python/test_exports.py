@@ -102,7 +102,7 @@ def test_a_pattern_finds_labels_in_the_columns_names(cli):
     pd.DataFrame(CURVES.T, pd.Index(AXIS, name="wavenumber"), names).to_csv("matrix.csv")
     assert cli.read("matrix.csv", "--label-pattern", "(.*)_")[1] == 3 * ["pet"] + 3 * ["pvc"]
     pd.DataFrame(CURVES).assign(label=names).to_csv("rows.csv", index=False)
-    assert "no effect" in cli.run("info", "rows.csv", "--label-pattern", "(.*)_").stderr
+    assert "no effect" in cli("info", "rows.csv", "--label-pattern", "(.*)_")
 
 
 def test_previews_are_no_samples(cli):

@@ -22,9 +22,10 @@ std::vector<Band> crowded_bands(const Plane& plane, float share, std::size_t mos
   constexpr int bins = 256;
   const float least = plane.minCoeff();
   const float step = std::max((plane.maxCoeff() - least) / (bins - 1), 1e-30F);
+  const float start = least - step / 2; // of the first bin
   std::array<float, bins + 1> below{};
   for (const float value : std::span(plane.data(), plane.size())) {
-    ++below[1 + std::min(static_cast<int>((value - least) / step + 0.5F), bins - 1)];
+    ++below[1 + std::min(static_cast<int>((value - start) / step), bins - 1)];
   }
   // Whole numbers of a small range leave most bins empty, and those say nothing of the density.
   std::array<float, bins + 1> used{};

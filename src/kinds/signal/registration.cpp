@@ -4,11 +4,10 @@
 #include "numeric/blas.hpp"
 
 namespace vicinal {
-
-ShiftFinder::ShiftFinder(const Mat& samples) : references_(details_of(samples)) {}
+namespace {
 
 /// Slopes ignore the baseline, and their roots keep a few large errors from deciding.
-Mat ShiftFinder::details_of(const Mat& samples) const {
+Mat details_of(const Mat& samples) {
   const float sigma = 1 + static_cast<float>(samples.cols()) / 700;
   Mat details = smoothed(samples, samples.cols(), sigma);
   for (auto row : details.rowwise()) {
@@ -18,6 +17,10 @@ Mat ShiftFinder::details_of(const Mat& samples) const {
   }
   return details;
 }
+
+} // namespace
+
+ShiftFinder::ShiftFinder(const Mat& samples) : references_(details_of(samples)) {}
 
 std::pair<Row, Row> ShiftFinder::operator()(const Mat& samples) const {
   const Index steps = std::clamp<Index>(samples.cols() / 16, 1, 10); // each way

@@ -14,8 +14,6 @@ public:
   [[nodiscard]] std::pair<Row, Row> operator()(const Mat& samples) const;
 
 private:
-  [[nodiscard]] Mat details_of(const Mat& samples) const;
-
   Mat references_;
 };
 

@@ -117,7 +117,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
   };
   std::vector<View> views{
       {.name = "values", .features = features, .presets = presets},
-      view("curvature", 10,
+      view("curvature", 8,
            along_axis([=](const Mat& signals) { return curvature(signals, peak_width); })),
       view("slopes", 1, along_axis(slopes)),
       view("peaks", 1, along_axis(peak_heights)),
