@@ -23,11 +23,14 @@ from vicinal import LCLRDClassifier, _core
 GATES = ROOT / "src" / "model" / "gates.json"
 SEED = 7000
 RIVALS = 6
+RIDGE = {"picture": 1, "signal": 3}
 DAMAGE = {
     "picture": [
         *["", "", "", "move:0.05", "move:0.1", "bend:0.04", "shade:0.5", "smear:0.03"],
         *["salt:0.5", "random:0.3", "noise:0.05", "noise:0.1", "dust:0.25", "scratches:0.2"],
         *["stains:0.15", "stains:0.3", "cover:0.2", "cover:0.4", "black:0.3"],
+        *2
+        * ["move:0.05", "move:0.08", "move:0.1"],  # pictures move more often than they are damaged
         *["move:0.05+salt:0.2", "bend:0.03+stains:0.2", "scratches:0.15+smear:0.02"],
     ],
     "signal": [
@@ -121,13 +124,14 @@ def gather(kind: str) -> list[list[Cases]]:
         )
         own = []
         for damage in DAMAGE[kind]:
-            rows = random.choice(test, 120)
-            own.append(cases_of(model, damaged(samples[rows], damage, random), labels[rows]))
+            rows = random.choice(test, 500)  # enough to find the pictures' shape in
+            queries = damaged(samples[rows], damage, random)[:120]
+            own.append(cases_of(model, queries, labels[rows[:120]]))
         found.append(own)
     return found
 
 
-def fit(found: list[list[Cases]], unnamed: list[str], ridge: float = 3) -> dict[str, float]:
+def fit(found: list[list[Cases]], unnamed: list[str], ridge: float) -> dict[str, float]:
     """Each task has a temperature of its own, as each model has."""
     flat = [(task, cases) for task, own in enumerate(found) for cases in own]
     names = sorted({name for _, cases in flat for name in cases.features})
@@ -173,6 +177,6 @@ def fit(found: list[list[Cases]], unnamed: list[str], ridge: float = 3) -> dict[
 
 if __name__ == "__main__":
     gates = json.loads(GATES.read_text())
-    gates[sys.argv[1]] = fit(gather(sys.argv[1]), UNNAMED[sys.argv[1]])
+    gates[sys.argv[1]] = fit(gather(sys.argv[1]), UNNAMED[sys.argv[1]], RIDGE[sys.argv[1]])
     GATES.write_text(json.dumps(gates, indent=2) + "\n")
     print(gates[sys.argv[1]])
