@@ -100,7 +100,7 @@ public:
   [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override {
     std::vector<Correction> all;
     for (const auto& [step, trigger, correct] :
-         {std::tuple(Step::registering, 1.0F, &PictureKind::moved),
+         {std::tuple(Step::registering, 0.95F, &PictureKind::moved),
           {Step::uncovering, 1.2F, &PictureKind::uncovered},
           {Step::mending, 1.3F, &PictureKind::restored}}) {
       if (step != skipped) {
@@ -115,7 +115,7 @@ public:
     const float range = denoiser_.range();
     Mat varied(samples.rows(), samples.cols());
     for (Index i = 0; i < varied.rows(); ++i) {
-      const Pose pose = 0.02F * random.matrix(1, 4).cwiseProduct(pose_units());
+      const Pose pose = 0.03F * random.matrix(1, 4).cwiseProduct(pose_units());
       const Row moved = warped(samples.row(i).data(), shape_, pose, Interpolation::linear);
       const Mat blurred = Blur(shape_, 0.1F + 1.2F * random.uniform())(
           Mat::Map(moved.data(), shape_.height, moved.size() / shape_.height), shape_.channels);
