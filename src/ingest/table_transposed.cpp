@@ -23,6 +23,29 @@ void restore_repeated_names(Labels& names) {
   }
 }
 
+/// Instruments write an axis beside each spectrum, or the dark and the lamp beside the sample.
+void refuse_non_samples(const std::vector<Record>& columns) {
+  const Labels& axis = columns.front().cells;
+  const auto middle = std::ssize(axis) / 2;
+  for (const auto& column : std::span(columns).subspan(1)) {
+    const Labels& cells = column.cells;
+    if ((names_axis(cells[0]) && cells[0] == axis[0]) ||
+        (middle >= 12 && std::equal(axis.begin() + middle, axis.end(), cells.begin() + middle))) {
+      fail("column ", column.line,
+           " is another axis; keep one axis and a column for each spectrum, or save each spectrum "
+           "as a file");
+    }
+  }
+  const auto has = [&](const char* name) {
+    return std::ranges::any_of(
+        columns, [&](const Record& column) { return lower_case(column.cells[0]) == name; });
+  };
+  if (has("dark") && has("reference")) {
+    fail("the dark and the reference are no samples; give the number of the spectrum's column as ",
+         Hint{"variable"});
+  }
+}
+
 } // namespace
 
 TableSource transposed(const TableSource& source) {
@@ -77,13 +100,8 @@ TableSource transposed(const TableSource& source) {
                                 names_features(columns[0]) && names_features(columns[1]);
   columns.erase(columns.begin(), columns.begin() + (numbers_the_rows ? 1 : 0));
   const bool has_header = names_features(columns.front());
-  for (std::size_t j = 1; has_header && names_axis(columns[0].cells[0]) && j < columns.size();
-       ++j) {
-    if (const std::string& name = columns[j].cells[0]; name == columns[0].cells[0]) {
-      fail("column ", columns[j].line, ", '", name,
-           "', is another axis; keep one axis and a column for each spectrum, or save each "
-           "spectrum as a file");
-    }
+  if (has_header) {
+    refuse_non_samples(columns);
   }
   const std::string corner = has_header ? columns[0].cells[0] : "";
   // The corner names the axis, but now stands over the samples' names.

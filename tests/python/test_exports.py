@@ -84,6 +84,12 @@ def test_an_axis_is_never_a_sample(cli):
     pairs = np.stack([np.broadcast_to(AXIS, CURVES.shape), CURVES], 1).reshape(12, -1).T
     pd.DataFrame(pairs, columns=6 * ["Wavelength (nm)", "Abs"]).to_csv("pairs.csv", index=False)
     assert "another axis" in cli.error("info", "pairs.csv")
+    Path("named.csv").write_text(",,".join("abcdef") + ",\n" + Path("pairs.csv").read_text())
+    assert "another axis" in cli.error("info", "named.csv", "--layout", "columns")
+    names = ["Sample", "Dark", "Reference", "Result"]
+    pd.DataFrame(CURVES[:4].T, pd.Index(AXIS, name="Wave"), names).to_csv("lamp.csv")
+    assert "--variable" in cli.error("info", "lamp.csv")
+    np.testing.assert_allclose(vicinal.read("lamp.csv", variable=5).data[0], CURVES[3], atol=1e-6)
     long = {"class": np.repeat(list("aabbcc"), 60), "wavenumber": np.tile(AXIS, 6)}
     pd.DataFrame(long | {"intensity": CURVES.ravel()}).to_csv("long.csv", index=False)
     assert "a line for each point" in cli.error("info", "long.csv")
