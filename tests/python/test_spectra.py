@@ -177,6 +177,12 @@ def test_embeddings_and_tables_are_no_signals():
         assert model.options_["shape"] == "flat"
 
 
+def test_pixels_beside_an_embedding_are_no_signal():
+    X, y = spectra(4)
+    embedding = X @ np.random.default_rng(0).normal(size=(X.shape[1], 140)) / 1000
+    assert vicinal.LCLRDClassifier().fit(np.c_[X, embedding], y).options_["shape"] == "flat"
+
+
 def test_a_narrow_peak_of_a_class_is_no_spike():
     X, y = spectra(4)
     X[:, 100:130] = 1 + np.random.default_rng(0).normal(0, 0.002, (12, 30))

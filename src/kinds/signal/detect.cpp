@@ -1,4 +1,5 @@
 #include "kinds/signal/signal.hpp"
+#include "numeric/blas.hpp"
 
 namespace vicinal {
 namespace {
@@ -28,6 +29,22 @@ float usual_jaggedness(const Mat& rows) {
   return quantile(each, 0.5F);
 }
 
+/// Noise is jagged too, but unlike an embedding it is not alike from one row to another.
+bool ends_in_embedding(const Mat& rows) {
+  constexpr Index size = 128;
+  if (rows.cols() < 2 * size || rows.rows() < 4) {
+    return false;
+  }
+  Mat ends = rows.rightCols(size);
+  for (auto end : ends.rowwise()) {
+    end = (end.array() - end.mean()).matrix().stableNormalized();
+  }
+  const auto count = static_cast<float>(rows.rows());
+  const float likeness =
+      (row_gram(ends).squaredNorm() - ends.squaredNorm()) / (count * (count - 1));
+  return usual_jaggedness(ends) > 0.8F && likeness > 2.5F / size;
+}
+
 } // namespace
 
 bool are_signals(const MatRef& samples) {
@@ -37,7 +54,7 @@ bool are_signals(const MatRef& samples) {
   const Mat some = samples(Eigen::seqN(0, count, samples.rows() / count), Eigen::all);
   // A table's columns may be in order of size, but its rows do not differ smoothly.
   return samples.cols() >= shortest_signal && usual_jaggedness(some) < 0.35F &&
-         usual_jaggedness(some.rowwise() - column_means(some)) < 0.7F;
+         usual_jaggedness(some.rowwise() - column_means(some)) < 0.7F && !ends_in_embedding(some);
 }
 
 } // namespace vicinal
