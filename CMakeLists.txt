@@ -3,7 +3,7 @@ project(vicinal VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "Recognition from few sa
 
 option(VICINAL_TESTS "Build the tests" OFF)
 set(VICINAL_FILES_AT_ONCE 6 CACHE STRING "Source files that are compiled together")
-set(VICINAL_BUILT_CORE "" CACHE FILEPATH "libvicinal_core.a of another build, for a wheel to reuse")
+option(VICINAL_PORT "Build only the core and its tests, to try another processor or C++ library" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -48,35 +48,34 @@ endfunction()
 find_package(Threads REQUIRED)
 if(SKBUILD)
   include(cmake/wheel-dependencies.cmake)
+elseif(VICINAL_PORT)
+  include(cmake/port-dependencies.cmake)
 else()
   include(cmake/system-dependencies.cmake)
 endif()
 
 # All that the command and Python share. It leaves the decoding of files to each.
-if(VICINAL_BUILT_CORE)
-  add_library(vicinal_core STATIC IMPORTED)
-  set_target_properties(vicinal_core PROPERTIES IMPORTED_LOCATION ${VICINAL_BUILT_CORE})
-else()
-  add_library(vicinal_core STATIC)
-  add_folders(vicinal_core src/base src/numeric src/coding src/projection src/dictionary src/autoencoder
-              src/pipeline src/kinds src/kinds/picture src/kinds/signal src/methods src/selection src/library src/pool src/inspection src/model
-              src/formats src/encoder src/ingest src/evaluation src/pages)
-  target_include_directories(vicinal_core PRIVATE include src)
-  target_compile_definitions(vicinal_core PRIVATE VICINAL_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(vicinal_core PRIVATE vicinal_numeric_dependencies)
-  target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
-                            <map> <random> <regex> <set> <variant>)
-  embed_text(vicinal_core src/model/gates.json)
-  foreach(part page.html page.js report.html report.js suggestions.js inspection.js)
-    embed_text(vicinal_core src/pages/${part})
-  endforeach()
-endif()
-target_include_directories(vicinal_core INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+add_library(vicinal_core STATIC)
+add_folders(vicinal_core src/base src/numeric src/coding src/projection src/dictionary src/autoencoder
+            src/pipeline src/kinds src/kinds/picture src/kinds/signal src/methods src/selection src/library
+            src/pool src/inspection src/model src/formats src/encoder src/ingest src/evaluation src/pages)
+target_include_directories(vicinal_core PUBLIC include src)
+target_compile_definitions(vicinal_core PRIVATE VICINAL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(vicinal_core PUBLIC vicinal_numeric_dependencies Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
+                          <map> <random> <regex> <set> <variant>)
+embed_text(vicinal_core src/model/gates.json)
+foreach(part page.html page.js report.html report.js suggestions.js inspection.js)
+  embed_text(vicinal_core src/pages/${part})
+endforeach()
 target_sources(vicinal_core INTERFACE ${PROJECT_SOURCE_DIR}/src/base/openblas.cpp)
-target_link_libraries(vicinal_core INTERFACE vicinal_numeric_dependencies Threads::Threads ${CMAKE_DL_LIBS})
 
 if(SKBUILD)
   add_subdirectory(python)
+  return()
+elseif(VICINAL_PORT)
+  enable_testing()
+  add_subdirectory(tests)
   return()
 endif()
 
@@ -86,25 +85,27 @@ target_include_directories(vicinal_system PRIVATE include src)
 target_link_libraries(vicinal_system PUBLIC vicinal_numeric_dependencies vicinal_format_dependencies)
 embed_text(vicinal_system src/experiments/experiments.json)
 
-include(cmake/onnx-runtime.cmake)
+# ONNX Runtime is loaded at run time, from beside us or from the system.
+include(GNUInstallDirs)
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/onnxruntime)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/vicinal $ORIGIN/vicinal)
 
 add_library(vicinal SHARED $<TARGET_OBJECTS:vicinal_core>)
 add_library(vicinal::vicinal ALIAS vicinal)
-target_link_libraries(vicinal PRIVATE vicinal_core vicinal_system ${library_onnx})
+target_link_libraries(vicinal PRIVATE vicinal_core vicinal_system)
 target_link_options(vicinal PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_include_directories(vicinal INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(vicinal INTERFACE cxx_std_20)
-set_target_properties(vicinal PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-                                         INSTALL_RPATH "")
+set_target_properties(vicinal PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 add_executable(vicinal_command)
 add_folders(vicinal_command cli)
-target_link_libraries(vicinal_command PRIVATE vicinal_core vicinal_system vicinal_onnx CLI11::CLI11)
+target_link_libraries(vicinal_command PRIVATE vicinal_core vicinal_system CLI11::CLI11)
 set_target_properties(vicinal_command PROPERTIES OUTPUT_NAME vicinal)
 target_compile_options(vicinal_command PRIVATE $<$<CONFIG:Release>:-O1>) # nothing hot, and slow to compile
 
 add_executable(vicinal_kernels EXCLUDE_FROM_ALL benchmarks/kernels.cpp)
-target_link_libraries(vicinal_kernels PRIVATE vicinal_core vicinal_system vicinal_no_onnx)
+target_link_libraries(vicinal_kernels PRIVATE vicinal_core vicinal_system)
 
 include(cmake/install.cmake)
 

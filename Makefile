@@ -1,15 +1,13 @@
 # A thin front to CMake, CTest and pip. Each target installs what it lacks, and says so first.
 INSTALL = @scripts/install-packages
-BUILD_PACKAGES = g++ cmake ninja-build pkg-config libeigen3-dev libopenblas-dev nlohmann-json3-dev \
+BUILD_PACKAGES = g++ cmake ninja-build pkg-config python3-venv libeigen3-dev libopenblas-dev nlohmann-json3-dev \
 	libcli11-dev libfmt-dev libmatio-dev libvips-dev zlib1g-dev libzip-dev libexpat1-dev \
 	libutf8proc-dev libssl-dev libcurl4-openssl-dev libgtest-dev libgmock-dev
 CPP_FILES = $(shell find include src cli python tests examples benchmarks -name '*.[ch]pp')
 WHEEL_SOURCES = pyproject.toml CMakeLists.txt $(shell find cmake include src python -type f -not -name '*.pyc')
 BIN = .venv/bin
-# Where build/ is configured, the wheel takes the core from there and does not compile it again.
-REUSE_CORE = $(shell test -f build/build.ninja && echo --config-settings=cmake.define.VICINAL_BUILT_CORE=$(CURDIR)/build/libvicinal_core.a)
 
-.PHONY: all configure demo python tools test test-install test-asan test-tsan test-readers fuzz lint format reference bench package
+.PHONY: all configure demo python tools test test-install test-asan test-tsan test-readers test-arm test-clang test-serve fuzz lint format reference bench package wheel
 
 all: configure
 	cmake --build build --target vicinal_command libvicinal.so
@@ -29,10 +27,9 @@ python: .venv/installed
 	$(INSTALL) g++ python3-dev python3-venv
 	@echo "Building the wheel, and installing it in .venv with the test dependencies"
 	python3 -m venv .venv
-	rm -f dist/vicinal-*.whl
-	$(if $(REUSE_CORE),cmake --build build --target vicinal_core)
-	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist $(REUSE_CORE) .
-	$(BIN)/pip install --quiet --force-reinstall --no-deps dist/vicinal-*.whl
+	rm -f build/wheel/*.whl
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir build/wheel .
+	$(BIN)/pip install --quiet --force-reinstall --no-deps build/wheel/*.whl
 	$(BIN)/pip install --quiet 'vicinal[test]'
 	@touch $@
 
@@ -59,9 +56,16 @@ test-readers: configure python
 	VICINAL_COMMAND=$(CURDIR)/build/asan/vicinal VICINAL_DATA=none ASAN_OPTIONS=exitcode=99:detect_leaks=0 UBSAN_OPTIONS=exitcode=99 \
 		$(BIN)/pytest --quiet --numprocesses auto -m readers
 
+test-arm test-clang: test-%: configure
+	scripts/test-port $*
+
+test-serve: python
+	$(BIN)/pip install --quiet 'vicinal[serve]'
+	$(BIN)/pytest --quiet tests/serve
+
 FUZZ_SECONDS = 120
 fuzz: configure python
-	$(INSTALL) clang-16 libclang-rt-16-dev
+	$(INSTALL) clang-19 libclang-rt-19-dev
 	cmake --preset fuzz
 	cmake --build build/fuzz --target vicinal_fuzz
 	$(BIN)/python tests/fuzz/seeds.py build/fuzz/corpus
@@ -96,3 +100,7 @@ bench: all python
 package: all
 	$(INSTALL) dpkg-dev file
 	cpack --config build/CPackConfig.cmake -B dist
+
+wheel:
+	$(INSTALL) python3-dev python3-venv
+	scripts/build-wheel

@@ -79,6 +79,17 @@ Description describe_data(Reading read) {
     about.text += fmt::format("split: {} for training, {} for testing\n", data.split->train.size(),
                               data.split->test.size());
   }
+  about.text += "plan:\n";
+  about.json["plan"] = Json::array();
+  for (const Plan::Entry& entry : read.plan.entries) {
+    about.text +=
+        fmt::format("  {:<9}{}\n", entry.role_name(), printable(worded(entry.described())));
+    about.json["plan"].push_back({{"role", entry.role_name()},
+                                  {"kind", entry.kind},
+                                  {"count", entry.count},
+                                  {"names", entry.names},
+                                  {"reason", worded(entry.reason)}});
+  }
   about.text += data.notes.empty() ? "" : "read as:\n";
   for (const std::string& note : data.notes) {
     about.text += "  " + printable(note) + "\n";

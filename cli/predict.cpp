@@ -1,6 +1,9 @@
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "coding/partial.hpp"
 #include "commands.hpp"
+#include "formats/text.hpp"
+#include "lines.hpp"
 #include "system/write.hpp"
 
 #include <fmt/format.h>
@@ -138,7 +141,7 @@ struct Predict {
       const Columns columns = answered(
           model, {batch.samples.row(first).data(), std::ssize(names), batch.samples.cols}, names);
       clear_progress();
-      out << (before + first == 0 ? columns.header + "\n" : "");
+      out << (empty_cells == 0 ? columns.header + "\n" : "");
       empty_cells = std::ranges::count(columns.header, ',');
       for (const std::string& row : columns.rows) {
         out << row << '\n';
@@ -149,17 +152,54 @@ struct Predict {
     }
   }
 
-  void run() {
-    const Model model = query.load_model(Output::predictions);
-    top = std::min(top, std::ssize(model.classes()));
-    if (!model.has_probabilities() && !model.classes().empty() && !model.is_inspector()) {
-      query.flags.say("this model is from release 0.1, which gave it no probabilities; train it "
-                      "again for a confidence\n");
+  /// Writes the header once the model is ready, with its encoder open.
+  void begin_stream(std::ostream& out, const Model& model) {
+    Collector(query.data.options).encoder();
+    const bool quiet = std::exchange(query.flags.quiet, true);
+    const Mat ones = Mat::Ones(1, model.n_features());
+    const std::string header = answered(model, viewed(ones), {""}).header;
+    query.flags.quiet = quiet;
+    empty_cells = std::ranges::count(header, ',');
+    out << header << '\n' << std::flush;
+  }
+
+  void answer_lines(std::ostream& out, const Model& model) {
+    const Context context = query.flags.context();
+    const RunScope scope(context);
+    begin_stream(out, model);
+    std::set<std::string> said;
+    Index number = 0;
+    Index failures = 0;
+    for (std::string line; out && std::getline(std::cin, line);) {
+      line.erase(line.find_last_not_of("\r") + 1);
+      line.erase(0, ++number == 1 && line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+      if (trimmed(line).empty()) {
+        continue;
+      }
+      try {
+        const Reading reading = read_line(line, std::to_string(number), query.data.options);
+        for (const Note& note : reading.notes) {
+          if (said.size() < 100 && said.insert(note.message.text()).second) {
+            query.flags.say({note});
+          }
+        }
+        write_batch(out, model, reading.data, 0);
+      } catch (const Error& error) {
+        ++failures;
+        std::cerr << "vicinal: error on line " << number << ": "
+                  << printable(worded(message_of(error))) << '\n';
+        std::error_code absent;
+        out << (fs::exists(line, absent) ? csv_cell(line) : std::to_string(number))
+            << std::string(empty_cells, ',') << '\n';
+      }
+      out.flush();
     }
-    if (reject) {
-      std::ignore = model.rejection_threshold(*reject);
-      query.flags.say(doubts_about(model, *reject));
+    if (failures > 0) {
+      fail(failures, " of the lines could not be answered");
     }
+  }
+
+  void answer_files(const Model& model) {
     std::map<std::string, Message> faults;
     std::mutex mutex;
     query.data.excuse = [&](const std::string& name, const Message& fault) {
@@ -184,6 +224,26 @@ struct Predict {
       fail(faults.begin()->second);
     }
   }
+
+  void run() {
+    const Model model = query.load_model(Output::predictions);
+    top = std::min(top, std::ssize(model.classes()));
+    if (!model.has_probabilities() && !model.classes().empty() && !model.is_inspector()) {
+      query.flags.say("this model is from release 0.1, which gave it no probabilities; train it "
+                      "again for a confidence\n");
+    }
+    if (reject) {
+      std::ignore = model.rejection_threshold(*reject);
+      query.flags.say(doubts_about(model, *reject));
+    }
+    if (query.data.paths != Labels{"-"}) {
+      answer_files(model);
+    } else if (query.output.empty() || query.output == "-") {
+      answer_lines(std::cout, model);
+    } else {
+      fail<OptionError>("answers to standard input go to standard output; leave out -o");
+    }
+  }
 };
 
 } // namespace
@@ -192,6 +252,7 @@ void add_predict(CLI::App& app) {
   add_command<Predict>(
       app, "predict", "Classify new samples",
       "  vicinal predict faces.vicinal photo.png other.png --reject 0.05\n"
+      "  camera | vicinal predict parts.vicinal -\n"
       "  vicinal predict model.vicinal queries.csv --top 3 --missing nan -o labels.csv");
 }
 

@@ -89,8 +89,10 @@ struct Repair {
     const fs::path file = file_of(name);
     if (const auto image = schema.image) {
       const std::string like = ByteSource(file).read(Index{1} << 31);
-      return {encode_picture(repair.head(image->size()), *image, like),
-              encode_picture(errors.head(image->size()).cwiseAbs(), *image, like)};
+      const float gain =
+          schema.scales_shares && holds_shares(read_pictures(like).front()) ? 255 : 1;
+      return {encode_picture(repair.head(image->size()) / gain, *image, like),
+              encode_picture(errors.head(image->size()).cwiseAbs() / gain, *image, like)};
     }
     const auto traces = read_traces(file, query.data.options);
     const auto [mended, taken] = repaired_trace(

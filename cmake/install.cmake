@@ -1,4 +1,3 @@
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/vicinal)
@@ -6,6 +5,7 @@ install(TARGETS vicinal EXPORT vicinal INCLUDES DESTINATION ${CMAKE_INSTALL_INCL
 install(TARGETS vicinal_command)
 install(DIRECTORY include/vicinal TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/onnxruntime/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/vicinal OPTIONAL)
 
 # The library is shared and its headers are self-contained, so users need find nothing else.
 install(EXPORT vicinal NAMESPACE vicinal:: FILE vicinal-config.cmake DESTINATION ${package_dir})

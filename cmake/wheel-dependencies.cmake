@@ -1,5 +1,5 @@
 # A wheel takes its dependencies from the packages that pip installed for the build.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(*sys.path, sep=';', end='')"
                 OUTPUT_VARIABLE site_folders COMMAND_ERROR_IS_FATAL ANY)
 set(in_site PATHS ${site_folders} NO_DEFAULT_PATH NO_CACHE REQUIRED)
@@ -16,6 +16,6 @@ target_link_libraries(vicinal_numeric_dependencies INTERFACE ${openblas_file})
 
 # The wheel carries its own OpenBLAS, whose thread count is then not NumPy's.
 cmake_path(GET openblas_file PARENT_PATH openblas_folder)
-file(GLOB openblas_libraries ${openblas_folder}/*.so*)
+file(GLOB openblas_libraries ${openblas_folder}/*.so* ${openblas_folder}/*.dylib)
 file(GLOB_RECURSE openblas_licence ${openblas_folder}/../../scipy_openblas32-*.dist-info/LICENSE*)
 install(FILES ${openblas_libraries} ${openblas_licence} DESTINATION vicinal/openblas)

@@ -37,11 +37,10 @@ auto familiarity(const Model& model, const Samples& samples, const Context& cont
   return to_numpy(answer<familiarities>(model, samples, context));
 }
 
-auto winners(const Model& model, const Samples& samples, std::optional<double> reject,
-             const Context& context) {
-  const Answers found =
-      released(context, [&](const Context& c) { return answers(model, view(samples), reject, c); });
-  return std::pair(found.winners, found.familiarity);
+auto winners(const Model& model, const Samples& samples, bool assess_all, const Context& context) {
+  const Answers found = released(
+      context, [&](const Context& c) { return answers(model, view(samples), assess_all, c); });
+  return std::tuple(found.winners, found.familiarity, found.confidence);
 }
 
 auto mismatch(const Model& model, const Samples& samples, const std::vector<float>& familiarity,
@@ -118,7 +117,8 @@ auto learned_array(const Model& model, const std::string& name) {
 nb::bytes pickled(const Model& model) {
   std::ostringstream stream;
   model.save(stream);
-  return nb::bytes(stream.view().data(), stream.view().size());
+  const std::string bytes = std::move(stream).str();
+  return nb::bytes(bytes.data(), bytes.size());
 }
 
 void unpickle(Model& model, const nb::bytes& bytes) {

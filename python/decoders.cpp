@@ -174,7 +174,7 @@ OnnxModel open_onnx(const fs::path& path, std::string_view bytes) {
       [&](const nb::module_& module) {
         const nb::object opened = module.attr("open_onnx")(
             path.empty() ? nb::object(nb::bytes(bytes.data(), bytes.size())) : nb::cast(path));
-        const auto run = [run = held(opened[1])](const Tensor& input) {
+        const auto run = [run = held(opened[2])](const Tensor& input) {
           return in_python([&](const nb::module_&) {
             const auto output = nb::cast<nb::ndarray<const float, nb::c_contig>>((*run)(
                 nb::bytes(input.values.data(), sizeof(float) * input.values.size()), input.shape));
@@ -182,7 +182,7 @@ OnnxModel open_onnx(const fs::path& path, std::string_view bytes) {
                           {output.data(), output.data() + output.size()}};
           });
         };
-        return OnnxModel{nb::cast<Indices>(opened[0]), run};
+        return OnnxModel{nb::cast<Indices>(opened[0]), nb::cast<bool>(opened[1]), run};
       },
       services);
 }

@@ -130,7 +130,9 @@ void bind_reading(nb::module_& module) {
                      return split ? std::optional(std::pair(split->train, split->test))
                                   : std::nullopt;
                    })
-      .def_prop_ro("notes", [](const Reading& reading) { return texts_of(reading.notes); });
+      .def("notes", [](const Reading& reading, bool decisions_too) {
+        return texts_of(reading.notes, decisions_too);
+      });
   module.def("read_paths", read_paths);
   module.def("read_items", read_items);
   module.def("read_stack", read_stack);

@@ -15,6 +15,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
@@ -60,11 +61,14 @@ auto released(Context context, const auto& work) {
   }
 }
 
-/// Whether each is a warning, and its text.
-inline std::vector<std::pair<bool, nb::bytes>> texts_of(const std::vector<Note>& typed) {
+/// Whether each is to be warned of, and its text.
+inline std::vector<std::pair<bool, nb::bytes>> texts_of(const std::vector<Note>& typed,
+                                                        bool decisions_too = false) {
   std::vector<std::pair<bool, nb::bytes>> notes;
   for (const auto& [type, message] : typed) {
-    notes.emplace_back(type == Note::Type::warning, nb::bytes(message.text().c_str()));
+    notes.emplace_back(type == Note::Type::warning ||
+                           (decisions_too && type == Note::Type::decision),
+                       nb::bytes(message.text().c_str()));
   }
   return notes;
 }

@@ -11,8 +11,7 @@ int main(int argc, char** argv) try {
   options.power = 1; // tuning chooses the rest
   const auto [model, report] = vicinal::fit(vicinal::read_dataset(argv[1]), options);
 
-  const vicinal::Dataset queries = vicinal::read_dataset(argv[2]);
-  for (const std::string& label : model.predict(queries.samples)) {
+  for (const std::string& label : model.predict(vicinal::read_for(model, argv[2]))) {
     std::cout << label << '\n';
   }
   return report.converged() ? 0 : 1;

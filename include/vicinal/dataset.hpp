@@ -64,6 +64,8 @@ struct Schema {
   /// For signals, where each feature lies, such as its wavenumber. It only rises, or only falls.
   std::vector<double> axis = {};
   Units units = {};
+  /// Whether picture files of real numbers from 0 to 1 are scaled to 255.
+  bool scales_shares = false;
 
   /// Whether it could be that of samples with so many features.
   [[nodiscard]] bool describes(Index features) const {

@@ -44,6 +44,13 @@ struct Assessment {
   std::vector<float> familiarity;
 };
 
+struct Answer {
+  /// The most probable class, even of a stranger.
+  std::string label;
+  float confidence;
+  bool unknown;
+};
+
 /// A training sample that is like a query.
 struct Match {
   std::string name;
@@ -92,9 +99,12 @@ public:
   /// A column for each of `classes()`, calibrated on held-out training samples.
   [[nodiscard]] Matrix probabilities(MatrixView samples, const Context& context = {}) const;
 
-  /// Whether the seven calls below work, as they do for lclrd and llc.
+  /// Whether the eight calls below work, as they do for lclrd and llc.
   [[nodiscard]] bool is_recogniser() const;
   [[nodiscard]] Assessment assess(MatrixView samples, const Context& context = {}) const;
+  /// In one pass. A sample is unknown if it falls below `rejection_threshold` for that rate.
+  [[nodiscard]] std::vector<Answer> answer(MatrixView samples, std::optional<double> reject = {},
+                                           const Context& context = {}) const;
   /// The familiarity that this share of the known classes' samples falls below. Where the samples
   /// were too few for that, it is the lowest threshold that they can set.
   [[nodiscard]] float rejection_threshold(double false_rejection_rate) const;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "vicinal/dataset.hpp"
-#include "vicinal/export.hpp"
+#include "vicinal/model.hpp"
 
+#include <cstdint>
 #include <filesystem>
 
 namespace vicinal {
@@ -40,6 +40,8 @@ struct ReadOptions {
     Schema schema;
     /// The model's, which help to tell which folders are classes.
     Labels classes = {};
+    /// Keeps its encoder open from one reading to the next.
+    std::optional<Model> model = {};
   };
   std::optional<Expected> expected = {};
 
@@ -76,6 +78,25 @@ struct ReadOptions {
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.
 VICINAL_EXPORT Dataset read_dataset(const std::filesystem::path& path,
                                     const ReadOptions& options = {});
+
+/// Reads queries as the model's training data was read: at its size and in its colour, on its axis,
+/// by its columns and through its encoder.
+VICINAL_EXPORT Matrix read_for(const Model& model, const std::filesystem::path& path,
+                               ReadOptions options = {}, const Context& context = {});
+
+/// A borrowed picture in memory, with a byte for each channel.
+struct Frame {
+  const std::uint8_t* pixels;
+  /// Grey or colour, each with or without alpha.
+  ImageShape shape;
+  /// The bytes from one line to the next, if lines are padded.
+  Index stride = 0;
+  /// Whether blue comes first, as in OpenCV.
+  bool bgr = false;
+};
+
+/// The same for a frame, which is stretched to the model's size.
+VICINAL_EXPORT Matrix read_for(const Model& model, const Frame& frame, const Context& context = {});
 
 /// Reads the splits in a file, or in each file of a folder, for data with that many samples.
 VICINAL_EXPORT std::vector<Split> read_splits(const std::filesystem::path& path, Index samples);

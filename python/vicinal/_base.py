@@ -175,27 +175,33 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         ndarray of shape (n_samples,)
             Their labels.
         """
-        return self._winners(self._queries(X))
+        return self._answers(self._queries(X))[0]
 
     @available_if(_may_predict)
-    def predict_proba(self, X: Samples) -> Floats:
+    def predict_proba(self, X: Samples, *, missing: float | None = None) -> Floats:
         """Give probabilities, calibrated on held-out training samples.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
             The samples.
+        missing : float, default=None
+            For LC-LRD and LLC, fill in this value, and NaNs, from the model.
 
         Returns
         -------
         ndarray of shape (n_samples, n_classes)
             A column for each of ``classes_``.
         """
-        return self._by_class(_core.Model.probabilities, X)
+        return self._by_class(_core.Model.probabilities, self._filled(X, missing))
 
     @available_if(_may_predict)
     def score(self, X: Samples, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Give the accuracy of `predict` on the samples `X`, whose labels are `y`."""
+        check_is_fitted(self)
+        if not set(_labels.as_text(np.ravel(y))) & set(self._model.classes):
+            message = "the model knows none of these labels; are the folds stratified?"
+            warnings.warn(message, stacklevel=2)
         return float(
             accuracy_score(
                 _labels.composed(y), _labels.composed(self.predict(X)), sample_weight=sample_weight
@@ -311,7 +317,11 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         options.unlabelled = self.unlabelled is not None
         _core.read_for_fit(options, self._method, settings)
         names = _reading.names_of(X)
-        if read := _reading.read_samples(X, options, self._context()):
+        if read := _reading.read_samples(X, options, self._context(), tells_guesses=True):
+            if y is not None and _reading.is_path(X) and os.path.isdir(X):
+                order = ", ".join(read.names[:3])
+                message = f"y is paired with the folder's files in the order {order}, ..."
+                warnings.warn(f"{message}; to be sure, give a list of paths", stacklevel=3)
             rows = read.split[0] if read.split and y is None and labelled else slice(None)
             names = _labels.encodable(np.array(read.names, object)[rows])
             X, y = (
@@ -358,14 +368,27 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def _queries(self, X: Samples) -> Floats:
         return self._named_queries(X)[0]
 
+    def _filled(self, X: Samples, missing: float | None) -> Floats:
+        samples, _ = self._named_queries(X, missing)
+        if missing is None:
+            return samples
+        gaps = np.where(samples == missing, np.float32("nan"), samples)
+        return self._model.fill_missing(gaps, self._context())
+
     def _fitted(self) -> Fitted:
         """Both at one moment, since another thread may be enrolling."""
         state = vars(self).copy()
         return Fitted(state["_model"], state["_model_classes"])
 
-    def _winners(self, samples: Floats, reject: float | None = None) -> NDArray[Any]:
+    def _answers(
+        self, samples: Floats, reject: float | None = None, assess_all: bool = False
+    ) -> tuple[NDArray[Any], Floats]:
+        """The labels, and the confidence of those that were assessed."""
         model, classes = self._fitted()
-        winners, familiarity = model.winners(samples, reject, self._context())
+        threshold = 0.0 if reject is None else model.rejection_threshold(reject)
+        winners, familiarity, confidence = model.winners(
+            samples, assess_all or reject is not None, self._context()
+        )
         doubts = [] if reject is None else model.doubts_about(reject)
         heeded(
             doubts
@@ -377,8 +400,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         if reject is not None:
             unknown = "(unknown)" if "unknown" in model.classes else "unknown"
             classes = np.array([*classes, unknown], None if classes.dtype.kind == "U" else object)
-        labels: NDArray[Any] = classes[winners]
-        return labels
+        labels = classes[np.where(np.less(familiarity, threshold), -1, winners)]
+        return labels, np.array(confidence, np.float32)
 
     def _settings(self) -> tuple[dict[str, str], dict[str, str]]:
         """The options that are binding, and those that give way to the data's limits."""
@@ -429,10 +452,10 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         return self
 
     def _by_class(
-        self, call: Callable[[_core.Model, Floats, _core.Context], Floats], X: Samples
+        self, call: Callable[[_core.Model, Floats, _core.Context], Floats], samples: Floats
     ) -> Floats:
         """The core's classes are in order of appearance, and scikit-learn's are sorted."""
-        samples, (model, classes) = self._queries(X), self._fitted()
+        model, classes = self._fitted()
         found, order = call(model, samples, self._context()), np.argsort(classes)
         for rows in gen_batches(len(found), 256):  # in place, since it may be large
             found[rows] = found[rows, order]
@@ -473,7 +496,7 @@ class Supervised(ClassifierMixin, Estimator):
         ndarray of shape (n_samples, n_classes) or (n_samples,)
             With two classes, the second's lead over the first.
         """
-        scores = self._by_class(_core.Model.scores, X)
+        scores = self._by_class(_core.Model.scores, self._queries(X))
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, NDArray[Any]]:

@@ -1,7 +1,6 @@
 """Python's libraries as the core's decoders. What the values mean is decided there."""
 
 import gzip
-import io
 import unicodedata
 import zipfile
 import zlib
@@ -9,19 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 from xml.parsers import expat
-
-import numpy as np
-from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageSequence
 
 from ._mat import CUT_SHORT
 from ._mat import read_mat as read_mat
+from ._pictures import read_pictures as read_pictures
 
 Read = Callable[[int], bytes]
 Element = tuple[str, dict[str, str], str]
-Page = tuple[NDArray[Any], int]
 
 
 @contextmanager
@@ -85,38 +80,3 @@ def xml_parser() -> Callable[[bytes], list[Element]]:
         return ended
 
     return feed
-
-
-def page_of(image: Image.Image) -> Page:
-    """Height, width and channels as bytes, 16-bit or floating numbers; and the orientation."""
-    image.load()  # this turns a TIFF upright, and takes off its tag
-    orientation = image.getexif().get(ExifTags.Base.Orientation)
-    if image.mode.startswith("I;16"):
-        pixels = np.asarray(image).astype(np.uint16)
-    elif image.mode in ("I", "F"):
-        pixels = np.asarray(image).astype(np.float32)
-    else:
-        mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-        pixels = np.asarray(image.convert(mode + "A" * image.has_transparency_data))
-    turn = int(orientation) if orientation is not None and orientation in range(9) else 1
-    return np.ascontiguousarray(np.atleast_3d(pixels)), turn
-
-
-def read_pictures(data: bytes, format: str, check_size: Callable[[int, int], None]) -> list[Page]:
-    plugin = "HEIF" if format == "HEIC" else format
-    Image.init()
-    if plugin not in Image.OPEN:
-        raise ValueError(f"this Pillow cannot read {format}; save the picture as JPEG or PNG")
-    try:
-        with Image.open(io.BytesIO(data), formats=[plugin]) as image:
-            pages = []
-            for frame in ImageSequence.Iterator(image) if format == "TIFF" else [image]:
-                check_size(frame.height, frame.width)
-                pages.append(page_of(frame))
-            return pages
-    except Image.DecompressionBombError as error:
-        raise ValueError(str(error)) from error
-    except (OSError, SyntaxError, EOFError, RuntimeError) as error:
-        raise ValueError(
-            f"the {format} picture is damaged, or of a kind that cannot be read"
-        ) from error

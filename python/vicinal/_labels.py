@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
+import warnings
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,11 @@ def are_classes(target: Any) -> bool:
 
 
 def group_names(groups: Any) -> list[str]:
-    return [] if groups is None else [str(group) for group in np.ravel(groups)]
+    values = np.ravel([] if groups is None else groups)
+    if values.dtype.kind == "f" and (values % 1 > 0).any():
+        message = "groups has fractions, as weights do; fit takes no weights but class_weight"
+        warnings.warn(message, stacklevel=3)
+    return [str(group) for group in values]
 
 
 def weights_by_text(weights: Any, labels: NDArray[Any]) -> dict[str, float]:

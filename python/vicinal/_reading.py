@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 from sklearn.utils import Bunch
 
-from . import _core, _decoders, _labels
+from . import _core, _labels, _pictures
 from ._messages import context_of, heeded
 
 Path = str | os.PathLike[str]
@@ -19,6 +19,7 @@ _FLAGS = [
     for name in dir(_core.ReadOptions)
     if isinstance(getattr(_core.ReadOptions, name), property)
 ]
+_READ_ONLY = [name for name in [*_FLAGS, "resize"] if not name.startswith(("encoder", "un"))]
 
 
 def _size(key: str, value: Any) -> list[int]:
@@ -51,7 +52,7 @@ def options_of(**flags: Any) -> _core.ReadOptions:
     return options
 
 
-def _bunch(reading: _core.Reading) -> Bunch:
+def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
     data, schema = reading.take_samples(), reading.schema
     found = Bunch(
         data=data,
@@ -62,7 +63,7 @@ def _bunch(reading: _core.Reading) -> Bunch:
         images=None,
         axis=np.array(schema.axis) if schema.axis else None,
         split=reading.split and tuple(map(np.array, reading.split)),
-        notes=heeded(reading.notes),
+        notes=heeded(reading.notes(tells_guesses)),
         schema=schema,
     )
     if image := schema.image:
@@ -102,9 +103,9 @@ def is_path(item: Any) -> bool:
     return isinstance(item, str | os.PathLike)
 
 
-def _as_page(item: Any) -> _decoders.Page:
+def _as_page(item: Any) -> _pictures.Page:
     if isinstance(item, Image.Image):
-        return _decoders.page_of(item)
+        return _pictures.page_of(item)
     pixels = np.atleast_3d(np.asarray(item, np.float32))
     if pixels.ndim != 3 or pixels.shape[2] > 4:
         raise ValueError(f"an array of shape {pixels.shape} is no picture")
@@ -140,10 +141,27 @@ def resampled(
     return _bunch(_core.read_on_axis(values, axis, heading_of(X), options, context))
 
 
-def read_samples(X: Any, options: _core.ReadOptions, context: _core.Context) -> Bunch | None:
+def _read_for_estimator(
+    path: Path, options: _core.ReadOptions, context: _core.Context, tells_guesses: bool
+) -> Bunch:
+    try:
+        return _bunch(_core.read_paths([path], options, context), tells_guesses)
+    except ValueError as error:
+        if re.search(
+            rf"(the option ({'|'.join(_READ_ONLY)})|\b({'|'.join(_READ_ONLY)})=)", str(error)
+        ):
+            raise ValueError(
+                f"{error}. vicinal.read takes that, and gives what to pass here"
+            ) from None
+        raise
+
+
+def read_samples(
+    X: Any, options: _core.ReadOptions, context: _core.Context, tells_guesses: bool = False
+) -> Bunch | None:
     """Read `X` if it is a path, a list of paths or pictures, or a stack. None for plain rows."""
     if is_path(X):
-        return _bunch(_core.read_paths([X], options, context))
+        return _read_for_estimator(X, options, context, tells_guesses)
     if getattr(X, "ndim", 0) in (3, 4):
         return _bunch(_core.read_stack(np.ascontiguousarray(X, np.float32), options, context))
     if isinstance(X, Image.Image):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import Bunch
 from sklearn.utils.multiclass import unique_labels
@@ -25,8 +25,13 @@ _UPDATES: weakref.WeakKeyDictionary["Recogniser", threading.Lock] = weakref.Weak
 
 class Recogniser(DictionaryClassifier):
     def predict(
-        self, X: Samples, *, missing: float | None = None, reject: float | None = None
-    ) -> NDArray[Any]:
+        self,
+        X: Samples,
+        *,
+        missing: float | None = None,
+        reject: float | None = None,
+        return_confidence: bool = False,
+    ) -> Any:
         """Classify the samples.
 
         Parameters
@@ -37,13 +42,18 @@ class Recogniser(DictionaryClassifier):
             Fill in this value, and NaNs, from the model. Otherwise a NaN is an error.
         reject : float, default=None
             Answer "unknown" for strangers, at the cost of this share of known samples.
+        return_confidence : bool, default=False
+            Also give the probability of each sample's best class, from the same pass.
 
         Returns
         -------
-        ndarray of shape (n_samples,)
+        labels : ndarray of shape (n_samples,)
             Their labels.
+        confidence : ndarray of shape (n_samples,)
+            If it is asked for.
         """
-        return self._winners(self._filled(X, missing), reject)
+        labels, confidence = self._answers(self._filled(X, missing), reject, return_confidence)
+        return (labels, confidence) if return_confidence else labels
 
     def ignored(self, X: Samples) -> Floats:
         """Say how much of each sample is taken for damage.
@@ -61,20 +71,22 @@ class Recogniser(DictionaryClassifier):
         samples = self._queries(X)
         return np.array(self._model.ignored(samples, self._context()), np.float32)
 
-    def score_samples(self, X: Samples) -> Floats:
+    def score_samples(self, X: Samples, *, missing: float | None = None) -> Floats:
         """Say how much each sample is like a known class.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
             The samples.
+        missing : float, default=None
+            Fill in this value, and NaNs, from the model. Otherwise a NaN is an error.
 
         Returns
         -------
         ndarray of shape (n_samples,)
             Higher is more familiar. See `rejection_threshold`.
         """
-        samples = self._queries(X)
+        samples = self._filled(X, missing)
         return self._model.familiarity(samples, self._context()).ravel()
 
     def rejection_threshold(self, false_rejection_rate: float) -> float:
@@ -167,13 +179,6 @@ class Recogniser(DictionaryClassifier):
         unwanted = _labels.as_text(np.atleast_1d(classes))
         with _UPDATES.setdefault(self, threading.Lock()):
             return self._adopt(self._model.without(unwanted, self._context()), self.classes_)
-
-    def _filled(self, X: Samples, missing: float | None) -> Floats:
-        samples, _ = self._named_queries(X, missing)
-        if missing is None:
-            return samples
-        gaps = np.where(samples == missing, np.float32("nan"), samples)
-        return self._model.fill_missing(gaps, self._context())
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -2,6 +2,8 @@
 
 import hashlib
 import http.client
+import os
+import urllib.parse
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Run = Callable[[bytes, list[int]], NDArray[np.float32]]
+_NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 
 
 @contextmanager
@@ -26,26 +29,45 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+class _SameHostKeepsToken(urllib.request.HTTPRedirectHandler):
+    def redirect_request(self, req: urllib.request.Request, *arguments: Any) -> Any:  # type: ignore[override]
+        moved, token = super().redirect_request(req, *arguments), req.get_header("Authorization")
+        if moved and token and _origin(moved) == _origin(req):
+            moved.add_unredirected_header("Authorization", token)
+        return moved
+
+
+def _origin(request: urllib.request.Request) -> tuple[str, ...]:
+    return urllib.parse.urlsplit(request.full_url)[:2]
+
+
 def open_url(url: str, token: str, patience: int) -> Callable[[int], bytes]:
     request = urllib.request.Request(url)
     if token:
         request.add_unredirected_header("Authorization", f"Bearer {token}")
     faults = OSError, http.client.HTTPException
+    opener = urllib.request.build_opener(_SameHostKeepsToken)
     with _as_value_error("", *faults):
-        read: Callable[[int], bytes] = urllib.request.urlopen(request, timeout=patience).read
+        read: Callable[[int], bytes] = opener.open(request, timeout=patience).read
     return _as_value_error("", *faults)(read)
 
 
 def runtime() -> Any:
+    """Its official builds report to their maker, unless a variable forbids that as they start."""
+    was_set = _NO_TELEMETRY in os.environ
+    os.environ.setdefault(_NO_TELEMETRY, "1")
     try:
         import onnxruntime
     except ImportError as error:
         raise ImportError("an encoder needs ONNX Runtime: pip install 'vicinal[photos]'") from error
+    finally:
+        if not was_set:
+            os.environ.pop(_NO_TELEMETRY, None)
     return onnxruntime
 
 
-def open_onnx(model: Path | bytes) -> tuple[list[int], Run]:
-    """The input's shape, and a function from its bytes and shape to the first output."""
+def open_onnx(model: Path | bytes) -> tuple[list[int], bool, Run]:
+    """The input's shape, whether it uses floats, and a function to the first output."""
     # The runtime's errors have no common base class.
     or_fail = "ONNX Runtime cannot run the encoder: ", Exception
     options = runtime().SessionOptions()
@@ -60,4 +82,5 @@ def open_onnx(model: Path | bytes) -> tuple[list[int], Run]:
         pixels = np.frombuffer(values, np.float32).reshape(shape)
         return np.ascontiguousarray(session.run(None, {first.name: pixels})[0], np.float32)
 
-    return [length if isinstance(length, int) else -1 for length in first.shape], run
+    uses_floats = first.type == "tensor(float)" and "float" in session.get_outputs()[0].type
+    return [length if isinstance(length, int) else -1 for length in first.shape], uses_floats, run

@@ -127,7 +127,6 @@ std::optional<PictureEncoder> PictureEncoder::open(const ReadOptions& options) {
   if (!built_in) {
     keep_onnx(file, encoder.info.sha256);
   }
-  encoder.remembers_ = options.unlabelled;
   return encoder;
 }
 
@@ -135,6 +134,11 @@ void PictureEncoder::settle_input(const ReadOptions& options) {
   const Indices& axes = network_.input_shape;
   if (axes.size() != 4 || (!channels_last_ && axes[1] > 0 && axes[1] != 3)) {
     fail(info.name, " takes an input of shape (", listed(axes), "), and not RGB pictures");
+  }
+  if (axes[0] > 1 || !network_.uses_floats) {
+    fail(info.name,
+         " must take one picture at a time, as 32-bit floats, and give its embedding first, "
+         "as floats; export it so, with a batch of 1 or of any size");
   }
   const ImageShape asked = options.encoder_size.value_or(ImageShape{usual_side, usual_side});
   const Index height = axes[channels_last_ ? 1 : 2];
@@ -176,7 +180,7 @@ Row PictureEncoder::embedding_of(const Tensor& input) const {
   if (info.patches > 0) {
     return patches_in(network_.run(input), channels_last_).reshaped<Eigen::RowMajor>().transpose();
   }
-  if (!remembers_) {
+  if (!remembers) {
     return run();
   }
   const auto bytes_of = [](const auto& values) {

@@ -16,6 +16,8 @@ public:
   [[nodiscard]] Row operator()(const Row& pixels, const ImageShape& shape) const;
 
   EncoderInfo info;
+  /// Whether embeddings are kept on disk. A pool is read again for each round of labelling.
+  bool remembers = false;
 
 private:
   void settle_input(const ReadOptions& options);
@@ -23,8 +25,6 @@ private:
   [[nodiscard]] Row embedding_of(const Tensor& input) const;
 
   OnnxModel network_;
-  /// A pool is read again for each round of labelling.
-  bool remembers_ = false;
   bool channels_last_ = false;
 };
 

@@ -13,7 +13,8 @@ namespace vicinal {
 std::string sha256(std::string_view bytes);
 
 /// Hands what is at the address to `received`, a piece at a time. The token, if any, goes to that
-/// host alone. It gives up after that many seconds without a byte.
+/// host alone. It gives up after that many seconds without a byte. An error for an HTTP status has
+/// that number in it.
 void download(const std::string& url, const std::string& token, int patience,
               const std::function<void(std::string_view)>& received);
 
@@ -22,10 +23,12 @@ struct Tensor {
   std::vector<float> values;
 };
 
-/// A network with one input of floats. Any number of threads may run it, each on one core.
+/// A network with one input. Any number of threads may run it, each on one core.
 struct OnnxModel {
   /// Not positive along an axis that may have any length.
   Indices input_shape;
+  /// Whether that and its first output are of floats, as `run` needs.
+  bool uses_floats = false;
   /// Gives the first output.
   std::function<Tensor(const Tensor&)> run;
 };

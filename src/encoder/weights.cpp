@@ -6,7 +6,9 @@
 #include "encoder/services.hpp"
 #include "formats/text.hpp"
 
+#include <regex>
 #include <set>
+#include <thread>
 
 namespace vicinal {
 namespace {
@@ -64,6 +66,24 @@ std::string hub_token() {
   return token;
 }
 
+/// A hub that is busy is asked again, after longer and longer waits.
+void with_retries(const std::function<void()>& request) {
+  static const std::regex busy(R"(\b(429|50[234])\b)");
+  for (int seconds = 1;; seconds *= 2) {
+    try {
+      request();
+      return;
+    } catch (const Error& error) {
+      if (seconds > 8 || !std::regex_search(error.what(), busy)) {
+        throw;
+      }
+    }
+    announce(concat("the hub is busy; trying again in ", seconds, " s"));
+    std::this_thread::sleep_for(std::chrono::seconds(seconds));
+    check_stop();
+  }
+}
+
 std::string downloaded_weights() {
   std::string endpoint = variable("HF_ENDPOINT", "https://huggingface.co");
   endpoint.erase(endpoint.find_last_not_of('/') + 1);
@@ -77,18 +97,21 @@ std::string downloaded_weights() {
   announce(concat("downloading ", dinov2_name, " (88 MB, Apache-2.0) from ", endpoint, " to ",
                   cached_weights().parent_path().string()));
   std::string bytes;
+  const auto patience = static_cast<int>(
+      std::clamp(parse_number(variable("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(30), 1.0, 1e6));
+  const auto received = [&](std::string_view piece) {
+    check_stop();
+    bytes += piece;
+    if (std::ssize(bytes) > weights_size) {
+      fail("the file is too long");
+    }
+    report_progress("downloading", std::ssize(bytes), weights_size);
+  };
   try {
-    download(url, hub_token(),
-             static_cast<int>(std::clamp(
-                 parse_number(variable("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(30), 1.0, 1e6)),
-             [&](std::string_view piece) {
-               check_stop();
-               bytes += piece;
-               if (std::ssize(bytes) > weights_size) {
-                 fail("the file is too long");
-               }
-               report_progress("downloading", std::ssize(bytes), weights_size);
-             });
+    with_retries([&] {
+      bytes.clear();
+      download(url, hub_token(), patience, received);
+    });
     if (sha256(bytes) != dinov2_sha256) {
       fail(std::ssize(bytes) < weights_size ? "it was cut short" : "its SHA-256 is wrong");
     }

@@ -1,11 +1,10 @@
 #include "evaluation/corrupt.hpp"
 
 #include "base/fail.hpp"
+#include "base/number.hpp"
 #include "evaluation/faults.hpp"
 #include "kinds/picture/picture.hpp"
 #include "kinds/signal/signal.hpp"
-
-#include <charconv>
 
 namespace vicinal {
 
@@ -47,11 +46,9 @@ Corruption Corruption::parse(const std::string& text) {
   for (std::string part; std::getline(parts, part, '+');) {
     const std::size_t colon = std::min(part.find(':'), part.size());
     const auto fault = std::ranges::find(faults, part.substr(0, colon), &NamedFault::name);
-    float amount = -1;
-    const char* end = part.data() + part.size();
-    if (fault == faults.end() || colon == part.size() ||
-        std::from_chars(&part[colon + 1], end, amount).ptr != end ||
-        !(amount >= 0 && amount <= fault->most)) {
+    const auto amount =
+        static_cast<float>(read_real(part.substr(std::min(colon + 1, part.size()))).value_or(-1));
+    if (fault == faults.end() || !(amount >= 0 && amount <= fault->most)) {
       Labels names;
       std::ranges::transform(faults, std::back_inserter(names), &NamedFault::name);
       fail<OptionError>("the damage ", text, " is not allowed: give one of ", listed(names),

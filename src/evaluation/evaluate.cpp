@@ -41,7 +41,7 @@ Run run_task(const Task& task, const std::string& method, const Choices& choices
       fit_with({viewed(task.train), task.train_labels, task.schema, task.train_groups}, method,
                choices, context);
   const auto fitted = Clock::now();
-  const auto [winners, familiarity] = answers(model, viewed(task.test), {}, context);
+  const auto [winners, familiarity, confidence] = answers(model, viewed(task.test), false, context);
   const auto end = Clock::now();
 
   Run run{0, Seconds(fitted - start).count(), Seconds(end - fitted).count(), report};

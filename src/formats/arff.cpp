@@ -67,6 +67,15 @@ public:
     return row;
   }
 
+  /// A few bytes stand for a whole row, so they are counted before any is spelled out.
+  Index sparse_rows() {
+    Index count = 0;
+    for (auto line = next_line(); line && line->starts_with('{'); line = next_line()) {
+      checked_size({++count, std::ssize(names_)}, "the data");
+    }
+    return count;
+  }
+
   /// The last attribute, if it is a choice among words.
   std::optional<Index> label;
 
@@ -155,7 +164,11 @@ bool is_arff(const fs::path& path) { return first_statement(path).starts_with("@
 
 TableSource open_arff(const fs::path& path) {
   const ArffReader reader(path);
-  return {reader, "an ARFF file", ',', true, reader.label};
+  return {.next = reader,
+          .description = "an ARFF file",
+          .has_header = true,
+          .label = reader.label,
+          .rows = ArffReader(path).sparse_rows()};
 }
 
 } // namespace vicinal

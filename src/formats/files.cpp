@@ -4,7 +4,6 @@
 #include "formats/decoders.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 
 namespace vicinal {
@@ -24,6 +23,29 @@ ByteStream open_plain(const fs::path& path) {
     }
     return bytes;
   };
+}
+
+/// Where two names first differ inside whole numbers, the shorter number is the smaller. After a
+/// leading zero, the one with more zeros is.
+bool comes_before(std::string_view a, std::string_view b) {
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t differs = std::ranges::mismatch(a, b).in1 - a.begin();
+  const std::size_t start = a.substr(0, differs).find_last_not_of(digits) + 1;
+  const auto number_in = [&](std::string_view name) {
+    return name.substr(start, name.find_first_not_of(digits, start) - start);
+  };
+  const std::string_view x = number_in(a);
+  const std::string_view y = number_in(b);
+  if (x.empty() || y.empty() || x.size() == y.size()) {
+    return a < b;
+  }
+  if (x[0] != '0' && y[0] != '0') {
+    return x.size() < y.size();
+  }
+  const std::string_view shorter = x.size() < y.size() ? x : y;
+  const bool only_zeros =
+      shorter.size() == differs - start && shorter.find_first_not_of('0') == std::string_view::npos;
+  return only_zeros ? x.size() > y.size() : a < b;
 }
 
 } // namespace
@@ -73,9 +95,8 @@ std::string ByteSource::read_at(Index offset, Index size) const {
 
 std::vector<fs::path> sorted_entries(const fs::path& folder) {
   std::vector<fs::path> entries(fs::directory_iterator(folder), {});
-  std::ranges::sort(entries, [](const fs::path& a, const fs::path& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
+  std::ranges::sort(entries, comes_before,
+                    [](const fs::path& path) { return std::string_view(path.native()); });
   return entries;
 }
 

@@ -31,11 +31,14 @@ Row opaque_line(const Picture& picture, Index y) {
   };
   Row line = picture.depth == Picture::Depth::byte   ? Row(values(std::uint8_t{}))
              : picture.depth == Picture::Depth::word ? Row(values(std::uint16_t{}) / 257)
-                                                     : Row(values(float{}));
+                                                     : Row(values(float{}) * picture.gain);
   if (channels % 2 == 1) {
     return line;
   }
   const auto pixels = Mat::Map(line.data(), picture.shape.width, channels).array();
+  if (picture.has_other_band) {
+    return pixels.leftCols(channels - 1).reshaped<Eigen::RowMajor>().transpose();
+  }
   const Eigen::ArrayXf last = pixels.col(channels - 1) / 255;
   const auto darkness = 255 - pixels.leftCols(channels - 1);
   const Mat opaque =
@@ -112,7 +115,17 @@ std::vector<Picture> read_pictures(std::string_view bytes) {
       fail("the picture has ", page.shape.channels, " channels; save it as an array");
     }
   }
+  if (format == "TIFF") {
+    apply_tiff_tags(bytes, pages);
+  }
   return pages;
+}
+
+bool holds_shares(const Picture& picture, float most) {
+  return picture.depth == Picture::Depth::real &&
+         Row::Map(static_cast<const float*>(picture.pixels.get()), picture.shape.size())
+                 .cwiseAbs()
+                 .maxCoeff() <= most;
 }
 
 Row conform(const Picture& picture, const ImageShape& shape) {

@@ -21,6 +21,12 @@ struct Picture {
   int orientation = 1;
   /// The four channels are cyan, magenta, yellow and black.
   bool inks = false;
+  /// The last channel is no alpha, but a band such as infrared.
+  bool has_other_band = false;
+  /// Its file's pages are the channels of a picture.
+  bool is_channel = false;
+  /// Multiplies floats.
+  float gain = 1;
 
   /// Borrows the values.
   static Picture of(const float* values, const ImageShape& shape) {
@@ -36,6 +42,11 @@ std::string picture_format(std::string_view start);
 
 /// The pages of a file in any of those formats.
 std::vector<Picture> read_pictures(std::string_view bytes);
+
+void apply_tiff_tags(std::string_view bytes, std::vector<Picture>& pages);
+
+/// Whether it is of real numbers that are too small to be meant from 0 to 255.
+bool holds_shares(const Picture& picture, float most = 16);
 
 /// Turns it upright, lays it over white, converts between grey and colour, and scales it by
 /// averaging over each new pixel's area.

@@ -2,7 +2,7 @@
 #include "formats/spectrum.hpp"
 
 #include "base/fail.hpp"
-#include "formats/text.hpp"
+#include "formats/formats.hpp"
 #include "vicinal/limits.hpp"
 
 #include <regex>
@@ -67,17 +67,39 @@ struct Block {
   std::string value_units = {};
 };
 
+/// A workbook's rows are lines with tabs. Only a small one may be a spectrum.
+std::function<std::optional<std::string>()> lines_of(const fs::path& path) {
+  const std::string start = ByteSource(path).read(16);
+  if (!is_zip(start)) {
+    return [lines = LineReader(path, true)]() mutable { return lines.next(); };
+  }
+  Records rows = records_of({});
+  try {
+    rows = fs::file_size(path) < 500'000 && is_xlsx(start, path) ? open_xlsx(path, "").next : rows;
+  } catch (const Error&) { // it comes up again if the file is read as a table
+  }
+  return [rows]() -> std::optional<std::string> {
+    const auto row = rows();
+    std::string line;
+    for (const std::string& cell : row ? row->cells : Cells()) {
+      line += cell + '\t';
+    }
+    return row ? std::optional(line) : std::nullopt;
+  };
+}
+
 /// The file's one long block. Reading stops once that has `enough` lines.
 Block find_block(const fs::path& path, std::size_t enough) {
-  LineReader lines(path, true);
+  const auto next = lines_of(path);
   Block block;
+  Index number = 1;
   Index broken_at = 0;
   std::size_t beyond = 0;
-  for (auto line = lines.next();
-       line && block.rows.size() < enough && (!block.rows.empty() || lines.number() < 1000);
-       line = lines.next()) {
+  for (auto line = next();
+       line && block.rows.size() < enough && (!block.rows.empty() || number < 1000);
+       line = next(), ++number) {
     const std::string_view text = trimmed(*line);
-    if (text.size() > 2000 && block.rows.empty() && lines.number() > 20) {
+    if (text.size() > 2000 && block.rows.empty() && number > 20) {
       break;
     } // a wide table
     Cells cells = numbers_on(text);
@@ -92,7 +114,7 @@ Block find_block(const fs::path& path, std::size_t enough) {
     } else if (fits) {
       block.rows.push_back(std::move(cells));
     } else if (block.rows.size() >= shortest_run) {
-      broken_at = is_remark(text) ? 0 : lines.number();
+      broken_at = is_remark(text) ? 0 : number;
     } else if (!cells.empty()) {
       block.rows = {cells};
     } else if (text.find_first_not_of(" \t,;") != std::string_view::npos) {
@@ -121,6 +143,7 @@ std::pair<Index, Index> choose_columns(const Cells& names, Index width, const st
   };
   const Index none = std::ssize(names);
   Index places = called("wavenumber|shift|cm-1");
+  places = places < none ? places : called("^wave");
   places = places < none ? places : first(names_axis);
   places = places < none ? places : 0;
   if (!wanted.empty()) {
@@ -145,10 +168,31 @@ std::pair<Index, Index> choose_columns(const Cells& names, Index width, const st
   return {places, values};
 }
 
+/// A trace without points, with what the block says of those two columns.
+Trace blank_trace(const Block& block, const Cells& names, Index places, Index values) {
+  Trace trace;
+  if (names.size() > 2) {
+    trace.choice = concat("'", names[values], "' against '", names[places], "'");
+  }
+  for (Index j = 0; j < std::ssize(names); ++j) {
+    if (const std::string name = lower_case(names[j]);
+        j != places && j != values && name != "x" && name != "y") {
+      trace.skipped.emplace_back("column", names[j]);
+    }
+  }
+  const std::string whole = names_axis(block.header) ? block.header : "";
+  const bool are_headings = !names.empty() && std::ranges::none_of(names, is_value);
+  trace.axis_heading = block.axis_units + " " + (are_headings ? names[places] : whole);
+  trace.value_heading = block.value_units + " " + (are_headings ? names[values] : whole);
+  return trace;
+}
+
 } // namespace
 
 void Trace::tidy() {
-  Trace kept{{}, {}, choice, axis_heading, value_heading};
+  Trace kept = *this;
+  kept.axis.clear();
+  kept.values.clear();
   double joined = 1;
   for (std::size_t j = 0; j < axis.size(); ++j) {
     if (std::isnan(axis[j]) || std::isnan(values[j])) {
@@ -177,6 +221,13 @@ void Trace::tidy() {
 
 std::string vendor_refusal(std::string_view start, const fs::path& path) {
   using namespace std::string_view_literals;
+  const std::string text = lower_case(std::string(start));
+  for (const char* mark : {"\nnum peaks:", "\npk$num_peak:", "begin ions\n", "begin ions\r"}) {
+    if (text.find(mark) != std::string::npos) {
+      return "this is a list of peaks, which is no curve; bin the peaks onto one axis, as matchms "
+             "does, and save that as a table";
+    }
+  }
   static const std::map<std::string, std::string> makers{{".spc", "Galactic SPC"},
                                                          {".wdf", "Renishaw WiRE"},
                                                          {".spa", "Thermo OMNIC"},
@@ -195,8 +246,9 @@ std::string vendor_refusal(std::string_view start, const fs::path& path) {
   return maker == makers.end() || start.find('\0') == std::string_view::npos
              ? ""
              : concat("this is a binary ", maker->second, " file (", maker->first,
-                      "), which is not read; export it from the instrument's software as "
-                      "two-column text or JCAMP-DX");
+                      "), which is not read; export it as two-column text or JCAMP-DX, from the "
+                      "instrument's software or with a converter such as Spectragryph, "
+                      "SpectroChemPy or RosettaSciIO");
 }
 
 Index columns_of_numbers(const fs::path& path) {
@@ -204,7 +256,7 @@ Index columns_of_numbers(const fs::path& path) {
   return block.rows.size() >= shortest_run ? std::ssize(block.rows[0]) : 0;
 }
 
-Trace read_columns(const fs::path& path, const std::string& column) {
+std::vector<Trace> read_columns(const fs::path& path, const std::string& column) {
   const Block block = find_block(path, limits::features + 1);
   if (std::ssize(block.rows) > limits::features) {
     fail("the spectrum is past the limit of ", limits::features, " points");
@@ -214,10 +266,12 @@ Trace read_columns(const fs::path& path, const std::string& column) {
   for (const char* separator : {";", "\t", "|", ",", " "}) {
     Cells cells = split_at(block.header, separator);
     std::erase(cells, "");
+    for (std::string& cell : cells) {
+      cell.erase(0, cell.find_first_not_of('#'));
+    }
     names = names.empty() && cells.size() == width ? cells : names;
   }
   const auto [places, values] = choose_columns(names, static_cast<Index>(width), column);
-  Trace trace;
   std::set<char> marks;
   const auto number = [&](const std::string& cell) {
     const std::size_t mark = cell.find_first_of(".,");
@@ -226,23 +280,30 @@ Trace read_columns(const fs::path& path, const std::string& column) {
     }
     return parse_number(cell, mark != std::string::npos ? cell[mark] : '.').value_or(NAN);
   };
+  Trace blank = blank_trace(block, names, places, values);
+  const auto column_called = [&, places = places](const char* name) {
+    const Index j = std::ranges::find(names, name, lower_case) - names.begin();
+    return j < std::ssize(names) && j != places ? std::optional(j) : std::nullopt;
+  };
+  const auto x = column_called("x");
+  const auto y = column_called("y");
+  std::vector<Trace> traces{blank};
   for (const Cells& row : block.rows) {
-    trace.axis.push_back(number(row[places]));
-    trace.values.push_back(number(row[values]));
+    blank.place = x && y ? concat("x=", row[*x], " y=", row[*y]) : "";
+    if (traces.back().axis.empty()) {
+      traces.back().place = blank.place;
+    } else if (traces.back().place != blank.place) {
+      traces.push_back(blank);
+    }
+    traces.back().axis.push_back(number(row[places]));
+    traces.back().values.push_back(number(row[values]));
   }
   if (marks.size() > 1) {
     fail("some numbers have a point and others a comma, which could mark thousands; save them as "
          "1234.5");
   }
-  trace.choice = width > 2 && !names.empty()
-                     ? concat("'", names[values], "' against '", names[places], "'")
-                     : "";
-  const std::string whole = names_axis(block.header) ? block.header : "";
-  const bool are_headings = !names.empty() && std::ranges::none_of(names, is_value);
-  trace.axis_heading = block.axis_units + " " + (are_headings ? names[places] : whole);
-  trace.value_heading = block.value_units + " " + (are_headings ? names[values] : whole);
-  trace.tidy();
-  return trace;
+  std::ranges::for_each(traces, &Trace::tidy);
+  return traces;
 }
 
 bool names_axis(const std::string& name) {

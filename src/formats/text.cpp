@@ -1,12 +1,12 @@
 #include "formats/text.hpp"
 
 #include "base/fail.hpp"
+#include "base/number.hpp"
 #include "base/unicode.hpp"
 #include "formats/array.hpp"
 #include "vicinal/limits.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <set>
@@ -60,7 +60,8 @@ std::optional<std::string> LineReader::next() {
     }
     start_ += std::exchange(after_return_, false) && buffer_[start_] == '\n' ? 1 : 0;
     const std::string_view rest = std::string_view(buffer_).substr(start_);
-    const auto* end = std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; });
+    const std::string_view::iterator end =
+        std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; });
     line.append(rest.begin(), end);
     start_ += end - rest.begin();
     if (line.size() > longest_row) {
@@ -75,6 +76,7 @@ std::optional<std::string> LineReader::next() {
     return std::nullopt;
   }
   ++number_;
+  bytes_ += std::ssize(line);
   if (!lenient_ && (line.find('\0') != std::string::npos || !is_utf8(line))) {
     fail("line ", number_, " is not UTF-8 text; save the file with the encoding UTF-8");
   }
@@ -119,7 +121,7 @@ char find_separator(const fs::path& path) {
     std::map<std::size_t, int> rows_of_width;
     LineReader lines(path);
     try {
-      for (int row = 0; row < 40; ++row) {
+      for (int row = 0; row < 40 && (row < 4 || lines.bytes() < 4'000'000); ++row) {
         const auto record = read_record(lines, separator);
         // Titles and labels have blanks too, so only numbers speak for those.
         if (record && record->cells.size() > 1 &&
@@ -177,11 +179,8 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
     return text.find('.') == std::string_view::npos ? parse_number(pointed) : std::nullopt;
   }
   text.remove_prefix(text.starts_with('+') ? 1 : 0);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() && !std::isnan(value)
-             ? std::optional(value)
-             : std::nullopt;
+  const auto value = read_real(text);
+  return value && !std::isnan(*value) ? value : std::nullopt;
 }
 
 bool looks_like_formula(std::string_view text) {

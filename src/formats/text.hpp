@@ -16,12 +16,15 @@ public:
   std::optional<std::string> next();
   /// Of the last line that `next` gave, from 1.
   [[nodiscard]] Index number() const { return number_; }
+  /// In all lines so far.
+  [[nodiscard]] Index bytes() const { return bytes_; }
 
 private:
   ByteSource source_;
   std::string buffer_;
   std::size_t start_ = 0;
   Index number_ = 0;
+  Index bytes_ = 0;
   bool after_return_ = false;
   bool lenient_;
 };
@@ -54,6 +57,8 @@ struct TableSource {
   bool is_text = false;
   /// What it calls its axis, which may name the units.
   std::string axis_heading = {};
+  /// How many samples there are, if that is known beforehand.
+  Index rows = 0;
 };
 
 /// CSV, TSV and their like.

@@ -15,7 +15,7 @@ namespace {
 
 constexpr Index most_sheet_columns = 16'384;
 constexpr Index most_sheet_cells = 50'000'000;
-constexpr std::size_t most_sheet_text = std::size_t{1} << 30U;
+constexpr Index most_sheet_text = Index{1} << 30;
 constexpr Index largest_xml_part = Index{2} << 30;
 
 std::string attribute(const XmlAttributes& attributes, const std::string& name) {
@@ -50,9 +50,25 @@ std::string date_of(double days) {
                            : "");
 }
 
+[[noreturn]] void too_large() {
+  fail("the sheet is past the limit of 2 GB, 1 GB of text, or 150 times the file's size; save it "
+       "as CSV");
+}
+
+/// Empty cells take no room in the file, but do in memory.
+void check_cells(Index cells, Index filled) {
+  if (cells > most_sheet_cells || cells > 4'000'000 + 50 * filled) {
+    fail("the sheet is past the limit of ", most_sheet_cells,
+         " cells, or millions of them are empty; save it as CSV");
+  }
+}
+
 class Workbook {
 public:
-  explicit Workbook(const fs::path& path) : entries_(list_zip(path)) {
+  explicit Workbook(const fs::path& path)
+      : entries_(list_zip(path)),
+        most_bytes_(std::min(largest_xml_part,
+                             (Index{16} << 20) + 150 * static_cast<Index>(fs::file_size(path)))) {
     std::map<std::string, std::string> targets;
     visit("xl/_rels/workbook.xml.rels",
           [&](const std::string&, const XmlAttributes& link, const std::string&) {
@@ -82,22 +98,23 @@ public:
     std::vector<Record> rows;
     Record row{};
     Index cells = 0;
+    Index written = 0;
     Index next_column = 0;
-    std::size_t bytes = 0;
+    Index bytes = 0;
     visit(part, [&](const std::string& name, const XmlAttributes& attributes, const std::string&) {
       if (name == "c") {
         const Index named = column_of(attribute(attributes, "r"));
         const Index column = named >= 0 ? named : next_column;
         next_column = column + 1;
         cells += std::max<Index>(column + 1 - std::ssize(row.cells), 1);
-        if (column >= most_sheet_columns || cells > most_sheet_cells) {
-          fail("the sheet is past the limit of ", most_sheet_columns, " columns or ",
-               most_sheet_cells, " cells; save it as CSV");
+        check_cells(cells, ++written);
+        if (column >= most_sheet_columns) {
+          fail("the sheet is past the limit of ", most_sheet_columns, " columns; save it as CSV");
         }
         if (std::string cell = value(attribute(attributes, "t"), attribute(attributes, "s"));
             !cell.empty()) {
-          if ((bytes += cell.size()) > most_sheet_text) {
-            fail("the sheet is past the limit of 1 GB of text; save it as CSV");
+          if ((bytes += std::ssize(cell)) > std::min(most_sheet_text, most_bytes_)) {
+            too_large();
           }
           row.cells.resize(std::max(column + 1, std::ssize(row.cells)));
           row.cells[column] = std::move(cell);
@@ -148,8 +165,8 @@ private:
     if (entry == entries_.end()) {
       return;
     }
-    if (entry->size > largest_xml_part) {
-      fail("the sheet is past the limit of 2 GB; save it as CSV");
+    if (entry->size > most_bytes_) {
+      too_large();
     }
     const ByteSource source(entry->open, entry->size);
     Index left = entry->size;
@@ -214,6 +231,7 @@ private:
   }
 
   std::vector<ZipEntry> entries_;
+  Index most_bytes_; // real sheets unpack to some ten times their size
   Labels strings_;
   Labels pieces_;
   std::string stored_;
@@ -223,15 +241,15 @@ private:
 /// A sheet leaves out its empty cells, and a table may start anywhere on it.
 void square_off(std::vector<Record>& rows) {
   std::size_t width = 0;
+  Index filled = 0;
   auto margin = std::numeric_limits<Index>::max();
   for (const Record& row : rows) {
     width = std::max(width, row.cells.size());
+    filled += std::ssize(row.cells) - std::ranges::count(row.cells, "");
     margin = std::min(margin,
                       std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
   }
-  if (static_cast<Index>(width * rows.size()) > most_sheet_cells) {
-    fail("the sheet is past the limit of ", most_sheet_cells, " cells; save it as CSV");
-  }
+  check_cells(static_cast<Index>(width * rows.size()), filled);
   for (Record& row : rows) {
     row.cells.resize(width);
     row.cells.erase(row.cells.begin(), row.cells.begin() + margin);

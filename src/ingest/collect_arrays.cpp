@@ -2,6 +2,8 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "ingest/readers.hpp"
+#include "ingest/roles.hpp"
+#include "ingest/spectra.hpp"
 #include "ingest/variables.hpp"
 #include "vicinal/limits.hpp"
 
@@ -94,6 +96,7 @@ std::optional<Index> label_column(const ReadOptions& options, const Array& array
 ImageShape target_shape(const ImageShape& own, Collector& collector) {
   const ReadOptions& options = collector.options;
   Schema& schema = collector.data.schema;
+  collector.plan.heed({"resize"});
   if (options.expected && options.expected->schema.image) {
     schema = options.expected->schema;
     const ImageShape& shape = *schema.image;
@@ -141,13 +144,37 @@ SampleFiles pictures_in(const Array& array, const SampleLayout& layout,
     files.push_back(
         {std::to_string(i + 1), labels ? std::optional((*labels)[i]) : std::nullopt, picture});
   }
-  const Picture first = files.front().picture();
-  if (const auto values =
-          Row::Map(static_cast<const float*>(first.pixels.get()), first.shape.size());
-      values.maxCoeff() <= 1 && (values.array() != values.array().round()).any()) {
-    fail("an encoder takes values from 0 to 255, and these end at 1; multiply them by 255");
-  }
   return files;
+}
+
+/// The places of the features, if a variable is named as an axis and is one.
+const Array* axis_among(const Arrays& arrays, const Array& samples) {
+  const auto found = std::ranges::find_if(arrays, [&](const Array& array) {
+    const bool named = array.name == "axis" || (array.name.size() > 1 && names_axis(array.name));
+    return named && array.read && array.rank() == 1 && samples.shape.size() == 2 &&
+           std::ranges::count(samples.shape, array.size()) > 0 && is_axis(array.values());
+  });
+  return found != arrays.end() ? &*found : nullptr;
+}
+
+void plan_variables(Plan& plan, const Arrays& arrays, const std::vector<Selection>& selections,
+                    const Array* axis) {
+  plan.heed({"layout"});
+  for (const Array& array : arrays) {
+    if (std::ranges::count(selections, &array, &Selection::samples) > 0) {
+      plan.heed({"variable"});
+      plan.assign(Role::sample, "variable", array.description());
+    } else if (std::ranges::count(selections, &array, &Selection::labels) > 0) {
+      plan.assign(Role::label, "variable", array.description());
+    } else if (&array == axis) {
+      plan.assign(Role::axis, "variable", array.description());
+    } else if (selections.size() == 1 && array.read && array.rank() <= 1 &&
+               names_indices(array.name)) {
+      plan.assign(Role::split, "variable", array.description());
+    } else {
+      plan.skip("variable", array.description(), Message("beside the samples"), false);
+    }
+  }
 }
 
 void note_selection(Collector& collector, const Selection& selection, const Array& array,
@@ -164,8 +191,25 @@ void note_selection(Collector& collector, const Selection& selection, const Arra
   }
 }
 
+/// Nothing unless the axis suits samples of so many features, and any model has one too.
+std::optional<OntoAxis> onto_axis(Collector& collector, const Array* axis, Index features) {
+  const auto& model = collector.options.expected;
+  if (axis == nullptr || axis->size() != features || (model && model->schema.axis.empty())) {
+    return std::nullopt;
+  }
+  Schema& schema = collector.data.schema;
+  const Units units = units_of(axis->name, "", collector.options);
+  if (model) {
+    schema = model->schema;
+  } else if (schema.axis.empty()) {
+    schema.axis = axis->values();
+    schema.units.axis = units.axis;
+  }
+  return OntoAxis(collector, axis->values(), units);
+}
+
 /// Returns the number of samples.
-Index collect_selection(Collector& collector, const Selection& selection) {
+Index collect_selection(Collector& collector, const Selection& selection, const Array* axis) {
   Array array = *selection.samples;
   if (!array.read || array.size() == 0) {
     fail(array.description(), " holds no numbers; name another variable with ", Hint{"variable"});
@@ -194,7 +238,9 @@ Index collect_selection(Collector& collector, const Selection& selection) {
     fail(array.description(),
          " is not a stack of grey or colour pictures, so it cannot be resized");
   }
-  collector.expect(layout.count, image ? image->size() : features - (column ? 1 : 0));
+  const Index width = image ? image->size() : features - (column ? 1 : 0);
+  const auto onto = onto_axis(collector, axis, width);
+  collector.expect(layout.count, onto ? std::ssize(collector.data.schema.axis) : width);
   note_selection(collector, selection, array, first_axis, column.has_value());
 
   // Samples that are stored one after another are streamed; interleaved ones are read at once.
@@ -221,19 +267,40 @@ Index collect_selection(Collector& collector, const Selection& selection) {
       const Row conformed = conform(Picture::of(values.data(), *layout.image), *image);
       row.assign(conformed.begin(), conformed.end());
     }
-    collector.add(row, label);
+    if (onto) {
+      onto->add(row, label, {});
+    } else {
+      collector.add(row, label);
+    }
   }
   return layout.count;
 }
 
 } // namespace
 
+void collect_vectors(Collector& collector, const SampleFiles& files) {
+  for (const SampleFile& file : files) {
+    collector.for_file(file.path, [&] {
+      naming(file.path, [&] {
+        const Array array = read_npy(file.path);
+        if (!array.read || array.rank() > 1) {
+          fail(array.description(), " is no vector of numbers; stack such arrays in one file");
+        }
+        collector.expect(1, array.size());
+        collector.add(array.values(), file.label, file.path);
+      });
+    });
+  }
+}
+
 void collect_arrays(Collector& collector, const Arrays& arrays, const Arrays& second_file) {
   const auto selections = select_arrays(arrays, second_file, collector.options);
-  const Index count = collect_selection(collector, selections.front());
+  const Array* axis = axis_among(arrays, *selections.front().samples);
+  plan_variables(collector.plan, arrays, selections, axis);
+  const Index count = collect_selection(collector, selections.front(), axis);
   if (selections.size() == 2) {
     collector.start_test_part();
-    collect_selection(collector, selections.back());
+    collect_selection(collector, selections.back(), axis);
   } else {
     collector.data.split = find_split(arrays, count);
   }

@@ -5,6 +5,7 @@
 #include "base/unicode.hpp"
 #include "formats/array.hpp"
 #include "formats/files.hpp"
+#include "model/front_end.hpp"
 #include "vicinal/limits.hpp"
 #include "vicinal/option.hpp"
 
@@ -38,13 +39,17 @@ void Collector::expect(Index samples, Index features) {
   }
   data.samples.cols = features;
   const Index size = checked_size({count_ + samples, features}, "the data");
-  if (!consumer_) {
-    require_memory(4 * static_cast<double>(size), "the data",
+  make_room(size);
+}
+
+void Collector::make_room(Index values) {
+  std::vector<float>& held = data.samples.values;
+  if (!consumer_ && static_cast<std::size_t>(values) > held.capacity()) {
+    // With room for many small files, and for rows that were not announced.
+    values = std::max(values, 2 * std::ssize(held));
+    require_memory(4 * static_cast<double>(values + std::ssize(held)), "the data",
                    Message("use fewer samples, or ", Hint{"resize"}, " for pictures"));
-    if (static_cast<std::size_t>(size) >
-        data.samples.values.capacity()) { // with room for many small files
-      data.samples.values.reserve(std::max<std::size_t>(size, 2 * data.samples.values.size()));
-    }
+    held.reserve(values);
   }
 }
 
@@ -53,15 +58,15 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   if (count_ >= limits::samples || count_ * data.samples.cols >= limits::values) {
     fail("there are more than ", count_, " samples, which is past the limit");
   }
-  const std::string sample =
-      name.empty() ? concat("row ", count_ + std::ssize(unlabelled_) + 1) : name;
+  const std::string sample = name.empty() ? concat("row ", count_ + unlabelled_ + 1) : name;
   const bool wants_label = label && options.labels != "none";
   if (wants_label && label->empty() && needs_labels()) {
     if (!options.skip_incomplete) {
       fail(sample, " has no label; give it one, learn from it with ", Hint{"unlabelled"},
            ", or leave out such samples with ", Hint{"skip_incomplete"});
     }
-    unlabelled_.push_back(sample);
+    ++unlabelled_;
+    plan.skip("sample", sample, Message("without a label"));
     return;
   }
   if (wants_label && !is_utf8(*label)) {
@@ -76,6 +81,7 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
          std::isnan(*bad) ? "NaN" : "infinite or too large",
          "; give it a value, or leave the row out");
   }
+  make_room((count_ + 1) * data.samples.cols);
   data.samples.values.insert(data.samples.values.end(), values.begin(), values.end());
   if (options.missing) {
     std::ranges::replace(std::span(data.samples.values).last(values.size()),
@@ -114,8 +120,16 @@ void Collector::for_file(const fs::path& path, const std::function<void()>& work
 }
 
 const PictureEncoder* Collector::encoder() {
-  if (!encoder_) {
-    encoder_ = PictureEncoder::open(options);
+  const auto open = [&] { return PictureEncoder::open(options); };
+  if (!encoder_ && options.expected && options.expected->model &&
+      options.expected->schema.encoder) {
+    encoder_ = std::any_cast<std::optional<PictureEncoder>>(
+        encoder_of(*options.expected->model).get(open));
+  } else if (!encoder_) {
+    encoder_ = open();
+  }
+  if (encoder_) {
+    encoder_->remembers = options.unlabelled;
   }
   return encoder_ ? &*encoder_ : nullptr;
 }
@@ -183,13 +197,10 @@ Dataset Collector::finish() {
     note(Note::Type::warning, "the values of feature ", coarse - lost_.begin() + 1,
          " differ by less than 32-bit numbers can show; take off their common offset");
   }
-  if (!unlabelled_.empty()) {
-    note(Note::Type::decision, "skipped ", unlabelled_.size(),
-         " samples without a label: ", listed(unlabelled_, 10));
-    if (data.split) {
-      fail("the file's split counts samples that have no label; label them, or take out the split");
-    }
+  if (unlabelled_ > 0 && data.split) {
+    fail("the file's split counts samples that have no label; label them, or take out the split");
   }
+  std::ranges::for_each(plan.notes(options), [&](const Note& own) { add_note(own); });
   if (consumer_) {
     if (data.samples.rows > 0) {
       hand_on();
@@ -221,7 +232,7 @@ void Reading::require_labels(const std::string& source) const {
 }
 
 ReadOptions::Expected expected_by(const Model& model) {
-  return {model.n_features(), model.schema(), model.classes()};
+  return {model.n_features(), model.schema(), model.classes(), model};
 }
 
 } // namespace vicinal

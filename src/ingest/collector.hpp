@@ -2,6 +2,7 @@
 
 #include "base/message.hpp"
 #include "encoder/encoder.hpp"
+#include "ingest/plan.hpp"
 #include "vicinal/model.hpp"
 #include "vicinal/read.hpp"
 
@@ -48,6 +49,7 @@ public:
   const ReadOptions& options;
   Damage damage;
   Excuse excuse;
+  Plan plan;
   Dataset data;
   /// `finish` also leaves them in the data, as plain text.
   std::vector<Note> notes;
@@ -57,11 +59,12 @@ private:
   void hand_on();
   void check_precision(std::span<const double> values);
   void check_labels();
+  void make_room(Index values);
 
   Consumer consumer_;
   std::optional<PictureEncoder> encoder_;
   Index count_ = 0;
-  Labels unlabelled_;
+  Index unlabelled_ = 0;
   std::map<std::string, std::string> spellings_; // the first of each label
   std::vector<double> previous_;
   std::vector<std::pair<int, int>>
@@ -69,10 +72,11 @@ private:
   std::optional<Index> training_part_;
 };
 
-/// A data set, and the typed notes on how it was read.
+/// A data set, with the typed notes and the plan of how it was read.
 struct Reading {
   Dataset data;
   std::vector<Note> notes;
+  Plan plan;
 
   /// Throws if there are no labels, with the reason.
   void require_labels(const std::string& source) const;

@@ -48,12 +48,14 @@ void label_by_table(Collector& collector, SampleFiles& files, const LabelTable& 
     if (2 * std::set(key.cells.begin(), key.cells.end()).size() <= key.cells.size()) {
       continue;
     }
-    // The table may have been written elsewhere, with other folders in front.
+    // The table may have been written elsewhere, with other folders in front, or by Label Studio,
+    // which puts a hash before each name.
+    static const std::regex upload(R"(^/data/upload/\d+/[0-9a-f]{8}-)");
     for (const bool bare : {false, true}) {
       Labels names = key.cells;
       for (std::string& name : names) {
         std::ranges::replace(name, '\\', '/');
-        name = bare ? fs::path(name).filename().string() : name;
+        name = bare ? fs::path(std::regex_replace(name, upload, "")).filename().string() : name;
       }
       if (bare && std::set(names.begin(), names.end()).size() < names.size()) {
         break;
@@ -111,6 +113,7 @@ bool label_as_told(Collector& collector, SampleFiles& files,
     label_by_table(collector, files, *labels);
   } else if (!collector.options.label_pattern.empty()) {
     label_by_pattern(files, collector.options.label_pattern);
+    collector.plan.heed({"label_pattern"});
   }
   return labels || !collector.options.label_pattern.empty();
 }

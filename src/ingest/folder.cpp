@@ -16,12 +16,16 @@ bool names_picture(const fs::path& path) {
   return extensions.contains(extension_of(path));
 }
 
+enum class Holds { pictures, spectra, vectors };
+
+bool holds_vector(const fs::path& path) { return is_npy(ByteSource(path).read(16)); }
+
 /// Pictures may have files of numbers beside them, and spectra their plots, so the greater number
-/// decides.
-bool holds_spectra(const fs::path& root, const ReadOptions& options) {
+/// decides. Arrays count only where there is neither.
+Holds contents_of(const fs::path& root, const ReadOptions& options) {
   if (options.expected &&
       (options.expected->schema.image || !options.expected->schema.axis.empty())) {
-    return !options.expected->schema.image;
+    return options.expected->schema.image ? Holds::pictures : Holds::spectra;
   }
   std::vector<fs::path> others;
   Index lead = 0; // of the pictures
@@ -37,17 +41,20 @@ bool holds_spectra(const fs::path& root, const ReadOptions& options) {
       others.push_back(walk->path());
     }
   }
-  return std::ssize(others) > lead && std::ranges::any_of(others, [&](const fs::path& path) {
-           lead -= may_be_spectrum(path) ? 1 : 0;
-           return lead < 0;
-         });
+  const auto tips_it = [&](const fs::path& path) { return may_be_spectrum(path) && --lead < 0; };
+  const bool has_pictures = lead > 0;
+  if (std::ssize(others) > lead && std::ranges::any_of(others, tips_it)) {
+    return Holds::spectra;
+  }
+  return !has_pictures && std::ranges::any_of(others, holds_vector) ? Holds::vectors
+                                                                    : Holds::pictures;
 }
 
 class FolderWalk {
 public:
   FolderWalk(Collector& collector, fs::path root)
       : collector_(collector), options_(collector.options), root_(std::move(root)),
-        of_spectra_(holds_spectra(root_, options_)) {}
+        holds_(contents_of(root_, options_)) {}
 
   /// The samples in a folder and below it.
   SampleFiles samples(const fs::path& folder, int depth = 0) {
@@ -56,8 +63,12 @@ public:
     std::set<std::string> others;
     bool left_out = false;
     for (const fs::path& path : sorted_entries(folder)) {
-      if (is_excluded(path)) {
-        ++excluded_;
+      const std::string name = path.lexically_relative(root_);
+      if (std::error_code absent; fs::equivalent(path, options_.labels, absent)) {
+        collector_.plan.assign(Role::label, "file", name);
+      } else if (is_excluded(path)) {
+        collector_.plan.heed({"exclude"});
+        collector_.plan.skip("file", name, Message("matching ", Hint{"exclude"}));
         left_out = true;
       } else if (!is_hidden(path) && fs::is_directory(path) && depth < deepest) {
         std::ranges::move(samples(path, depth + 1), std::back_inserter(found));
@@ -65,10 +76,10 @@ public:
       } else if (!is_hidden(path) && should_be_sample(path)) {
         found.push_back({path});
       } else {
-        ++clutter_;
-        if (of_spectra_ && !is_hidden(path) && !names_picture(path)) {
-          unread_.push_back(path.lexically_relative(root_).string());
-        }
+        constexpr std::array wanted{"a picture", "columns of numbers in UTF-8 text", "an array"};
+        collector_.plan.skip(
+            "file", name,
+            Message("(hidden, empty, or not ", wanted.at(static_cast<std::size_t>(holds_)), ")"));
         others.insert(is_hidden(path)        ? "hidden"
                       : path.has_extension() ? extension_of(path)
                                              : "other");
@@ -83,20 +94,6 @@ public:
     return found;
   }
 
-  void finish() {
-    if (clutter_ > 0) {
-      collector_.note(Note::Type::decision, "skipped ", clutter_,
-                      " files that are hidden, empty or not samples",
-                      unread_.empty() ? ""
-                                      : "; these have no columns of numbers in UTF-8 text: " +
-                                            listed(unread_, 5));
-    }
-    if (excluded_ > 0) {
-      collector_.note(Note::Type::decision, "skipped ", excluded_, " files that match ",
-                      Hint{"exclude"});
-    }
-  }
-
 private:
   [[nodiscard]] bool is_excluded(const fs::path& path) const {
     return std::ranges::any_of(options_.exclude, [&](const std::string& pattern) {
@@ -109,21 +106,19 @@ private:
 
   /// A file that is named as a picture but is none is damaged, and must not be passed over.
   [[nodiscard]] bool should_be_sample(const fs::path& path) const {
-    std::error_code absent;
     if (!fs::is_regular_file(path) || fs::file_size(path) == 0) {
       return false;
     }
-    return of_spectra_ ? may_be_spectrum(path) && !fs::equivalent(path, options_.labels, absent)
-                       : names_picture(path) || !picture_format(ByteSource(path).read(128)).empty();
+    if (holds_ == Holds::pictures) {
+      return names_picture(path) || !picture_format(ByteSource(path).read(128)).empty();
+    }
+    return holds_ == Holds::spectra ? may_be_spectrum(path) : holds_vector(path);
   }
 
   Collector& collector_;
   const ReadOptions& options_;
   fs::path root_;
-  bool of_spectra_;
-  Labels unread_;
-  Index excluded_ = 0;
-  Index clutter_ = 0;
+  Holds holds_;
 };
 
 /// The first `depth` folders from `root` to the file, or as many as there are.
@@ -177,6 +172,29 @@ bool label_as_library(Collector& collector, SampleFiles& files) {
   return true;
 }
 
+/// A folder of queries that is named as one of the model's classes, unless its files' names tell of
+/// such classes.
+bool label_as_class(Collector& collector, SampleFiles& files, const fs::path& folder) {
+  const auto& model = collector.options.expected;
+  const auto is_known = [&](const std::optional<std::string>& label) {
+    return model && std::ranges::count(model->classes, label) > 0;
+  };
+  const std::string name = fs::canonical(folder).filename();
+  if (!is_known(name)) {
+    return false;
+  }
+  SampleFiles named = files;
+  if (Collector trial(collector.options);
+      label_by_name(trial, named) && std::ranges::any_of(named, is_known, &SampleFile::label)) {
+    return false;
+  }
+  for (SampleFile& file : files) {
+    file.label = name;
+  }
+  collector.note(Note::Type::detail, "labels: the folder names");
+  return true;
+}
+
 /// False if the files stay without labels.
 bool assign_labels(Collector& collector, SampleFiles& files, const fs::path& root) {
   // As Hugging Face's data sets have it.
@@ -193,8 +211,10 @@ bool assign_labels(Collector& collector, SampleFiles& files, const fs::path& roo
   const int depth = std::max(collector.options.label_depth, 1);
   const auto classes = folders_at(files, root, depth);
   if (classes == std::set<std::string>{""}) {
-    return label_by_name(collector, files) || label_as_library(collector, files);
+    return label_as_class(collector, files, root) || label_by_name(collector, files) ||
+           label_as_library(collector, files);
   }
+  collector.plan.heed({"label_depth"});
   for (SampleFile& file : files) {
     if (const std::string label = folders_to(file, root, depth); !label.empty()) {
       file.label = label;
@@ -207,10 +227,13 @@ bool assign_labels(Collector& collector, SampleFiles& files, const fs::path& roo
                    " classes, such as '", *classes.rbegin(), "'; for a class each, give ",
                    Hint{"label_depth", "2"});
   }
-  if (classes.contains("") && !collector.options.expected) {
-    collector.note(Note::Type::decision, "skipped ",
-                   std::erase_if(files, [](const SampleFile& file) { return !file.label; }),
-                   " files that are in no class's folder");
+  if (!collector.options.expected) {
+    std::erase_if(files, [&](const SampleFile& file) {
+      if (!file.label) {
+        collector.plan.skip("file", file.path.filename(), Message("in no class's folder"));
+      }
+      return !file.label;
+    });
   }
   return true;
 }
@@ -271,9 +294,9 @@ std::vector<SampleFiles> split_parts(Collector& collector, const SampleFiles& fi
   for (const SampleFiles& part : parts) {
     unread.erase(folders_to(part.front(), root, 1));
   }
-  if (!parts.empty() && !unread.empty()) {
-    collector.note(Note::Type::decision,
-                   "skipped what is not the labelled part of the split: ", listed(unread, 10));
+  for (const std::string& name : parts.empty() ? std::set<std::string>() : unread) {
+    collector.plan.skip("folder", name.empty() ? "." : name,
+                        Message("outside the labelled part of the split"));
   }
   return parts;
 }
@@ -287,12 +310,10 @@ bool names_sample_file(const std::string& text) {
 
 std::vector<SampleFiles> list_folder(Collector& collector, const fs::path& folder,
                                      const std::optional<LabelTable>& labels) {
-  FolderWalk walk(collector, folder);
-  SampleFiles files = walk.samples(folder);
+  SampleFiles files = FolderWalk(collector, folder).samples(folder);
   if (files.empty()) {
     fail("there are no pictures or spectra in this folder; give a folder of those, or a data file");
   }
-  walk.finish();
   if (labels) {
     label_as_told(collector, files, labels);
     return {files};

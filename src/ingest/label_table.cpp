@@ -32,7 +32,9 @@ Labels column_of(const std::vector<Record>& rows, Index column) {
 
 Index distinct(const Labels& cells) { return std::ssize(std::set(cells.begin(), cells.end())); }
 
-bool is_label_name(const std::string& cell) { return names_label_column(cell) || cell == "y"; }
+bool is_label_name(const std::string& cell) {
+  return names_label_column(cell) || cell == "y" || cell == "choice";
+}
 
 /// Blanks part an id from its label only if the first words differ, and labels such as "ripe pear"
 /// do not.

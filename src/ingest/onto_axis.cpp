@@ -70,6 +70,7 @@ OntoAxis::OntoAxis(Collector& collector, const Axis& own, Units units)
     : collector_(collector), units_(std::move(units)),
       own_(axis_for(collector.data.schema, own, units_.axis)),
       resampler_(own_, collector.data.schema.axis) {
+  collector.plan.heed({"units"});
   const Axis& axis = collector.data.schema.axis;
   const char* whose = collector.options.expected ? "the model's" : "the other spectra's";
   const double covered = resampler_.coverage();

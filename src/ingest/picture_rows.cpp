@@ -32,6 +32,9 @@ PictureRows::PictureRows(Collector& collector, const ImageShape& shape)
     : collector_(collector), encoder_(collector.encoder()) {
   const ReadOptions& options = collector.options;
   Schema& schema = collector.data.schema;
+  if (!options.encoder.empty()) {
+    collector.plan.heed({"encoder_size", "encoder_mean", "encoder_std"});
+  }
   const bool has_pixels =
       encoder_ == nullptr ||
       (options.expected ? options.expected->schema.image.has_value() : options.photographs);

@@ -31,6 +31,9 @@ std::vector<Picture> pages_of(const SampleFile& file, bool name_the_file) {
     if (!name_the_file) {
       throw;
     }
+    if (dynamic_cast<const FileError*>(&error) != nullptr) {
+      fail<FileError>(message_of(error));
+    }
     fail(file.path.string(), ": ", message_of(error), "; leave it out with ", Hint{"exclude"});
   }
 }
@@ -53,6 +56,7 @@ public:
       : collector_(collector), options_(collector.options), schema_(collector.data.schema),
         files_(files), shape_(schema_.image ? *schema_.image : settle_shape()),
         rows_(collector, shape_) {
+    collector.plan.heed({"resize", "colour"});
     collector.expect(std::ssize(files), rows_.features);
   }
 
@@ -68,26 +72,20 @@ public:
         const auto work = [&] { read[k] = load(file); };
         files_.size() > 1 ? collector_.for_file(file.path, work) : work();
       });
-      if (has_previews_) {
-        collector_.note(
-            Note::Type::decision,
-            "skipped the previews, which are pages of at most a quarter of their file's largest");
-      }
       for (Index k = 0; k < std::ssize(read); ++k) {
         const SampleFile& file = files_[first + k];
-        for (std::size_t page = 0; page < read[k].size(); ++page) {
-          add(read[k][page], file.label,
-              file.path.string() + (read[k].size() > 1 ? concat("#", page + 1) : ""));
-        }
+        const auto work = [&] { add(file, read[k]); };
+        files_.size() > 1 ? collector_.for_file(file.path, work) : work();
       }
     }
   }
 
 private:
   struct Page {
+    /// None for a preview.
     Row values;
-    ImageShape own;
-    bool turned;
+    /// Without its pixels.
+    Picture own;
   };
 
   /// The model's shape, else the one asked for, else what a few of the pictures suggest.
@@ -99,17 +97,15 @@ private:
       return schema_.image.value_or(ImageShape{1, 1});
     }
     schema_.upright = !options_.expected || options_.expected->schema.upright;
+    look_at_some();
     if (options_.shape && !options_.resize) {
       schema_.resized = true;
       return *options_.shape;
     }
     schema_.resized = options_.resize.has_value();
-    seen_.resize(options_.resize ? 0 : std::min<std::size_t>(files_.size(), 8));
-    parallel_for(std::ssize(seen_), [&](Index k) {
-      seen_[k] =
-          upright(pages_of(files_[k * files_.size() / seen_.size()], files_.size() > 1).front())
-              .shown();
-    });
+    if (options_.resize) {
+      seen_.clear();
+    }
     ImageShape shape = options_.resize.value_or(seen_.empty() ? ImageShape{} : seen_.front());
     const bool mixed = !std::ranges::all_of(
         seen_, [&](const ImageShape& other) { return same_size(shape, other); });
@@ -144,6 +140,20 @@ private:
     return shape;
   }
 
+  void look_at_some() {
+    std::atomic<bool> all_scalable = !files_.front().picture;
+    seen_.resize(std::min<std::size_t>(files_.size(), 8));
+    parallel_for(std::ssize(seen_), [&](Index k) {
+      const Picture first =
+          pages_of(files_[k * files_.size() / seen_.size()], files_.size() > 1).front();
+      seen_[k] = upright(first).shown();
+      if (first.depth == Picture::Depth::real && !holds_shares(first, 1.5F)) {
+        all_scalable = false;
+      }
+    });
+    schema_.scales_shares = all_scalable && !options_.expected;
+  }
+
   /// Whether the classes account for most of how some of the pictures differ in their mean tint.
   [[nodiscard]] bool colour_tells_classes() const {
     if (std::ranges::count(seen_, 3, &ImageShape::channels) == 0) {
@@ -175,19 +185,23 @@ private:
   }
 
   [[nodiscard]] std::vector<Page> load(const SampleFile& file) const {
-    std::vector<Page> pages;
-    const std::vector<Picture> pictures = pages_of(file, files_.size() > 1);
+    std::vector<Picture> pictures = pages_of(file, files_.size() > 1);
+    if (pictures.front().is_channel && options_.layout.empty()) {
+      fail("the pages of ", file.path.string(),
+           " are channels of one picture; save it as RGB, or give ", Hint{"layout", "rows"},
+           " if each is a sample");
+    }
     const Index largest =
         std::ranges::max(pictures, {}, [](const Picture& one) { return one.shown().size(); })
             .shown()
             .size();
-    for (const Picture& picture : pictures) {
-      if (4 * picture.shown().size() <= largest) {
-        has_previews_ = true;
-        continue;
-      }
-      pages.push_back({rows_(upright(picture), file.path.filename().string()),
-                       upright(picture).shown(), picture.orientation != 1});
+    std::vector<Page> pages;
+    for (Picture& picture : pictures) {
+      picture.gain = schema_.scales_shares && !file.picture && holds_shares(picture) ? 255 : 1;
+      const bool is_preview = 4 * picture.shown().size() <= largest;
+      pages.push_back(
+          {is_preview ? Row() : rows_(upright(picture), file.path.filename().string()), picture});
+      pages.back().own.pixels.reset();
     }
     return pages;
   }
@@ -213,18 +227,45 @@ private:
                     size_of(shape));
   }
 
-  void add(const Page& page, const std::optional<std::string>& label, const std::string& name) {
-    check_size(page.own, name);
-    if (schema_.image && page.own.channels > shape_.channels && !options_.expected) {
+  void add(const SampleFile& file, const std::vector<Page>& pages) {
+    const auto samples =
+        std::ranges::count_if(pages, [](const Page& page) { return page.values.size() > 0; });
+    for (std::size_t k = 0; k < pages.size(); ++k) {
+      const std::string numbered = concat(file.path.string(), "#", k + 1);
+      if (pages[k].values.size() == 0) {
+        collector_.plan.skip("page", numbered, Message("of a preview's size"));
+        continue;
+      }
+      if (samples > 1) {
+        collector_.plan.assign(Role::sample, "page", numbered);
+      }
+      const std::string name = samples > 1 ? numbered : file.path.string();
+      check(pages[k].own, name);
+      const Row& values = pages[k].values;
+      collector_.add(std::vector<double>(values.begin(), values.end()), file.label, name);
+    }
+  }
+
+  void check(const Picture& own, const std::string& name) {
+    check_size(upright(own).shown(), name);
+    if (own.is_channel) {
+      collector_.plan.heed({"layout"});
+    }
+    if (own.has_other_band) {
+      collector_.plan.skip("band", name, Message("beyond red, green and blue"));
+    }
+    if (own.gain != 1) {
+      collector_.note(Note::Type::decision, "pictures from 0 to 1 are scaled to 255");
+    }
+    if (schema_.image && own.shown().channels > shape_.channels && !options_.expected) {
       collector_.note(Note::Type::detail, "colour is converted to grey; ", Hint{"colour"},
                       " keeps it");
     }
-    if (page.turned && !schema_.upright && !std::exchange(warned_, true)) {
+    if (own.orientation != 1 && !schema_.upright && !std::exchange(warned_, true)) {
       collector_.note(Note::Type::warning, "the orientation tag of ", name,
                       " is ignored, as it was when release 0.1 trained this model; train it again "
                       "to have pictures turned upright");
     }
-    collector_.add(std::vector<double>(page.values.begin(), page.values.end()), label, name);
   }
 
   Collector& collector_;
@@ -235,7 +276,6 @@ private:
   ImageShape shape_;
   PictureRows rows_;
   bool warned_ = false;
-  mutable std::atomic<bool> has_previews_ = false;
 };
 
 } // namespace

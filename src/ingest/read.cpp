@@ -1,6 +1,5 @@
 // Tells the formats apart.
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
 #include "formats/picture.hpp"
 #include "ingest/readers.hpp"
 #include "ingest/spectra.hpp"
@@ -41,25 +40,6 @@ std::optional<Arrays> read_arrays(const fs::path& path) {
     return read_mat(path);
   }
   return std::nullopt;
-}
-
-/// Puts the path in front of any error, and keeps the error's kind.
-void naming(const fs::path& path, const std::function<void()>& work) {
-  const std::string prefix = path.empty() ? "" : path.string() + ": ";
-  try {
-    work();
-  } catch (const OptionError&) {
-    throw;
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const FileError& error) {
-    fail<FileError>(prefix, message_of(error));
-  } catch (const Error& error) {
-    fail(prefix, message_of(error));
-  } catch (const fs::filesystem_error& error) {
-    fail<FileError>((error.path1().empty() ? path : error.path1()).string(), ": ",
-                    error.code().message());
-  }
 }
 
 TableSource open_table(const fs::path& path, const std::string& sheet = {}) {
@@ -131,14 +111,20 @@ std::optional<LabelTable> label_file(const ReadOptions& options) {
 void read_file(Collector& collector, const fs::path& path) {
   const ReadOptions& options = collector.options;
   if (auto arrays = read_arrays(path)) {
+    const std::size_t count = arrays->size();
     std::erase_if(*arrays, [&](const Array& array) {
       return !options.groups.empty() && array.name == options.groups;
     });
+    if (arrays->size() < count) {
+      collector.plan.assign(Role::group, "variable", options.groups);
+    }
     collect_arrays(collector, *arrays, SecondFile(path, options).as_arrays(collector));
     return;
   }
   const TableSource table = open_table(path, options.variable);
-
+  if (is_zip(first_bytes(path))) {
+    collector.plan.heed({"variable"});
+  }
   if (table.is_text && is_libsvm(path)) {
     if (label_file(options)) {
       fail<OptionError>(Hint{"labels"}, " does not apply to LIBSVM files, which have their own");
@@ -252,6 +238,24 @@ Reading read_partly_labelled(const std::vector<fs::path>& paths, const ReadOptio
 
 } // namespace
 
+void naming(const fs::path& path, const std::function<void()>& work) {
+  const std::string prefix = path.empty() ? "" : path.string() + ": ";
+  try {
+    work();
+  } catch (const OptionError&) {
+    throw;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const FileError& error) {
+    fail<FileError>(prefix, message_of(error));
+  } catch (const Error& error) {
+    fail(prefix, message_of(error));
+  } catch (const fs::filesystem_error& error) {
+    fail<FileError>((error.path1().empty() ? path : error.path1()).string(), ": ",
+                    error.code().message());
+  }
+}
+
 bool is_suggestion_table(const fs::path& path) {
   if (std::error_code absent; !fs::is_regular_file(path, absent)) {
     return false;
@@ -266,11 +270,19 @@ void collect_files(Collector& collector, const SampleFiles& files) {
   if (files.empty()) {
     fail("there are no samples");
   }
+  for (const SampleFile& file : files) {
+    collector.plan.assign(Role::sample, "file", file.path);
+  }
   const SampleFile& first = files.front();
-  const bool spectra = !first.picture && fs::is_regular_file(first.path) &&
-                       picture_format(ByteSource(first.path).read(128)).empty() &&
-                       may_be_spectrum(first.path);
-  spectra ? collect_spectra(collector, files) : collect_pictures(collector, files);
+  const std::string start =
+      !first.picture && fs::is_regular_file(first.path) ? ByteSource(first.path).read(128) : "";
+  if (is_npy(start)) {
+    collect_vectors(collector, files);
+  } else if (!start.empty() && picture_format(start).empty() && may_be_spectrum(first.path)) {
+    collect_spectra(collector, files);
+  } else {
+    collect_pictures(collector, files);
+  }
 }
 
 Reading collect(const ReadOptions& options, const std::function<void(Collector&)>& fill,
@@ -278,7 +290,7 @@ Reading collect(const ReadOptions& options, const std::function<void(Collector&)
   try {
     Collector collector(options, consumer);
     fill(collector);
-    return {collector.finish(), collector.notes};
+    return {collector.finish(), collector.notes, collector.plan};
   } catch (const MixedSizes& mixed) {
     ReadOptions resizing = options;
     resizing.resize = mixed.size;
@@ -320,12 +332,6 @@ Reading read_all(const std::vector<fs::path>& paths, const ReadOptions& options,
     reading.data.split.reset();
   }
   return reading;
-}
-
-Dataset read_dataset(const fs::path& path, const ReadOptions& options) {
-  const Context context;
-  const RunScope scope(context);
-  return read_all({path}, options).data;
 }
 
 std::vector<Split> read_splits(const fs::path& path, Index samples) {

@@ -7,6 +7,9 @@
 // What each kind of file or folder means.
 namespace vicinal {
 
+/// Puts the path, if any, in front of an error, and keeps the error's kind.
+void naming(const fs::path& path, const std::function<void()>& work);
+
 bool is_libsvm(const fs::path& path);
 void read_libsvm(Collector& collector, const fs::path& path);
 
@@ -54,7 +57,9 @@ struct MixedSizes : std::exception {
   Message reason;
 };
 void collect_pictures(Collector& collector, const SampleFiles& files);
-/// Pictures or spectra, as the first is.
+/// Of NPY files, such as an embedding in each.
+void collect_vectors(Collector& collector, const SampleFiles& files);
+/// Pictures, spectra or vectors, as the first is.
 void collect_files(Collector& collector, const SampleFiles& files);
 
 } // namespace vicinal

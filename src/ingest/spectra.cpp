@@ -60,13 +60,28 @@ void settle_schema(Schema& schema, const std::vector<std::vector<Trace>>& files,
   schema.axis = common_axis(pointers);
 }
 
-void naming_file(const SampleFile& file, bool wanted, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const OptionError&) {
-    throw;
-  } catch (const Error& error) {
-    fail(wanted ? file.path.string() + ": " : "", message_of(error));
+/// Several in one file are told apart by their numbers.
+std::string name_of(const SampleFile& file, const std::vector<Trace>& traces, std::size_t k) {
+  return traces.size() == 1 ? file.path.string()
+                            : concat(file.path.string(), "#", k + 1,
+                                     traces[k].place.empty() ? "" : " at " + traces[k].place);
+}
+
+void add_traces(Collector& collector, const SampleFile& file, const std::vector<Trace>& traces) {
+  for (std::size_t k = 0; k < traces.size(); ++k) {
+    const Trace& trace = traces[k];
+    if (!trace.choice.empty()) {
+      collector.note(Note::Type::decision, "the spectrum is ", trace.choice, "; ", Hint{"variable"},
+                     " picks other values");
+    }
+    for (const auto& [kind, name] : trace.skipped) {
+      collector.plan.skip(kind, name, Message("beside the spectrum"), false);
+    }
+    if (traces.size() > 1) {
+      collector.plan.assign(Role::sample, "block", name_of(file, traces, k));
+    }
+    OntoAxis(collector, trace.axis, units_of(trace, collector.options))
+        .add(trace.values, file.label, name_of(file, traces, k));
   }
 }
 
@@ -75,7 +90,7 @@ void naming_file(const SampleFile& file, bool wanted, const std::function<void()
 bool may_be_spectrum(const fs::path& path) {
   const std::string start = ByteSource(path).read(4096);
   return is_jcamp(start) || !vendor_refusal(start, path).empty() ||
-         (start.find('\0') == std::string::npos && columns_of_numbers(path) > 0);
+         ((start.find('\0') == std::string::npos || is_zip(start)) && columns_of_numbers(path) > 0);
 }
 
 bool is_lone_spectrum(const fs::path& path, const ReadOptions& options) {
@@ -92,7 +107,7 @@ bool is_lone_spectrum(const fs::path& path, const ReadOptions& options) {
     return true;
   } // so that its faults are named
   try {
-    const Trace trace = read_columns(path, options.variable);
+    const Trace trace = read_columns(path, options.variable).front();
     const bool could_be_labels =
         4 * std::set(trace.values.begin(), trace.values.end()).size() <= trace.values.size() &&
         std::ranges::all_of(trace.values, [](double value) { return value == std::floor(value); });
@@ -110,10 +125,11 @@ std::vector<Trace> read_traces(const fs::path& path, const ReadOptions& options)
     fail(refusal);
   }
   std::vector<Trace> traces =
-      is_jcamp(start) ? read_jcamp(path) : std::vector{read_columns(path, options.variable)};
+      is_jcamp(start) ? read_jcamp(path) : read_columns(path, options.variable);
   if (!std::ranges::all_of(traces, &Trace::is_background) &&
       std::erase_if(traces, std::mem_fn(&Trace::is_background)) > 0) {
     traces.front().choice = "the block that is no dark or reference";
+    traces.front().skipped.emplace_back("block", "the dark and the reference");
   }
   return traces;
 }
@@ -123,6 +139,7 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
   if (model && !model->schema.axis.empty()) {
     collector.data.schema = model->schema;
   }
+  collector.plan.heed({"variable"});
   const Axis& axis = collector.data.schema.axis;
   // Until the axis is known, every file has a say in it.
   const Index batch = axis.empty() ? std::ssize(files) : 256;
@@ -132,8 +149,8 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
     parallel_for(std::ssize(read), [&](Index k) {
       const SampleFile& file = files[first + k];
       const auto work = [&] {
-        naming_file(file, files.size() > 1,
-                    [&] { read[k] = read_traces(file.path, collector.options); });
+        naming(files.size() > 1 ? file.path : "",
+               [&] { read[k] = read_traces(file.path, collector.options); });
       };
       files.size() > 1 && !axis.empty() ? collector.for_file(file.path, work) : work();
     });
@@ -144,17 +161,10 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
     collector.note(Note::Type::detail, "a spectrum in each file");
     for (Index k = 0; k < std::ssize(read); ++k) {
       const SampleFile& file = files[first + k];
-      for (Index block = 0; const Trace& trace : read[k]) {
-        if (!trace.choice.empty()) {
-          collector.note(Note::Type::decision, "the spectrum is ", trace.choice, "; ",
-                         Hint{"variable"}, " picks other values");
-        }
-        naming_file(file, files.size() > 1, [&] {
-          OntoAxis(collector, trace.axis, units_of(trace, collector.options))
-              .add(trace.values, file.label,
-                   file.path.string() + (read[k].size() > 1 ? concat("#", ++block) : ""));
-        });
-      }
+      const auto work = [&] {
+        naming(files.size() > 1 ? file.path : "", [&] { add_traces(collector, file, read[k]); });
+      };
+      files.size() > 1 ? collector.for_file(file.path, work) : work();
     }
   }
 }

@@ -63,16 +63,12 @@ public:
                : Message(),
            "; fill it in, or leave out such rows with ", Hint{"skip_incomplete"});
     } else {
-      skipped_lines_.push_back(row.line);
+      collector_.plan.skip("row", concat("line ", row.line), Message("without a value or a label"));
     }
   }
 
   /// Returns the number of rows.
   [[nodiscard]] Index finish() const {
-    if (!skipped_lines_.empty()) {
-      collector_.note(Note::Type::decision, "skipped ", skipped_lines_.size(),
-                      " incomplete rows, on lines ", listed(skipped_lines_, 10));
-    }
     if (!summary_lines_.empty() && summary_lines_.size() <= 2) { // more are a class
       collector_.note(
           Note::Type::warning, "line ", summary_lines_.front(),
@@ -146,7 +142,6 @@ private:
   Indices naming_; // the columns that name each row
   std::optional<OntoAxis> onto_axis_;
   std::vector<double> values_;
-  std::vector<Index> skipped_lines_;
   std::vector<Index> summary_lines_;
   Index count_ = 0;
 };
@@ -169,6 +164,35 @@ Indices naming_columns(const TableHead& head, const TableColumns& columns,
     }
   }
   return places.size() == 2 ? places : Indices();
+}
+
+void plan_columns(Plan& plan, const TableHead& head, const TableColumns& columns,
+                  const Indices& naming, const std::string& kind) {
+  std::vector<Role> roles(head.width(), Role::skipped);
+  for (const Index j : naming) {
+    roles[j] = naming.size() > 1 ? Role::place : Role::name;
+  }
+  for (const Index j : columns.features) {
+    roles[j] = Role::feature;
+  }
+  for (const auto& [column, role] :
+       {std::pair(columns.group, Role::group), {columns.label, Role::label}}) {
+    if (column) {
+      roles[*column] = role;
+    }
+  }
+  for (Index j = 0; j < head.width(); ++j) {
+    const std::string name =
+        head.names.empty() || head.names[j].empty() ? std::to_string(j + 1) : head.names[j];
+    if (roles[j] != Role::skipped) {
+      plan.assign(roles[j], kind, name);
+    } else if (std::ranges::count(columns.blank, j) > 0) {
+      plan.skip(kind, name, Message("without values"), false);
+    } else {
+      plan.skip(kind, name, Message("left out by ", Hint{"drop"}, " or by the model"), false);
+    }
+  }
+  plan.heed({"layout", "drop", "header"});
 }
 
 /// Settles the data's names and axis, and returns the table's own axis.
@@ -257,7 +281,7 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
   const ReadOptions& options = collector.options;
   const bool in_columns = options.layout == "columns" ||
                           (options.layout.empty() && has_axis_down_its_side(given, options));
-  const TableSource source = in_columns ? transposed(given) : given;
+  const TableSource source = in_columns ? transposed(given, collector.plan) : given;
   TableHead head(source, collector);
   RowLabels label_of(collector, head, labels);
   const bool is_named = in_columns && !head.names.empty() && head.names.front() == "sample";
@@ -279,19 +303,18 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
   }
   label_of.column = columns.label;
   label_of.by_pattern = is_named && !options.label_pattern.empty();
-  if (!is_named && !options.label_pattern.empty()) {
-    collector.note(Note::Type::warning, Hint{"label_pattern"},
-                   " has no effect, since this table's samples have no names");
-  }
   collector.note(Note::Type::detail, source.description,
                  head.decimal == ',' ? ", and decimal commas" : "");
   note_labels(collector, columns.label ? head.describe(*columns.label) : "", labels.has_value(),
               label_of.join ? ", joined on " + head.describe(label_of.join->first) : "");
-  collector.expect(0, axis.empty() ? std::ssize(columns.features)
-                                   : std::ssize(collector.data.schema.axis));
+  collector.expect(source.rows, axis.empty() ? std::ssize(columns.features)
+                                             : std::ssize(collector.data.schema.axis));
 
-  TableRows rows(head, columns, std::ref(label_of), collector, axis, units,
-                 is_library ? Indices{0} : naming_columns(head, columns, options));
+  const Indices naming = is_library ? Indices{0} : naming_columns(head, columns, options);
+  plan_columns(collector.plan, head, columns, naming.empty() ? set_aside : naming,
+               in_columns ? "row" : "column");
+
+  TableRows rows(head, columns, std::ref(label_of), collector, axis, units, naming);
   for (Record& row : head.rows) {
     rows.add(row);
   }

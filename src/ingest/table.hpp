@@ -38,7 +38,7 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
                             bool labels_elsewhere);
 
 /// The table with its rows and columns swapped, for one that has a sample in each column.
-TableSource transposed(const TableSource& source);
+TableSource transposed(const TableSource& source, Plan& plan);
 
 /// Whether the table plainly has a spectrum in each column. It stays whole.
 bool has_axis_down_its_side(TableSource& source, const ReadOptions& options);

@@ -181,13 +181,11 @@ TableHead::TableHead(const TableSource& source, Collector& collector) {
     names.resize(width());
     collector.note(Note::Type::detail, "header: line ", named->line);
   }
-  if (const Index skipped = data - rows.begin() - (names.empty() ? 0 : 1); skipped > 0) {
-    collector.note(Note::Type::decision, "skipped ", skipped,
-                   " lines of text above the data, which starts on line ", data->line);
+  for (auto above = rows.begin(); above != (names.empty() ? data : named); ++above) {
+    collector.plan.skip("line", concat(above->line), Message("of text above the data"));
   }
   for (; !names.empty() && describes_columns({data, rows.end()}, numeric); ++data) {
-    collector.note(Note::Type::decision, "skipped line ", data->line,
-                   ", which describes the columns");
+    collector.plan.skip("line", concat(data->line), Message("describing the columns"));
   }
   rows.erase(rows.begin(), data);
   decimal = decimal_mark(rows, source.separator);

@@ -46,9 +46,57 @@ void refuse_non_samples(const std::vector<Record>& columns) {
   }
 }
 
+/// Some instruments repeat one axis before each spectrum, with the spectrum's name above it.
+/// Returns what the axis and the values are called.
+std::string drop_repeated_axes(std::vector<Record>& columns, Plan& plan) {
+  const Labels first = columns.front().cells;
+  if (columns.size() < 4 || columns.size() % 2 == 1 || first.size() < 14 ||
+      !is_scale({Labels(first.begin() + 2, first.end()), 0})) {
+    return {};
+  }
+  const Index heading = names_axis(first[1]) ? 1 : 0;
+  for (std::size_t j = 2; j < columns.size(); j += 2) {
+    if (!std::equal(first.begin() + heading, first.end(), columns[j].cells.begin() + heading)) {
+      return {};
+    }
+  }
+  std::string units = first[heading] + " " + columns[1].cells[heading];
+  std::vector<Record> kept{columns.front()};
+  for (std::size_t j = 0; j < columns.size(); j += 2) {
+    plan.assign(Role::axis, "column", concat(columns[j].line));
+    Labels& cells = kept.emplace_back(columns[j + 1]).cells;
+    cells[heading] = cells[0].empty() ? columns[j].cells[0] : cells[0];
+  }
+  for (Record& column : kept) {
+    column.cells.erase(column.cells.begin(), column.cells.begin() + heading);
+  }
+  columns = std::move(kept);
+  return units;
+}
+
+/// Takes off the titles above the table, and the instrument's settings below it.
+void trim_text(std::vector<Record>& rows, Plan& plan) {
+  const std::size_t widest =
+      std::ranges::max(rows, {}, [](const Record& row) { return row.cells.size(); }).cells.size();
+  while (2 * rows.back().cells.size() < widest && !place_in(rows.back().cells[0])) {
+    plan.skip("line", concat(rows.back().line), Message("of text below the data"));
+    rows.pop_back();
+  }
+  const std::size_t width = rows.back().cells.size();
+  const auto is_title = [&](const Record& row) {
+    return row.cells.size() + 1 < width ||
+           (width > 2 && row.cells.size() - std::ranges::count(row.cells, "") < 2);
+  };
+  const auto top = std::find_if_not(rows.begin(), rows.end() - 1, is_title);
+  std::for_each(rows.begin(), top, [&](const Record& row) {
+    plan.skip("line", concat(row.line), Message("of text above the data"));
+  });
+  rows.erase(rows.begin(), top);
+}
+
 } // namespace
 
-TableSource transposed(const TableSource& source) {
+TableSource transposed(const TableSource& source, Plan& plan) {
   std::vector<Record> rows;
   double bytes = 0;
   while (auto row = source.next()) {
@@ -60,12 +108,8 @@ TableSource transposed(const TableSource& source) {
   if (rows.empty()) {
     fail("there are no rows");
   }
+  trim_text(rows, plan);
   const std::size_t width = rows.back().cells.size();
-  const auto is_title = [&](const Record& row) {
-    return row.cells.size() + 1 < width ||
-           (width > 2 && row.cells.size() - std::ranges::count(row.cells, "") < 2);
-  };
-  rows.erase(rows.begin(), std::find_if_not(rows.begin(), rows.end() - 1, is_title));
   if (Labels& top = rows.front().cells;
       top.size() + 1 == width) { // R leaves out the name of its row names
     top.insert(top.begin(), "");
@@ -89,6 +133,7 @@ TableSource transposed(const TableSource& source) {
   if (columns.empty()) {
     fail("every cell is empty");
   }
+  const std::string units = drop_repeated_axes(columns, plan);
   const auto is_text = [](const std::string& cell) {
     return !means_missing(cell) && !parse_number(cell) && !parse_number(cell, ',');
   };
@@ -117,7 +162,7 @@ TableSource transposed(const TableSource& source) {
           .description = source.description + ", and a sample in each column",
           .separator = source.separator,
           .has_header = has_header,
-          .axis_heading = corner};
+          .axis_heading = units.empty() ? corner : units};
 }
 
 bool has_axis_down_its_side(TableSource& source, const ReadOptions& options) {

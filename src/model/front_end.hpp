@@ -1,8 +1,11 @@
 #pragma once
 
+#include "base/lazy.hpp"
 #include "base/message.hpp"
 #include "pipeline/method.hpp"
 #include "vicinal/read.hpp"
+
+#include <any>
 
 // What the command and Python need of a model, beyond the public API.
 namespace vicinal {
@@ -17,6 +20,9 @@ Fit fit_with(const TrainingSet& data, const std::string& method, Choices choices
 
 /// Has pictures read as that fit wants them: in its `shape`, or for it to find one.
 void read_for_fit(ReadOptions& options, const std::string& method, const Settings& settings);
+
+/// Where readers keep the model's encoder open.
+const Lazy<std::any>& encoder_of(const Model& model);
 
 /// Those of the model's report, with their types and hints.
 const std::vector<Note>& notes_of(const Model& model);
@@ -36,14 +42,14 @@ bool means_good(const std::string& label);
 float alarm_threshold(const Model& model);
 
 struct Answers {
-  /// -1 for a sample that is rejected.
   Indices winners;
   std::vector<float> familiarity;
+  /// The probability of the best class, where the familiarity is known.
+  std::vector<float> confidence;
 };
 
 // These two hold no more than a batch's scores, however many the classes.
-Answers answers(const Model& model, MatrixView samples, std::optional<double> reject,
-                const Context& context);
+Answers answers(const Model& model, MatrixView samples, bool assess_all, const Context& context);
 Matrix familiarities(const Model& model, MatrixView samples, const Context& context);
 
 /// A warning, if some spectra are explained much better by several classes than by one.

@@ -78,6 +78,7 @@ void to_json(Json& json, const Schema& schema) {
           {"label_type", schema.label_type},
           {"upright", schema.upright},
           {"mended", schema.mended},
+          {"scales_shares", schema.scales_shares},
           {"axis", schema.axis},
           {"units", schema.units}};
   if (schema.encoder) {
@@ -94,6 +95,7 @@ void from_json(const Json& json, Schema& schema) {
   json.at("label_type").get_to(schema.label_type);
   json.at("upright").get_to(schema.upright);
   json.at("mended").get_to(schema.mended);
+  schema.scales_shares = json.value("scales_shares", false);
   json.at("axis").get_to(schema.axis);
   json.at("units").get_to(schema.units);
   if (json.contains("encoder")) {

@@ -44,35 +44,51 @@ bool FitReport::converged() const { return std::ranges::all_of(solvers, &SolverR
 
 const std::vector<Note>& notes_of(const Model& model) { return Model::Impl::of(model).notes; }
 
+const Lazy<std::any>& encoder_of(const Model& model) { return *Model::Impl::of(model).encoder; }
+
 const Pipeline& pipeline_of(const Model& model) { return Model::Impl::of(model).pipeline; }
 
 const InputKind& input_of(const Model& model) { return Model::Impl::of(model).support.input; }
 
-Answers answers(const Model& model, MatrixView samples, std::optional<double> reject,
-                const Context& context) {
+Answers answers(const Model& model, MatrixView samples, bool assess_all, const Context& context) {
   const RunScope scope(context);
   const Model::Impl& impl = Model::Impl::of(model);
   require_classes(impl);
   const Indices rows = impl.query_rows(samples);
-  const float threshold = reject ? model.rejection_threshold(*reject) : 0;
-  Answers found{Indices(rows.size()), std::vector<float>(rows.size(), NAN)};
+  const std::vector<float> unknown(rows.size(), NAN);
+  Answers found{Indices(rows.size()), unknown, unknown};
   for_batches(mapped(samples), rows, [&](Index first, const Mat& batch) {
     // Where familiarity costs a pass of its own, one batch shows enough of it.
-    const bool assesses = model.is_recogniser() && (reject || first == 0 || impl.pipeline.fuses());
+    const bool assesses =
+        model.is_recogniser() && (assess_all || first == 0 || impl.pipeline.fuses());
     const Prediction own = assesses ? impl.pipeline.assess(batch) : Prediction{};
     const Mat scores = assesses ? impl.calibration.with_offsets(own.scores) : impl.scores(batch);
     if (assesses) {
       Row::Map(&found.familiarity[first], batch.rows()) = impl.calibration.familiarity(own);
+      Row::Map(&found.confidence[first], batch.rows()) =
+          impl.calibration.probabilities(own).rowwise().maxCoeff();
     }
     for (Index i = 0; i < scores.rows(); ++i) {
-      found.winners[first + i] = found.familiarity[first + i] < threshold ? -1 : argmax(scores, i);
+      found.winners[first + i] = argmax(scores, i);
     }
   });
   return found;
 }
 
+std::vector<Answer> Model::answer(MatrixView samples, std::optional<double> reject,
+                                  const Context& context) const {
+  impl_->require_recogniser();
+  const float threshold = reject ? rejection_threshold(*reject) : 0;
+  const auto [winners, familiarity, confidence] = answers(*this, samples, true, context);
+  std::vector<Answer> found;
+  for (std::size_t i = 0; i < winners.size(); ++i) {
+    found.push_back({classes()[winners[i]], confidence[i], familiarity[i] < threshold});
+  }
+  return found;
+}
+
 Labels Model::predict(MatrixView samples, const Context& context) const {
-  return take(classes(), answers(*this, samples, {}, context).winners);
+  return take(classes(), answers(*this, samples, false, context).winners);
 }
 
 Matrix Model::scores(MatrixView samples, const Context& context) const {

@@ -33,6 +33,8 @@ struct __attribute__((visibility("hidden"))) Model::Impl {
   Lazy<HitList> hit_list;
   Lazy<Unmixer> unmixer;
   Lazy<Inspector> inspector;
+  /// A revised model shares it.
+  std::shared_ptr<Lazy<std::any>> encoder = std::make_shared<Lazy<std::any>>();
 
   template <class... Parts> void note(Note::Type type, const Parts&... parts) {
     notes.push_back({type, Message(parts...)});

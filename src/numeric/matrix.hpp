@@ -8,7 +8,7 @@
 
 // Compiles a loop for several instruction sets and picks one at run time, so binaries stay
 // portable. ThreadSanitizer cannot run the resolvers.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+#if defined(__x86_64__) && defined(__GLIBC__) && (!defined(__clang__) || __clang_major__ >= 19) && \
     !defined(__SANITIZE_THREAD__)
 #define VICINAL_VECTORISED                                                                         \
   __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
+#include "base/number.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,10 +15,7 @@ namespace {
 
 std::optional<double> as_number(const Value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) {
-    double number = 0;
-    const char* end = text->data() + text->size();
-    const auto [stop, error] = std::from_chars(text->data(), end, number);
-    return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+    return read_real(*text);
   }
   if (const auto* whole = std::get_if<int>(&value)) {
     return *whole;
@@ -40,7 +38,7 @@ std::string to_string(const Value& value) {
   }
   if (const auto* real = std::get_if<double>(&value)) {
     std::array<char, 32> text{};
-    return {text.data(), std::to_chars(text.begin(), text.end(), *real).ptr};
+    return {text.data(), std::to_chars(text.data(), text.data() + text.size(), *real).ptr};
   }
   return "auto";
 }

@@ -1,0 +1,165 @@
+// ONNX Runtime, which is loaded when a network is first opened.
+#include "base/fail.hpp"
+#include "encoder/services.hpp"
+
+#include <cstdlib>
+#include <dlfcn.h>
+#include <memory>
+
+namespace vicinal {
+namespace {
+
+/// The runtime's C interface is one table of functions, which only ever grows at its end. Its
+/// package has no header, so these are the places of those that we call.
+enum class Ort {
+  get_error_message = 2,
+  create_env = 3,
+  disable_telemetry_events = 6,
+  create_session = 7,
+  create_session_from_array = 8,
+  run = 9,
+  create_session_options = 10,
+  set_intra_op_num_threads = 24,
+  session_get_input_type_info = 33,
+  session_get_output_type_info = 34,
+  session_get_input_name = 36,
+  session_get_output_name = 37,
+  create_tensor_with_data = 49,
+  get_tensor_mutable_data = 51,
+  cast_type_info_to_tensor_info = 55,
+  get_tensor_element_type = 60,
+  get_dimensions_count = 61,
+  get_dimensions = 62,
+  get_tensor_shape_element_count = 64,
+  get_tensor_type_and_shape = 65,
+  allocator_free = 76,
+  allocator_get_info = 77,
+  get_allocator_with_default_options = 78,
+  release_status = 93,
+  release_session = 95,
+  release_value = 96,
+  release_type_info = 98,
+  release_tensor_type_and_shape_info = 99,
+  release_session_options = 100
+};
+constexpr int element_float = 1;
+
+template <class Result = void*, class... Arguments>
+Result ort(Ort function, Arguments... arguments) {
+  struct Base {
+    void* const* (*get_api)(std::uint32_t version);
+  };
+  static void* const* const table = [] {
+    void* library = dlopen("libonnxruntime.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) {
+      fail("an encoder needs ONNX Runtime (", dlerror(),
+           "); run make again, or use Python's vicinal[photos]");
+    }
+    return reinterpret_cast<const Base* (*)()>(dlsym(library, "OrtGetApiBase"))()->get_api(1);
+  }();
+  return reinterpret_cast<Result (*)(Arguments...)>(table[static_cast<int>(function)])(
+      arguments...);
+}
+
+void checked(Ort function, auto... arguments) {
+  if (void* status = ort(function, arguments...)) {
+    const std::string reason = ort<const char*>(Ort::get_error_message, status);
+    ort<void>(Ort::release_status, status);
+    fail("ONNX Runtime cannot run the encoder: ", reason);
+  }
+}
+
+/// What a function gives through its last argument.
+template <class T = void*> T result_of(Ort function, auto... arguments) {
+  T result{};
+  checked(function, arguments..., &result);
+  return result;
+}
+
+std::shared_ptr<void> owned(Ort release, void* object) {
+  return {object, [release](void* own) { ort<void>(release, own); }};
+}
+
+/// Official builds report to their maker, unless a variable forbids that as they start.
+void* ort_environment() {
+  static void* const made = [] {
+    constexpr const char* variable = "ORT_DISABLE_TELEMETRY";
+    constexpr int fatal_errors_only = 4;
+    const bool was_set = std::getenv(variable) != nullptr;
+    setenv(variable, "1", 0);
+    const std::shared_ptr<void> restore(
+        nullptr, [&](void*) { std::ignore = was_set || unsetenv(variable) == 0; });
+    void* own = result_of(Ort::create_env, fatal_errors_only, "vicinal");
+    checked(Ort::disable_telemetry_events, own);
+    return own;
+  }();
+  return made;
+}
+
+Indices dimensions_of(void* tensor_info) {
+  std::vector<std::int64_t> lengths(result_of<std::size_t>(Ort::get_dimensions_count, tensor_info));
+  checked(Ort::get_dimensions, tensor_info, lengths.data(), lengths.size());
+  return {lengths.begin(), lengths.end()};
+}
+
+/// A session's first input or output.
+struct Port {
+  Port(void* session, Ort get_name, Ort get_type) {
+    void* allocator = result_of(Ort::get_allocator_with_default_options);
+    char* text = result_of<char*>(get_name, session, std::size_t{0}, allocator);
+    name = text;
+    checked(Ort::allocator_free, allocator, static_cast<void*>(text));
+    const auto type = owned(Ort::release_type_info, result_of(get_type, session, std::size_t{0}));
+    if (void* tensor = result_of(Ort::cast_type_info_to_tensor_info, type.get())) {
+      shape = dimensions_of(tensor);
+      is_float = result_of<int>(Ort::get_tensor_element_type, tensor) == element_float;
+    }
+  }
+
+  std::string name;
+  Indices shape;
+  bool is_float = false;
+};
+
+Tensor run_session(void* session, const Port& in, const Port& out, const Tensor& input) {
+  const std::vector<std::int64_t> shape(input.shape.begin(), input.shape.end());
+  void* memory =
+      result_of(Ort::allocator_get_info, result_of(Ort::get_allocator_with_default_options));
+  const auto given =
+      owned(Ort::release_value, result_of(Ort::create_tensor_with_data, memory, input.values.data(),
+                                          sizeof(float) * input.values.size(), shape.data(),
+                                          shape.size(), element_float));
+  const std::array names{in.name.c_str(), out.name.c_str()};
+  const std::array values{given.get()};
+  constexpr std::size_t one = 1;
+  const auto output =
+      owned(Ort::release_value, result_of(Ort::run, session, static_cast<void*>(nullptr),
+                                          names.data(), values.data(), one, &names[1], one));
+  const auto about = owned(Ort::release_tensor_type_and_shape_info,
+                           result_of(Ort::get_tensor_type_and_shape, output.get()));
+  const auto* found = result_of<float*>(Ort::get_tensor_mutable_data, output.get());
+  return {
+      dimensions_of(about.get()),
+      {found, found + result_of<std::size_t>(Ort::get_tensor_shape_element_count, about.get())}};
+}
+
+} // namespace
+
+void require_onnx_runtime() { ort_environment(); }
+
+OnnxModel open_onnx(const std::filesystem::path& path, std::string_view bytes) {
+  void* environment = ort_environment();
+  const auto options = owned(Ort::release_session_options, result_of(Ort::create_session_options));
+  checked(Ort::set_intra_op_num_threads, options.get(), 1);
+  const auto session = owned(
+      Ort::release_session,
+      path.empty() ? result_of(Ort::create_session_from_array, environment, bytes.data(),
+                               bytes.size(), options.get())
+                   : result_of(Ort::create_session, environment, path.c_str(), options.get()));
+  const Port in(session.get(), Ort::session_get_input_name, Ort::session_get_input_type_info);
+  const Port out(session.get(), Ort::session_get_output_name, Ort::session_get_output_type_info);
+  return {in.shape, in.is_float && out.is_float,
+          [=](const Tensor& input) { return run_session(session.get(), in, out, input); }};
+}
+
+} // namespace vicinal
