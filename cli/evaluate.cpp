@@ -3,45 +3,30 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "commands.hpp"
-#include "model/json.hpp"
+#include "comparison.hpp"
+#include "formats/files.hpp"
 #include "selection/groups.hpp"
 
 #include <fmt/format.h>
+#include <sstream>
 
 namespace vicinal::cli {
 namespace {
 
-std::vector<double> each(const std::vector<Run>& runs, double Run::*field) {
-  std::vector<double> values;
-  std::ranges::transform(runs, std::back_inserter(values), field);
-  return values;
-}
-
-/// Over all runs together, since a fold may have none of a rare class.
-std::map<std::string, double> recall_by_class(const std::vector<Run>& runs) {
-  std::map<std::string, double> recall;
-  std::map<std::string, double> sizes;
-  for (const Run& run : runs) {
-    for (const auto& [name, counts] : run.by_class) {
-      recall[name] += counts.first;
-      sizes[name] += counts.second;
+/// NAME, or NAME:KEY=VALUE,… with options for that method alone.
+struct Contender {
+  explicit Contender(const std::string& text) : name(text.substr(0, text.find(':'))) {
+    if (name.size() < text.size()) {
+      std::istringstream rest(text.substr(name.size() + 1));
+      for (std::string pair; std::getline(rest, pair, ',');) {
+        own.pairs.push_back(pair);
+      }
     }
   }
-  for (auto& [name, share] : recall) {
-    share /= sizes[name];
-  }
-  return recall;
-}
 
-std::string lowest_first(const std::map<std::string, double>& recall) {
-  std::vector<std::pair<std::string, double>> order(recall.begin(), recall.end());
-  std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.second; });
-  Labels items;
-  for (const auto& [name, share] : order) {
-    items.push_back(fmt::format("{} {:.0f}", printable(name), 100 * share));
-  }
-  return listed(items, 10);
-}
+  std::string name;
+  SetFlags own;
+};
 
 struct Evaluate {
   DataFlags data;
@@ -51,16 +36,17 @@ struct Evaluate {
   std::string test_path;
   std::string test_labels;
   std::string splits_path;
-  Index per_class = 0;
+  std::vector<Index> sizes;
   Index folds = 0;
   int repeats = 1;
   std::string corruption;
   std::string corrupt_on = "both";
   bool json = false;
+  std::string output;
 
   void add_to(CLI::App& command) {
-    command.add_option("--method", methods, "May be repeated (lclrd)")
-        ->type_name("NAME")
+    command.add_option("--method", methods, "May be repeated, and have options of its own (lclrd)")
+        ->type_name("NAME[:KEY=VALUE,...]")
         ->allow_extra_args(false);
     set.add_to(command);
     auto* test = command.add_option("--test", test_path, "Test on this data")->type_name("DATA");
@@ -72,11 +58,14 @@ struct Evaluate {
                                    "A file of trainIdx and testIdx, or a folder of them")
                        ->type_name("PATH")
                        ->excludes(test);
-    auto* random = command
-                       .add_option("--train-per-class", per_class,
-                                   "Train on this many random samples of each class")
-                       ->check(CLI::PositiveNumber)
-                       ->excludes(splits);
+    auto* random =
+        command
+            .add_option("--train-per-class", sizes,
+                        "Train on this many random samples of each class; 1,3,5 is a sweep")
+            ->delimiter(',')
+            ->allow_extra_args(false)
+            ->check(CLI::PositiveNumber)
+            ->excludes(splits);
     command.add_option("--folds", folds, "Stratified folds (5, unless the data holds a split)")
         ->check(CLI::Range(2, 1'000'000))
         ->excludes(test, splits, random);
@@ -86,6 +75,7 @@ struct Evaluate {
     command.add_option("--corrupt-on", corrupt_on, "Which samples to damage (both)")
         ->check(CLI::IsMember({"both", "test"}));
     command.add_flag("--json", json, "Print JSON");
+    add_output(command, output, "Also write comparison.md, .csv, .tex and .svg there", "FOLDER");
     flags.add_to(command);
     data.add_to(command);
   }
@@ -134,88 +124,77 @@ struct Evaluate {
     }
   }
 
-  /// Adds the test data, if any, to `dataset`.
-  std::vector<Split> make_splits(Dataset& dataset, const Collector::Damage& test_damage) const {
-    std::vector<Split> splits;
-    if (per_class > 0) {
-      splits = splits_per_class(test_path.empty() ? grouped(dataset) : classes_of(dataset),
-                                per_class, repeats, flags.seed);
+  void append_test_data(Dataset& dataset, const Collector::Damage& test_damage) const {
+    DataFlags test{{test_path}, data.options, test_damage};
+    test.options.groups.clear();
+    test.options.expected = {dataset.samples.cols, dataset.schema, dataset.labels};
+    if (!test_labels.empty() || fs::is_regular_file(test.options.labels)) {
+      test.options.labels = test_labels;
+    }
+    append_test_set(dataset, test.read_labelled(flags));
+  }
+
+  /// Those for each training size. Adds the test data, if any, to `dataset`.
+  std::vector<std::vector<Split>> make_splits(Dataset& dataset,
+                                              const Collector::Damage& test_damage) const {
+    std::vector<std::vector<Split>> sweep;
+    if (!sizes.empty()) {
+      const Classes classes = test_path.empty() ? grouped(dataset) : classes_of(dataset);
+      for (const Index per_class : sizes) {
+        sweep.push_back(splits_per_class(classes, per_class, repeats, flags.seed));
+      }
     }
     if (!test_path.empty()) {
-      DataFlags test{{test_path}, data.options, test_damage};
-      test.options.groups.clear();
-      test.options.expected = {dataset.samples.cols, dataset.schema, dataset.labels};
-      if (!test_labels.empty() || std::filesystem::is_regular_file(test.options.labels)) {
-        test.options.labels = test_labels;
-      }
-      append_test_set(dataset, test.read_labelled(flags));
-      for (Split& split : splits) {
-        split.test = dataset.split->test;
+      append_test_data(dataset, test_damage);
+      for (std::vector<Split>& splits : sweep) {
+        for (Split& split : splits) {
+          split.test = dataset.split->test;
+        }
       }
     }
-    if (!splits.empty()) {
-      return splits;
-    }
+    return sweep.empty() ? std::vector<std::vector<Split>>{whole_splits(dataset)} : sweep;
+  }
+
+  [[nodiscard]] std::vector<Split> whole_splits(const Dataset& dataset) const {
     if (splits_path.empty() && (folds > 0 || !dataset.split)) {
       return splits_by_folds(grouped(dataset), folds > 0 ? folds : 5, repeats, flags.seed);
     }
     const auto fixed = splits_path.empty() ? std::vector{*dataset.split}
                                            : read_splits(splits_path, dataset.samples.rows);
+    std::vector<Split> splits;
     for (int repeat = 0; repeat < repeats; ++repeat) {
       splits.insert(splits.end(), fixed.begin(), fixed.end());
     }
     return splits;
   }
 
-  void print(const std::vector<std::vector<Run>>& results) const {
-    Json entries = Json::array();
-    std::string table = fmt::format("{:<12}{:>16}{:>6}{:>9}{:>11}{:>13}\n", "method", "accuracy, %",
-                                    "runs", "fit, s", "predict, s", "balanced, %");
-    std::string recalls;
-    for (std::size_t m = 0; m < methods.size(); ++m) {
-      const std::vector<double> accuracies = each(results[m], &Run::accuracy);
-      const auto [mean, deviation] = spread_of(accuracies);
-      const double fit_seconds = spread_of(each(results[m], &Run::fit_seconds)).mean;
-      const double predict_seconds = spread_of(each(results[m], &Run::predict_seconds)).mean;
-      const std::vector<double> balanced = each(results[m], &Run::balanced_accuracy);
-      const auto recall = recall_by_class(results[m]);
-      recalls += fmt::format("recall of {}, %: {}\n", methods[m], lowest_first(recall));
-      std::vector<FitReport> reports;
-      std::ranges::transform(results[m], std::back_inserter(reports), &Run::report);
-      entries.push_back({{"method", methods[m]},
-                         {"accuracy", {{"mean", mean}, {"std", deviation}, {"runs", accuracies}}},
-                         {"balanced_accuracy",
-                          {{"mean", spread_of(balanced).mean},
-                           {"std", spread_of(balanced).deviation},
-                           {"runs", balanced}}},
-                         {"recall", recall},
-                         {"fit_seconds", fit_seconds},
-                         {"predict_seconds", predict_seconds},
-                         {"reports", reports}});
-      table += fmt::format("{:<12}{:>8.2f} ± {:<5.2f}{:>6}{:>9.2f}{:>11.2f}{:>13.2f}\n", methods[m],
-                           100 * mean, 100 * deviation, accuracies.size(), fit_seconds,
-                           predict_seconds, 100 * spread_of(balanced).mean);
-      for (const std::string& note : reports.front().notes) {
-        flags.say(fmt::format("{}: {}\n", methods[m], printable(note)));
+  /// Before work is spent.
+  void prepare_output() const {
+    if (!output.empty()) {
+      if (fs::exists(output) && !fs::is_directory(output)) {
+        fail<OptionError>("-o ", output, " is a file; give the name of a folder");
       }
-      if (!std::ranges::all_of(reports, &FitReport::converged)) {
-        flags.say(fmt::format(
-            "warning: a solver of {} did not converge; raise max_iter with --set\n", methods[m]));
-      }
+      fs::create_directories(output);
+      check_output(fs::path(output) / "comparison.csv", Output::comparison, data.inputs(test_path));
     }
-    clear_progress();
-    std::cout << (json ? Json{{"results", entries}}.dump(2) + "\n" : table + recalls);
   }
 
   void run() {
     if (methods.empty()) {
       methods = {"lclrd"};
     }
-    const std::vector<Settings> settings = set.for_methods(methods, flags.seed);
+    const std::vector<Contender> contenders(methods.begin(), methods.end());
+    Labels names;
+    std::ranges::transform(contenders, std::back_inserter(names), &Contender::name);
+    std::vector<Settings> settings = set.for_methods(names, {{"seed", flags.seed}});
+    for (std::size_t m = 0; m < names.size(); ++m) {
+      settings[m] = contenders[m].own.for_methods({names[m]}, settings[m]).front();
+    }
+    prepare_output();
     Damage damage{corruption.empty() ? std::nullopt : std::optional(Corruption::parse(corruption)),
                   corrupt_on == "both"};
     for (std::size_t m = 0; m < methods.size() && (m == 0 || data.options.photographs); ++m) {
-      read_for_fit(data.options, methods[m], settings[m]); // as photographs only if all want that
+      read_for_fit(data.options, names[m], settings[m]); // as photographs only if all want that
     }
     // An embedding cannot be damaged, so its picture is, as it is read.
     const Collector::Damage early =
@@ -224,7 +203,7 @@ struct Evaluate {
             : nullptr;
     data.damage = damage.training_too ? early : nullptr;
     Dataset dataset = data.read_labelled(flags);
-    const std::vector<Split> splits = make_splits(dataset, early);
+    const auto sweep = make_splits(dataset, early);
     Dataset damaged;
     if (early && !damage.training_too && test_path.empty()) {
       data.damage = early;
@@ -232,23 +211,33 @@ struct Evaluate {
       damage.test_source = &damaged;
     }
 
-    std::vector<std::vector<Run>> results(methods.size());
-    for (std::size_t s = 0; s < splits.size(); ++s) {
-      check(splits[s], dataset.groups);
-      const Task task = make_task(dataset, splits[s], damage, flags.seed + s);
-      if (s == 0) {
-        warn_of_copies(task);
+    const Indices groups = number_groups(test_path.empty() ? dataset.groups : Labels());
+    std::vector<Comparison> comparisons;
+    for (const std::vector<Split>& splits : sweep) {
+      Comparison comparison{sizes.empty() ? 0 : sizes[comparisons.size()]};
+      comparison.runs.resize(names.size());
+      for (std::size_t s = 0; s < splits.size(); ++s) {
+        check(splits[s], dataset.groups);
+        const Task task = make_task(dataset, splits[s], damage, flags.seed + s);
+        if (s == 0) {
+          warn_of_copies(task);
+        }
+        if (&splits[s] == &sweep.back().back()) {
+          dataset = {}; // the task has its own copy
+        }
+        comparison.units.push_back(groups.empty() ? splits[s].test : take(groups, splits[s].test));
+        for (std::size_t m = 0; m < names.size(); ++m) {
+          const Context context =
+              flags.context(fmt::format("{}, split {} of {}: ", names[m], s + 1, splits.size()));
+          comparison.runs[m].push_back(run_task(task, names[m], {settings[m]}, context));
+        }
       }
-      if (s + 1 == splits.size()) {
-        dataset = {}; // the task has its own copy
-      }
-      for (std::size_t m = 0; m < methods.size(); ++m) {
-        const Context context =
-            flags.context(fmt::format("{}, split {} of {}: ", methods[m], s + 1, splits.size()));
-        results[m].push_back(run_task(task, methods[m], {settings[m]}, context));
-      }
+      comparisons.push_back(std::move(comparison));
     }
-    print(results);
+    const fs::path source = fs::path(data.paths.front()) / "";
+    show(comparisons, methods,
+         source.parent_path().filename().string() + (corruption.empty() ? "" : ", " + corruption),
+         json, output, flags);
   }
 };
 
@@ -257,7 +246,9 @@ struct Evaluate {
 void add_evaluate(CLI::App& app) {
   add_command<Evaluate>(app, "evaluate", "Measure accuracy on held-out samples",
                         "  vicinal evaluate faces/ --train-per-class 3 --repeats 10\n"
-                        "  vicinal evaluate data.mat --splits splits/ --corrupt salt:0.25 --json");
+                        "  vicinal evaluate data.mat --splits splits/ --corrupt salt:0.25 --json\n"
+                        "  vicinal evaluate faces/ --method lclrd --method svm:shape=auto "
+                        "--train-per-class 1,3,5 -o results/");
 }
 
 } // namespace vicinal::cli

@@ -61,8 +61,9 @@ void SetFlags::add_to(CLI::App& command) {
       ->allow_extra_args(false);
 }
 
-std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& names, int seed) const {
-  std::vector<Settings> settings(names.size(), {{"seed", seed}});
+std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& names,
+                                            const Settings& start) const {
+  std::vector<Settings> settings(names.size(), start);
   std::vector<std::vector<AnyOption>> options;
   std::set<std::string> keys;
   for (const std::string& name : names) {
@@ -73,7 +74,7 @@ std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& name
     const std::size_t equals = pair.find('=');
     const std::string key = pair.substr(0, equals);
     if (equals == std::string::npos) {
-      fail<OptionError>("--set ", pair, " is not of the form KEY=VALUE");
+      fail<OptionError>("'", pair, "' is not of the form KEY=VALUE");
     }
     if (!keys.contains(key)) {
       fail<OptionError>("there is no option '", key, "' for ", listed(names), "; choose from ",

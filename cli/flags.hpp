@@ -34,9 +34,10 @@ struct SetFlags {
   std::vector<std::string> pairs;
 
   void add_to(CLI::App& command);
-  /// The settings for each method. With several methods, a key goes to those that have it.
+  /// For each method, `start` with these settings over it. With several methods, a key goes to
+  /// those that have it.
   [[nodiscard]] std::vector<Settings> for_methods(const std::vector<std::string>& names,
-                                                  int seed) const;
+                                                  const Settings& start) const;
 };
 
 struct DataFlags {

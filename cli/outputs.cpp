@@ -24,6 +24,7 @@ bool holds(const fs::path& path, Output kind) {
            start.starts_with("sample,label,score\n");
   case Output::mixtures: return start.starts_with("sample,substance,share,");
   case Output::suspects: return start.starts_with("sample,label,looks_like,");
+  case Output::comparison: return start.starts_with("method,condition,");
   case Output::suggestions: return false; // it may have been filled in
   case Output::codes: return start.starts_with("sample,x1") || is_written_array(start);
   case Output::report: return is_report(start);

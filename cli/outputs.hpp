@@ -11,6 +11,7 @@ enum class Output {
   predictions,
   mixtures,
   suspects,
+  comparison,
   suggestions,
   codes,
   repairs,

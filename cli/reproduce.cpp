@@ -45,7 +45,7 @@ struct Reproduce {
       if (name == "all" || experiment["name"] == name) {
         flags.say(fmt::format("running {}\n", experiment.value("name", "")));
         const std::string markdown =
-            write_outcome(experiment, run_experiment(experiment, protocol), protocol);
+            write_outcome(run_experiment(experiment, protocol), protocol.output);
         clear_progress();
         std::cout << markdown << '\n' << std::flush;
       }

@@ -50,7 +50,7 @@ struct Suggest {
   }
 
   void run() {
-    const Settings settings = set.for_methods({"lclrd"}, flags.seed).front();
+    const Settings settings = set.for_methods({"lclrd"}, {{"seed", flags.seed}}).front();
     const bool has_page = extension_of(output) == ".html";
     const std::string table =
         has_page ? fs::path(output).replace_extension(".csv").string() : output;

@@ -20,7 +20,7 @@ struct Suspects {
   }
 
   void run() {
-    const Settings settings = set.for_methods({"lclrd"}, flags.seed).front();
+    const Settings settings = set.for_methods({"lclrd"}, {{"seed", flags.seed}}).front();
     check_output(output, Output::suspects, data.inputs());
     read_for_fit(data.options, "lclrd", settings);
     const Dataset dataset = data.read_labelled(flags);

@@ -36,7 +36,7 @@ struct Train {
   }
 
   void run() {
-    const Settings settings = set.for_methods({method}, flags.seed).front();
+    const Settings settings = set.for_methods({method}, {{"seed", flags.seed}}).front();
     check_output(output, Output::model, data.inputs());
     read_for_fit(data.options, method, settings);
     const bool has_pool = !pool.empty() || is_suggestion_table(data.options.labels);

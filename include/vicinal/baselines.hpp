@@ -14,6 +14,16 @@ struct KnnOptions : CommonOptions {
   Fields fields() { return join(CommonOptions::fields(), {&n_neighbors}); }
 };
 
+/// A linear support vector machine with the squared hinge loss, one class against the rest.
+struct SvmOptions : CommonOptions {
+  static constexpr const char* method = "svm";
+
+  Option<float> cost{"cost", 30.0, at_least(1e-6),
+                     "C, for samples scaled to a total variance of 1"};
+
+  Fields fields() { return join(CommonOptions::fields(), {&cost}); }
+};
+
 /// Locality-constrained linear coding (Wang et al. 2010), with the ridge classifier.
 struct LlcOptions : CommonOptions {
   static constexpr const char* method = "llc";

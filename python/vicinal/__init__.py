@@ -13,6 +13,7 @@ from ._classifiers import (
     LCCClassifier,
     LRCClassifier,
     SRCClassifier,
+    SVMClassifier,
 )
 from ._coders import KSVD, LRR, DKSVDClassifier, LCKSVDClassifier
 from ._embeddings import LE, LLE, Isomap
@@ -57,6 +58,7 @@ __all__ = [
     "LLCClassifier",
     "LRCClassifier",
     "SRCClassifier",
+    "SVMClassifier",
     "load",
     "read",
     "suggest",

@@ -38,6 +38,23 @@ class KNNClassifier(DictionaryClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class SVMClassifier(Supervised):
+    """A linear support vector machine, one class against the rest."""
+
+    _method = "svm"
+    _attributes_doc = """
+    coef_ : ndarray of shape (n_classes, n_features_in_)
+        The weights, after ``power`` and ``scaling``.
+    """
+
+    cost: float | None = None
+
+    @property
+    def coef_(self) -> Floats:
+        return self._array("svm_weights")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class LRCClassifier(DictionaryClassifier):
     """Linear regression classification (Naseem, Togneri and Bennamoun 2010)."""
 

@@ -45,6 +45,7 @@ Run run_task(const Task& task, const std::string& method, const Choices& choices
   const auto end = Clock::now();
 
   Run run{0, Seconds(fitted - start).count(), Seconds(end - fitted).count(), report};
+  run.shape = to_string(model.settings().at("shape"));
   for (const Note& note : mismatch_notes(model, viewed(task.test), familiarity)) {
     run.report.notes.push_back(note.message.text());
   }
@@ -56,6 +57,7 @@ Run run_task(const Task& task, const std::string& method, const Choices& choices
                                                : comparable(predicted[i]) == comparable(label);
     right += is_right ? 1 : 0;
     ++all;
+    run.right.push_back(is_right);
   }
   for (const auto& [name, counts] : run.by_class) {
     run.accuracy += counts.first;

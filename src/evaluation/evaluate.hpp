@@ -35,6 +35,10 @@ struct Run {
   std::map<std::string, std::pair<double, double>> by_class = {};
   /// The mean over the classes of that share.
   double balanced_accuracy = 0;
+  /// For each test sample.
+  std::vector<bool> right = {};
+  /// What the model took its samples for.
+  std::string shape = {};
 };
 
 Run run_task(const Task& task, const std::string& method, const Choices& choices,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evaluation/evaluate.hpp"
+#include "experiments/outcome.hpp"
 #include "model/json.hpp"
 
 #include <filesystem>
@@ -22,28 +23,8 @@ struct Protocol {
   std::function<Context(const std::string&)> context;
 };
 
-/// One method under one condition.
-struct Cell {
-  /// Accuracy in %, or the experiment's own measure, for each split. Empty if it was not run.
-  std::vector<double> values;
-  double fit_seconds = 0;
-  double predict_seconds = 0;
-  std::optional<double> paper;
-};
-
-struct Outcome {
-  std::vector<std::string> rows;
-  std::vector<std::string> columns;
-  std::vector<std::vector<Cell>> cells;
-  /// What is absent, and where to ask for it.
-  std::vector<std::string> notes;
-};
-
 /// Each finished run is kept in the output folder, and is not made again.
 Outcome run_experiment(const Json& experiment, const Protocol& protocol);
-
-/// Writes NAME.md, NAME.csv and any NAME.svg. Returns the Markdown.
-std::string write_outcome(const Json& experiment, const Outcome& outcome, const Protocol& protocol);
 
 /// A column's data and its splits. Nothing if the file is absent.
 struct Condition {

@@ -1,8 +1,10 @@
 #include "experiments/plot.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <fmt/format.h>
+#include <regex>
 
 namespace vicinal {
 namespace {
@@ -11,9 +13,9 @@ namespace {
 struct Ruler {
   Ruler(const Plot& plot, std::size_t coordinate, double from, double to) : from(from), to(to) {
     for (const Series& series : plot.series) {
-      for (const auto& point : series.points) {
-        low = std::min(low, point[coordinate]);
-        high = std::max(high, point[coordinate]);
+      for (const auto& [x, y, error] : series.points) {
+        low = std::min(low, coordinate == 0 ? x : y - error);
+        high = std::max(high, coordinate == 0 ? x : y + error);
       }
     }
     const double span = std::max(high - low, 1.0);
@@ -23,11 +25,11 @@ struct Ruler {
             : span > 7 * step                           ? 2
                                                         : 1;
     low = step * std::floor(low / step);
-    high = std::max(step * std::ceil(high / step), low + step);
+    high = step * std::ceil(high / step);
   }
 
   [[nodiscard]] double pixel(double value) const {
-    return std::lerp(from, to, (value - low) / (high - low));
+    return std::lerp(from, to, high > low ? (value - low) / (high - low) : 0.5);
   }
   [[nodiscard]] long ticks() const { return std::lround((high - low) / step) + 1; }
   [[nodiscard]] double tick(long i) const { return low + step * static_cast<double>(i); }
@@ -40,8 +42,12 @@ struct Ruler {
 };
 
 std::string svg_text(double x, double y, const char* anchor, const std::string& text) {
+  std::string safe = text;
+  for (const auto& [mark, entity] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}}) {
+    safe = std::regex_replace(safe, std::regex(mark), entity);
+  }
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
-                     text);
+                     safe);
 }
 
 } // namespace
@@ -51,9 +57,14 @@ std::string as_svg(const Plot& plot) {
                                "#e69f00", "#56b4e9", "#333333"};
   const Ruler x(plot, 0, 60, 520);
   const Ruler y(plot, 1, 350, 50);
-  std::string svg =
-      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 400" font-family="sans-serif" font-size="13">)"
-      R"(<rect width="720" height="400" fill="white"/>)";
+  std::size_t longest = 20;
+  for (const Series& series : plot.series) {
+    longest = std::max(longest, series.name.size());
+  }
+  std::string svg = fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {}" font-family="sans-serif" font-size="13">)"
+      R"(<rect width="100%" height="100%" fill="white"/>)",
+      580 + 7 * longest, std::max<std::size_t>(400, 60 + 20 * plot.series.size()));
   svg += svg_text(360, 20, "middle", plot.title) + svg_text(290, 390, "middle", plot.x_label) +
          svg_text(20, 38, "start", plot.y_label);
   for (long i = 0; i < y.ticks(); ++i) {
@@ -70,7 +81,12 @@ std::string as_svg(const Plot& plot) {
     const char* colour = colours[s % colours.size()];
     const double legend = 56 + 20 * static_cast<double>(s);
     std::string path = fmt::format("M540 {}h26", legend);
-    for (const char* pen = "M"; const auto& [u, v] : plot.series[s].points) {
+    for (const char* pen = "M"; const auto& [u, v, error] : plot.series[s].points) {
+      if (error > 0) {
+        svg += fmt::format(
+            R"(<path class="error" d="M{:.1f} {:.1f}h8h-4V{:.1f}h-4h8" fill="none" stroke="{}"/>)",
+            x.pixel(u) - 4, y.pixel(v - error), y.pixel(v + error), colour);
+      }
       svg += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}"/>)", x.pixel(u),
                          y.pixel(v), colour);
       path += fmt::format("{}{:.1f} {:.1f}", pen, x.pixel(u), y.pixel(v));

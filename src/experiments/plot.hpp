@@ -1,18 +1,23 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
 namespace vicinal {
 
+struct Point {
+  double x;
+  double y;
+  /// Half the length of its bar.
+  double error = 0;
+};
+
 struct Series {
   std::string name;
-  std::vector<std::array<double, 2>> points = {};
+  std::vector<Point> points = {};
   bool joined = true;
 };
 
-/// Its texts are our own, and are written as they are.
 struct Plot {
   std::string title = {};
   std::string x_label = {};

@@ -129,6 +129,39 @@ Cell run_cell(const Json& experiment, const Json& row, const Json& column,
   return cell;
 }
 
+Plot direction_plot(const Json& experiment, const Outcome& outcome) {
+  Plot plot{.title = "The direction that each method finds", .x_label = "x", .y_label = "y"};
+  for (const Json& points :
+       experiment_catalogue()["data"].at(experiment["columns"][0]["data"])["classes"]) {
+    Series dots{concat("class ", plot.series.size()), {}, false};
+    for (const Json& point : points) {
+      dots.points.push_back({point[0], point[1]});
+    }
+    plot.series.push_back(dots);
+  }
+  for (std::size_t r = 0; r < outcome.rows.size(); ++r) {
+    const double angle = outcome.cells[r][0].values[0] * std::numbers::pi / 180;
+    const auto [x, y] = std::pair(3 * std::cos(angle), 3 * std::sin(angle));
+    plot.series.push_back({outcome.rows[r], {{-x, -y}, {x, y}}});
+  }
+  return plot;
+}
+
+Labels notes_on_protocol(const Json& experiment, const Protocol& protocol, const Labels& rows) {
+  Labels notes;
+  if (experiment.contains("paper")) {
+    notes.emplace_back("Accuracy in %, with the paper's figure in brackets.");
+  }
+  if (protocol.quick) {
+    notes.emplace_back("A quick run: one split, 200 test samples and no tuning.");
+  }
+  if (protocol.quick && std::ranges::count(rows, "LC-LRD, as printed") > 0) {
+    notes.push_back(concat("Algorithm 2.4 as printed is capped at ", Protocol::quick_sweeps,
+                           " sweeps, before its error term sets in."));
+  }
+  return notes;
+}
+
 } // namespace
 
 const Json& experiment_catalogue() {
@@ -139,7 +172,7 @@ const Json& experiment_catalogue() {
 }
 
 Outcome run_experiment(const Json& experiment, const Protocol& protocol) {
-  Outcome outcome;
+  Outcome outcome{experiment.at("name"), experiment.at("title"), experiment.value("times", false)};
   std::vector<Json> rows;
   for (const std::string group : experiment.at("rows")) {
     for (const Json& row : experiment_catalogue()["rows"].at(group)) {
@@ -148,6 +181,7 @@ Outcome run_experiment(const Json& experiment, const Protocol& protocol) {
     }
   }
   outcome.cells.resize(rows.size());
+  outcome.notes = notes_on_protocol(experiment, protocol, outcome.rows);
   const Json paper = experiment.value("paper", Json::object());
   Journal journal(protocol.output / "runs.json");
   for (const Json& column : experiment.at("columns")) {
@@ -167,6 +201,11 @@ Outcome run_experiment(const Json& experiment, const Protocol& protocol) {
     if (!condition && std::ranges::count(outcome.notes, note) == 0) {
       outcome.notes.push_back(note);
     }
+  }
+  if (experiment.contains("axis")) {
+    outcome.plot = accuracy_plot(outcome, experiment["axis"]);
+  } else if (experiment.contains("measure")) {
+    outcome.plot = direction_plot(experiment, outcome);
   }
   return outcome;
 }

@@ -89,8 +89,11 @@ void add_traces(Collector& collector, const SampleFile& file, const std::vector<
 
 bool may_be_spectrum(const fs::path& path) {
   const std::string start = ByteSource(path).read(4096);
+  // Some instruments pad the names in their text with zeros.
+  const bool is_binary = start.find('\0') != std::string::npos &&
+                         std::ranges::any_of(start, [](char c) { return c > 0 && c < '\t'; });
   return is_jcamp(start) || !vendor_refusal(start, path).empty() ||
-         ((start.find('\0') == std::string::npos || is_zip(start)) && columns_of_numbers(path) > 0);
+         ((!is_binary || is_zip(start)) && columns_of_numbers(path) > 0);
 }
 
 bool is_lone_spectrum(const fs::path& path, const ReadOptions& options) {
@@ -104,8 +107,8 @@ bool is_lone_spectrum(const fs::path& path, const ReadOptions& options) {
     return false;
   }
   if (model && !model->schema.axis.empty() && columns_of_numbers(path) == 2) {
-    return true;
-  } // so that its faults are named
+    return true; // so that its faults are named
+  }
   try {
     const Trace trace = read_columns(path, options.variable).front();
     const bool could_be_labels =

@@ -82,7 +82,9 @@ private:
   [[nodiscard]] std::string name_of(const Record& row) const {
     Labels parts;
     for (const Index j : naming_) {
-      parts.push_back(naming_.size() > 1 ? head_.names[j] + "=" + row.cells[j] : row.cells[j]);
+      parts.push_back(naming_.size() > 1 && !head_.names[j].empty()
+                          ? head_.names[j] + "=" + row.cells[j]
+                          : row.cells[j]);
     }
     const bool needs_one = !naming_.empty() || collector_.options.skip_incomplete;
     const std::string name = listed(parts);
@@ -153,13 +155,13 @@ Indices naming_columns(const TableHead& head, const TableColumns& columns,
   Indices places;
   for (Index j = 0; options.expected && j < std::ssize(head.names); ++j) {
     const std::string name = lower_case(head.names[j]);
-    if (name.empty() || features.contains(j)) {
+    if (features.contains(j)) {
       continue;
     }
-    if (names_identifier(name) && j != columns.label) {
+    if (!name.empty() && names_identifier(name) && j != columns.label) {
       return {j};
     }
-    if (name == "x" || name == "y") {
+    if (name == "x" || name == "y" || (name.empty() && j < 2 && j != columns.label)) {
       places.push_back(j);
     }
   }

@@ -183,8 +183,9 @@ bool has_axis_down_its_side(TableSource& source, const ReadOptions& options) {
   Labels places;
   std::transform(header.base(), top.end(), std::back_inserter(places),
                  [&](const Record& row) { return side < row.cells.size() ? row.cells[side] : ""; });
-  const bool too_narrow = options.expected && !options.expected->schema.axis.empty() &&
-                          !top.empty() && top.back().cells.size() < 12;
+  const bool too_narrow =
+      options.expected && !options.expected->schema.axis.empty() && !top.empty() &&
+      std::ssize(top.back().cells) < (names.empty() ? options.expected->features : 12);
   const bool found =
       places.size() >= enough && !axis_in(places).empty() &&
       (too_narrow ||

@@ -100,6 +100,15 @@ Search search_lclrd(const LclrdOptions& options, const DataStats& stats) {
   // A strong low rank pays where training samples are damaged or mislabelled, if a class has enough
   // to show it.
   search.push_back({grid({{"alpha", {1.0}}}), 0.02, 8});
+  // The defaults suit most embeddings, and one fold of many samples shows whether they suit these.
+  if (!stats.non_negative && stats.samples >= 1000) {
+    search.insert(search.begin(), {.candidates = {with_metric("mixed", 1),
+                                                  with_shortlist(100, 1, 0.003),
+                                                  standardised,
+                                                  {{"repair_scope", "all"}}},
+                                   .margin = 0.005,
+                                   .scouts = true});
+  }
   return search;
 }
 

@@ -11,7 +11,7 @@ const std::vector<Method>& all_methods() {
                                               autoencoder_methods(),
                                               projection_methods(),
                                               embedding_methods(),
-                                              {llc_method(), knn_method()},
+                                              {llc_method(), knn_method(), svm_method()},
                                               regression_methods(),
                                               dictionary_learners(),
                                               ksvd_methods(),

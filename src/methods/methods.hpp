@@ -10,6 +10,7 @@ const Method& find_method(const std::string& name);
 Method lclrd_method();
 Method llc_method();
 Method knn_method();
+Method svm_method();
 Method inspect_method();
 std::vector<Method> autoencoder_methods();
 std::vector<Method> projection_methods();

@@ -57,9 +57,9 @@ std::tuple<Mat, Classes, Labels> joined(const SupportSet& support, Index inferre
   return {vstack(take_rows(before.samples, rows), added.samples), classes, names};
 }
 
-/// For a model that lacks some of its samples: adds atoms to each view, with its preprocessing and
-/// options as they are, and calibrates anew.
-void extend(Model::Impl& model, Examples all, const Examples& added, const Indices& renumbering) {
+/// Adds atoms to each view, with its preprocessing and options as they are.
+void extend(Model::Impl& model, Examples all, const Examples& added, const Indices& renumbering,
+            bool recalibrate) {
   Pipeline& pipeline = model.pipeline;
   const CommonOptions common = common_options(pipeline.values().settings);
   group_duplicates(model, all);
@@ -75,7 +75,10 @@ void extend(Model::Impl& model, Examples all, const Examples& added, const Indic
   for (ViewModel& own : pipeline.models) {
     own.estimator = own.estimator.enroll(newcomers.of(own.view), renumbering, kept.of(own.view));
   }
-  model.report.validation_accuracy = calibrate(model, kept, model.index.sizes(added.classes.count));
+  if (recalibrate) {
+    model.report.validation_accuracy =
+        calibrate(model, kept, model.index.sizes(added.classes.count));
+  }
   describe_views(pipeline, model.report);
   model.report.given = model.index.lines.rows();
 }
@@ -91,6 +94,19 @@ void refit(Model::Impl& model, const Examples& all) {
     model.note(Note::Type::decision,
                "the samples have more than doubled, so the model was tuned again");
   }
+}
+
+/// Whether the calibration and the views' weights still hold: no class comes or goes, none grows by
+/// more than a quarter, and the whole stays between two powers of 1.02, so that a series of small
+/// steps is calibrated anew too.
+bool is_slight(const Model::Impl& old, const Labels& names, const Classes& added) {
+  if (names != old.classes || old.report.inferred > 0) {
+    return false;
+  }
+  const Row before = old.index.sizes(added.count);
+  const auto step = [](float samples) { return std::floor(std::log(samples) / std::log(1.02F)); };
+  return (4 * added.sizes().array() <= before.array()).all() &&
+         step(before.sum()) == step(before.sum() + added.sizes().sum());
 }
 
 Model revised(const Model::Impl& old, const Labels& names, const Examples& offered,
@@ -114,11 +130,12 @@ Model revised(const Model::Impl& old, const Labels& names, const Examples& offer
     const auto [samples, classes, sample_names] =
         joined(model.support, model.report.inferred, added, renumbering);
     const Examples all{.samples = samples, .classes = classes, .names = sample_names};
-    if (model.tuned_on > 0 &&
+    const bool slight = is_slight(old, names, added.classes);
+    if (!slight && model.tuned_on > 0 &&
         samples.rows() - std::ranges::count(classes.of, no_class) == model.index.lines.rows()) {
       refit(model, all);
     } else {
-      extend(model, all, added, renumbering);
+      extend(model, all, added, renumbering, !slight);
     }
   }
   model.report.transduction.clear();

@@ -44,7 +44,7 @@ float alarm_threshold(const Model& model);
 struct Answers {
   Indices winners;
   std::vector<float> familiarity;
-  /// The probability of the best class, where the familiarity is known.
+  /// The probability of the best class, if all were to be assessed.
   std::vector<float> confidence;
 };
 

@@ -65,6 +65,8 @@ Answers answers(const Model& model, MatrixView samples, bool assess_all, const C
     const Mat scores = assesses ? impl.calibration.with_offsets(own.scores) : impl.scores(batch);
     if (assesses) {
       Row::Map(&found.familiarity[first], batch.rows()) = impl.calibration.familiarity(own);
+    }
+    if (assesses && assess_all) {
       Row::Map(&found.confidence[first], batch.rows()) =
           impl.calibration.probabilities(own).rowwise().maxCoeff();
     }

@@ -157,7 +157,7 @@ private:
                {"sureness", sureness_[row]},
                {"input", thumbnails_.sample(sample)}};
       if (model_.is_recogniser()) {
-        one.update(explanation(sample));
+        one.update(explanation(sample, predicted_[row]));
       }
       all.push_back(one);
     }
@@ -203,13 +203,18 @@ private:
             {"residual", drawn(residual.array() - quantile(residual, 0.5F))}};
   }
 
-  Json explanation(const Mat& sample) {
+  Json explanation(const Mat& sample, Index answer) {
     const Row repaired = mapped(MatrixView(model_.repair(viewed(sample), context_)));
     const Matrix code = exported(atom_weights(sample));
     Indices order = all_indices(code.cols);
     std::ranges::stable_sort(order, std::greater(), [&](Index atom) { return code(0, atom); });
+    // One view's atoms are shown, but all views voted, so the answer's best atom goes first.
+    const auto own =
+        std::ranges::find(order, answer, [&](Index atom) { return atom_classes_.of[atom]; });
+    std::rotate(order.begin(), own, own == order.end() ? own : own + 1);
     Json atoms = Json::array();
-    for (Index k = 0; k < std::min(atoms_of_each_case, code.cols) && code(0, order[k]) > 0; ++k) {
+    for (Index k = 0;
+         k < std::min(atoms_of_each_case, code.cols) && (k == 0 || code(0, order[k]) > 0); ++k) {
       atoms.push_back({show_atom(order[k]), code(0, order[k])});
     }
     Json stages{{"repair", thumbnails_.sample(repaired)},

@@ -195,7 +195,7 @@ function showClasses(tallies) {
   }
 }
 
-const [labels, captions] = [shortNames(22), shortNames(10)];
+const [labels, captions] = [shortNames(40), shortNames(30)];
 const tiles = [[number(report.samples), "samples"], [number(report.known), "classes in the model"], [number(report.features), "features"]];
 if (labelled) {
   const tallies = tally();

@@ -56,6 +56,9 @@ struct Stage {
   double margin = 0;
   /// It is tried only where some class has this many samples.
   Index least_class_size = 0;
+  /// Its candidates stand for the later stages'. If none wins, those cannot pay, and the search
+  /// ends.
+  bool scouts = false;
 };
 using Search = std::vector<Stage>;
 

@@ -21,6 +21,7 @@ struct Trial {
   Index folds = 0;
   /// Of those folds' held-out samples.
   Mat scores = {};
+  Eigen::ArrayXd losses = {};
 };
 
 class Validator {
@@ -33,6 +34,9 @@ public:
 
   /// Takes the trial on, until it has run that many folds.
   void run(Trial& trial, Index until) const {
+    if (until <= trial.folds) {
+      return;
+    }
     std::vector<Matrix> parts(until - trial.folds);
     parallel_for(std::ssize(parts), [&](Index part) {
       const QuietScope quiet;
@@ -48,6 +52,7 @@ public:
       trial.scores = vstack(trial.scores, mapped(part));
     }
     trial.folds = until;
+    trial.losses = losses(trial.scores);
   }
 
   /// For the first held-out samples, the mean of the 0-1 loss and half the Brier score. The second
@@ -63,7 +68,9 @@ public:
   /// The mean fall in loss, plus that many of its standard errors, as far as `after` has run.
   [[nodiscard]] double gain(const Trial& before, const Trial& after, double errors) const {
     const Eigen::ArrayXd gains =
-        losses(before.scores.topRows(after.scores.rows())) - losses(after.scores);
+        (before.folds == after.folds ? before.losses
+                                     : losses(before.scores.topRows(after.scores.rows()))) -
+        after.losses;
     return gains.mean() + errors * std::sqrt((gains - gains.mean()).square().mean() /
                                              static_cast<double>(gains.size()));
   }
@@ -91,7 +98,9 @@ public:
     seen_.insert(resolved(settings_));
   }
 
-  void try_stage(const Stage& stage) {
+  /// Returns whether a candidate won.
+  bool try_stage(const Stage& stage) {
+    const Index first_look = std::min<Index>(validator_.folds(), stage.scouts ? 1 : 2);
     std::optional<Trial> winner;
     double winning_gain = stage.margin;
     for (const Settings& candidate : stage.candidates) {
@@ -103,17 +112,18 @@ public:
       }
       if (!best_) {
         best_ = {settings_, std::vector<Cache>(validator_.folds())};
-        validator_.run(*best_, validator_.folds());
       }
-      if (validator_.losses(best_->scores).mean() < stage.margin + negligible_loss) {
+      validator_.run(*best_, stage.scouts ? first_look : validator_.folds());
+      if (best_->losses.mean() < stage.margin + negligible_loss) {
         break;
       }
       compared_.insert(candidate.begin(), candidate.end());
       Trial trial{settings, best_->caches};
-      validator_.run(trial, std::min<Index>(validator_.folds(), 2));
+      validator_.run(trial, first_look);
       if (validator_.gain(*best_, trial, 1) < winning_gain) { // it is clearly behind
         continue;
       }
+      validator_.run(*best_, validator_.folds());
       validator_.run(trial, validator_.folds());
       // Small sets give noisy estimates, and on a tie the earlier settings stay.
       if (const double gain = validator_.gain(*best_, trial, -0.5); gain > winning_gain) {
@@ -123,12 +133,13 @@ public:
     }
     if (winner) {
       settings_ = winner->settings;
-      best_ = std::move(winner);
+      best_ = std::move(*winner);
     }
+    return winner.has_value();
   }
 
   [[nodiscard]] Tuned result() const {
-    if (!best_) {
+    if (!best_ || best_->folds < validator_.folds()) {
       return {};
     }
     Tuned tuned{settings_, compared_, share_right(best_->scores, validator_.truth),
@@ -214,8 +225,9 @@ Tuned tune(const Method& method, const Settings& given, const Preset& preset,
   const Search search = preset.search ? *preset.search : method.search({given}, stats);
   for (Index s = 0; s < std::ssize(search); ++s) {
     report_progress("tuning", s, std::ssize(search));
-    if (stats.largest_class >= search[s].least_class_size) {
-      tuner.try_stage(search[s]);
+    const Stage& stage = search[s];
+    if (stats.largest_class >= stage.least_class_size && !tuner.try_stage(stage) && stage.scouts) {
+      break;
     }
   }
   return tuner.result();

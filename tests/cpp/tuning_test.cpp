@@ -22,6 +22,23 @@ TEST(Tuning, PicksTheBetterOfTwo) {
   }
 }
 
+TEST(Tuning, ASearchEndsWhereItsScoutsGainNothing) {
+  Planted data(30, 2, 33);
+  data.samples = 100 * Random(1).matrix(60, 1).replicate(1, 33);
+  for (Index i = 0; i < 60; ++i) {
+    data.samples(i, 0) = 1e-3F * static_cast<float>(data.classes.of[i]);
+  }
+  const auto compares_voters = [&](const char* scout) {
+    const Search search{{.candidates = {{{"scaling", scout}}}, .margin = 0.2, .scouts = true},
+                        {.candidates = {{{"n_neighbors", 3}}}, .margin = -1}};
+    return tune(find_method("knn"), {}, {{{"scaling", "none"}}, search},
+                {data.samples, data.classes}, 0, false)
+        .compared.contains("n_neighbors");
+  };
+  EXPECT_TRUE(compares_voters("standard"));
+  EXPECT_FALSE(compares_voters("unit"));
+}
+
 TEST(Tuning, ACachedFitEqualsAFreshOne) {
   const Planted data(4, 3, 32);
   const Examples examples{data.samples, data.classes};

@@ -31,6 +31,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const fs::path path =
       fs::temp_directory_path() / ("vicinal-fuzz-" + std::to_string(getpid()));
   const std::string bytes(data, size);
+  if (picture_format(bytes) == "TIFF") {
+    std::vector<Picture> pages(2);
+    apply_tiff_tags(bytes, pages);
+  }
   if (is_mat(bytes, path) || !(picture_format(bytes).empty() || bytes.starts_with('P'))) {
     return 0; // matio's and libvips's
   }

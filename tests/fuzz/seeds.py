@@ -6,15 +6,23 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tifffile
 
 TEXTS = {
     "table": [
         b'Title\n\nid,a,b,label\n1,1.5,2,"x, y"\n2,NA,4,z\n3,5,6,z\n',
         b"\xef\xbb\xbf1,5;2;a\r\n3;4,25;b\r\n5;6;b\r\n",
         b"0\t1\t2\t3\n5\t3\t1.5\t1\n2\t2\t2.5\t1\n",
+        b"a,,b,\nWavelength (nm),Abs,Wavelength (nm),Abs\n"
+        + b"".join(b"%d,.%d,%d,.5\n" % (k, k, k) for k in range(600, 640))
+        + b"\nScan rate 600\n",
     ],
     "arff": [b"@relation r\n@attribute 'a b' real\n@attribute c {x,y}\n@data\n1,x\n{0 2}\n?,'y'\n"],
-    "spectrum": [b"#x\ty\n" + b"".join(b"%d,5\t%d\n" % (k, k * k % 97) for k in range(40))],
+    "spectrum": [
+        b"#x\ty\n" + b"".join(b"%d,5\t%d\n" % (k, k * k % 97) for k in range(40)),
+        b"#X\tY\t#Wave\t#Intensity\n"
+        + b"".join(b"%d\t0\t%d\t%d.5\n" % (k // 40, k % 40, k % 7) for k in range(80)),
+    ],
     "jcamp": [
         b"##TITLE=t\n##JCAMP-DX=5\n##FIRSTX=1\n##LASTX=6\n"
         b"##XYDATA=(X++(Y..Y))\n1A0JT\n3A2%-4 1E+1\n"
@@ -27,7 +35,7 @@ TEXTS = {
 }
 
 folder = Path(sys.argv[1])
-for name in [*TEXTS, "npy", "xlsx"]:
+for name in [*TEXTS, "npy", "xlsx", "tiff"]:
     (folder / name).mkdir(parents=True, exist_ok=True)
     for number, content in enumerate(TEXTS.get(name, [])):
         (folder / name / str(number)).write_bytes(content)
@@ -35,4 +43,7 @@ np.save(folder / "npy" / "stack.npy", np.asfortranarray(np.ones((2, 3, 2), ">i2"
 np.save(folder / "npy" / "words.npy", ["a", "bé"])
 np.savez(folder / "npy" / "set.npz", X=np.ones((3, 2)), y=["a", "b", "a"], train_idx=[0, 1])
 pd.DataFrame({"a": [1.5, 2], "label": ["x", "y"]}).to_excel(folder / "xlsx" / "table.xlsx")
+for big in (False, True):
+    pages = np.zeros((2, 2, 2), np.uint8)
+    tifffile.imwrite(folder / "tiff" / f"{big}.tif", pages, bigtiff=big, description="\nchannels=2")
 shutil.copytree(Path(__file__).parent.parent / "models", folder / "model", dirs_exist_ok=True)

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 import vicinal
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = os.environ.get("VICINAL_COMMAND", str(ROOT / "build" / "vicinal"))
 ESTIMATORS = [getattr(vicinal, name) for name in vicinal.__all__ if name[0].isupper()]

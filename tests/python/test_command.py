@@ -49,7 +49,7 @@ def test_evaluate_prints_the_promised_json(cli):
 @pytest.mark.parametrize(
     "mistake",
     [
-        ["--method", "svm"],
+        ["--method", "forest"],
         ["--set", "alpha=-1"],
         ["--set", "nothing=1"],
         ["--resize", "3"],

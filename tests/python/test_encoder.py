@@ -1,9 +1,12 @@
 """Photographs through a network: a tiny one of the user's own, and the real DINOv2."""
 
 import http.server
+import multiprocessing
 import os
+import pickle
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -69,7 +72,18 @@ def cli(cli, monkeypatch):
     cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
     monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(cache / "huggingface")))
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
+    save_network("probe.onnx")
+    Image.fromarray(reference_picture()).save("probe.png")
+    if "needs ONNX Runtime" in cli.run("info", "probe.png", "--encoder", "probe.onnx").stderr:
+        pytest.skip("the command finds no ONNX Runtime")
     return cli
+
+
+@pytest.fixture
+def dinov2(cli):
+    result = cli.run("info", "probe.png", "--encoder", "dinov2-small")
+    if "try again" in result.stderr or "HF_HUB_OFFLINE" in result.stderr:
+        pytest.skip("dinov2-small cannot be downloaded")
 
 
 def test_a_users_network_gets_the_normalised_pixels(cli):
@@ -180,7 +194,7 @@ def test_a_broken_download_leaves_nothing_and_offline_asks_for_nothing(
     assert len(broken_hub) == 2 and not Path("hub").exists()
 
 
-def test_dinov2_matches_its_reference_from_the_command_and_from_python(cli):
+def test_dinov2_matches_its_reference_from_the_command_and_from_python(cli, dinov2):
     for name in "ab":
         Path("set", name).mkdir(parents=True)
         Image.fromarray(reference_picture()).save(f"set/{name}/1.png")
@@ -189,7 +203,7 @@ def test_dinov2_matches_its_reference_from_the_command_and_from_python(cli):
     assert read_in_python("set", "--encoder", "dinov2-small").data.shape == (2, 384)
 
 
-def test_dinov2_recognises_photographs(cli):
+def test_dinov2_recognises_photographs(cli, dinov2):
     paths, labels = save_photographs("photos", per_class=2)
     queries, truth = save_photographs("new", per_class=2, seed=1)
     model = vicinal.LCLRDClassifier(encoder="dinov2-small").fit(paths, labels)
@@ -242,3 +256,38 @@ def test_a_network_s_patches_find_a_fault_on_a_part_that_lies_anywhere(cli):
     model = vicinal.load("m.vicinal")
     assert model.predict(parts[20:]).tolist() == [1, -1]
     assert np.unravel_index(model.errors(parts[-1:])[0].argmax(), (4, 4)) == (1, 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_model_keeps_its_network_open_across_threads_forks_and_pickles(cli):
+    save_network("own.onnx")
+    paths, labels = save_photographs("photos")
+    model = vicinal.LCLRDClassifier(encoder="own.onnx").fit(paths, labels)
+    assert model.predict(paths).tolist() == labels
+    assert pickle.loads(pickle.dumps(model)).predict(paths).tolist() == labels
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: assert_array_equal(model.predict(paths), labels)
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+    Path("own.onnx").unlink()
+    shutil.rmtree("cache")
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda path: model.predict([path])[0], paths)) == labels
+
+
+@pytest.mark.parametrize("batch, kind", [(8, TensorProto.FLOAT), ("n", TensorProto.UINT8)])
+def test_a_network_that_cannot_be_run_is_refused_in_our_words(cli, batch, kind):
+    graph = helper.make_graph(
+        [helper.make_node("Flatten", ["pixels"], ["row"])],
+        "odd",
+        [helper.make_tensor_value_info("pixels", kind, [batch, 3, 4, 4])],
+        [helper.make_tensor_value_info("row", kind, [batch, 48])],
+    )
+    opsets = [helper.make_opsetid("", 17)]
+    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=opsets), "odd.onnx")
+    assert "one picture at a time" in cli.error("info", "probe.png", "--encoder", "odd.onnx")
+    with pytest.raises(ValueError, match="one picture at a time"):
+        vicinal.read("probe.png", encoder="odd.onnx")

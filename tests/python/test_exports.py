@@ -1,5 +1,7 @@
 """Exports that hold more than samples, or say more than their values."""
 
+import gzip
+import resource
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -8,8 +10,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import tifffile
 import vicinal
-from conftest import planted, save_pictures
+from conftest import COMMAND, planted, save_pictures
 from PIL import Image
 
 pytestmark = pytest.mark.readers
@@ -83,9 +86,14 @@ def test_cells_without_a_place_or_with_two_texts(cli):
 def test_an_axis_is_never_a_sample(cli):
     pairs = np.stack([np.broadcast_to(AXIS, CURVES.shape), CURVES], 1).reshape(12, -1).T
     pd.DataFrame(pairs, columns=6 * ["Wavelength (nm)", "Abs"]).to_csv("pairs.csv", index=False)
-    assert "another axis" in cli.error("info", "pairs.csv")
-    Path("named.csv").write_text(",,".join("abcdef") + ",\n" + Path("pairs.csv").read_text())
-    assert "another axis" in cli.error("info", "named.csv", "--layout", "columns")
+    text = ",,".join("abcdef") + ",\n" + Path("pairs.csv").read_text() + "\nScan rate 600\n"
+    Path("named.csv").write_text(text)
+    values, labels = cli.read("named.csv", tolerance=1e-6)
+    np.testing.assert_allclose(values, CURVES, atol=1e-6)
+    assert labels == list("abcdef") and len(vicinal.read("pairs.csv").data) == 6
+    pairs[:, 2] += 1
+    pd.DataFrame(pairs, columns=6 * ["Wavelength (nm)", "Abs"]).to_csv("own.csv", index=False)
+    assert "another axis" in cli.error("info", "own.csv")
     names = ["Sample", "Dark", "Reference", "Result"]
     pd.DataFrame(CURVES[:4].T, pd.Index(AXIS, name="Wave"), names).to_csv("lamp.csv")
     assert "--variable" in cli.error("info", "lamp.csv")
@@ -168,3 +176,154 @@ def test_answers_carry_a_table_s_names_and_places(cli):
     table.assign(x=np.arange(6), y=7).to_csv("map.csv", index=False)
     assert cli.rows("predict", "m.vicinal", "named.csv")[1]["sample"] == "v"
     assert cli.rows("predict", "m.vicinal", "map.csv")[1]["sample"] == "x=1, y=7"
+
+
+def train_on_curves(cli):
+    pd.DataFrame(CURVES, columns=AXIS).assign(label=list("abcdef")).to_csv(
+        "library.csv", index=False
+    )
+    cli("train", "library.csv", "-o", "m.vicinal")
+
+
+def test_maps_as_microscopes_export_them(cli):
+    train_on_curves(cli)
+    places = np.c_[np.arange(6) % 3 * 2.5, np.arange(6) // 3]
+    points = np.c_[np.repeat(places, 60, 0), np.tile(AXIS, 6), CURVES.ravel()]
+    np.savetxt("long.txt", points, "%g", "\t", header="X\tY\t#Wave\t#Intensity", comments="#")
+    header = "\t\t" + "\t".join(map(str, AXIS))
+    np.savetxt("wide.txt", np.c_[places, CURVES], "%g", "\t", header=header, comments="")
+    for name, place in {"long.txt": "long.txt#5 at x=2.5 y=1", "wide.txt": "2.5, 1"}.items():
+        rows = cli.rows("predict", "m.vicinal", name)
+        assert [row["label"] for row in rows] == list("abcdef") and rows[4]["sample"] == place
+    np.savetxt("tall.txt", np.c_[AXIS, np.tile(CURVES, (3, 1)).T], "%g", "\t")
+    assert cli.labels("m.vicinal", "tall.txt") == 3 * list("abcdef")
+
+
+def test_a_header_that_is_padded_with_zeros(cli):
+    train_on_curves(cli)
+    header = "Spectrometer: A1" + 30 * "\0" + "\nWave;Value"
+    np.savetxt("a.ttt", np.c_[AXIS, CURVES[2]], "%g", ";", header=header, comments="")
+    assert cli.labels("m.vicinal", "a.ttt") == ["c"]
+
+
+def test_the_plan_gives_each_column_a_role(cli):
+    Path("a.csv").write_text("note,size,weight,kind\nx,1.5,2.5,a\ny,2.5,3.5,b\n")
+    flags = ["a.csv", "--drop", "note", "--labels", "kind"]
+    plan = {entry["role"]: entry["names"] for entry in cli.json("info", *flags)["plan"]}
+    assert plan == {"skipped": ["note"], "feature": ["size", "weight"], "label": ["kind"]}
+    assert "--colour has no effect" in cli("info", *flags, "--colour")
+    assert "no effect" not in cli("info", *flags)
+
+
+def test_a_list_of_peaks_is_no_curve(cli):
+    peaks = "".join(f"{40 + 3 * k} {k % 7}\n" for k in range(40))
+    Path("a.msp").write_text(f"Name: anisole\nNum Peaks: 40\n{peaks}")
+    assert "list of peaks" in cli.error("info", "a.msp")
+
+
+def test_folders_of_vectors_and_of_workbooks(cli):
+    for k, curve in enumerate(CURVES[:4]):
+        for folder in ("vectors", "books"):
+            Path(folder, "ab"[k // 2]).mkdir(parents=True, exist_ok=True)
+        np.save(f"vectors/{'ab'[k // 2]}/{k}.npy", curve)
+        table = pd.DataFrame({"wavenumber": AXIS, "absorbance": curve})
+        table.to_excel(f"books/{'ab'[k // 2]}/{k}.xlsx", index=False)
+    for folder in ("vectors", "books"):
+        values, labels = cli.read(folder)
+        np.testing.assert_allclose(values, CURVES[:4], atol=1e-6)
+        assert labels == list("aabb")
+
+
+def test_an_archive_s_axis_is_used(cli):
+    np.savez("a.npz", X=CURVES, y=np.arange(6), axis=AXIS)
+    assert vicinal.read("a.npz").axis.tolist() == AXIS.tolist()
+
+
+def test_label_studio_s_export(cli):
+    save_pictures("photos", planted(2, 2, 64)[0], 4 * [""])
+    images = [f"/data/upload/3/0a1b2c3{k}-{k}.png" for k in range(4)]
+    table = pd.DataFrame({"annotator": 1, "choice": list("abba"), "id": range(4), "image": images})
+    table.to_csv("export.csv", index=False)
+    assert cli.read("photos", "--labels", "export.csv")[1] == list("abba")
+
+
+def test_the_model_s_classes_decide_what_labels_a_query(cli):
+    X, y = planted(3, 2, 64)
+    save_pictures("parts", X, np.array(["broken", "good"])[y])
+    cli("train", "parts", "-o", "m.vicinal")
+    for path in sorted(Path("parts").glob("*/*.png")):
+        path.rename(path.with_name(f"test_{path.name}"))
+    cli("report", "m.vicinal", "parts/broken", "parts/good", "-o", "r.html")
+    assert '"test"' not in Path("r.html").read_text()
+
+
+def test_pages_that_are_channels_get_a_question(cli):
+    stack = np.random.default_rng(0).integers(0, 255, (3, 8, 8), np.uint8)
+    tifffile.imwrite("a.tif", stack, imagej=True, metadata={"axes": "CYX"})
+    assert "--layout rows" in cli.error("info", "a.tif")
+    assert cli.json("info", "a.tif", "--layout", "rows")["n_samples"] == 3
+
+
+COLOURS = np.random.default_rng(0).integers(20, 240, (8, 8, 3), np.uint8)
+BAND = COLOURS[..., :1] // 4
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options", "expected"),
+    [
+        (COLOURS.astype(np.uint16) * 257, {"photometric": "rgb"}, COLOURS),
+        (COLOURS.astype(np.float32) / 255, {"photometric": "rgb"}, COLOURS),
+        (np.dstack([COLOURS, BAND]), {"photometric": "rgb", "extrasamples": [0]}, COLOURS),
+        (255 - BAND[..., 0], {"photometric": "miniswhite"}, BAND),
+    ],
+    ids=["deep", "shares", "fourth band", "inverted"],
+)
+def test_tiffs_have_the_same_values_in_the_command_and_in_python(cli, pixels, options, expected):
+    for name in "ab":
+        Path("set", name).mkdir(parents=True)
+        tifffile.imwrite(f"set/{name}/1.tif", pixels, **options)
+    values, _ = cli.read("set", *["--colour"] * (pixels.ndim == 3), tolerance=1e-3)
+    found = np.array(values[0])
+    np.testing.assert_allclose(found / found.max(), expected.ravel() / expected.max(), atol=1e-3)
+
+
+def test_files_from_0_to_1_meet_a_model_of_bytes(cli):
+    X, y = planted(3, 3, 64)
+    save_pictures("parts", X, y)
+    cli("train", "parts", "-o", "m.vicinal")
+    tifffile.imwrite("q.tif", X[1].reshape(8, 8) / 255)
+    np.testing.assert_allclose(vicinal.read("q.tif").data[0], X[1], atol=1e-3)
+    assert cli.labels("m.vicinal", "q.tif") == ["1"]
+
+
+def test_small_files_that_unpack_to_huge_ones(cli):
+    header = "".join(f"@attribute a{k} numeric\n" for k in range(200_000))
+    with gzip.open("sparse.arff.gz", "wt") as file:
+        file.write(f"@relation r\n{header}@data\n" + 30_000 * "{1 1}\n")
+    openpyxl.Workbook().save("empty.xlsx")
+    rows = "".join(f'<row><c r="XFD{k}"><v>1</v></c></row>' for k in range(1, 20_000))
+    with zipfile.ZipFile("empty.xlsx") as empty, zipfile.ZipFile("far.xlsx", "w") as book:
+        for name in empty.namelist():
+            sheet = f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+            book.writestr(name, sheet if name.endswith("sheet1.xml") else empty.read(name))
+
+    def cap():
+        if "asan" not in COMMAND:  # the sanitizer reserves terabytes
+            resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+
+    for name in ("sparse.arff.gz", "far.xlsx"):
+        assert "past the limit" in cli.error("info", name, preexec_fn=cap)
+
+
+def test_python_s_fit_says_what_it_guessed(cli):
+    X, y = planted(3, 2, 64)
+    save_pictures("photos", X, 6 * [""])
+    with pytest.warns(UserWarning, match="order"):
+        vicinal.LCLRDClassifier().fit("photos", y)
+    with pytest.warns(UserWarning, match="weights"):
+        model = vicinal.LCLRDClassifier().fit(X, y, np.linspace(0.1, 0.9, 6))
+    X[:, 5] = np.nan
+    assert model.predict_proba(X, missing=np.nan).argmax(1).tolist() == y.tolist()
+    assert np.isfinite(model.score_samples(X, missing=np.nan)).all()
+    with pytest.raises(OSError, match="absent"):
+        model.predict(["photos/0.png", "absent.png"])
