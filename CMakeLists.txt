@@ -106,6 +106,8 @@ target_compile_options(vicinal_command PRIVATE $<$<CONFIG:Release>:-O1>) # nothi
 
 add_executable(vicinal_kernels EXCLUDE_FROM_ALL benchmarks/kernels.cpp)
 target_link_libraries(vicinal_kernels PRIVATE vicinal_core vicinal_system)
+add_executable(vicinal_watch EXCLUDE_FROM_ALL examples/cpp/watch.cpp)
+target_link_libraries(vicinal_watch PRIVATE vicinal)
 
 include(cmake/install.cmake)
 

@@ -3,16 +3,13 @@
 import copy
 import subprocess
 import tempfile
-from pathlib import Path
 
 import numpy as np
-from common import DATA, FASHION, Array, load_idx, load_mat, random_split
+from common import COMMAND, DATA, FASHION, Array, load_idx, load_mat, random_split
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 from timing import print_row, seconds
 from vicinal import LCLRDClassifier
-
-COMMAND = Path(__file__).resolve().parents[1] / "build" / "vicinal"
 
 
 def embeddings(name: str) -> tuple[Array, Array]:

@@ -1,9 +1,9 @@
 """The core and its model files know labels as text."""
 
 import unicodedata
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
-import warnings
 from typing import Any
 
 import numpy as np

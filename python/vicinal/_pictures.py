@@ -40,7 +40,7 @@ def _png_page(data: bytes, image: Image.Image) -> Page:
         return page_of(image)
     if colour_type == 4:
         raise ValueError("Pillow cannot read 16-bit grey with alpha; save it without the alpha")
-    pixels = np.atleast_3d(image).astype(np.uint16)
+    pixels = np.atleast_3d(np.asarray(image, np.uint16))
     if colour_type != 0:  # these were the high bytes, and the other byte order gives the low ones
         again: Any = Image.open(io.BytesIO(data))
         again.tile = [tile._replace(args=f"{image.mode};16L") for tile in again.tile]

@@ -30,7 +30,7 @@ def sha256(data: bytes) -> str:
 
 
 class _SameHostKeepsToken(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, req: urllib.request.Request, *arguments: Any) -> Any:  # type: ignore[override]
+    def redirect_request(self, req: urllib.request.Request, *arguments: Any) -> Any:
         moved, token = super().redirect_request(req, *arguments), req.get_header("Authorization")
         if moved and token and _origin(moved) == _origin(req):
             moved.add_unredirected_header("Authorization", token)

@@ -161,7 +161,7 @@ Indices naming_columns(const TableHead& head, const TableColumns& columns,
     if (!name.empty() && names_identifier(name) && j != columns.label) {
       return {j};
     }
-    if (name == "x" || name == "y" || (name.empty() && j < 2 && j != columns.label)) {
+    if (name == "x" || name == "y" || (name.empty() && j < 2)) {
       places.push_back(j);
     }
   }
