@@ -52,6 +52,7 @@ int run(int argc, char** argv) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a handler compiles a pattern, but a fixed one
 int main(int argc, char** argv) {
   // A closed descriptor would go to the first file that is opened. One that only reads stays
   // unwritable.

@@ -171,7 +171,7 @@ struct Predict {
     Index number = 0;
     Index failures = 0;
     for (std::string line; out && std::getline(std::cin, line);) {
-      line.erase(line.find_last_not_of("\r") + 1);
+      line.erase(line.find_last_not_of('\r') + 1);
       line.erase(0, ++number == 1 && line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
       if (trimmed(line).empty()) {
         continue;

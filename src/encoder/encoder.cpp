@@ -200,7 +200,7 @@ Row PictureEncoder::operator()(const Row& pixels, const ImageShape& shape) const
                std::vector<float>(3 * height * width)};
   // Real numbers do not say what white is, so their greatest does.
   const float top = pixels.maxCoeff();
-  const float white = top <= 1 ? 1 : top < 300 ? 255 : 65535;
+  const float white = top <= 1 ? 1.0F : top < 300 ? 255.0F : 65535.0F;
   for (Index c = 0; c < 3; ++c) {
     const Plane plane =
         (resize(plane_of(pixels.data(), shape, c)).array().max(0.0F).min(white) / white -

@@ -116,7 +116,8 @@ public:
            "and save that as a table");
     }
     constexpr double most_points = 20e6;
-    if ((points_ += count) > most_points) {
+    points_ += count;
+    if (points_ > most_points) {
       fail("the file is past the limit of ", static_cast<Index>(most_points), " points; split it");
     }
     trace.axis.resize(trace.values.size());

@@ -113,7 +113,8 @@ public:
         }
         if (std::string cell = value(attribute(attributes, "t"), attribute(attributes, "s"));
             !cell.empty()) {
-          if ((bytes += std::ssize(cell)) > std::min(most_sheet_text, most_bytes_)) {
+          bytes += std::ssize(cell);
+          if (bytes > std::min(most_sheet_text, most_bytes_)) {
             too_large();
           }
           row.cells.resize(std::max(column + 1, std::ssize(row.cells)));

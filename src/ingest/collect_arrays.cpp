@@ -208,6 +208,14 @@ std::optional<OntoAxis> onto_axis(Collector& collector, const Array* axis, Index
   return OntoAxis(collector, axis->values(), units);
 }
 
+std::optional<Labels> selected_labels(const Selection& selection) {
+  auto labels = selection.labels != nullptr ? as_labels(*selection.labels) : std::nullopt;
+  if (selection.labels != nullptr && !labels) {
+    fail(selection.labels->description(), " is neither a list of labels nor a one-hot matrix");
+  }
+  return labels;
+}
+
 /// Returns the number of samples.
 Index collect_selection(Collector& collector, const Selection& selection, const Array* axis) {
   Array array = *selection.samples;
@@ -215,10 +223,7 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
     fail(array.description(), " holds no numbers; name another variable with ", Hint{"variable"});
   }
   array.shape.resize(std::max<std::size_t>(array.shape.size(), 2), 1);
-  const auto labels = selection.labels != nullptr ? as_labels(*selection.labels) : std::nullopt;
-  if (selection.labels != nullptr && !labels) {
-    fail(selection.labels->description(), " is neither a list of labels nor a one-hot matrix");
-  }
+  const auto labels = selected_labels(selection);
   const bool first_axis = samples_come_first(array, labels, collector.options);
   const SampleLayout layout = lay_out(array, first_axis);
   if (labels && std::ssize(*labels) != layout.count) {

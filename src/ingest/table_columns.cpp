@@ -147,7 +147,8 @@ void refuse_non_features(const TableHead& head, const Indices& features, bool co
 }
 
 /// Spectra with a line for each point, or with their places on a map beside them.
-void refuse_other_layouts(const TableHead& head, const Indices& features) {
+void refuse_other_layouts(const TableHead& head, const Indices& features,
+                          std::optional<Index> guessed_label) {
   static const std::regex axis(R"(\W*(wave(number|length)?|raman.?shift)(\W.*)?)",
                                std::regex::icase);
   static const std::regex value(
@@ -160,15 +161,22 @@ void refuse_other_layouts(const TableHead& head, const Indices& features) {
   const auto matching = [&](const std::regex& pattern) {
     return called([&](const std::string& name) { return std::regex_match(name, pattern); });
   };
-  if (const Indices places = matching(axis);
-      features.size() <= 5 && !places.empty() && !matching(value).empty()) {
-    if (const Labels cells = head.values(places.front());
-        cells.size() >= 24 && !axis_in({cells.begin(), cells.begin() + 12}).empty()) {
-      fail("this table has a line for each point of a spectrum, along ",
-           head.describe(places.front()),
-           "; save it with a row or a column for each spectrum, or give ", Hint{"layout", "rows"},
-           " if each line is a sample");
-    }
+  Indices places = matching(axis);
+  // A few measurements in the order of their wavelength may be a table of samples.
+  const bool is_long_form = features.size() <= 5 && !matching(value).empty();
+  const bool has_labels = std::ranges::any_of(head.names, names_label_column);
+  if (head.names.empty() && guessed_label) {
+    places.push_back(*guessed_label);
+  }
+  if (const Labels cells = places.empty() ? Labels() : head.values(places.front());
+      cells.size() >= 24 && (is_long_form || !has_labels) &&
+      !axis_in({cells.begin(), cells.begin() + (is_long_form ? 12 : 24)}).empty()) {
+    fail("this table has a line for each point of a spectrum, along ",
+         head.describe(places.front()),
+         "; save it with a row for each spectrum, or with that axis first and then only a column "
+         "for "
+         "each, or give ",
+         Hint{"layout", "rows"}, " if each line is a sample");
   }
   const Indices on_map = called(
       [](const std::string& name) { return lower_case(name) == "x" || lower_case(name) == "y"; });
@@ -178,6 +186,28 @@ void refuse_other_layouts(const TableHead& head, const Indices& features) {
     fail("x and y look like places on a map, and no part of a spectrum; leave them out with ",
          Hint{"drop", "x"}, " ", Hint{"drop", "y"}, ", or keep them with ", Hint{"layout", "rows"});
   }
+}
+
+/// Among those that are left, by the places or the names that the model has, if any.
+Indices model_columns(const TableHead& head, const ColumnIndex& index, const Indices& left,
+                      const Schema& schema) {
+  if (!schema.axis.empty()) {
+    Indices places =
+        columns_where(left, [&](Index j) { return place_in(head.names[j]).has_value(); });
+    if (!axis_in(take(head.names, places)).empty()) {
+      return places;
+    }
+  }
+  Indices columns;
+  for (const std::string& name : schema.feature_names) {
+    const auto column = index.named(name);
+    if (!column) {
+      fail("the model needs the column '", name, "'; the columns are ",
+           described(head, all_indices(head.width())));
+    }
+    columns.push_back(*column);
+  }
+  return columns;
 }
 
 } // namespace
@@ -211,26 +241,11 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
     taken.insert(*(columns.label = index.chosen(options.labels, "labels")));
   }
 
-  if (options.expected && !options.expected->schema.axis.empty() &&
-      !head.names.empty()) { // matched as numbers
-    const Indices places =
-        columns_where(left(), [&](Index j) { return place_in(head.names[j]).has_value(); });
-    columns.features = axis_in(take(head.names, places)).empty() ? Indices() : places;
+  if (options.expected && !head.names.empty()) {
+    columns.features = model_columns(head, index, left(), options.expected->schema);
     taken.insert(columns.features.begin(), columns.features.end());
   }
-  const bool by_name =
-      !columns.features.empty() ||
-      (options.expected && !options.expected->schema.feature_names.empty() && !head.names.empty());
-  for (const std::string& name :
-       by_name&& columns.features.empty() ? options.expected->schema.feature_names : Labels()) {
-    const auto column = index.named(name);
-    if (!column) {
-      fail("the model needs the column '", name, "'; the columns are ",
-           described(head, all_indices(head.width())));
-    }
-    columns.features.push_back(*column);
-    taken.insert(*column);
-  }
+  const bool by_name = !columns.features.empty();
   const auto count_is_right = [&] {
     return options.expected && std::ssize(left()) == options.expected->features;
   };
@@ -248,7 +263,8 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
   if (!by_name) {
     columns.features = left();
     if (options.layout.empty() && !count_is_right()) {
-      refuse_other_layouts(head, columns.features);
+      refuse_other_layouts(head, columns.features,
+                           options.labels.empty() ? columns.label : std::nullopt);
     }
     refuse_non_features(head, columns.features, count_is_right());
   }

@@ -82,9 +82,9 @@ std::vector<Answer> Model::answer(MatrixView samples, std::optional<double> reje
   impl_->require_recogniser();
   const float threshold = reject ? rejection_threshold(*reject) : 0;
   const auto [winners, familiarity, confidence] = answers(*this, samples, true, context);
-  std::vector<Answer> found;
+  std::vector<Answer> found(winners.size());
   for (std::size_t i = 0; i < winners.size(); ++i) {
-    found.push_back({classes()[winners[i]], confidence[i], familiarity[i] < threshold});
+    found[i] = {classes()[winners[i]], confidence[i], familiarity[i] < threshold};
   }
   return found;
 }

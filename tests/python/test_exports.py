@@ -98,6 +98,12 @@ def test_an_axis_is_never_a_sample(cli):
     pd.DataFrame(CURVES[:4].T, pd.Index(AXIS, name="Wave"), names).to_csv("lamp.csv")
     assert "--variable" in cli.error("info", "lamp.csv")
     np.testing.assert_allclose(vicinal.read("lamp.csv", variable=5).data[0], CURVES[3], atol=1e-6)
+    matrix = pd.DataFrame(CURVES.T, pd.Index(AXIS, name="wavenumber"), list("abcdef"))
+    matrix.assign(remark="checked").to_csv("remarks.csv")
+    points = np.c_[np.repeat([0.5, 1.5], 60), np.tile(AXIS, 2), CURVES[:2].ravel()]
+    np.savetxt("nameless.txt", points, "%g")
+    for name in ("remarks.csv", "nameless.txt"):
+        assert "a line for each point" in cli.error("info", name)
     long = {"class": np.repeat(list("aabbcc"), 60), "wavenumber": np.tile(AXIS, 6)}
     pd.DataFrame(long | {"intensity": CURVES.ravel()}).to_csv("long.csv", index=False)
     assert "a line for each point" in cli.error("info", "long.csv")

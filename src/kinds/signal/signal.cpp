@@ -148,10 +148,13 @@ private:
     const Row steps = common.poses.col(0).array().round();
     const Mat moved = shifted_rows(first.samples, steps);
     const Decomposition found = fit_(moved);
-    const Mat mended = skipped == Step::mending ? moved : mended_rows(moved, found);
+    Mat mended = moved;
     if (skipped != Step::mending) {
-      common.repaired =
-          shifted_back(first.samples, mended_rows(moved, found, visible_error), steps);
+      const Mat repaired = mended_rows(moved, found, visible_error);
+      common.repaired = shifted_back(first.samples, repaired, steps);
+      // A signal with no visible error is only new, and mending would erase what tells its class.
+      const Eigen::ArrayX<bool> is_faulty = (repaired.array() != moved.array()).rowwise().any();
+      mended = is_faulty.replicate(1, moved.cols()).select(mended_rows(moved, found), moved);
     }
     common.features.merge(features_of(moved, found));
     for (const auto& [step, signals] :
