@@ -17,6 +17,9 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -fopenmp-simd -fno-math-errno -fno-trapping-math
                     $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang) # else it omits the constructors that target_clones call
+  add_compile_options("SHELL:-Xclang -mno-constructor-aliases" -Wno-pass-failed)
+endif()
 
 # Adds the C++ sources in these folders. Most of the time goes into the headers that they share, so
 # they are compiled a few together: few enough that a rebuild after an edit is quick.

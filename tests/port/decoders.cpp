@@ -1,6 +1,23 @@
-// A port's tests are built without the system's libraries, and use only ASCII labels.
-#include "base/unicode.hpp"
+// A port's tests are built without the system's libraries. They read no data files, and use only
+// ASCII labels.
+#include "formats/decoders.hpp"
 
-std::optional<std::string> vicinal::composed(const std::string& text) {
+#include "base/fail.hpp"
+
+namespace vicinal {
+
+std::optional<std::string> composed(const std::string& text) {
   return is_ascii(text) ? std::optional(text) : std::nullopt;
 }
+
+constexpr const char* absent = "this build has no decoders";
+
+ByteStream open_gzip(const fs::path& /*path*/) { fail(absent); }
+std::vector<ZipEntry> list_zip(const fs::path& /*path*/) { fail(absent); }
+void parse_xml(const ByteStream& /*stream*/, const XmlVisitor& /*ended*/) { fail(absent); }
+std::vector<MatValue> decode_mat(const fs::path& /*path*/) { fail(absent); }
+std::vector<Picture> decode_pictures(std::string_view /*bytes*/, const std::string& /*format*/) {
+  fail(absent);
+}
+
+} // namespace vicinal
