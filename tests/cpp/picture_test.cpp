@@ -103,7 +103,7 @@ TEST(Pictures, ImpulsesNeedNotBeEqual) {
 }
 
 TEST(Pictures, ClippedNoiseIsNotTakenForStuckValues) {
-  const Mat dark = (10 + 50 * Random(2).matrix(1, size.size()).array()).max(0).round();
+  const Mat dark = (10 + 50 * Random(2).matrix(1, size.size()).array()).max(0.0F).round();
   Mat sample = dark;
   fill_impulses(sample.data(), size);
   EXPECT_EQ(sample, dark);

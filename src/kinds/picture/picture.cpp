@@ -121,9 +121,9 @@ public:
           Mat::Map(moved.data(), shape_.height, moved.size() / shape_.height), shape_.channels);
       const float gamma = std::exp(1.4F * random.uniform() - 0.7F);
       const Row shares =
-          ((Row::Map(blurred.data(), moved.size()).array() - black_).max(0) / range).pow(gamma);
+          ((Row::Map(blurred.data(), moved.size()).array() - black_).max(0.0F) / range).pow(gamma);
       varied.row(i) =
-          black_ + range * (shares + 0.1F * random.matrix(1, moved.size())).array().max(0);
+          black_ + range * (shares + 0.1F * random.matrix(1, moved.size())).array().max(0.0F);
     }
     return varied;
   }
