@@ -22,8 +22,8 @@ def test_each_method_of_format_1_still_opens(path):
     assert_allclose(model.transform(expected["queries"]), expected[path.stem], atol=5e-3)
 
 
-@pytest.mark.parametrize("path", sorted(MODELS.glob("format2/methods/*.vicinal")), ids=name_of)
-def test_each_method_that_format_2_added_still_opens(path):
+@pytest.mark.parametrize("path", sorted(MODELS.glob("format*/methods/*.vicinal")), ids=name_of)
+def test_each_method_that_a_later_format_added_still_opens(path):
     model = vicinal.load(path)
     expected = np.load(path.parent / "answers.npz")
     queries = expected["queries"]
