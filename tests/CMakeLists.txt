@@ -3,7 +3,7 @@ if(VICINAL_PORT)
   add_library(vicinal_system OBJECT port/decoders.cpp)
   target_include_directories(vicinal_system PRIVATE ../include ../src)
   target_link_libraries(vicinal_system PRIVATE vicinal_numeric_dependencies)
-  set_source_files_properties(cpp/frame_test.cpp PROPERTIES HEADER_FILE_ONLY ON) # needs the decoders
+  set_source_files_properties(cpp/frame_test.cpp PROPERTIES HEADER_FILE_ONLY ON) # reading needs real decoders
 else()
   find_package(GTest REQUIRED)
 endif()

@@ -3,6 +3,7 @@
 #include "formats/decoders.hpp"
 
 #include "base/fail.hpp"
+#include "encoder/services.hpp"
 
 namespace vicinal {
 
@@ -19,5 +20,13 @@ std::vector<MatValue> decode_mat(const fs::path& /*path*/) { fail(absent); }
 std::vector<Picture> decode_pictures(std::string_view /*bytes*/, const std::string& /*format*/) {
   fail(absent);
 }
+
+std::string sha256(std::string_view /*bytes*/) { fail(absent); }
+void download(const std::string& /*url*/, const std::string& /*token*/, int /*patience*/,
+              const std::function<void(std::string_view)>& /*received*/) {
+  fail(absent);
+}
+void require_onnx_runtime() { fail(absent); }
+OnnxModel open_onnx(const fs::path& /*path*/, std::string_view /*bytes*/) { fail(absent); }
 
 } // namespace vicinal
