@@ -5,8 +5,8 @@ set -eu
 vicinal=${VICINAL_COMMAND:-build/vicinal}
 out=${1:-build/demo}
 data=/usr/share/datasets/fashion-mnist
-train=$out/train-pictures.idx
-test=$out/t10k-pictures.idx
+train=$out/train.ubyte
+test=$out/t10k.ubyte
 
 # The first 1,000 pictures of each part. Names read better than the data's own numbers.
 mkdir -p "$out"
@@ -14,7 +14,7 @@ for part in train t10k; do
   {
     printf '\0\0\10\3\0\0\3\350\0\0\0\34\0\0\0\34' # IDX: 1000 x 28 x 28 bytes
     gzip -dc $data/$part-images-idx3-ubyte.gz | tail -c +17 | head -c 784000
-  } >"$out/$part-pictures.idx"
+  } >"$out/$part.ubyte"
   gzip -dc $data/$part-labels-idx1-ubyte.gz | od -An -v -j8 -N1000 -tu1 -w1 |
     awk 'BEGIN { split("T-shirt trousers pullover dress coat sandal shirt trainer bag boot", name) }
          { print name[$1 + 1] }' >"$out/$part.txt"
