@@ -3,6 +3,7 @@ project(vicinal VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "Recognition from few sa
 
 option(VICINAL_TESTS "Build the tests" OFF)
 set(VICINAL_FILES_AT_ONCE 6 CACHE STRING "Source files that are compiled together")
+set(VICINAL_CORE "" CACHE FILEPATH "For a wheel: a core that is built already, with the system's Eigen")
 option(VICINAL_PORT "Build only the core and its tests, to try another processor or C++ library" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -21,12 +22,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang) # else it omits the constructors that t
   add_compile_options("SHELL:-Xclang -mno-constructor-aliases" -Wno-pass-failed)
 endif()
 
-# Adds the C++ sources in these folders. Most of the time goes into the headers that they share, so
+# Adds the C++ sources below these folders. Most of the time goes into the headers that they share, so
 # they are compiled a few together: few enough that a rebuild after an edit is quick.
 function(add_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX /openblas.cpp$)
   target_sources(${target} PRIVATE ${sources})
   set(place 0)
@@ -57,20 +58,27 @@ else()
 endif()
 
 # All that the command and Python share. It leaves the decoding of files to each.
-add_library(vicinal_core STATIC)
-add_folders(vicinal_core src/base src/numeric src/coding src/projection src/dictionary src/autoencoder)
-add_folders(vicinal_core src/pipeline src/kinds src/kinds/picture src/kinds/signal src/library src/pool src/inspection)
-add_folders(vicinal_core src/methods src/selection src/model)
-add_folders(vicinal_core src/formats src/encoder src/ingest src/evaluation src/pages)
-target_include_directories(vicinal_core PUBLIC include src)
-target_compile_definitions(vicinal_core PRIVATE VICINAL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vicinal_core PUBLIC vicinal_numeric_dependencies Threads::Threads ${CMAKE_DL_LIBS})
-target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
-                          <map> <random> <regex> <set> <variant>)
-embed_text(vicinal_core src/model/gates.json)
-foreach(part page.html page.js report.html report.js suggestions.js inspection.js)
-  embed_text(vicinal_core src/pages/${part})
-endforeach()
+if(VICINAL_CORE)
+  add_library(vicinal_core STATIC IMPORTED)
+  set_target_properties(vicinal_core PROPERTIES IMPORTED_LOCATION ${VICINAL_CORE})
+else()
+  add_library(vicinal_core STATIC)
+  add_folders(vicinal_core src/base src/numeric src/solvers)
+  add_folders(vicinal_core src/pipeline src/kinds src/methods)
+  add_folders(vicinal_core src/tasks src/model)
+  add_folders(vicinal_core src/io src/tools/evaluation src/tools/pages)
+  target_include_directories(vicinal_core PRIVATE include src)
+  target_compile_definitions(vicinal_core PRIVATE VICINAL_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(vicinal_core PRIVATE vicinal_numeric_dependencies)
+  target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
+                            <map> <random> <regex> <set> <variant>)
+  file(GLOB texts CONFIGURE_DEPENDS src/kinds/*/*.json src/model/*.json src/tools/pages/*.html src/tools/pages/*.js)
+  foreach(text ${texts})
+    embed_text(vicinal_core ${text})
+  endforeach()
+endif()
+target_include_directories(vicinal_core INTERFACE include src)
+target_link_libraries(vicinal_core INTERFACE vicinal_numeric_dependencies Threads::Threads ${CMAKE_DL_LIBS})
 target_sources(vicinal_core INTERFACE ${PROJECT_SOURCE_DIR}/src/base/openblas.cpp)
 
 if(SKBUILD)
@@ -84,10 +92,10 @@ endif()
 
 add_library(vicinal_system OBJECT)
 add_folders(vicinal_system src/system)
-add_folders(vicinal_system src/experiments)
+add_folders(vicinal_system src/tools/experiments)
 target_include_directories(vicinal_system PRIVATE include src)
 target_link_libraries(vicinal_system PUBLIC vicinal_numeric_dependencies vicinal_format_dependencies)
-embed_text(vicinal_system src/experiments/experiments.json)
+embed_text(vicinal_system src/tools/experiments/experiments.json)
 
 # ONNX Runtime is loaded at run time, from beside us or from the system.
 include(GNUInstallDirs)

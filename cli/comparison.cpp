@@ -1,8 +1,8 @@
 #include "comparison.hpp"
 
 #include "base/fail.hpp"
-#include "evaluation/significance.hpp"
-#include "experiments/outcome.hpp"
+#include "tools/evaluation/significance.hpp"
+#include "tools/experiments/outcome.hpp"
 #include "model/json.hpp"
 
 #include <fmt/format.h>

@@ -1,11 +1,11 @@
-#include "evaluation/evaluate.hpp"
+#include "tools/evaluation/evaluate.hpp"
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "commands.hpp"
 #include "comparison.hpp"
-#include "formats/files.hpp"
-#include "selection/groups.hpp"
+#include "io/formats/files.hpp"
+#include "pipeline/selection/groups.hpp"
 
 #include <fmt/format.h>
 #include <sstream>

@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
 #include "base/parallel.hpp"
-#include "ingest/collector.hpp"
+#include "io/ingest/collector.hpp"
 #include "methods/methods.hpp"
 #include "system/write.hpp"
 

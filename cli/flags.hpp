@@ -1,7 +1,7 @@
 #pragma once
 
-#include "evaluation/evaluate.hpp"
-#include "ingest/collector.hpp"
+#include "tools/evaluation/evaluate.hpp"
+#include "io/ingest/collector.hpp"
 #include "model/front_end.hpp"
 #include "outputs.hpp"
 #include "terminal.hpp"

@@ -2,7 +2,7 @@
 #include "commands.hpp"
 #include "model/json.hpp"
 #include "model/tensor_file.hpp"
-#include "selection/groups.hpp"
+#include "pipeline/selection/groups.hpp"
 
 #include <fmt/format.h>
 

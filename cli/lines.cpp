@@ -1,7 +1,7 @@
 #include "lines.hpp"
 
 #include "base/fail.hpp"
-#include "formats/text.hpp"
+#include "io/formats/text.hpp"
 
 namespace vicinal::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ingest/collector.hpp"
+#include "io/ingest/collector.hpp"
 
 namespace vicinal::cli {
 

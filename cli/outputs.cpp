@@ -2,9 +2,9 @@
 
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
-#include "formats/files.hpp"
+#include "io/formats/files.hpp"
 #include "model/tensor_file.hpp"
-#include "pages/report.hpp"
+#include "tools/pages/report.hpp"
 #include "system/write.hpp"
 
 #include <fstream>

@@ -1,8 +1,8 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "coding/partial.hpp"
+#include "solvers/coding/partial.hpp"
 #include "commands.hpp"
-#include "formats/text.hpp"
+#include "io/formats/text.hpp"
 #include "lines.hpp"
 #include "system/write.hpp"
 

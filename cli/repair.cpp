@@ -1,8 +1,8 @@
 #include "base/fail.hpp"
 #include "commands.hpp"
-#include "formats/files.hpp"
-#include "formats/picture.hpp"
-#include "ingest/spectra.hpp"
+#include "io/formats/files.hpp"
+#include "io/formats/picture.hpp"
+#include "io/ingest/spectra.hpp"
 #include "system/pictures.hpp"
 #include "system/write.hpp"
 

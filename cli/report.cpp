@@ -1,8 +1,8 @@
-#include "pages/report.hpp"
+#include "tools/pages/report.hpp"
 
 #include "commands.hpp"
-#include "evaluation/corrupt.hpp"
-#include "formats/files.hpp"
+#include "tools/evaluation/corrupt.hpp"
+#include "io/formats/files.hpp"
 
 namespace vicinal::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "commands.hpp"
-#include "experiments/experiment.hpp"
+#include "tools/experiments/experiment.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "commands.hpp"
-#include "formats/files.hpp"
-#include "pages/page.hpp"
+#include "io/formats/files.hpp"
+#include "tools/pages/page.hpp"
 #include "system/write.hpp"
 
 namespace vicinal::cli {

@@ -1,7 +1,7 @@
 #include "base/atomic_write.hpp"
 #include "commands.hpp"
 #include "methods/methods.hpp"
-#include "selection/folds.hpp"
+#include "pipeline/selection/folds.hpp"
 
 #include <fmt/format.h>
 

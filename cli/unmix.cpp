@@ -1,4 +1,4 @@
-#include "coding/partial.hpp"
+#include "solvers/coding/partial.hpp"
 #include "commands.hpp"
 #include "system/write.hpp"
 

@@ -4,8 +4,13 @@ execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(*sys.path, se
                 OUTPUT_VARIABLE site_folders COMMAND_ERROR_IS_FATAL ANY)
 set(in_site PATHS ${site_folders} NO_DEFAULT_PATH NO_CACHE REQUIRED)
 
-find_path(eigen_folder Eigen/Core PATH_SUFFIXES cmeel.prefix/include/eigen3 ${in_site})
-find_path(json_folder nlohmann/json.hpp PATH_SUFFIXES nlohmann_json/include ${in_site})
+if(VICINAL_CORE) # the headers that it was built with
+  find_path(eigen_folder Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
+  find_path(json_folder nlohmann/json.hpp REQUIRED)
+else()
+  find_path(eigen_folder Eigen/Core PATH_SUFFIXES cmeel.prefix/include/eigen3 ${in_site})
+  find_path(json_folder nlohmann/json.hpp PATH_SUFFIXES nlohmann_json/include ${in_site})
+endif()
 find_library(openblas_file scipy_openblas PATH_SUFFIXES scipy_openblas32/lib ${in_site})
 find_package(nanobind CONFIG REQUIRED PATHS ${site_folders} PATH_SUFFIXES nanobind/cmake)
 

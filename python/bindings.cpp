@@ -1,5 +1,5 @@
 
-#include "encoder/weights.hpp"
+#include "io/encoder/weights.hpp"
 #include "model/front_end.hpp"
 #include "shared.hpp"
 

@@ -1,10 +1,10 @@
 // The decoders of formats/decoders.hpp and the services of encoder/services.hpp, through Python's.
 // Any thread may call.
-#include "formats/decoders.hpp"
+#include "io/formats/decoders.hpp"
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
-#include "encoder/services.hpp"
+#include "io/encoder/services.hpp"
 #include "shared.hpp"
 
 namespace vicinal {

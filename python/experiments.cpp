@@ -1,6 +1,6 @@
 // What the benchmarks need to fit the gate. None of it is public.
 #include "base/parallel.hpp"
-#include "evaluation/corrupt.hpp"
+#include "tools/evaluation/corrupt.hpp"
 #include "model/front_end.hpp"
 #include "pipeline/pipeline.hpp"
 #include "shared.hpp"

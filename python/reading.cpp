@@ -2,9 +2,9 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "ingest/readers.hpp"
-#include "ingest/spectra.hpp"
-#include "pages/report.hpp"
+#include "io/ingest/readers.hpp"
+#include "io/ingest/spectra.hpp"
+#include "tools/pages/report.hpp"
 #include "shared.hpp"
 
 #include <ostream>

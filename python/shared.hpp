@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/message.hpp"
-#include "formats/picture.hpp"
+#include "io/formats/picture.hpp"
 #include "vicinal/error.hpp"
 #include "vicinal/model.hpp"
 

@@ -3,8 +3,8 @@
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
 #include "kinds/picture/picture.hpp"
-#include "kinds/picture/plane.hpp"
-#include "kinds/signal/curves.hpp"
+#include "numeric/plane.hpp"
+#include "numeric/curves.hpp"
 #include "kinds/signal/signal.hpp"
 
 namespace vicinal {

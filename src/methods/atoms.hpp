@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dictionary/dictionary.hpp"
+#include "solvers/dictionary/dictionary.hpp"
 #include "pipeline/method.hpp"
 
 // What the methods that keep a dictionary share.

@@ -1,8 +1,8 @@
 // The rivals that learn a dictionary.
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "dictionary/dpl.hpp"
-#include "dictionary/fddl.hpp"
+#include "solvers/dictionary/dpl.hpp"
+#include "solvers/dictionary/fddl.hpp"
 #include "methods/methods.hpp"
 #include "methods/residual.hpp"
 #include "numeric/blas.hpp"

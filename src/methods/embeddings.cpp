@@ -3,7 +3,7 @@
 #include "base/memory.hpp"
 #include "methods/subspace.hpp"
 #include "numeric/subspace.hpp"
-#include "projection/manifold.hpp"
+#include "solvers/projection/manifold.hpp"
 
 namespace vicinal {
 namespace {

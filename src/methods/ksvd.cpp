@@ -1,8 +1,8 @@
 // K-SVD, and its two forms that learn a classifier with the atoms.
-#include "dictionary/ksvd.hpp"
+#include "solvers/dictionary/ksvd.hpp"
 
 #include "base/memory.hpp"
-#include "coding/pursuit.hpp"
+#include "solvers/coding/pursuit.hpp"
 #include "methods/methods.hpp"
 #include "methods/residual.hpp"
 #include "numeric/blas.hpp"

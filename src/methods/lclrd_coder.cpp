@@ -1,7 +1,7 @@
 #include "methods/lclrd_coder.hpp"
 
-#include "coding/locality.hpp"
-#include "coding/shortlist.hpp"
+#include "solvers/coding/locality.hpp"
+#include "solvers/coding/shortlist.hpp"
 
 namespace vicinal {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "coding/admm.hpp"
-#include "coding/printed.hpp"
+#include "solvers/coding/admm.hpp"
+#include "solvers/coding/printed.hpp"
 #include "methods/lclrd.hpp"
-#include "projection/metric.hpp"
+#include "solvers/projection/metric.hpp"
 
 namespace vicinal {
 

@@ -1,12 +1,12 @@
 #include "base/parallel.hpp"
-#include "coding/repair.hpp"
-#include "coding/shortlist.hpp"
-#include "dictionary/dictionary.hpp"
-#include "dictionary/ridge_classifier.hpp"
+#include "solvers/coding/repair.hpp"
+#include "solvers/coding/shortlist.hpp"
+#include "solvers/dictionary/dictionary.hpp"
+#include "solvers/dictionary/ridge_classifier.hpp"
 #include "methods/atoms.hpp"
 #include "methods/lclrd.hpp"
 #include "methods/lclrd_coder.hpp"
-#include "projection/discriminant.hpp"
+#include "solvers/projection/discriminant.hpp"
 
 namespace vicinal {
 namespace {

@@ -1,6 +1,6 @@
 // What makes a method of a projection's two matrices.
 #include "methods/subspace.hpp"
-#include "projection/pencils.hpp"
+#include "solvers/projection/pencils.hpp"
 
 namespace vicinal {
 namespace {

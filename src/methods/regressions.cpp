@@ -1,6 +1,6 @@
 // The rivals that regress on the training samples themselves.
 #include "base/parallel.hpp"
-#include "coding/representation.hpp"
+#include "solvers/coding/representation.hpp"
 #include "methods/methods.hpp"
 #include "methods/residual.hpp"
 #include "numeric/neighbours.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coding/admm.hpp"
+#include "solvers/coding/admm.hpp"
 #include "methods/atoms.hpp"
 
 namespace vicinal {

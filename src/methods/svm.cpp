@@ -1,4 +1,4 @@
-#include "autoencoder/svm.hpp"
+#include "solvers/autoencoder/svm.hpp"
 
 #include "methods/methods.hpp"
 #include "numeric/subspace.hpp"

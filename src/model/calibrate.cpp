@@ -1,9 +1,9 @@
 // What a model learns from its held-out samples.
 #include "base/parallel.hpp"
 #include "model/model_impl.hpp"
-#include "selection/cross_fit.hpp"
-#include "selection/softmax.hpp"
-#include "selection/tuning.hpp"
+#include "pipeline/selection/cross_fit.hpp"
+#include "pipeline/selection/softmax.hpp"
+#include "pipeline/selection/tuning.hpp"
 
 #include <set>
 

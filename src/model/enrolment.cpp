@@ -1,10 +1,10 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "kinds/signal/curves.hpp"
+#include "numeric/curves.hpp"
 #include "model/model_impl.hpp"
 #include "numeric/neighbours.hpp"
-#include "pool/spreading.hpp"
-#include "selection/groups.hpp"
+#include "tasks/classify/pool/spreading.hpp"
+#include "pipeline/selection/groups.hpp"
 
 namespace vicinal {
 namespace {

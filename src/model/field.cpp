@@ -3,8 +3,8 @@
 #include "base/parallel.hpp"
 #include "model/model_impl.hpp"
 #include "pipeline/batches.hpp"
-#include "selection/groups.hpp"
-#include "selection/softmax.hpp"
+#include "pipeline/selection/groups.hpp"
+#include "pipeline/selection/softmax.hpp"
 
 namespace vicinal {
 namespace {

@@ -3,12 +3,12 @@
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/unicode.hpp"
-#include "kinds/signal/curves.hpp"
+#include "numeric/curves.hpp"
 #include "kinds/signal/units.hpp"
 #include "methods/methods.hpp"
 #include "model/model_impl.hpp"
-#include "selection/groups.hpp"
-#include "selection/tuning.hpp"
+#include "pipeline/selection/groups.hpp"
+#include "pipeline/selection/tuning.hpp"
 #include "vicinal/limits.hpp"
 
 #include <numeric>

@@ -1,9 +1,9 @@
 // A model that has learned from good samples alone.
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "formats/text.hpp"
-#include "kinds/picture/plane.hpp"
-#include "kinds/signal/curves.hpp"
+#include "io/formats/text.hpp"
+#include "numeric/plane.hpp"
+#include "numeric/curves.hpp"
 #include "model/model_impl.hpp"
 #include "pipeline/batches.hpp"
 

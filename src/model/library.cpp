@@ -1,8 +1,8 @@
 // The training samples as a library: its hit list, and mixtures of its substances.
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "coding/partial.hpp"
-#include "kinds/signal/curves.hpp"
+#include "solvers/coding/partial.hpp"
+#include "numeric/curves.hpp"
 #include "kinds/signal/signal.hpp"
 #include "kinds/signal/units.hpp"
 #include "model/model_impl.hpp"

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "base/lazy.hpp"
-#include "inspection/inspector.hpp"
-#include "library/hit_list.hpp"
-#include "library/unmixing.hpp"
+#include "tasks/inspect/inspector.hpp"
+#include "tasks/classify/library/hit_list.hpp"
+#include "tasks/classify/library/unmixing.hpp"
 #include "model/front_end.hpp"
 #include "model/sample_index.hpp"
 #include "model/support_set.hpp"
 #include "pipeline/repair.hpp"
-#include "selection/calibration.hpp"
-#include "selection/views.hpp"
+#include "pipeline/selection/calibration.hpp"
+#include "pipeline/selection/views.hpp"
 
 // For this folder alone. The front ends have `Model` and front_end.hpp.
 namespace vicinal {

@@ -1,12 +1,12 @@
 // Learning from samples without labels, and choosing which to label.
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "kinds/signal/curves.hpp"
+#include "numeric/curves.hpp"
 #include "methods/methods.hpp"
 #include "model/model_impl.hpp"
 #include "numeric/neighbours.hpp"
-#include "pool/spreading.hpp"
-#include "selection/groups.hpp"
+#include "tasks/classify/pool/spreading.hpp"
+#include "pipeline/selection/groups.hpp"
 
 namespace vicinal {
 namespace {

@@ -1,7 +1,7 @@
 #include "model/sample_index.hpp"
 
 #include "base/fail.hpp"
-#include "selection/groups.hpp"
+#include "pipeline/selection/groups.hpp"
 
 #include <set>
 

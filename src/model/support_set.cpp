@@ -1,7 +1,7 @@
 #include "model/support_set.hpp"
 
 #include "base/fail.hpp"
-#include "selection/tuning.hpp"
+#include "pipeline/selection/tuning.hpp"
 
 namespace vicinal {
 

@@ -1,10 +1,10 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "model/model_impl.hpp"
-#include "selection/cross_fit.hpp"
-#include "selection/folds.hpp"
-#include "selection/groups.hpp"
-#include "selection/softmax.hpp"
+#include "pipeline/selection/cross_fit.hpp"
+#include "pipeline/selection/folds.hpp"
+#include "pipeline/selection/groups.hpp"
+#include "pipeline/selection/softmax.hpp"
 #include "vicinal/lclrd.hpp"
 
 namespace vicinal {

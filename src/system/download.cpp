@@ -1,6 +1,6 @@
 // Hashes and downloads, through OpenSSL and libcurl.
 #include "base/fail.hpp"
-#include "encoder/services.hpp"
+#include "io/encoder/services.hpp"
 
 #include <curl/curl.h>
 #include <iomanip>

@@ -1,6 +1,6 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
-#include "formats/decoders.hpp"
+#include "io/formats/decoders.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 // ONNX Runtime, which is loaded when a network is first opened.
 #include "base/fail.hpp"
-#include "encoder/services.hpp"
+#include "io/encoder/services.hpp"
 
 #include <cstdlib>
 #include <dlfcn.h>

@@ -3,7 +3,7 @@
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
-#include "formats/decoders.hpp"
+#include "io/formats/decoders.hpp"
 
 #include <mutex>
 #include <vips/vips8>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/picture.hpp"
+#include "io/formats/picture.hpp"
 
 namespace vicinal {
 

@@ -1,6 +1,6 @@
 // The decoders of text, gzip, ZIP and XML.
 #include "base/fail.hpp"
-#include "formats/decoders.hpp"
+#include "io/formats/decoders.hpp"
 
 #include <expat.h>
 #include <utf8proc.h>

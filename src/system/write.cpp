@@ -2,9 +2,9 @@
 
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
-#include "formats/array.hpp"
-#include "formats/files.hpp"
-#include "formats/text.hpp"
+#include "io/formats/array.hpp"
+#include "io/formats/files.hpp"
+#include "io/formats/text.hpp"
 #include "numeric/matrix.hpp"
 
 #include <bit>

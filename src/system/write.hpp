@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/spectrum.hpp"
+#include "io/formats/spectrum.hpp"
 #include "vicinal/dataset.hpp"
 
 #include <filesystem>

@@ -1,5 +1,5 @@
-#include "autoencoder/network.hpp"
-#include "autoencoder/svm.hpp"
+#include "solvers/autoencoder/network.hpp"
+#include "solvers/autoencoder/svm.hpp"
 #include "fixtures.hpp"
 #include "numeric/lbfgs.hpp"
 

@@ -1,7 +1,7 @@
-#include "coding/admm.hpp"
-#include "coding/locality.hpp"
-#include "coding/repair.hpp"
-#include "coding/shortlist.hpp"
+#include "solvers/coding/admm.hpp"
+#include "solvers/coding/locality.hpp"
+#include "solvers/coding/repair.hpp"
+#include "solvers/coding/shortlist.hpp"
 #include "fixtures.hpp"
 
 namespace vicinal {

@@ -1,5 +1,5 @@
-#include "dictionary/low_rank.hpp"
-#include "dictionary/ridge_classifier.hpp"
+#include "solvers/dictionary/low_rank.hpp"
+#include "solvers/dictionary/ridge_classifier.hpp"
 #include "fixtures.hpp"
 #include "numeric/subspace.hpp"
 

@@ -1,6 +1,6 @@
 #include "fixtures.hpp"
 #include "pipeline/fusion.hpp"
-#include "selection/softmax.hpp"
+#include "pipeline/selection/softmax.hpp"
 
 namespace vicinal {
 

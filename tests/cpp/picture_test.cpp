@@ -1,5 +1,5 @@
 #include "base/message.hpp"
-#include "evaluation/corrupt.hpp"
+#include "tools/evaluation/corrupt.hpp"
 #include "fixtures.hpp"
 #include "kinds/picture/denoise.hpp"
 #include "kinds/picture/impulses.hpp"

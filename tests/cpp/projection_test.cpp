@@ -1,6 +1,6 @@
 #include "fixtures.hpp"
-#include "projection/discriminant.hpp"
-#include "projection/graph.hpp"
+#include "solvers/projection/discriminant.hpp"
+#include "solvers/projection/graph.hpp"
 
 #include <numbers>
 

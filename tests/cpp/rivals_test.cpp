@@ -1,5 +1,5 @@
-#include "dictionary/dpl.hpp"
-#include "dictionary/fddl.hpp"
+#include "solvers/dictionary/dpl.hpp"
+#include "solvers/dictionary/fddl.hpp"
 #include "fixtures.hpp"
 
 namespace vicinal {

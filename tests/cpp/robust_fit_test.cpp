@@ -1,4 +1,4 @@
-#include "coding/robust_fit.hpp"
+#include "solvers/coding/robust_fit.hpp"
 #include "fixtures.hpp"
 
 namespace vicinal {

@@ -1,6 +1,6 @@
-#include "evaluation/corrupt.hpp"
+#include "tools/evaluation/corrupt.hpp"
 #include "fixtures.hpp"
-#include "kinds/signal/curves.hpp"
+#include "numeric/curves.hpp"
 #include "kinds/signal/signal.hpp"
 
 namespace vicinal {

@@ -1,6 +1,6 @@
 #include "fixtures.hpp"
 #include "methods/methods.hpp"
-#include "selection/tuning.hpp"
+#include "pipeline/selection/tuning.hpp"
 
 namespace vicinal {
 

@@ -1,6 +1,6 @@
 // Feeds the parsers that we wrote. Any outcome but a result or an `Error` is a finding.
-#include "formats/picture.hpp"
-#include "ingest/readers.hpp"
+#include "io/formats/picture.hpp"
+#include "io/ingest/readers.hpp"
 #include "model/tensor_file.hpp"
 #include "vicinal/vicinal.hpp"
 

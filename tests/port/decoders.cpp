@@ -1,9 +1,9 @@
 // A port's tests are built without the system's libraries. They read no data files, and use only
 // ASCII labels.
-#include "formats/decoders.hpp"
+#include "io/formats/decoders.hpp"
 
 #include "base/fail.hpp"
-#include "encoder/services.hpp"
+#include "io/encoder/services.hpp"
 
 namespace vicinal {
 

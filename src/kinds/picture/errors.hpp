@@ -1,7 +1,7 @@
 #pragma once
 
-#include "coding/robust_fit.hpp"
-#include "kinds/picture/plane.hpp"
+#include "solvers/coding/robust_fit.hpp"
+#include "numeric/plane.hpp"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kinds/picture/plane.hpp"
+#include "numeric/plane.hpp"
 
 namespace vicinal {
 

@@ -1,7 +1,7 @@
 #include "kinds/signal/errors.hpp"
 
-#include "kinds/picture/plane.hpp"
-#include "kinds/signal/curves.hpp"
+#include "numeric/plane.hpp"
+#include "numeric/curves.hpp"
 
 namespace vicinal {
 namespace {

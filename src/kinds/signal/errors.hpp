@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coding/robust_fit.hpp"
+#include "solvers/coding/robust_fit.hpp"
 
 namespace vicinal {
 

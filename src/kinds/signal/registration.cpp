@@ -1,6 +1,6 @@
 #include "kinds/signal/registration.hpp"
 
-#include "kinds/signal/curves.hpp"
+#include "numeric/curves.hpp"
 #include "numeric/blas.hpp"
 
 namespace vicinal {

@@ -1,7 +1,7 @@
 #include "kinds/signal/signal.hpp"
 
 #include "base/parallel.hpp"
-#include "kinds/signal/curves.hpp"
+#include "numeric/curves.hpp"
 #include "kinds/signal/errors.hpp"
 #include "kinds/signal/registration.hpp"
 #include "kinds/signal/views.hpp"

@@ -1,7 +1,7 @@
 #include "kinds/signal/units.hpp"
 
 #include "base/fail.hpp"
-#include "kinds/signal/curves.hpp"
+#include "numeric/curves.hpp"
 
 #include <map>
 #include <regex>

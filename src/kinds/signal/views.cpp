@@ -1,6 +1,6 @@
 #include "kinds/signal/views.hpp"
 
-#include "kinds/signal/curves.hpp"
+#include "numeric/curves.hpp"
 
 namespace vicinal {
 namespace {

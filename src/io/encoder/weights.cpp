@@ -1,0 +1,200 @@
+#include "io/encoder/weights.hpp"
+
+#include "base/atomic_write.hpp"
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "io/encoder/services.hpp"
+#include "io/formats/text.hpp"
+
+#include <regex>
+#include <set>
+#include <thread>
+
+namespace vicinal {
+namespace {
+
+constexpr const char* publisher = "facebook/dinov2-small";
+constexpr const char* revision = "ed25f3a31f01632728cabb09d1542f84ab7b0056";
+constexpr const char* weights_file = "model.safetensors";
+constexpr Index weights_size = 88'249'960;
+
+std::string variable(const char* name, const std::string& otherwise = {}) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+/// A path that was set in quotes still has its tilde.
+fs::path expanded(const std::string& path) {
+  return path.starts_with("~/") ? variable("HOME", ".") + path.substr(1) : path;
+}
+
+fs::path user_cache() { return expanded(variable("XDG_CACHE_HOME", "~/.cache")); }
+
+fs::path cached_weights() {
+  const fs::path hub = expanded(variable(
+      "HF_HUB_CACHE", variable("HUGGINGFACE_HUB_CACHE",
+                               variable("HF_HOME", user_cache() / "huggingface") + "/hub")));
+  return hub / "models--facebook--dinov2-small" / "snapshots" / revision / weights_file;
+}
+
+bool is_offline() {
+  const std::set<std::string> yes{"1", "on", "yes", "true"};
+  return yes.contains(lower_case(variable("HF_HUB_OFFLINE", variable("TRANSFORMERS_OFFLINE"))));
+}
+
+std::string bytes_in(const fs::path& file) {
+  return fs::is_regular_file(file) ? ByteSource(file).read(Index{1} << 32) : "";
+}
+
+/// A cache that cannot be written only costs time.
+void try_to_keep(const fs::path& file, const std::string& bytes) {
+  try {
+    fs::create_directories(file.parent_path());
+    write_atomically(file, [&](std::ostream& out) { out << bytes; });
+  } catch (const FileError&) {
+  } catch (const fs::filesystem_error&) {
+  }
+}
+
+/// A library that refused it as a header would quote it in its error.
+std::string hub_token() {
+  std::string token = variable("HF_TOKEN");
+  token.erase(token.find_last_not_of(" \t\r\n") + 1).erase(0, token.find_first_not_of(" \t\r\n"));
+  if (!std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
+    fail("HF_TOKEN holds a character that no token has");
+  }
+  return token;
+}
+
+/// A hub that is busy is asked again, after longer and longer waits.
+void with_retries(const std::function<void()>& request) {
+  static const std::regex busy(R"(\b(429|50[234])\b)");
+  for (int seconds = 1;; seconds *= 2) {
+    try {
+      request();
+      return;
+    } catch (const Error& error) {
+      if (seconds > 8 || !std::regex_search(error.what(), busy)) {
+        throw;
+      }
+    }
+    announce(concat("the hub is busy; trying again in ", seconds, " s"));
+    std::this_thread::sleep_for(std::chrono::seconds(seconds));
+    check_stop();
+  }
+}
+
+std::string downloaded_weights() {
+  std::string endpoint = variable("HF_ENDPOINT", "https://huggingface.co");
+  endpoint.erase(endpoint.find_last_not_of('/') + 1);
+  const std::string url =
+      concat(endpoint, "/", publisher, "/resolve/", revision, "/", weights_file);
+  const Message by_hand("save ", url, " in a folder, and give ", Hint{"encoder", "FOLDER"});
+  if (is_offline()) {
+    fail<FileError>(dinov2_name, " is not in ", cached_weights().parent_path().string(),
+                    ", and HF_HUB_OFFLINE forbids a download; unset that, or ", by_hand);
+  }
+  announce(concat("downloading ", dinov2_name, " (88 MB, Apache-2.0) from ", endpoint, " to ",
+                  cached_weights().parent_path().string()));
+  std::string bytes;
+  const auto patience = static_cast<int>(
+      std::clamp(parse_number(variable("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(30), 1.0, 1e6));
+  const auto received = [&](std::string_view piece) {
+    check_stop();
+    bytes += piece;
+    if (std::ssize(bytes) > weights_size) {
+      fail("the file is too long");
+    }
+    report_progress("downloading", std::ssize(bytes), weights_size);
+  };
+  try {
+    with_retries([&] {
+      bytes.clear();
+      download(url, hub_token(), patience, received);
+    });
+    if (sha256(bytes) != dinov2_sha256) {
+      fail(std::ssize(bytes) < weights_size ? "it was cut short" : "its SHA-256 is wrong");
+    }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    fail<FileError>("the download of ", dinov2_name, " failed (", error.what(), "); try again, or ",
+                    by_hand);
+  }
+  return bytes;
+}
+
+fs::path data_beside(fs::path file) { return file += ".data"; }
+
+fs::path folder_for(const std::string& sha256) {
+  if (sha256.size() != 64 || sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    fail("the model's description of its encoder is malformed; train it again");
+  }
+  return user_cache() / "vicinal" / "encoders" / sha256;
+}
+
+} // namespace
+
+std::string dinov2_weights(const fs::path& folder) {
+  std::string bytes = bytes_in(folder.empty() ? cached_weights() : folder / weights_file);
+  const bool sound = sha256(bytes) == dinov2_sha256;
+  if (!sound && !folder.empty()) {
+    fail((folder / weights_file).string(), " is not there, or is not ", publisher,
+         "'s at revision ", revision, "; download it again");
+  }
+  if (!sound) {
+    bytes = downloaded_weights();
+  }
+  if (!sound || !fs::exists(cached_weights())) {
+    try_to_keep(cached_weights(), bytes);
+  }
+  return bytes;
+}
+
+std::string onnx_sha256(const fs::path& file) {
+  const std::string graph = bytes_in(file);
+  const std::string_view key = "\x0A\x08location\x12"; // of a tensor's external data
+  for (std::size_t at = 0;
+       (at = graph.find(key, at)) != std::string::npos && (at += key.size()) < graph.size();) {
+    const std::string other = graph.substr(at + 1, static_cast<unsigned char>(graph[at]));
+    if (other != data_beside(file).filename().string()) {
+      fail(file.string(), " keeps weights in ", other,
+           ", which a model could not vouch for; save it as one file, or with its weights in ",
+           data_beside(file).filename().string());
+    }
+  }
+  return sha256(graph + bytes_in(data_beside(file)));
+}
+
+void keep_onnx(const fs::path& file, const std::string& sha256) {
+  for (const fs::path& part : {data_beside(file), file}) {
+    if (fs::exists(part) && !kept_onnx(sha256)) {
+      try_to_keep(folder_for(sha256) / part.filename(), bytes_in(part));
+    }
+  }
+}
+
+std::optional<fs::path> kept_onnx(const std::string& sha256) {
+  for (const fs::path& file : fs::is_directory(folder_for(sha256))
+                                  ? sorted_entries(folder_for(sha256))
+                                  : std::vector<fs::path>()) {
+    if (vicinal::sha256(bytes_in(file) + bytes_in(data_beside(file))) == sha256) {
+      return file;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string remembered(std::string_view key, const std::function<std::string()>& make) {
+  const fs::path file = user_cache() / "vicinal" / "embeddings" / sha256(key);
+  // A checksum leads, so a file that is damaged counts as none.
+  if (const std::string kept = bytes_in(file);
+      kept.size() > 64 && kept.starts_with(sha256(kept.substr(64)))) {
+    return kept.substr(64);
+  }
+  std::string made = make();
+  try_to_keep(file, sha256(made) + made);
+  return made;
+}
+
+} // namespace vicinal

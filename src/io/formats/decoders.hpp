@@ -1,0 +1,49 @@
+#pragma once
+
+#include "base/unicode.hpp"
+#include "io/formats/array.hpp"
+#include "io/formats/files.hpp"
+#include "io/formats/picture.hpp"
+
+#include <map>
+
+// The work that we leave to libraries. src/system does it with the system's, for the command and
+// the C++ library; python/decoders.cpp does it with Python's. All else about reading is written
+// once.
+namespace vicinal {
+
+/// Decompresses a file.
+ByteStream open_gzip(const fs::path& path);
+
+struct ZipEntry {
+  std::string name;
+  Index size;
+  std::function<ByteStream()> open;
+};
+std::vector<ZipEntry> list_zip(const fs::path& path);
+
+/// Calls `ended` at the end of each element, with its name and the text directly in it.
+using XmlAttributes = std::map<std::string, std::string>;
+using XmlVisitor =
+    std::function<void(const std::string& name, const XmlAttributes&, const std::string& text)>;
+void parse_xml(const ByteStream& stream, const XmlVisitor& ended);
+
+/// A variable of a MAT file, or a part of one.
+struct MatValue {
+  /// Of a cell or a struct, only the name and the shape.
+  Array array;
+  /// A cell's items, or each field of each element of a struct in turn.
+  std::vector<MatValue> children = {};
+  Labels fields = {};
+};
+inline constexpr const char* matlab_object =
+    "a MATLAB object such as a table, string or categorical: save double(x) or cellstr(x)";
+inline constexpr const char* damaged_variable = "damaged or cut short";
+/// A variable that cannot be read says so in its `unread`.
+std::vector<MatValue> decode_mat(const fs::path& path);
+
+/// Every page of a TIFF, and the first frame of any other format. `format` is that of
+/// `picture_format`, and not PNM.
+std::vector<Picture> decode_pictures(std::string_view bytes, const std::string& format);
+
+} // namespace vicinal

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "io/formats/array.hpp"
+#include "io/formats/files.hpp"
+#include "io/formats/text.hpp"
+
+// The formats that hold arrays or tables. `start` is the first bytes of the file.
+namespace vicinal {
+
+bool is_mat(std::string_view start, const fs::path& path);
+Arrays read_mat(const fs::path& path);
+
+bool is_idx(std::string_view start);
+Array read_idx(const fs::path& path);
+
+bool is_npy(std::string_view start);
+Array read_npy(const fs::path& path);
+bool is_zip(std::string_view start);
+Arrays read_npz(const fs::path& path);
+
+bool is_xlsx(std::string_view start, const fs::path& path);
+/// The sheet of that name, or else the only one that has cells.
+TableSource open_xlsx(const fs::path& path, const std::string& sheet);
+
+/// The first line that is no comment.
+std::string first_statement(const fs::path& path);
+
+bool is_ts(const fs::path& path);
+TableSource open_ts(const fs::path& path);
+
+bool is_arff(const fs::path& path);
+TableSource open_arff(const fs::path& path);
+
+} // namespace vicinal

@@ -1,0 +1,119 @@
+#include "io/ingest/onto_axis.hpp"
+
+#include "base/fail.hpp"
+#include "numeric/curves.hpp"
+#include "kinds/signal/units.hpp"
+
+namespace vicinal {
+namespace {
+
+std::string range_of(const Axis& axis) {
+  return concat(std::ranges::min(axis), " to ", std::ranges::max(axis));
+}
+
+Row as_row(std::span<const double> values) {
+  return RowD::Map(values.data(), std::ssize(values)).cast<float>();
+}
+
+} // namespace
+
+Units units_of(const std::string& axis_heading, const std::string& value_heading,
+               const ReadOptions& options) {
+  for (std::istringstream words(options.units); words.good() && !options.units.empty();) {
+    std::string word;
+    std::getline(words, word, ',');
+    if (const Units named = units_in(word); named.values.empty() && named.axis.empty()) {
+      fail<OptionError>(Hint{"units", options.units},
+                        " is not allowed: give absorbance, "
+                        "transmittance or reflectance; cm-1, um, nm or raman; or one of each");
+    }
+  }
+  const Units given = units_in(options.units);
+  const std::string values = units_in(value_heading).values;
+  const std::string axis = units_in(axis_heading).axis;
+  return {values.empty() ? given.values : values, axis.empty() ? given.axis : axis};
+}
+
+Axis axis_for(const Schema& schema, const Axis& own, const std::string& unit) {
+  if (unit.empty() || !schema.units.axis.empty()) {
+    return unit.empty() ? own : converted_axis(own, unit, schema.units.axis);
+  }
+  std::vector<Axis> candidates{own};
+  if (const Labels convertible{"cm-1", "nm", "um"};
+      std::ranges::count(convertible, unit) > 0 && std::ranges::min(own) > 0) {
+    std::ranges::transform(convertible, std::back_inserter(candidates),
+                           [&](const std::string& to) { return converted_axis(own, unit, to); });
+  }
+  return std::ranges::max(
+      candidates, {}, [&](const Axis& axis) { return Resampler(axis, schema.axis).coverage(); });
+}
+
+std::string convert_values(std::span<double> values, const std::string& unit, const Units& wanted) {
+  if (!wanted.background) {
+    return {};
+  }
+  const Row row = as_row(values);
+  const auto own = background_of(row, unit);
+  const bool is_sure = !unit.empty() && !wanted.values.empty();
+  if (!own || own == wanted.background || !(is_sure || own == background_of(row))) {
+    return {};
+  }
+  RowD::Map(values.data(), row.size()) =
+      converted_values(row, *own, *wanted.background).cast<double>();
+  return concat(!unit.empty() ? unit
+                : own > 0     ? "transmittance"
+                              : "absorbance",
+                own > 1 ? " in per cent" : "");
+}
+
+OntoAxis::OntoAxis(Collector& collector, const Axis& own, Units units)
+    : collector_(collector), units_(std::move(units)),
+      own_(axis_for(collector.data.schema, own, units_.axis)),
+      resampler_(own_, collector.data.schema.axis) {
+  collector.plan.heed({"units"});
+  const Axis& axis = collector.data.schema.axis;
+  const char* whose = collector.options.expected ? "the model's" : "the other spectra's";
+  const double covered = resampler_.coverage();
+  if (covered < 0.3 || (covered < 0.7 && Resampler(axis, own_).coverage() < 0.25)) {
+    fail("its axis runs from ", range_of(own_), ", and ", whose, " from ", range_of(axis),
+         "; they hardly overlap, so are they in other units? Name them with ", Hint{"units"},
+         units_.axis == "nm" ? ". A Raman spectrum in nm must be exported as shifts" : "");
+  }
+  if (own_ != own) {
+    collector.note(Note::Type::decision, "an axis in ", units_.axis, " is converted to ", whose,
+                   " units");
+  }
+  if (own_ != axis) {
+    collector.note(Note::Type::decision, "spectra on another axis are resampled to ", axis.size(),
+                   " points from ", range_of(axis));
+  }
+}
+
+void OntoAxis::add(std::span<const double> values, const std::optional<std::string>& label,
+                   const std::string& name) const {
+  const bool is_query = collector_.options.expected.has_value();
+  Units& wanted = collector_.data.schema.units;
+  if (!is_query && !wanted.background && !units_.values.empty()) {
+    wanted.values = units_.values;
+    wanted.background = background_of(as_row(values), units_.values);
+  }
+  std::vector<double> moved = resampler_(values);
+  if (const std::string was = convert_values(moved, units_.values, wanted); !was.empty()) {
+    collector_.note(units_.values.empty() ? Note::Type::warning : Note::Type::decision,
+                    "spectra that ", units_.values.empty() ? "look like " : "are ", was,
+                    " are converted to ", is_query ? "the model's" : "the others'", " units",
+                    units_.values.empty() ? Message("; ", Hint{"units"}, " says otherwise")
+                                          : Message());
+  }
+  const bool falls_short = std::isnan(moved.front()) || std::isnan(moved.back());
+  if (falls_short) {
+    collector_.note(Note::Type::decision, "where a spectrum does not reach, ",
+                    is_query ? "it counts as missing" : "it is held level");
+  }
+  if (falls_short && !is_query) {
+    RowD::Map(moved.data(), std::ssize(moved)) = interpolated(as_row(moved)).cast<double>();
+  }
+  collector_.add(moved, label, name, falls_short);
+}
+
+} // namespace vicinal

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "io/ingest/collector.hpp"
+#include "numeric/axis.hpp"
+
+namespace vicinal {
+
+/// Those that a file's headings name, and else those of the option.
+Units units_of(const std::string& axis_heading, const std::string& value_heading,
+               const ReadOptions& options);
+
+/// In the unit of the schema's axis. If that has none, in whichever makes the two overlap most.
+Axis axis_for(const Schema& schema, const Axis& own, const std::string& unit);
+
+/// Converts a spectrum to the `wanted` units. Unless both name theirs, its shape must plainly call
+/// for that. Returns what it was taken for, if it was changed.
+std::string convert_values(std::span<double> values, const std::string& unit, const Units& wanted);
+
+/// Takes signals from their own axis and units to those of the model, or of the data so far.
+class OntoAxis {
+public:
+  /// Throws if the two hardly overlap.
+  OntoAxis(Collector& collector, const Axis& own, Units units);
+  /// It may have NaNs at its ends.
+  void add(std::span<const double> values, const std::optional<std::string>& label,
+           const std::string& name) const;
+
+private:
+  Collector& collector_;
+  Units units_;
+  Axis own_;
+  Resampler resampler_;
+};
+
+} // namespace vicinal

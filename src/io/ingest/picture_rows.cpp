@@ -1,0 +1,77 @@
+#include "io/ingest/picture_rows.hpp"
+
+#include "kinds/picture/impulses.hpp"
+
+namespace vicinal {
+namespace {
+
+/// The middle of a large picture shows in little time whether any value is stuck.
+bool may_have_stuck_values(const Picture& picture) {
+  constexpr Index lines = 32;
+  if (picture.shape.height * picture.shape.width < 100'000 || picture.shape.height <= lines) {
+    return true;
+  }
+  const Index width = picture.shape.width * picture.shape.channels *
+                      (picture.depth == Picture::Depth::byte   ? 1
+                       : picture.depth == Picture::Depth::word ? 2
+                                                               : 4);
+  Picture band = picture;
+  band.shape.height = lines;
+  band.orientation = 1;
+  band.pixels = {picture.pixels, static_cast<const char*>(picture.pixels.get()) +
+                                     (picture.shape.height - lines) / 2 * width};
+  const Row given = conform(band, band.shown());
+  Row mended = given;
+  fill_impulses(mended.data(), band.shown());
+  return mended != given;
+}
+
+} // namespace
+
+PictureRows::PictureRows(Collector& collector, const ImageShape& shape)
+    : collector_(collector), encoder_(collector.encoder()) {
+  const ReadOptions& options = collector.options;
+  Schema& schema = collector.data.schema;
+  if (!options.encoder.empty()) {
+    collector.plan.heed({"encoder_size", "encoder_mean", "encoder_std"});
+  }
+  const bool has_pixels =
+      encoder_ == nullptr ||
+      (options.expected ? options.expected->schema.image.has_value() : options.photographs);
+  pixels_ = schema.image = has_pixels ? std::optional(shape) : std::nullopt;
+  schema.encoder = encoder_ != nullptr ? std::optional(encoder_->info) : std::nullopt;
+  mends_ = schema.mended =
+      options.expected ? options.expected->schema.mended
+                       : !options.inspection && (options.photographs || encoder_ != nullptr);
+  features = (has_pixels ? shape.size() : 0) + (encoder_ != nullptr ? encoder_->info.features : 0);
+}
+
+Row PictureRows::operator()(const Picture& given, const std::string& name) const {
+  Picture picture = given;
+  Row whole;
+  // Resizing would smear stuck values. At the model's own size, the model finds them itself.
+  const bool resizes = encoder_ != nullptr || given.shown().height != pixels_->height ||
+                       given.shown().width != pixels_->width;
+  if (collector_.damage || (mends_ && resizes && may_have_stuck_values(given))) {
+    whole = conform(given, given.shown());
+    picture = Picture::of(whole.data(), given.shown());
+    if (collector_.damage) {
+      collector_.damage(whole, picture.shape, name);
+    }
+    fill_impulses(whole.data(), picture.shape);
+  }
+  Row row(features);
+  if (pixels_) {
+    row.head(pixels_->size()) = conform(picture, *pixels_);
+  }
+  if (encoder_ != nullptr) {
+    // Averaging takes a large picture most of the way, and far sooner than the bicubic filter.
+    const auto side = [](Index own, Index wanted) { return own > 4 * wanted ? 2 * wanted : own; };
+    const ImageShape size{side(picture.shown().height, encoder_->info.input.height),
+                          side(picture.shown().width, encoder_->info.input.width), 3};
+    row.tail(encoder_->info.features) = (*encoder_)(conform(picture, size), size);
+  }
+  return row;
+}
+
+} // namespace vicinal

@@ -1,0 +1,287 @@
+// Brings pictures to one size, and makes samples of them.
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "io/ingest/picture_rows.hpp"
+#include "io/ingest/readers.hpp"
+#include "kinds/kinds.hpp"
+#include "pipeline/selection/groups.hpp"
+#include "vicinal/limits.hpp"
+
+#include <atomic>
+#include <utility>
+
+namespace vicinal {
+namespace {
+
+constexpr Index sensible_pixels = Index{64} * 64;
+
+std::string size_of(const ImageShape& shape) { return concat(shape.width, "x", shape.height); }
+double aspect_of(const ImageShape& shape) {
+  return static_cast<double>(shape.width) / static_cast<double>(shape.height);
+}
+bool same_size(const ImageShape& a, const ImageShape& b) {
+  return a.height == b.height && a.width == b.width;
+}
+
+std::vector<Picture> pages_of(const SampleFile& file, bool name_the_file) {
+  try {
+    return file.picture ? std::vector{file.picture()}
+                        : read_pictures(ByteSource(file.path).read(Index{1} << 31));
+  } catch (const Error& error) {
+    if (!name_the_file) {
+      throw;
+    }
+    if (dynamic_cast<const FileError*>(&error) != nullptr) {
+      fail<FileError>(message_of(error));
+    }
+    fail(file.path.string(), ": ", message_of(error), "; leave it out with ", Hint{"exclude"});
+  }
+}
+
+/// Of the middle shape and size, but no more pixels than recognition gains from.
+ImageShape sensible_size(std::vector<ImageShape> shapes, Index most = sensible_pixels) {
+  const auto middle = shapes.begin() + std::ssize(shapes) / 2;
+  std::ranges::nth_element(shapes, middle, {}, aspect_of);
+  const double aspect = aspect_of(*middle);
+  std::ranges::nth_element(shapes, middle, {},
+                           [](const ImageShape& shape) { return shape.height * shape.width; });
+  const auto pixels = static_cast<double>(std::min(middle->height * middle->width, most));
+  return {std::max(std::lround(std::sqrt(pixels / aspect)), 1L),
+          std::max(std::lround(std::sqrt(pixels * aspect)), 1L)};
+}
+
+class PictureReader {
+public:
+  PictureReader(Collector& collector, const SampleFiles& files)
+      : collector_(collector), options_(collector.options), schema_(collector.data.schema),
+        files_(files), shape_(schema_.image ? *schema_.image : settle_shape()),
+        rows_(collector, shape_) {
+    collector.plan.heed({"resize", "colour"});
+    collector.expect(std::ssize(files), rows_.features);
+  }
+
+  void run() {
+    const Index batch =
+        std::clamp<Index>((Index{1} << 22) / rows_.features, 2, schema_.encoder ? 32 : 512);
+    for (Index first = 0; first < std::ssize(files_); first += batch) {
+      report_progress(schema_.encoder ? "encoding pictures" : "reading pictures", first,
+                      std::ssize(files_));
+      std::vector<std::vector<Page>> read(std::min(batch, std::ssize(files_) - first));
+      parallel_for(std::ssize(read), [&](Index k) {
+        const SampleFile& file = files_[first + k];
+        const auto work = [&] { read[k] = load(file); };
+        files_.size() > 1 ? collector_.for_file(file.path, work) : work();
+      });
+      for (Index k = 0; k < std::ssize(read); ++k) {
+        const SampleFile& file = files_[first + k];
+        const auto work = [&] { add(file, read[k]); };
+        files_.size() > 1 ? collector_.for_file(file.path, work) : work();
+      }
+    }
+  }
+
+private:
+  struct Page {
+    /// None for a preview.
+    Row values;
+    /// Without its pixels.
+    Picture own;
+  };
+
+  /// The model's shape, else the one asked for, else what a few of the pictures suggest.
+  ImageShape settle_shape() {
+    if (options_.expected &&
+        (options_.expected->schema.image || options_.expected->schema.encoder)) {
+      schema_ = options_.expected->schema;
+      schema_.resized = schema_.resized || options_.resize;
+      return schema_.image.value_or(ImageShape{1, 1});
+    }
+    schema_.upright = !options_.expected || options_.expected->schema.upright;
+    look_at_some();
+    if (options_.shape && !options_.resize) {
+      schema_.resized = true;
+      return *options_.shape;
+    }
+    schema_.resized = options_.resize.has_value();
+    if (options_.resize) {
+      seen_.clear();
+    }
+    ImageShape shape = options_.resize.value_or(seen_.empty() ? ImageShape{} : seen_.front());
+    const bool mixed = !std::ranges::all_of(
+        seen_, [&](const ImageShape& other) { return same_size(shape, other); });
+    const bool photographs =
+        options_.photographs && std::ranges::any_of(seen_, [&](const ImageShape& own) {
+          return own.channels == 3 && (encodes(options_) || options_.inspection ||
+                                       own.height * own.width > 4 * sensible_pixels);
+        });
+    const bool encoded = encodes(options_);
+    const bool tells =
+        options_.photographs && !photographs && !options_.colour && colour_tells_classes();
+    if (tells) {
+      collector_.note(Note::Type::decision, "the classes differ in colour, so colour is kept");
+    }
+    shape.channels = options_.colour || photographs || tells ? 3 : 1;
+    if (options_.shape) {
+      shape.channels = options_.shape->channels;
+    }
+    if (!options_.resize && !options_.expected &&
+        (mixed || photographs || encoded || shape.size() > limits::features)) {
+      const ImageShape size =
+          sensible_size(seen_, options_.inspection ? inspected_pixels : sensible_pixels);
+      shape = {size.height, size.width, shape.channels};
+      schema_.resized = true;
+      collector_.note(encoded ? Note::Type::detail : Note::Type::decision,
+                      resizing(encoded ? "the pixels only add to the embeddings"
+                               : mixed ? "the pictures differ in size"
+                                       : "the pictures are large",
+                               shape),
+                      photographs ? ", and colour is kept" : "");
+    }
+    return shape;
+  }
+
+  void look_at_some() {
+    std::atomic<bool> all_scalable = !files_.front().picture;
+    seen_.resize(std::min<std::size_t>(files_.size(), 8));
+    parallel_for(std::ssize(seen_), [&](Index k) {
+      const Picture first =
+          pages_of(files_[k * files_.size() / seen_.size()], files_.size() > 1).front();
+      seen_[k] = upright(first).shown();
+      if (first.depth == Picture::Depth::real && !holds_shares(first, 1.5F)) {
+        all_scalable = false;
+      }
+    });
+    schema_.scales_shares = all_scalable && !options_.expected;
+  }
+
+  /// Whether the classes account for most of how some of the pictures differ in their mean tint.
+  [[nodiscard]] bool colour_tells_classes() const {
+    if (std::ranges::count(seen_, 3, &ImageShape::channels) == 0) {
+      return false;
+    }
+    Mat tints(std::min<Index>(std::ssize(files_), 100), 3);
+    Labels labels(tints.rows());
+    parallel_for(tints.rows(), [&](Index k) {
+      const SampleFile& file = files_[k * files_.size() / labels.size()];
+      const Row mean = conform(pages_of(file, files_.size() > 1).front(), {1, 1, 3});
+      tints.row(k) = (mean.array() - mean.mean()) / (std::abs(mean.mean()) + 1e-9F);
+      labels[k] = file.label.value_or("");
+    });
+    Labels names;
+    const Classes classes = number_classes(labels, names);
+    const float within = (tints - take_rows(classes.means(tints), classes.of)).squaredNorm() /
+                         static_cast<float>(std::max<Index>(tints.rows() - classes.count, 1));
+    return total_variance(tints) > 2 * within + 1e-4F;
+  }
+
+  static Message resizing(const std::string& reason, const ImageShape& shape) {
+    return Message(reason, ", so they are scaled to ", size_of(shape), " (", Hint{"resize"},
+                   " sets another size)");
+  }
+
+  [[nodiscard]] Picture upright(Picture picture) const {
+    picture.orientation = schema_.upright ? picture.orientation : 1;
+    return picture;
+  }
+
+  [[nodiscard]] std::vector<Page> load(const SampleFile& file) const {
+    std::vector<Picture> pictures = pages_of(file, files_.size() > 1);
+    if (pictures.front().is_channel && options_.layout.empty()) {
+      fail("the pages of ", file.path.string(),
+           " are channels of one picture; save it as RGB, or give ", Hint{"layout", "rows"},
+           " if each is a sample");
+    }
+    const Index largest =
+        std::ranges::max(pictures, {}, [](const Picture& one) { return one.shown().size(); })
+            .shown()
+            .size();
+    std::vector<Page> pages;
+    for (Picture& picture : pictures) {
+      picture.gain = schema_.scales_shares && !file.picture && holds_shares(picture) ? 255 : 1;
+      const bool is_preview = 4 * picture.shown().size() <= largest;
+      pages.push_back(
+          {is_preview ? Row() : rows_(upright(picture), file.path.filename().string()), picture});
+      pages.back().own.pixels.reset();
+    }
+    return pages;
+  }
+
+  void check_size(const ImageShape& own, const std::string& name) {
+    const ImageShape& shape = shape_;
+    if (schema_.resized || same_size(own, shape)) {
+      return;
+    }
+    if (!options_.expected) {
+      seen_.insert(seen_.end(), {own, shape});
+      const ImageShape size = sensible_size(seen_);
+      throw MixedSizes(size, resizing(concat(name, " is ", size_of(own),
+                                             ", and other pictures are ", size_of(shape)),
+                                      size));
+    }
+    if (!options_.expected->schema.image ||
+        std::abs(std::log(aspect_of(own) / aspect_of(shape))) > 0.1) {
+      fail(name, " is ", size_of(own), ", but the model's pictures are ", size_of(shape),
+           "; turn or crop it, or stretch it with ", Hint{"resize", size_of(shape)});
+    }
+    collector_.note(Note::Type::decision, "pictures of another size are scaled to the model's ",
+                    size_of(shape));
+  }
+
+  void add(const SampleFile& file, const std::vector<Page>& pages) {
+    const auto samples =
+        std::ranges::count_if(pages, [](const Page& page) { return page.values.size() > 0; });
+    for (std::size_t k = 0; k < pages.size(); ++k) {
+      const std::string numbered = concat(file.path.string(), "#", k + 1);
+      if (pages[k].values.size() == 0) {
+        collector_.plan.skip("page", numbered, Message("of a preview's size"));
+        continue;
+      }
+      if (samples > 1) {
+        collector_.plan.assign(Role::sample, "page", numbered);
+      }
+      const std::string name = samples > 1 ? numbered : file.path.string();
+      check(pages[k].own, name);
+      const Row& values = pages[k].values;
+      collector_.add(std::vector<double>(values.begin(), values.end()), file.label, name);
+    }
+  }
+
+  void check(const Picture& own, const std::string& name) {
+    check_size(upright(own).shown(), name);
+    if (own.is_channel) {
+      collector_.plan.heed({"layout"});
+    }
+    if (own.has_other_band) {
+      collector_.plan.skip("band", name, Message("beyond red, green and blue"));
+    }
+    if (own.gain != 1) {
+      collector_.note(Note::Type::decision, "pictures from 0 to 1 are scaled to 255");
+    }
+    if (schema_.image && own.shown().channels > shape_.channels && !options_.expected) {
+      collector_.note(Note::Type::detail, "colour is converted to grey; ", Hint{"colour"},
+                      " keeps it");
+    }
+    if (own.orientation != 1 && !schema_.upright && !std::exchange(warned_, true)) {
+      collector_.note(Note::Type::warning, "the orientation tag of ", name,
+                      " is ignored, as it was when release 0.1 trained this model; train it again "
+                      "to have pictures turned upright");
+    }
+  }
+
+  Collector& collector_;
+  const ReadOptions& options_;
+  Schema& schema_;
+  const SampleFiles& files_;
+  std::vector<ImageShape> seen_;
+  ImageShape shape_;
+  PictureRows rows_;
+  bool warned_ = false;
+};
+
+} // namespace
+
+void collect_pictures(Collector& collector, const SampleFiles& files) {
+  PictureReader(collector, files).run();
+}
+
+} // namespace vicinal

@@ -1,0 +1,121 @@
+#include "pipeline/selection/calibration.hpp"
+
+#include "pipeline/selection/softmax.hpp"
+
+namespace vicinal {
+namespace {
+
+/// Residuals crowd towards 1, where nothing is explained, so that end is stretched.
+Row stretched(const Row& residuals) {
+  return 20 * (residuals.array() - 1).max(0.0F) - (1.05F - residuals.array().min(1.0F)).log();
+}
+
+} // namespace
+
+Calibration Calibration::extract(State& state, Index classes) {
+  const auto take_out = [&](const char* name, Index size) {
+    Row values = state.has(name) ? Row(state.get(name, 1, size)) : Row();
+    state = state.without({name});
+    return values;
+  };
+  Calibration calibration;
+  calibration.inverse_temperature = take_out("sharpness", 1);
+  calibration.offsets = take_out("offsets", classes);
+  calibration.usual_residuals = take_out("usual_misfits", 2);
+  calibration.familiarities = take_out("familiarities", State::some);
+  calibration.value_range = take_out("value_range", 2);
+  calibration.label_noise = take_out("label_noise", 1).cwiseMax(0).cwiseMin(1);
+  return calibration;
+}
+
+State Calibration::state() const {
+  State state;
+  for (const auto& [name, values] : {std::pair("sharpness", inverse_temperature),
+                                     {"offsets", offsets},
+                                     {"usual_misfits", usual_residuals},
+                                     {"familiarities", familiarities},
+                                     {"value_range", value_range},
+                                     {"label_noise", label_noise}}) {
+    if (values.size() > 0) {
+      state.put(name, Mat(values));
+    }
+  }
+  return state;
+}
+
+void Calibration::learn_known(const Prediction& held_out, float class_size) {
+  const Row values = stretched(held_out.residual);
+  const float middle = quantile(values, 0.5F);
+  // A few samples may agree by chance.
+  const float least_spread = (middle - stretched(Row::Zero(1))[0] + 0.01F) * 0.05F;
+  usual_residuals = Row{{middle, std::max(quantile(values, 0.95F) - middle, least_spread)}};
+
+  // A held-out sample lacks one of its k classmates. If each is one chance to be recognised, a
+  // share r of new samples falls below what r^((k - 1) / k) of the held-out ones do. That is too
+  // bold for k under 4.
+  const float exponent = std::max(1 - 1 / class_size, 0.7F);
+  Row sorted = familiarity(held_out);
+  std::sort(sorted.begin(), sorted.end());
+  const auto gaps = static_cast<float>(sorted.size() + 1);
+  familiarities.resize(sorted.size());
+  for (Index i = 0; i < sorted.size(); ++i) {
+    const float rank = gaps * std::pow(static_cast<float>(i + 1) / gaps, exponent) + 0.01F;
+    familiarities[i] = sorted[std::clamp<Index>(static_cast<Index>(rank), 1, sorted.size()) - 1];
+  }
+}
+
+void Calibration::balance(const Mat& scores, const Indices& truth, const Row& sizes) {
+  // Held-out rows are repeated until each class has about as many.
+  const Row tested = Classes{truth, sizes.size()}.sizes();
+  Indices rows;
+  for (Index i = 0; i < scores.rows(); ++i) {
+    rows.insert(rows.end(), std::lround(std::min(tested.maxCoeff() / tested[truth[i]], 300.0F)), i);
+  }
+  const Mat even = take_rows(scores, rows);
+  const Indices answers = take(truth, rows);
+
+  // Bayes' rule gives the offsets' form. A method's own lean to large classes is fitted, near that.
+  const Row bayes = -(sizes / sizes.maxCoeff()).array().max(1e-9F).log();
+  const Row fitted = fit_softmax({even, bayes.replicate(even.rows(), 1)}, answers,
+                                 Row{{fit_inverse_temperature(scores, truth), 1}},
+                                 0.02F * static_cast<float>(even.rows()));
+  offsets = bayes * fitted[1] / fitted[0];
+  inverse_temperature.setConstant(1, calibrated_inverse_temperature(with_offsets(even), answers));
+}
+
+float Calibration::threshold(double rate) const {
+  const auto below = std::lround(rate * static_cast<double>(familiarities.size() + 1));
+  return familiarities[std::clamp<Index>(below, 1, familiarities.size()) - 1];
+}
+
+Mat Calibration::with_offsets(Mat scores) const {
+  if (offsets.size() > 0) {
+    scores.rowwise() += offsets;
+  }
+  return scores;
+}
+
+Mat Calibration::probabilities(const Prediction& prediction) const {
+  // A wrong label is any of the others. Short of chance, that leaves the classes in order.
+  const auto classes = static_cast<float>(prediction.scores.cols());
+  const float noise = std::min(label_noise.sum() * classes / std::max(classes - 1, 1.0F), 0.9F);
+  Eigen::ArrayXf trust = Eigen::ArrayXf::Constant(prediction.scores.rows(), 1 - noise);
+  if (familiarities.size() > 0 && usual_residuals.size() > 0) {
+    const float far = threshold(0.02) + 1e-20F;
+    trust *= (0.5F + familiarity(prediction).transpose().array() / far / 2).min(1.0F);
+  }
+  const Mat shares = softmax(with_offsets(prediction.scores), inverse_temperature[0]);
+  return (shares.array().colwise() * trust).colwise() + (1 - trust) / classes;
+}
+
+Row Calibration::familiarity(const Prediction& prediction) const {
+  if (usual_residuals.size() == 0) {
+    return prediction.familiarity;
+  }
+  const Row spreads =
+      (stretched(prediction.residual).array() - usual_residuals[0]) / usual_residuals[1];
+  const Row excess = (spreads.array() - 1).max(0.0F).min(1e6F);
+  return prediction.familiarity.array() / (1 + 3.0F * excess.array().square());
+}
+
+} // namespace vicinal

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "tools/evaluation/corrupt.hpp"
+#include "numeric/classes.hpp"
+#include "pipeline/method.hpp"
+#include "vicinal/model.hpp"
+
+namespace vicinal {
+
+struct Damage {
+  std::optional<Corruption> corruption = {};
+  bool training_too = true;
+  /// The same data, damaged before it was encoded, to take the test samples from.
+  const Dataset* test_source = nullptr;
+};
+
+/// One split's samples, damaged as asked. Every method is given the same ones.
+struct Task {
+  Mat train;
+  Mat test;
+  Labels train_labels;
+  Labels test_labels;
+  Schema schema;
+  Labels train_groups = {};
+};
+
+Task make_task(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed);
+
+struct Run {
+  double accuracy = 0;
+  double fit_seconds = 0;
+  double predict_seconds = 0;
+  FitReport report = {};
+  /// For each class, how many test samples were named rightly, and how many there were.
+  std::map<std::string, std::pair<double, double>> by_class = {};
+  /// The mean over the classes of that share.
+  double balanced_accuracy = 0;
+  /// For each test sample.
+  std::vector<bool> right = {};
+  /// What the model took its samples for.
+  std::string shape = {};
+};
+
+Run run_task(const Task& task, const std::string& method, const Choices& choices,
+             const Context& context);
+
+struct Spread {
+  double mean;
+  /// The sample standard deviation; 0 for one value.
+  double deviation;
+};
+
+Spread spread_of(const std::vector<double>& values);
+
+/// The data's classes, with the groups that it names.
+Classes classes_of(const Dataset& data);
+
+/// Random splits with that many training samples in each class.
+std::vector<Split> splits_per_class(const Classes& classes, Index per_class, int repeats, int seed);
+std::vector<Split> splits_by_folds(const Classes& classes, Index folds, int repeats, int seed);
+
+/// Drops the other rows, and the split.
+void keep_rows(Dataset& data, const Indices& rows);
+
+/// Adds the test samples after the others, and makes that the data's split.
+void append_test_set(Dataset& data, const Dataset& test);
+
+} // namespace vicinal

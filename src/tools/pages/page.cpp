@@ -1,0 +1,40 @@
+#include "tools/pages/page.hpp"
+
+#include "tools/pages/thumbnails.hpp"
+
+namespace vicinal {
+
+std::string html_page(std::string_view body, std::string_view script, const Json& figures) {
+  std::string json;
+  for (const char c : figures.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    json += c == '<' ? "\\u003c" : std::string(1, c); // so that no label can end the script element
+  }
+  std::string page =
+#include "page.html.inc"
+      ;
+  std::string scripts =
+#include "page.js.inc"
+      ;
+  scripts += script;
+  for (const auto& [mark, content] :
+       {std::pair<std::string_view, std::string_view>("<!--body-->", body),
+        {"/*script*/", scripts},
+        {"/*figures*/", json}}) {
+    page.replace(page.find(mark), mark.size(), content);
+  }
+  return page;
+}
+
+std::string html_suggestions(const Dataset& data, const Indices& rows, const Labels& names) {
+  const Thumbnails thumbnails(data, data.schema.image, 128);
+  Json samples = Json::array();
+  for (Index k = 0; const Index row : rows) {
+    samples.push_back({names[k++], thumbnails.sample(mapped(MatrixView(data.samples)).row(row))});
+  }
+  return html_page(
+      "",
+#include "suggestions.js.inc"
+      , {{"title", "Samples to label"}, {"look", thumbnails.description}, {"samples", samples}});
+}
+
+} // namespace vicinal

@@ -1,0 +1,277 @@
+// Gathers the figures that report.html draws.
+#include "tools/pages/report.hpp"
+
+#include "base/message.hpp"
+#include "base/parallel.hpp"
+#include "kinds/kinds.hpp"
+#include "model/front_end.hpp"
+#include "model/json.hpp"
+#include "tools/pages/page.hpp"
+#include "tools/pages/thumbnails.hpp"
+#include "pipeline/batches.hpp"
+#include "pipeline/pipeline.hpp"
+#include "solvers/projection/layout.hpp"
+#include "pipeline/selection/groups.hpp"
+
+namespace vicinal {
+namespace {
+
+constexpr Index cases_of_each_kind = 18;
+constexpr Index atoms_of_each_case = 5;
+constexpr Index most_shown_atoms = 600;
+constexpr Index most_map_points = 3000;
+
+class Report {
+public:
+  Report(const Model& model, const Dataset& data, const Context& context)
+      : model_(model), pipeline_(pipeline_of(model)), input_(input_of(model)), data_(data),
+        context_(context), thumbnails_(data, input_.picture()), names_(model.classes()),
+        truth_(number_classes(data.labels, names_).of),
+        scores_(model.has_probabilities() ? model.probabilities(data.samples, context)
+                                          : model.scores(data.samples, context)) {
+    for (Index i = 0; i < scores_.rows; ++i) {
+      predicted_.push_back(argmax(mapped(scores_), i));
+      sureness_.push_back(scores_(i, predicted_[i]));
+    }
+    if (model.is_recogniser()) {
+      atom_classes_ = pipeline_.values().recogniser().atom_classes();
+    }
+  }
+
+  Json gather() {
+    Json page{{"method", model_.method()},
+              {"options", settings_to_json(model_.settings())},
+              {"classes", names_},
+              {"known", model_.classes().size()},
+              {"samples", scores_.rows},
+              {"features", model_.n_features()},
+              {"calibrated", model_.has_probabilities()},
+              {"look", thumbnails_.description},
+              {"confusion", confusion()},
+              {"map", map()},
+              {"dictionary", dictionary()}};
+    Indices rows = all_indices(scores_.rows);
+    std::ranges::stable_sort(rows, {}, [&](Index i) { return sureness_[i]; });
+    const auto mistakes = std::ranges::stable_partition(
+        rows, [&](Index i) { return truth_.empty() || truth_[i] == predicted_[i]; });
+    page["doubts"] = cases({rows.begin(), mistakes.begin()});
+    page["mistakes"] = cases({rows.rbegin(), rows.rbegin() + std::ssize(mistakes)});
+    page["atoms"] = shown_atoms_;
+    return page;
+  }
+
+private:
+  [[nodiscard]] std::string name_of(Index row) const {
+    return std::ssize(data_.names) == scores_.rows ? data_.names[row] : concat("row ", row + 1);
+  }
+  [[nodiscard]] Mat samples(const Indices& rows) const {
+    return take_rows(mapped(MatrixView(data_.samples)), rows);
+  }
+  [[nodiscard]] Index truth_of(Index row) const { return truth_.empty() ? -1 : truth_[row]; }
+
+  /// [[true class, predicted class], count], with -1 for a class that is not given.
+  [[nodiscard]] Json confusion() const {
+    std::map<std::pair<Index, Index>, Index> counts;
+    for (Index i = 0; i < scores_.rows; ++i) {
+      ++counts[{truth_of(i), predicted_[i]}];
+    }
+    return counts;
+  }
+
+  /// [x, y, true class, predicted class, name], laid out by the model's own view of the samples.
+  [[nodiscard]] Json map() const {
+    Random random(0);
+    const Indices rows = random.choose(all_indices(scores_.rows), most_map_points);
+    Matrix points = map_batches(mapped(MatrixView(data_.samples)), rows, [&](const Mat& batch) {
+      const ViewModel& main = *std::ranges::max_element(pipeline_.models, {}, &ViewModel::weight);
+      return model_.is_recogniser() ? main.estimator.recogniser().places(
+                                          main.prepared(pipeline_.best_hypothesis(batch)))
+                                    : pipeline_.scores(batch);
+    });
+    const Mat places = plane_layout(mapped(points), random);
+    Json dots = Json::array();
+    for (Index k = 0; k < places.rows(); ++k) {
+      dots.push_back({std::lround(100 * places(k, 0)), std::lround(100 * places(k, 1)),
+                      truth_of(rows[k]), predicted_[rows[k]], name_of(rows[k])});
+    }
+    return dots;
+  }
+
+  [[nodiscard]] Row values_of_atom(Index atom) const {
+    const FittedEstimator& values = pipeline_.values();
+    return input_.at_given_size(values.preprocessing.restore(values.recogniser().atoms().row(atom),
+                                                             Row::Ones(values.features)));
+  }
+
+  /// Where the atoms are the samples, every view counts.
+  [[nodiscard]] Mat atom_weights(const Mat& samples) const {
+    const Hypothesis best = pipeline_.best_hypothesis(samples);
+    const Recogniser& values = pipeline_.values().recogniser();
+    Mat sum = Mat::Zero(samples.rows(), values.atoms().rows());
+    float total = 0;
+    for (const ViewModel& model : pipeline_.models) {
+      const Mat own = model.estimator.predictor->transform(model.prepared(best));
+      if (own.cols() == sum.cols() && (values.has_atom_per_sample() || !model.view.describe)) {
+        sum += model.weight * own;
+        total += model.weight;
+      }
+    }
+    return sum / total;
+  }
+
+  /// Returns the key under which the page finds the atom.
+  std::string show_atom(Index atom) {
+    std::string key = std::to_string(atom);
+    shown_atoms_[key] = {
+        atom_classes_.of[atom],
+        thumbnails_.atom(values_of_atom(atom),
+                         pipeline_.values().preprocessing.scaling() != Scaling::unit)};
+    return key;
+  }
+
+  /// [class, number of atoms, some of them]
+  Json dictionary() {
+    Json classes = Json::array();
+    const auto members = atom_classes_.members();
+    for (Index c = 0; c < std::min(atom_classes_.count, most_shown_atoms); ++c) {
+      Json keys = Json::array();
+      for (Index k = 0;
+           k < std::min(std::ssize(members[c]),
+                        std::clamp<Index>(most_shown_atoms / atom_classes_.count, 1, 8));
+           ++k) {
+        keys.push_back(show_atom(members[c][k]));
+      }
+      classes.push_back({c, members[c].size(), keys});
+    }
+    return classes;
+  }
+
+  Json cases(Indices rows) {
+    rows.resize(std::min(std::ssize(rows), cases_of_each_kind));
+    Json all = Json::array();
+    for (const Index row : rows) {
+      const Mat sample = samples({row});
+      Json one{{"name", name_of(row)},
+               {"truth", truth_of(row)},
+               {"predicted", predicted_[row]},
+               {"sureness", sureness_[row]},
+               {"input", thumbnails_.sample(sample)}};
+      if (model_.is_recogniser()) {
+        one.update(explanation(sample, predicted_[row]));
+      }
+      all.push_back(one);
+    }
+    return all;
+  }
+
+  /// A signal, its repair and its best matches on one scale, each match at the gain and offset that
+  /// fit best.
+  [[nodiscard]] Json overlay(const Row& sample, const Row& repaired, const Indices& atoms) const {
+    const float margin = 0.15F * (repaired.maxCoeff() - repaired.minCoeff()) + 1e-30F;
+    const float low = repaired.minCoeff() - margin / 3;
+    const auto drawn = [&](const Row& values) {
+      return thumbnails_.encoded((values.array() - low) / (repaired.maxCoeff() + margin - low));
+    };
+    Json matches = Json::array();
+    for (const Index atom : atoms) {
+      Row match = values_of_atom(atom);
+      match = (match.array() - match.mean()).matrix().normalized();
+      matches.push_back(
+          {atom_classes_.of[atom], drawn(match.array() * match.dot(repaired) + repaired.mean())});
+    }
+    return {{"query", drawn(sample.array().isNaN().select(repaired, sample))},
+            {"repair", drawn(repaired)},
+            {"repaired", thumbnails_.encoded((sample.array() != repaired.array()).cast<float>())},
+            {"matches", matches}};
+  }
+
+  /// A spectrum over the substances that it is a sum of, and what they leave, on one scale.
+  [[nodiscard]] Json mixture(const Row& sample) const {
+    const Parts parts = parts_of(model_, sample);
+    const Row query = parts.signal.array() - parts.signal.minCoeff();
+    const auto drawn = [&](const Row& values) {
+      return thumbnails_.encoded(0.2F + 0.75F * values.array() / (query.maxCoeff() + 1e-30F));
+    };
+    Row residual = query;
+    Json curves = Json::array();
+    for (const auto& [owner, curve] : parts.curves) {
+      residual -= curve;
+      curves.push_back({owner, drawn(curve), parts.shares[owner]});
+    }
+    return {{"query", drawn(query)},
+            {"matches", curves},
+            {"residual", drawn(residual.array() - quantile(residual, 0.5F))}};
+  }
+
+  Json explanation(const Mat& sample, Index answer) {
+    const Row repaired = mapped(MatrixView(model_.repair(viewed(sample), context_)));
+    const Matrix code = exported(atom_weights(sample));
+    Indices order = all_indices(code.cols);
+    std::ranges::stable_sort(order, std::greater(), [&](Index atom) { return code(0, atom); });
+    // One view's atoms are shown, but all views voted, so the answer's best atom goes first.
+    const auto own =
+        std::ranges::find(order, answer, [&](Index atom) { return atom_classes_.of[atom]; });
+    std::rotate(order.begin(), own, own == order.end() ? own : own + 1);
+    Json atoms = Json::array();
+    for (Index k = 0;
+         k < std::min(atoms_of_each_case, code.cols) && (k == 0 || code(0, order[k]) > 0); ++k) {
+      atoms.push_back({show_atom(order[k]), code(0, order[k])});
+    }
+    Json stages{{"repair", thumbnails_.sample(repaired)},
+                {"errors", thumbnails_.errors(sample - repaired)},
+                {"atoms", atoms}};
+    if (input_.type == InputKind::Type::signal) {
+      stages["overlay"] = overlay(sample, repaired,
+                                  take(order, all_indices(std::min<Index>(std::ssize(atoms), 3))));
+      if (Json parts = model_.schema().axis.empty() ? Json() : mixture(sample);
+          parts["matches"].size() > 1) {
+        stages["mixture"] = std::move(parts);
+      }
+    } else if (input_.picture()) {
+      const Hypothesis best = pipeline_.best_hypothesis(sample);
+      stages["mended"] =
+          thumbnails_.sample(input_.at_given_size(pipeline_.kind->first_hypothesis(sample).smooth));
+      stages["registered"] = thumbnails_.sample(input_.at_given_size(best.smooth));
+      stages["ignored"] =
+          thumbnails_.encoded(input_.at_given_size(best.samples.array().isNaN().cast<float>()));
+    }
+    return stages;
+  }
+
+  const Model& model_;
+  const Pipeline& pipeline_;
+  InputKind input_;
+  const Dataset& data_;
+  const Context& context_;
+  Thumbnails thumbnails_;
+  Labels names_;
+  Indices truth_;
+  Matrix scores_;
+  Indices predicted_;
+  std::vector<float> sureness_;
+  Classes atom_classes_;
+  Json shown_atoms_ = Json::object();
+};
+
+} // namespace
+
+bool is_report(std::string_view start) {
+  return start.find("<title>Vicinal report</title>") != std::string_view::npos;
+}
+
+std::string html_report(const Model& model, const Dataset& data, const std::string& title,
+                        const Context& context) {
+  if (model.is_inspector()) {
+    return html_inspection(model, data, title, context);
+  }
+  const RunScope scope(context);
+  Json figures = Report(model, data, context).gather();
+  figures["title"] = title;
+  return html_page(
+#include "report.html.inc"
+      ,
+#include "report.js.inc"
+      , figures);
+}
+
+} // namespace vicinal
