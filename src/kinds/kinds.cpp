@@ -11,7 +11,7 @@ namespace vicinal {
 namespace {
 
 /// Values that are compared place by place, such as a table's or an embedding's.
-class FlatKind : public Kind {
+class FlatKind : public FittedKind {
 public:
   explicit FlatKind(Index features) : features_(features) {}
 
@@ -75,7 +75,7 @@ State learn_kind(const InputKind& input, Mat& samples, const State& earlier) {
   return input.picture() ? learn_pictures(input.working, samples, earlier) : State();
 }
 
-std::shared_ptr<const Kind> make_kind(const InputKind& input, const Mat& samples,
+std::shared_ptr<const FittedKind> make_kind(const InputKind& input, const Mat& samples,
                                       const State& state) {
   if (input.picture()) {
     return picture_kind(input.image, input.working, samples, state);

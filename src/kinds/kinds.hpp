@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/kind.hpp"
+#include "pipeline/fitted_kind.hpp"
 
 namespace vicinal {
 
@@ -38,7 +38,7 @@ std::optional<Mat> prepared_for_training(const InputKind& input, const MatRef& s
 /// What the kind needs to know of those samples. It may mend them. After an enrolment, `earlier`
 /// is what it knew before.
 State learn_kind(const InputKind& input, Mat& samples, const State& earlier = {});
-std::shared_ptr<const Kind> make_kind(const InputKind& input, const Mat& samples,
+std::shared_ptr<const FittedKind> make_kind(const InputKind& input, const Mat& samples,
                                       const State& state);
 
 } // namespace vicinal

@@ -35,7 +35,7 @@ const Unmixer& unmixer_of(const Model::Impl& model) {
 }
 
 Mat in_place(const Model::Impl& model, const Mat& signals) {
-  const Kind& kind = *model.pipeline.kind;
+  const FittedKind& kind = *model.pipeline.kind;
   const Row shifts = kind.registered(kind.first_hypothesis(signals)).poses.col(0);
   // A smaller one may come from two bands that overlap.
   const float least = peak_width(signals, model.support.state);

@@ -43,7 +43,7 @@ Examples SupportSet::examples(Index classes) const {
           .names = names};
 }
 
-std::shared_ptr<const Kind> SupportSet::kind() const {
+std::shared_ptr<const FittedKind> SupportSet::kind() const {
   const Mat none;
   const bool is_flat = input.type == InputKind::Type::flat;
   return make_kind(

@@ -17,7 +17,7 @@ struct SupportSet {
   static SupportSet of(const InputKind& input, const Examples& examples, int seed,
                        const State& earlier = {}, bool keeps_all = false);
   [[nodiscard]] Examples examples(Index classes) const;
-  [[nodiscard]] std::shared_ptr<const Kind> kind() const;
+  [[nodiscard]] std::shared_ptr<const FittedKind> kind() const;
 };
 
 } // namespace vicinal

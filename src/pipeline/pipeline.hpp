@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/estimator.hpp"
-#include "pipeline/kind.hpp"
+#include "pipeline/fitted_kind.hpp"
 
 namespace vicinal {
 
@@ -30,7 +30,7 @@ struct Inference {
 /// mend → corrections, where needed → views → an estimator for each view → fuse.
 /// Its calls take one batch of samples.
 struct Pipeline {
-  std::shared_ptr<const Kind> kind;
+  std::shared_ptr<const FittedKind> kind;
   /// The first is that of the samples' own values.
   std::vector<ViewModel> models;
   Step skipped = Step::nothing;

@@ -26,7 +26,7 @@ Mat some_of(const Mat& samples, const ImageShape& shape) {
   return samples(Eigen::seq(0, samples.rows() - 1, step), Eigen::seqN(0, shape.size()));
 }
 
-class PictureKind : public Kind {
+class PictureKind : public FittedKind {
 public:
   PictureKind(const ImageShape& given, const ImageShape& shape, const Mat& samples,
               const State& state)
@@ -70,7 +70,7 @@ public:
     return views;
   }
 
-  [[nodiscard]] std::shared_ptr<const Kind> relearned(const MatRef& samples,
+  [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
                                                       const Indices& rows) const override {
     Mat some = take_rows(samples, Random(0).choose(rows, 500));
     const State state = learn_pictures(shape_, some, state_);
@@ -301,7 +301,7 @@ State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier
   return state;
 }
 
-std::shared_ptr<const Kind> picture_kind(const ImageShape& given, const ImageShape& working,
+std::shared_ptr<const FittedKind> picture_kind(const ImageShape& given, const ImageShape& working,
                                          const Mat& samples, const State& state) {
   return std::make_shared<PictureKind>(given, working, samples, state);
 }

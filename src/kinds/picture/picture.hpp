@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/kind.hpp"
+#include "pipeline/fitted_kind.hpp"
 
 namespace vicinal {
 
@@ -12,7 +12,7 @@ Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageS
 /// What the kind needs to know of these training pictures, whose impulses it fills.
 State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier);
 /// The samples are of the `working` size, and queries of either.
-std::shared_ptr<const Kind> picture_kind(const ImageShape& given, const ImageShape& working,
+std::shared_ptr<const FittedKind> picture_kind(const ImageShape& given, const ImageShape& working,
                                          const Mat& samples, const State& state);
 
 /// The size of the pictures that these rows are, if they are any. Rows and columns may be swapped.

@@ -64,7 +64,7 @@ Features features_of(const Mat& signals, const Decomposition& found) {
           {"misfit", share(sound * (own - fit).square(), sound * own.square()).cwiseSqrt()}};
 }
 
-class SignalKind : public Kind {
+class SignalKind : public FittedKind {
 public:
   SignalKind(const Mat& references, std::vector<View> views)
       : views_(std::move(views)), usual_grain_(harmless_grain(references)),
@@ -72,7 +72,7 @@ public:
 
   [[nodiscard]] std::vector<View> views() const override { return views_; }
 
-  [[nodiscard]] std::shared_ptr<const Kind> relearned(const MatRef& samples,
+  [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
                                                       const Indices& rows) const override {
     return std::make_shared<SignalKind>(take_rows(samples, Random(0).choose(rows, most_references)),
                                         views_);
@@ -206,7 +206,7 @@ float peak_width(const Mat& samples, const State& known) {
   return std::clamp(0.7F * quantile(ratios, 0.5F), 1.0F, widest);
 }
 
-std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state) {
+std::shared_ptr<const FittedKind> signal_kind(const Mat& samples, const State& state) {
   const Indices rows = Random(0).choose(all_indices(samples.rows()), most_references);
   return std::make_shared<SignalKind>(take_rows(samples, rows),
                                       signal_views(samples.cols(), peak_width(samples, state)));

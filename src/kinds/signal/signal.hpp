@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/kind.hpp"
+#include "pipeline/fitted_kind.hpp"
 
 namespace vicinal {
 
@@ -12,7 +12,7 @@ Mat mend_training_signals(Mat samples, const Classes& classes);
 /// The deviation, in points, of a Gaussian that is about as wide as the signals' peaks; or what
 /// `known` holds of it.
 float peak_width(const Mat& samples, const State& known);
-std::shared_ptr<const Kind> signal_kind(const Mat& samples, const State& state);
+std::shared_ptr<const FittedKind> signal_kind(const Mat& samples, const State& state);
 
 /// Whether the rows are curves: each value is much like the next, as in no table or embedding.
 bool are_signals(const MatRef& samples);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/kind.hpp"
+#include "pipeline/fitted_kind.hpp"
 
 namespace vicinal {
 

@@ -7,7 +7,7 @@ namespace vicinal {
 namespace {
 
 /// Each view's rows. Flat samples' stay empty.
-std::vector<Mat> describe_all(const Kind& kind, const std::vector<View>& views,
+std::vector<Mat> describe_all(const FittedKind& kind, const std::vector<View>& views,
                               const MatRef& samples, Step skipped) {
   std::vector<Mat> rows(views.size());
   if (kind.views().size() == 1) {
@@ -29,7 +29,7 @@ std::vector<Mat> describe_all(const Kind& kind, const std::vector<View>& views,
 
 } // namespace
 
-ViewedExamples::ViewedExamples(const Kind& kind, const std::vector<View>& views,
+ViewedExamples::ViewedExamples(const FittedKind& kind, const std::vector<View>& views,
                                const Examples& given, const CommonOptions& options)
     : given(given) {
   const Step skipped = chosen<Step>(options.skip);

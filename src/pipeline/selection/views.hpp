@@ -8,7 +8,7 @@ namespace vicinal {
 class ViewedExamples {
 public:
   /// All is borrowed.
-  ViewedExamples(const Kind& kind, const std::vector<View>& views, const Examples& given,
+  ViewedExamples(const FittedKind& kind, const std::vector<View>& views, const Examples& given,
                  const CommonOptions& options);
 
   [[nodiscard]] const Examples& of(const View& view) const { return examples_.at(view.name); }

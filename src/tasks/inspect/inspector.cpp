@@ -18,7 +18,7 @@ Row moved_back(const Row& map, const ImageShape& grid, const Pose& pose) {
 
 } // namespace
 
-Inspector::Inspector(std::shared_ptr<const Kind> kind, Aspect aspect, const Mat& good,
+Inspector::Inspector(std::shared_ptr<const FittedKind> kind, Aspect aspect, const Mat& good,
                      bool registers)
     : kind_(std::move(kind)), aspect_(std::move(aspect)), registers_(registers),
       good_errors_(good.rows(), aspect_.grid.size()) {

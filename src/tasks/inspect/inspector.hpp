@@ -8,7 +8,7 @@ namespace vicinal {
 class Inspector {
 public:
   /// The good samples are at the kind's own size.
-  Inspector(std::shared_ptr<const Kind> kind, Aspect aspect, const Mat& good, bool registers);
+  Inspector(std::shared_ptr<const FittedKind> kind, Aspect aspect, const Mat& good, bool registers);
 
   struct Found {
     /// In usual deviations, at each place of the grid.
@@ -25,7 +25,7 @@ private:
   [[nodiscard]] Row usual(const Row& sums, Index count) const;
   [[nodiscard]] Found measured(const Hypothesis& hypothesis, const Indices& twins) const;
 
-  std::shared_ptr<const Kind> kind_;
+  std::shared_ptr<const FittedKind> kind_;
   Aspect aspect_;
   bool registers_;
   Aspect::Errors errors_;

@@ -55,7 +55,7 @@ struct CentredView {
 
 } // namespace
 
-Mat pool_points(const Kind& kind, const MatRef& samples, int seed) {
+Mat pool_points(const FittedKind& kind, const MatRef& samples, int seed) {
   constexpr Index enough_for_axes = 1500;
   constexpr Index most_axes = 250;
   const Indices all = all_indices(samples.rows());

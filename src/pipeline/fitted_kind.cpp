@@ -1,4 +1,4 @@
-#include "pipeline/kind.hpp"
+#include "pipeline/fitted_kind.hpp"
 
 namespace vicinal {
 
@@ -14,7 +14,7 @@ void Hypothesis::set_row(Index row, const Hypothesis& other, Index from) {
   repaired.row(row) = other.repaired.row(from);
 }
 
-Hypothesis Kind::first_hypothesis(const Mat& given, Step skipped) const {
+Hypothesis FittedKind::first_hypothesis(const Mat& given, Step skipped) const {
   const Mat samples = conformed(given);
   const auto values = samples.leftCols(samples.cols() - embedding());
   Hypothesis hypothesis{values,

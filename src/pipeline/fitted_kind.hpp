@@ -60,12 +60,12 @@ struct View {
 };
 
 /// What the samples are, and so which nuisances they suffer. Methods stay blind to those.
-class Kind : public std::enable_shared_from_this<Kind> {
+class FittedKind : public std::enable_shared_from_this<FittedKind> {
 public:
-  Kind() = default;
-  Kind(const Kind&) = delete;
-  Kind& operator=(const Kind&) = delete;
-  virtual ~Kind() = default;
+  FittedKind() = default;
+  FittedKind(const FittedKind&) = delete;
+  FittedKind& operator=(const FittedKind&) = delete;
+  virtual ~FittedKind() = default;
 
   [[nodiscard]] Hypothesis first_hypothesis(const Mat& given, Step skipped = Step::nothing) const;
 
@@ -75,7 +75,7 @@ public:
   /// The first is the samples' own values. They may borrow from the kind.
   [[nodiscard]] virtual std::vector<View> views() const = 0;
   /// The same kind with the same views, as if it had seen only those rows.
-  [[nodiscard]] virtual std::shared_ptr<const Kind> relearned(const MatRef& /*samples*/,
+  [[nodiscard]] virtual std::shared_ptr<const FittedKind> relearned(const MatRef& /*samples*/,
                                                               const Indices& /*rows*/) const {
     return shared_from_this();
   }
