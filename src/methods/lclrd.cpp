@@ -1,4 +1,5 @@
-// LC-LRD's defaults, and what tuning tries instead.
+// LC-LRD's defaults, and what tuning tries instead. The values in these tables are empirical.
+// After a stage's candidates come the margin by which one must win, and the least class size.
 #include "methods/lclrd.hpp"
 
 #include "methods/methods.hpp"
@@ -8,10 +9,13 @@ namespace vicinal {
 namespace {
 
 bool seeks_rare_classes(const LclrdOptions& options, const DataStats& stats) {
-  return chosen<ClassWeight>(options.class_weight) == ClassWeight::balanced && stats.samples >= 120;
+  constexpr Index fewest_samples = 120; // of fewer, the long shortlist would hold nearly all
+  return chosen<ClassWeight>(options.class_weight) == ClassWeight::balanced &&
+         stats.samples >= fewest_samples;
 }
 
 void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
+  constexpr Index few_classes = 20, many_classes = 1000;
   const Index atoms = resolve_atoms(options.atoms_per_class, stats);
   // Each option takes its value from the first row that applies and has one.
   const std::vector<std::pair<bool, Settings>> presets{
@@ -27,7 +31,7 @@ void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
        {{"power", 1.0}, {"repair_scope", "none"}, {"metric", "lda"}, {"shrinkage", 0.01}}},
       {stats.non_negative, {{"power", 0.5}}},
       // LDA has classes - 1 axes. Where that is few, SLSDA's further axes are worth their cost.
-      {stats.classes <= 20, {{"metric", "slsda"}}},
+      {stats.classes <= few_classes, {{"metric", "slsda"}}},
       // With an atom per sample the codes are known from the start, so nothing alternates.
       {*options.atoms_per_class < stats.largest_class, {{"gamma", 0.03}, {"rounds", 2}}},
       {true, with_shortlist(40, 0.7, 0.03)},
@@ -42,7 +46,7 @@ void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
     }
   }
   // One sample a class shows no scatter to whiten, and so many classes leave no axis out.
-  if (stats.largest_class == 1 && stats.classes > std::max<Index>(stats.features, 1000)) {
+  if (stats.largest_class == 1 && stats.classes > std::max(stats.features, many_classes)) {
     options.metric.suggest("euclidean");
   }
   limit(options.n_neighbors, atoms, "the number of atoms");
@@ -88,7 +92,7 @@ Search search_lclrd(const LclrdOptions& options, const DataStats& stats) {
                        with_shortlist(30, 1.5, 0.03), with_shortlist(60, 3, 0.3),
                        with_shortlist(100, 1, 0.003), with_shortlist(100, 2, 0.05)}});
   }
-  constexpr Index affordable_atoms = 2500;
+  constexpr Index affordable_atoms = 2500; // `all` codes each query over every one
   const bool may_use_all = options.coder.is_set()
                                ? chosen<Coder>(options.coder) == Coder::all
                                : !options.n_neighbors.is_set() && !options.locality.is_set() &&
@@ -101,7 +105,8 @@ Search search_lclrd(const LclrdOptions& options, const DataStats& stats) {
   // to show it.
   search.push_back({grid({{"alpha", {1.0}}}), 0.02, 8});
   // The defaults suit most embeddings, and one fold of many samples shows whether they suit these.
-  if (!stats.non_negative && stats.samples >= 1000) {
+  constexpr Index many_samples = 1000;
+  if (!stats.non_negative && stats.samples >= many_samples) {
     search.insert(search.begin(), {.candidates = {with_metric("mixed", 1),
                                                   with_shortlist(100, 1, 0.003),
                                                   standardised,

@@ -1,17 +1,18 @@
-#include "solvers/coding/partial.hpp"
-#include "solvers/coding/repair.hpp"
-#include "solvers/coding/shortlist.hpp"
 #include "methods/lclrd.hpp"
 #include "methods/lclrd_coder.hpp"
 #include "numeric/blas.hpp"
+#include "solvers/coding/partial.hpp"
+#include "solvers/coding/repair.hpp"
+#include "solvers/coding/shortlist.hpp"
 
 namespace vicinal {
 namespace {
 
 /// A table of them pays where atoms are long, and few enough that each pair comes up often.
 const Mat* atom_distances(const State& state) {
+  constexpr Index shortest = 128, most = 2500; // the table then takes up to 25 MB
   const Mat& atoms = state.get("atoms");
-  return atoms.cols() >= 128 && atoms.rows() <= 2500 ? &state.row_distances("atoms") : nullptr;
+  return atoms.cols() >= shortest && atoms.rows() <= most ? &state.row_distances("atoms") : nullptr;
 }
 
 class LclrdPredictor : public Recogniser {
@@ -48,7 +49,9 @@ public:
       gaps = gaps.cwiseProduct(lengths_too_->gaps(points)).cwiseSqrt();
     }
     // A known sample lies near an atom, and one class carries its code.
-    const Eigen::ArrayXf own = scores.rowwise().maxCoeff().cwiseMax(0.01F);
+    constexpr float least_score = 0.01F; // where no class does, the gap still ranks the samples
+    constexpr float guard = 1e-10F;
+    const Eigen::ArrayXf own = scores.rowwise().maxCoeff().cwiseMax(least_score);
     Mat errors = points - decoded(codes, atoms_);
     Mat trusted = points;
     if (clean.suspect.size() > 0) {
@@ -58,7 +61,7 @@ public:
     return {scores, (own / (own + gaps.transpose().array())).transpose(),
             errors.rowwise()
                 .norm()
-                .cwiseQuotient(trusted.rowwise().norm().cwiseMax(1e-10F))
+                .cwiseQuotient(trusted.rowwise().norm().cwiseMax(guard))
                 .transpose()};
   }
 
@@ -69,9 +72,10 @@ public:
   }
 
   [[nodiscard]] Mat fill(const MatRef& samples) const override {
+    constexpr float only_gaps = 1e30F; // a threshold that no value passes
     Repaired clean = repair_against(basis_, samples,
                                     chosen<RepairScope>(options_.repair_scope) == RepairScope::none
-                                        ? 1e30F
+                                        ? only_gaps
                                         : *options_.repair_threshold);
     for (int pass = 0; pass < 2; ++pass) { // the first guess may have found the wrong neighbours
       clean.samples = (clean.suspect.array() > 0).select(rebuilt(clean), samples);

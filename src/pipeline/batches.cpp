@@ -9,8 +9,9 @@ namespace vicinal {
 
 void for_batches(const MatRef& samples, const Indices& rows,
                  const std::function<void(Index, const Mat&)>& step) {
-  constexpr Index most_values = Index{1} << 22;
-  const Index batch = std::clamp<Index>(most_values / samples.cols(), 1, 256);
+  constexpr Index most_values = Index{1} << 22; // 16 MB of floats
+  constexpr Index most_rows = 256; // enough for fast products, and few enough to share among cores
+  const Index batch = std::clamp<Index>(most_values / samples.cols(), 1, most_rows);
   std::atomic<Index> done = 0;
   parallel_chunks(std::ssize(rows), batch, [&](Index first, Index size) {
     step(first, take_rows(samples, {rows.begin() + first, rows.begin() + first + size}));

@@ -4,7 +4,8 @@ namespace vicinal {
 namespace {
 
 float value_or_zero(const std::map<std::string, float>& values, const std::string& name) {
-  return values.contains(name) ? std::clamp(values.at(name), -1e6F, 1e6F) : 0;
+  constexpr float largest = 1e6F; // whatever a model file holds, sums of these stay finite
+  return values.contains(name) ? std::clamp(values.at(name), -largest, largest) : 0;
 }
 
 Row linear_form(const Gate& gate, const Features& features, Index rows) {

@@ -4,6 +4,9 @@
 
 namespace vicinal {
 
+/// The least fall in validation loss that is worth other preprocessing.
+constexpr double preprocessing_margin = 0.003;
+
 void Training::record(const std::string& solver, Convergence outcome) {
   const auto known = std::ranges::find(solvers, solver, &SolverReport::name);
   if (known != solvers.end()) {
@@ -52,8 +55,7 @@ void resolve_preprocessing(CommonOptions& options, const DataStats& stats) {
 }
 
 Stage preprocessing_stage(const DataStats& stats) {
-
-  Stage stage{grid({{"power", {1.0}}, {"scaling", {"unit", "standard"}}}), 0.003};
+  Stage stage{grid({{"power", {1.0}}, {"scaling", {"unit", "standard"}}}), preprocessing_margin};
   if (stats.non_negative) {
     stage.candidates.push_back(
         {{"power", 0.5}, {"scaling", stats.is_table() ? "standard" : "unit"}});
@@ -62,7 +64,7 @@ Stage preprocessing_stage(const DataStats& stats) {
 }
 
 Stage power_stage(const DataStats& stats) {
-  return {grid({{"power", {stats.non_negative ? 0.5 : 1.0}}}), 0.003};
+  return {grid({{"power", {stats.non_negative ? 0.5 : 1.0}}}), preprocessing_margin};
 }
 
 void apply_choices(const Choices& choices, const Fields& fields, std::string_view method) {

@@ -13,11 +13,19 @@ float margin_of(Row scores) {
   return top > 0 ? 1 - scores.maxCoeff() / top : 0;
 }
 
-Row log_ratio(const Row& values, float usual) { return (values.array().max(1e-3F) / usual).log(); }
+Row log_ratio(const Row& values, float usual) {
+  constexpr float least = 1e-3F; // an exact match would else outweigh all other evidence
+  return (values.array().max(least) / usual).log();
+}
 
 /// Resampling blurs a sample and loses its rim, and that makes it no stranger.
 Prediction forgiving_moves(Prediction prediction, const Mat& poses) {
-  const Row share = 1 - 0.18F * (poses.rowwise().norm().array() / 0.06F).square().min(1.0F);
+  // Both are empirical. A picture's move is a share of its side, and a signal's is in points, so
+  // nearly any shift of a signal is forgiven in full.
+  constexpr float most_forgiven = 0.18F; // of the residual, and of the gap to the nearest atom
+  constexpr float full_move = 0.06F;
+  const Row share =
+      1 - most_forgiven * (poses.rowwise().norm().array() / full_move).square().min(1.0F);
   auto familiarity = prediction.familiarity.array();
   familiarity /= familiarity + share.array() * (1 - familiarity);
   prediction.residual = share.cwiseProduct(prediction.residual.cwiseMin(1.0F));
@@ -33,7 +41,7 @@ Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, co
     evidence.features[concat(name, ".", feature)] = values;
   }
   Row residual = 0 * ones;
-  float spatial_weight = 1e-9F;
+  float spatial_weight = 1e-9F; // a divisor, even if no view is spatial
   std::vector<std::pair<std::string, Row>> residuals;
   for (const ViewModel& model : pipeline.models) {
     if (model.view.blind_after == hypothesis.step && pipeline.models.size() > 1) {

@@ -5,9 +5,11 @@
 namespace vicinal {
 namespace {
 
-/// A value that repair replaces in most of its many places, as from stuck pixels, is wrong in the
-/// rest too. Marks all its places in `repaired` as missing.
+/// A value that repair replaces in over 2/5 of its many places, as from stuck pixels, is wrong in
+/// the rest too. Marks all its places in `repaired` as missing.
 void mark_stuck_values(std::span<const float> sample, std::span<float> repaired) {
+  // Many is one place in so many, and no fewer than these: a rare value may be replaced by chance.
+  constexpr std::size_t one_in = 50, fewest = 5;
   struct Tally {
     std::size_t places = 0;
     std::size_t replaced = 0;
@@ -19,7 +21,7 @@ void mark_stuck_values(std::span<const float> sample, std::span<float> repaired)
   }
   for (std::size_t j = 0; j < sample.size(); ++j) {
     const auto [places, replaced] = tallies[sample[j]];
-    if (5 * replaced > 2 * places && replaced >= std::max<std::size_t>(sample.size() / 50, 5) &&
+    if (5 * replaced > 2 * places && replaced >= std::max(sample.size() / one_in, fewest) &&
         places < sample.size()) {
       repaired[j] = NAN;
     }

@@ -3,14 +3,16 @@
 namespace vicinal {
 namespace {
 
+// The thresholds here are empirical. Looser ones find more pictures, and take more else for one.
 constexpr Index shortest_side = 8;
+constexpr float shape_guard = 1e-30F; // for samples that are all alike
 
 /// The correlation of values that lie `lag` apart.
 float correlation(const Mat& centred, Index lag) {
   const Index overlap = centred.cols() - lag;
   const auto left = centred.leftCols(overlap);
   const auto right = centred.rightCols(overlap);
-  return left.cwiseProduct(right).sum() / (left.norm() * right.norm() + 1e-30F);
+  return left.cwiseProduct(right).sum() / (left.norm() * right.norm() + shape_guard);
 }
 
 Row squared_steps(const Mat& centred, Index lag) {
@@ -22,20 +24,23 @@ Row squared_steps(const Mat& centred, Index lag) {
 /// A periodic signal runs on from one period to the next. A picture's lines end, or are blank
 /// there.
 bool has_seams(const Mat& centred, Index line, Index channels) {
+  constexpr float blank = 0.4F, broken = 1.4F; // where there is no seam, both ratios are about 1
+  constexpr float least_correlation = 0.4F;
   const auto at_seams = [&](const Row& all) {
     return all(Eigen::seq(line - channels, all.size() - 1, line)).mean() / all.mean();
   };
   const float variance = at_seams(column_means(centred.cwiseAbs2()));
-  const bool too_damaged_to_tell = correlation(centred, channels) < 0.4F;
-  return variance < 0.4F || at_seams(squared_steps(centred, channels)) > 1.4F * variance ||
+  const bool too_damaged_to_tell = correlation(centred, channels) < least_correlation;
+  return variance < blank || at_seams(squared_steps(centred, channels)) > broken * variance ||
          too_damaged_to_tell;
 }
 
 /// A pixel's channels differ from each other more, or far less, than from the next pixel's.
 bool has_three_channels(const Mat& centred) {
+  constexpr float between_pixels = 1.3F; // in a grey picture, every third step is as any other
   const Row steps = squared_steps(centred, 1);
   return correlation(centred, 3) > correlation(centred, 2) ||
-         steps(Eigen::seq(2, steps.size() - 1, 3)).mean() > 1.3F * steps.mean();
+         steps(Eigen::seq(2, steps.size() - 1, 3)).mean() > between_pixels * steps.mean();
 }
 
 /// How much more alike values are a line apart than half a line apart; 0 if not as in a picture.
@@ -44,7 +49,8 @@ float likeness(const Mat& centred, const ImageShape& shape) {
   const Index line = shape.width * step;
   const float below = correlation(centred, line);
   const float far = correlation(centred, shape.width / 2 * step);
-  const float chance = 0.02F + 5 / std::sqrt(static_cast<float>(centred.size()));
+  constexpr float least_lead = 0.02F, standard_errors = 5; // that of a correlation is 1 / √n
+  const float chance = least_lead + standard_errors / std::sqrt(static_cast<float>(centred.size()));
   const auto beats = [&](Index lag) { return below > correlation(centred, lag); };
   const bool peaks = std::min(below, correlation(centred, step)) > std::max(far, 0.0F) + chance &&
                      beats(line - step) && beats(line + step) && beats(2 * line);
@@ -54,11 +60,13 @@ float likeness(const Mat& centred, const ImageShape& shape) {
 } // namespace
 
 std::optional<ImageShape> find_picture_shape(const MatRef& samples) {
+  constexpr Index enough_values = 400'000, fewest_rows = 4; // each width that is tried reads them
+  constexpr Index most_aspect = 6;
   const Index features = samples.cols();
-  const Index count =
-      std::clamp<Index>(400'000 / features, std::min<Index>(samples.rows(), 4), samples.rows());
+  const Index count = std::clamp<Index>(enough_values / features,
+                                        std::min(samples.rows(), fewest_rows), samples.rows());
   Mat centred = samples(Eigen::seqN(0, count, samples.rows() / count), Eigen::all);
-  centred /= std::max(centred.cwiseAbs().maxCoeff(), 1e-30F);
+  centred /= std::max(centred.cwiseAbs().maxCoeff(), shape_guard);
   centred.rowwise() -= column_means(centred);
   centred.colwise() -= centred.rowwise().mean();
 
@@ -71,7 +79,7 @@ std::optional<ImageShape> find_picture_shape(const MatRef& samples) {
   for (Index width = shortest_side; width * shortest_side * channels <= features; ++width) {
     const ImageShape shape{features / channels / width, width, channels};
     if (shape.size() == features &&
-        std::max(shape.height, width) <= 6 * std::min(shape.height, width)) {
+        std::max(shape.height, width) <= most_aspect * std::min(shape.height, width)) {
       if (const float found = likeness(centred, shape); found > best_likeness) {
         best_likeness = found;
         best = shape;

@@ -6,6 +6,9 @@
 namespace vicinal {
 namespace {
 
+/// In pixels, how far around a gradient its contrast is measured. Less follows sharper shadows.
+constexpr float contrast_reach = 1.5F;
+
 Index cells_along(Index side, float cell) {
   return std::max<Index>(std::lround(static_cast<float>(side) / cell), 1);
 }
@@ -74,8 +77,8 @@ VICINAL_VECTORISED void split_directions(float* __restrict down, float* __restri
 } // namespace
 
 Edges::Edges(const ImageShape& shape, float cell, float smoothing)
-    : grid{cells_along(shape.height, cell), cells_along(shape.width, cell)}, surround_(shape, 1.5F),
-      pool_(shape, grid, cell * 0.5F) {
+    : grid{cells_along(shape.height, cell), cells_along(shape.width, cell)},
+      surround_(shape, contrast_reach), pool_(shape, grid, cell * 0.5F) {
   if (smoothing > 0) {
     smooth_.emplace(shape, smoothing);
   }
@@ -93,12 +96,14 @@ Row Edges::operator()(const Plane& plane) const {
   const float mean = gradients(roots.data(), plane.rows(), plane.cols(), down.data(), across.data(),
                                sizes.data()) /
                      static_cast<float>(plane.size());
-  if (!(mean > 1e-5F * roots(0, 0))) { // rounding is no edge
+  constexpr float rounding = 1e-5F; // which is no edge
+  if (!(mean > rounding * roots(0, 0))) {
     return Row::Zero(size());
   }
+  constexpr float least_contrast = 0.6F; // of the mean, so that flat parts' noise is not blown up
   Mat channels(plane.rows(), plane.cols() * directions);
-  split_directions(down.data(), across.data(), surround_(sizes).data(), mean * 0.6F, plane.size(),
-                   channels.data());
+  split_directions(down.data(), across.data(), surround_(sizes).data(), mean * least_contrast,
+                   plane.size(), channels.data());
   Mat cells = pool_(channels, directions);
   take_roots(cells.data(), cells.size());
   return Row::Map(cells.data(), cells.size()).normalized();

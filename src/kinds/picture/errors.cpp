@@ -7,7 +7,8 @@
 namespace vicinal {
 namespace {
 
-constexpr Index fitted_pixels = 1024;
+// The numbers of these error models are empirical. ErrorModel says what each field does.
+constexpr Index fitted_pixels = 1024; // more would find finer errors, and take longer
 
 Row flat(const Plane& plane) { return Row::Map(plane.data(), plane.size()); }
 Plane on_grid(const Row& row, const ImageShape& grid) {
@@ -26,40 +27,49 @@ ErrorModel pixel_errors(const ImageShape& grid) {
                    .array()
                    .cos());
   };
-  Nuisance light{{}, 0.01 / static_cast<double>(grid.size())};
+  constexpr double light_energy = 0.01; // a first guess, as a share of the picture's
+  constexpr float neighbourhood = 0.8F; // in pixels
+  Nuisance light{{}, light_energy / static_cast<double>(grid.size())};
+  // The cosines up to the second order.
   for (const auto& [down, across] : {std::pair(0, 0), {0, 1}, {1, 0}, {0, 2}, {1, 1}, {2, 0}}) {
     const Plane surface = wave(grid.height, down).transpose() * wave(grid.width, across);
     light.directions = vstack(light.directions, flat(surface));
   }
-  const auto pool = pooling(grid, 0.8F);
-  return {
-      .pool = pool,
-      .nuisances = [light](const Row& /*clean*/) { return std::vector{light}; },
-      .slack = [pool](const Row& /*sample*/,
-                      const Row& fit) { return Row(1.2F * pool((fit - pool(fit)).cwiseAbs())); },
-      .shortlist = 24,
-      .sweeps = 2,
-      .own_share = 1,
-      .cut = 3.1F,
-      .by_neighbours = 0.5F,
-      .by_value = 1,
-      .least_deviation = 0.8F};
+  const auto pool = pooling(grid, neighbourhood);
+  const auto slack = [pool](const Row& /*sample*/, const Row& fit) {
+    constexpr float share = 1.2F; // a fit may be off by about its own fine detail
+    return Row(share * pool((fit - pool(fit)).cwiseAbs()));
+  };
+  return {.pool = pool,
+          .nuisances = [light](const Row& /*clean*/) { return std::vector{light}; },
+          .slack = slack,
+          .shortlist = 24,
+          .sweeps = 2,
+          .own_share = 1,
+          .cut = 3.1F,
+          .by_neighbours = 0.5F,
+          .by_value = 1,
+          .least_deviation = 0.8F};
 }
 
 /// A large error would draw the first fit to itself. So each start leaves out a little under half
 /// of the grid: the cells nearest to some point, or to some line.
 Mat partial_starts(const ImageShape& grid) {
+  constexpr float left_out = 0.45F;
+  constexpr std::array steps{-1.5F, -0.5F, 0.5F, 1.5F}; // from the centre
+  constexpr float line_spacing = 0.2F, spacings = 7.5F; // of the points, to a side
   const Plane down = Eigen::VectorXf::LinSpaced(grid.height, -0.5F, 0.5F).replicate(1, grid.width);
   const Plane across = Row::LinSpaced(grid.width, -0.5F, 0.5F).replicate(grid.height, 1);
   Mat starts;
   const auto add = [&](const Plane& distances) {
-    starts = vstack(starts, flat((distances.array() >= quantile(distances, 0.45F)).cast<float>()));
+    starts =
+        vstack(starts, flat((distances.array() >= quantile(distances, left_out)).cast<float>()));
   };
-  for (const float y : {-1.5F, -0.5F, 0.5F, 1.5F}) {
-    add((down.array() - 0.2F * y).abs());
-    add((across.array() - 0.2F * y).abs());
-    for (const float x : {-1.5F, -0.5F, 0.5F, 1.5F}) {
-      add((down.array() - y / 7.5F).square() + (across.array() - x / 7.5F).square());
+  for (const float y : steps) {
+    add((down.array() - line_spacing * y).abs());
+    add((across.array() - line_spacing * y).abs());
+    for (const float x : steps) {
+      add((down.array() - y / spacings).square() + (across.array() - x / spacings).square());
     }
   }
   return starts;
@@ -71,7 +81,8 @@ ErrorModel edge_errors(const ImageShape& grid) {
     const auto energy = [&](const Row& row) {
       return Row(Mat::Map(row.data(), Edges::directions, cells).colwise().squaredNorm());
     };
-    return Row(0.6F * energy(sample).cwiseMin(energy(fit)).cwiseSqrt());
+    constexpr float share = 0.6F; // of the weaker one's edges
+    return Row(share * energy(sample).cwiseMin(energy(fit)).cwiseSqrt());
   };
   return {.channels = Edges::directions,
           .pool = pooling(grid, 0.7F),

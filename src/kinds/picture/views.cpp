@@ -17,6 +17,7 @@ Settings picture_defaults(Settings own) {
 } // namespace
 
 std::map<std::string, Preset> pixel_presets() {
+  // Empirical: each stage's candidates, the margin by which one must win, and the least class size.
   const Search search{
       {grid({{"repair_scope", {"all"}}}), 0.01},
       {{with_metric("lda", 1), with_metric("mixed", 3)}},
@@ -63,10 +64,12 @@ View edge_view(const char* name, const ImageShape& shape, float black, const Edg
 }
 
 View texture_view(const ImageShape& shape, float black) {
-  const Reduction reduction(shape, 4096);
+  constexpr Index most_pixels = 4096; // texture is fine detail, and is lost in fewer
+  constexpr float coarse_blur = 1.5F; // in pixels, for a second scale
+  const Reduction reduction(shape, most_pixels);
   const auto side = static_cast<float>(std::sqrt(reduction.shape.size()));
   const Edges quarters(reduction.shape, side / 2);
-  const Edges coarse(reduction.shape, side / 2, 1.5F);
+  const Edges coarse(reduction.shape, side / 2, coarse_blur);
   const auto describe = [=](const Hypothesis& hypothesis) {
     Mat rows(hypothesis.samples.rows(), quarters.size() + coarse.size());
     for (Index i = 0; i < rows.rows(); ++i) {
@@ -84,17 +87,19 @@ View texture_view(const ImageShape& shape, float black) {
 }
 
 View colour_view(const ImageShape& shape, float black, float white) {
-  constexpr Index levels = 5;
+  constexpr Index levels = 5; // a channel: more tell closer colours apart, but follow the light
+  constexpr float last_place = levels - 1.001F; // so that the level above it exists
+  constexpr float guard = 1e-20F;
   const auto describe = [=](const Hypothesis& hypothesis) {
     Mat rows = Mat::Zero(hypothesis.samples.rows(), levels * levels * levels);
-    const float scale = levels / std::max(white - black, 1e-20F);
+    const float scale = levels / std::max(white - black, guard);
     for (Index i = 0; i < rows.rows(); ++i) {
       for (Index j = 0; j < shape.size(); j += 3) {
         // A pixel is shared among the eight nearest colours, so that a small change stays small.
         const Eigen::Array3f place =
             ((Eigen::Array3f::Map(&hypothesis.smooth(i, j)) - black) * scale - 0.5F)
                 .max(0.0F)
-                .min(levels - 1.001F);
+                .min(last_place);
         const Eigen::Array3i low = place.cast<int>();
         const Eigen::Array3f up = place - low.cast<float>();
         for (int corner = 0; corner < 8 && !std::isnan(hypothesis.samples(i, j)); ++corner) {

@@ -31,8 +31,10 @@ float usual_jaggedness(const Mat& rows) {
 
 /// Noise is jagged too, but unlike an embedding it is not alike from one row to another.
 bool ends_in_embedding(const Mat& rows) {
-  constexpr Index size = 128;
-  if (rows.cols() < 2 * size || rows.rows() < 4) {
+  constexpr Index size = 128, fewest_rows = 4;
+  constexpr float disordered = 0.8F;
+  constexpr float alike = 2.5F / size; // unrelated rows' squared cosine is about 1 / size
+  if (rows.cols() < 2 * size || rows.rows() < fewest_rows) {
     return false;
   }
   Mat ends = rows.rightCols(size);
@@ -42,19 +44,23 @@ bool ends_in_embedding(const Mat& rows) {
   const auto count = static_cast<float>(rows.rows());
   const float likeness =
       (row_gram(ends).squaredNorm() - ends.squaredNorm()) / (count * (count - 1));
-  return usual_jaggedness(ends) > 0.8F && likeness > 2.5F / size;
+  return usual_jaggedness(ends) > disordered && likeness > alike;
 }
 
 } // namespace
 
 bool are_signals(const MatRef& samples) {
+  constexpr Index enough_values = 100'000, fewest_rows = 4, most_rows = 100;
+  // Empirical. With the mean taken off, more of a row is noise, so more is allowed.
+  constexpr float smooth = 0.35F, smooth_about_mean = 0.7F;
   const Index count =
-      std::clamp<Index>(100'000 / samples.cols(), std::min<Index>(samples.rows(), 4),
-                        std::min<Index>(samples.rows(), 100));
+      std::clamp<Index>(enough_values / samples.cols(), std::min(samples.rows(), fewest_rows),
+                        std::min(samples.rows(), most_rows));
   const Mat some = samples(Eigen::seqN(0, count, samples.rows() / count), Eigen::all);
   // A table's columns may be in order of size, but its rows do not differ smoothly.
-  return samples.cols() >= shortest_signal && usual_jaggedness(some) < 0.35F &&
-         usual_jaggedness(some.rowwise() - column_means(some)) < 0.7F && !ends_in_embedding(some);
+  return samples.cols() >= shortest_signal && usual_jaggedness(some) < smooth &&
+         usual_jaggedness(some.rowwise() - column_means(some)) < smooth_about_mean &&
+         !ends_in_embedding(some);
 }
 
 } // namespace vicinal

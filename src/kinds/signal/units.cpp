@@ -14,19 +14,22 @@ using Spellings = std::vector<std::pair<const char*, std::regex>>;
 std::regex spelled(const char* pattern) { return std::regex(pattern, std::regex::icase); }
 
 std::string first_named(const Spellings& spellings, const std::string& text) {
+  constexpr std::size_t longest = 200; // std::regex is slow on long text, and recurses on it
   const auto found = std::ranges::find_if(spellings, [&](const auto& unit) {
-    return std::regex_search(text.substr(0, 200), unit.second);
+    return std::regex_search(text.substr(0, longest), unit.second);
   });
   return found == spellings.end() ? "" : found->first;
 }
 
 /// From -1 where all narrow features point down, to 1 where all point up.
 float polarity(const Row& values) {
+  constexpr float widths_per_length = 40; // what is wider counts as baseline
+  constexpr float guard = 1e-30F;
   const auto size = static_cast<float>(values.size());
-  const Mat detail =
-      smoothed(values, values.size(), 1) - smoothed(values, values.size(), 2 + size / 40);
+  const Mat detail = smoothed(values, values.size(), 1) -
+                     smoothed(values, values.size(), 2 + size / widths_per_length);
   const Eigen::ArrayXf cubes = detail.row(0).stableNormalized().array().cube();
-  return cubes.sum() / std::max(cubes.abs().sum(), 1e-30F);
+  return cubes.sum() / std::max(cubes.abs().sum(), guard);
 }
 
 } // namespace
@@ -71,29 +74,37 @@ Axis converted_axis(Axis axis, const std::string& from, const std::string& to) {
 }
 
 std::optional<double> background_of(const Row& values, const std::string& unit) {
+  constexpr float low = 0.02F, high = 0.98F; // quantiles, which see past a spike
   const Row whole = interpolated(values);
-  const float top = quantile(whole, 0.98F);
-  const double full_scale = top > 2 ? 100 : 1;
+  const float top = quantile(whole, high);
+  const double full_scale = top > 2 ? 100 : 1; // per cent, or a share
   if (!unit.empty()) {
     return unit == "absorbance" ? 0 : full_scale;
   }
-  const float bottom = quantile(whole, 0.02F);
+  // Peaks rise from a median in the lower part of the range, and dips hang from one in the upper.
+  // Between the limits, the spectrum is not judged.
+  constexpr float low_level = 0.4F, high_level = 0.6F, clear_polarity = 0.3F;
+  // Light that passes lies between none and the full scale, give or take the calibration.
+  constexpr double least_bottom = -0.02, least_top = 0.3, most_top = 1.2;
+  const float bottom = quantile(whole, low);
   const float level = (quantile(whole, 0.5F) - bottom) / (top - bottom);
-  if (level < 0.4F && polarity(whole) > 0.3F) {
+  if (level < low_level && polarity(whole) > clear_polarity) {
     return 0;
   }
-  const bool in_range =
-      bottom > -0.02 * full_scale && top > 0.3 * full_scale && top < 1.2 * full_scale;
-  return in_range && level > 0.6F && polarity(whole) < -0.3F ? std::optional(full_scale)
-                                                             : std::nullopt;
+  const bool in_range = bottom > least_bottom * full_scale && top > least_top * full_scale &&
+                        top < most_top * full_scale;
+  return in_range && level > high_level && polarity(whole) < -clear_polarity
+             ? std::optional(full_scale)
+             : std::nullopt;
 }
 
 std::optional<double> usual_background(const MatRef& spectra, const std::string& unit) {
-  const Index count = std::min<Index>(spectra.rows(), 50);
+  constexpr Index most_voters = 50;
+  const Index count = std::min(spectra.rows(), most_voters);
   std::map<std::optional<double>, Index> votes;
   for (Index k = 0; k < count; ++k) {
     const auto background = background_of(spectra.row(k * spectra.rows() / count), unit);
-    if (3 * ++votes[background] > 2 * count) {
+    if (3 * ++votes[background] > 2 * count) { // a majority of two thirds
       return background;
     }
   }

@@ -5,6 +5,8 @@
 namespace vicinal {
 namespace {
 
+// The views' scales and priors are empirical. A finer scale keeps narrower peaks, and more noise.
+
 float length_of(const Mat& signals) { return static_cast<float>(signals.cols()); }
 
 Mat centred(Mat rows) { return rows.colwise() -= Eigen::VectorXf(rows.rowwise().mean()); }
@@ -15,29 +17,39 @@ Mat differences(const Mat& rows) {
 }
 
 Mat slopes(const Mat& signals) {
-  return centred(differences(smoothed(signals, std::min<Index>(signals.cols(), 400),
-                                      std::max(length_of(signals) / 80, 1.0F))));
+  constexpr Index most_points = 400;
+  constexpr float blurs_per_length = 80;
+  return centred(differences(smoothed(signals, std::min(signals.cols(), most_points),
+                                      std::max(length_of(signals) / blurs_per_length, 1.0F))));
 }
 
 /// The second derivative at the peaks' width. Strong peaks are compressed so that weak ones count,
 /// and noise is not stretched.
 Mat curvature(const Mat& signals, float peak_width) {
-  const auto size = static_cast<Index>(length_of(signals) / std::max(peak_width / 1.5F, 1.0F));
+  constexpr float points_per_width = 1.5F;
+  constexpr float noise_in_medians = 3; // about two deviations of normal noise
+  constexpr float guard = 1e-20F;
+  const auto size =
+      static_cast<Index>(length_of(signals) / std::max(peak_width / points_per_width, 1.0F));
   Mat bends = differences(differences(smoothed(signals, std::max<Index>(size, 1), peak_width)));
   for (auto row : bends.rowwise()) {
-    const float noise = 3 * quantile(row.cwiseAbs(), 0.5F);
-    row.array() *= (row.array().square() + noise * noise + 1e-20F).rsqrt().sqrt();
+    const float noise = noise_in_medians * quantile(row.cwiseAbs(), 0.5F);
+    row.array() *= (row.array().square() + noise * noise + guard).rsqrt().sqrt();
   }
   return centred(bends);
 }
 
 /// The roots of the heights above a baseline, which is the highest curve of wide steps below them.
 Mat peak_heights(const Mat& signals) {
-  const Mat curves = smoothed(signals, std::min<Index>(signals.cols(), 1000),
-                              std::max(length_of(signals) / 500, 0.7F));
+  constexpr Index most_points = 1000, most_steps = 64;
+  constexpr float blurs_per_length = 500, least_blur = 0.7F;
+  constexpr Index reaches_per_length = 16; // a hump more than two reaches wide is baseline
+  constexpr float step_blur = 1.3F;        // rounds the steps' corners
+  const Mat curves = smoothed(signals, std::min(signals.cols(), most_points),
+                              std::max(length_of(signals) / blurs_per_length, least_blur));
   const Index size = curves.cols();
-  const Index steps = std::min<Index>(size, 64);
-  const Index reach = steps / 16;
+  const Index steps = std::min(size, most_steps);
+  const Index reach = steps / reaches_per_length;
   Mat lows(curves.rows(), steps);
   for (Index k = 0; k < steps; ++k) {
     const Index first = std::max<Index>(k - reach, 0) * size / steps;
@@ -51,21 +63,23 @@ Mat peak_heights(const Mat& signals) {
     floors.col(k) =
         lows.middleCols(first, std::min(k + reach + 1, steps) - first).rowwise().maxCoeff();
   }
-  return centred((curves - smoothed(floors, size, 1.3F)).cwiseMax(0).cwiseSqrt());
+  return centred((curves - smoothed(floors, size, step_blur)).cwiseMax(0).cwiseSqrt());
 }
 
 /// At each scale, how much the signal rises, falls and bends each way in each cell. A cell is
 /// that many times the scale wide, or that share of the signal.
 Mat bands(const Mat& signals, const Mat& given, float scales_wide, float share) {
+  constexpr float finest = 400, coarsest = 12; // scales to the length
+  constexpr float surround = 1.6F; // at this ratio, two Gaussians differ by about a Laplacian
   const float length = length_of(signals);
   Mat all(signals.rows(), 0);
-  for (float scale = std::max(length / 400, 1.0F); scale < length / 12 || all.cols() == 0;
+  for (float scale = std::max(length / finest, 1.0F); scale < length / coarsest || all.cols() == 0;
        scale *= 2) {
     const auto size = static_cast<Index>(std::min(length, std::ceil(2 * length / scale)));
     const Mat curves = smoothed(signals, size, scale);
     const float cells = std::ceil(length / std::max(scales_wide * scale, share * length));
     for (const Mat& response :
-         {differences(curves), Mat(curves - smoothed(signals, size, 1.6F * scale))}) {
+         {differences(curves), Mat(curves - smoothed(signals, size, surround * scale))}) {
       const auto pooled = [&](const Mat& part) {
         return smoothed(part.cwiseMax(0), static_cast<Index>(cells), length_of(part) / cells / 2);
       };
@@ -81,7 +95,8 @@ Mat bands(const Mat& signals, const Mat& given, float scales_wide, float share) 
 
 /// The far tails of a simulated peak vary by next to nothing, and standardising would blow them up.
 Mat above_rounding(const Hypothesis& hypothesis) {
-  const Eigen::VectorXf least = 1e-7F * hypothesis.smooth.cwiseAbs().rowwise().maxCoeff();
+  constexpr float rounding = 1e-7F; // about a float's
+  const Eigen::VectorXf least = rounding * hypothesis.smooth.cwiseAbs().rowwise().maxCoeff();
   const Mat& signals = hypothesis.samples;
   return (signals.array().abs() < least.replicate(1, signals.cols()).array()).select(0, signals);
 }
@@ -115,16 +130,21 @@ std::vector<View> signal_views(Index features, float peak_width) {
       return with_gaps_of(given, describe(signals));
     };
   };
-  std::vector<View> views{
-      {.name = "values", .features = features, .presets = presets},
-      view("curvature", 8,
-           along_axis([=](const Mat& signals) { return curvature(signals, peak_width); })),
-      view("slopes", 1, along_axis(slopes)),
-      view("peaks", 1, along_axis(peak_heights)),
-      view("bands", 1.5F,
-           [](const Mat& signals, const Mat& given) { return bands(signals, given, 4, 0); }),
-      view("texture", 1,
-           [](const Mat& signals, const Mat& given) { return bands(signals, given, 0, 0.125F); })};
+  constexpr float curvature_prior = 8, bands_prior = 1.5F;
+  constexpr float band_cell = 4, texture_cell = 0.125F; // in scales, and as a share of the signal
+  std::vector<View> views{{.name = "values", .features = features, .presets = presets},
+                          view("curvature", curvature_prior, along_axis([=](const Mat& signals) {
+                                 return curvature(signals, peak_width);
+                               })),
+                          view("slopes", 1, along_axis(slopes)),
+                          view("peaks", 1, along_axis(peak_heights)),
+                          view("bands", bands_prior,
+                               [](const Mat& signals, const Mat& given) {
+                                 return bands(signals, given, band_cell, 0);
+                               }),
+                          view("texture", 1, [](const Mat& signals, const Mat& given) {
+                            return bands(signals, given, 0, texture_cell);
+                          })};
   views[1].presets["lclrd"].defaults["metric"] = "euclidean";
   views.back().spatial = false;
   // Where the level or the size of a signal is its class, or the rows are no signals after all.

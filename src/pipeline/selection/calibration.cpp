@@ -7,7 +7,9 @@ namespace {
 
 /// Residuals crowd towards 1, where nothing is explained, so that end is stretched.
 Row stretched(const Row& residuals) {
-  return 20 * (residuals.array() - 1).max(0.0F) - (1.05F - residuals.array().min(1.0F)).log();
+  constexpr float pole = 1.05F; // the nearer to 1, the more it stretches
+  constexpr float slope = 20;   // 1 / (pole - 1): past 1, the curve goes on along its tangent
+  return slope * (residuals.array() - 1).max(0.0F) - (pole - residuals.array().min(1.0F)).log();
 }
 
 } // namespace
@@ -47,38 +49,44 @@ void Calibration::learn_known(const Prediction& held_out, float class_size) {
   const Row values = stretched(held_out.residual);
   const float middle = quantile(values, 0.5F);
   // A few samples may agree by chance.
-  const float least_spread = (middle - stretched(Row::Zero(1))[0] + 0.01F) * 0.05F;
-  usual_residuals = Row{{middle, std::max(quantile(values, 0.95F) - middle, least_spread)}};
+  constexpr float least_share = 0.05F, least_median = 0.01F, nearly_all = 0.95F;
+  const float least_spread = (middle - stretched(Row::Zero(1))[0] + least_median) * least_share;
+  usual_residuals = Row{{middle, std::max(quantile(values, nearly_all) - middle, least_spread)}};
 
   // A held-out sample lacks one of its k classmates. If each is one chance to be recognised, a
   // share r of new samples falls below what r^((k - 1) / k) of the held-out ones do. That is too
   // bold for k under 4.
-  const float exponent = std::max(1 - 1 / class_size, 0.7F);
+  constexpr float least_exponent = 0.7F;
+  constexpr float rounding = 0.01F; // so that a whole rank is not cut down to the one below
+  const float exponent = std::max(1 - 1 / class_size, least_exponent);
   Row sorted = familiarity(held_out);
   std::sort(sorted.begin(), sorted.end());
   const auto gaps = static_cast<float>(sorted.size() + 1);
   familiarities.resize(sorted.size());
   for (Index i = 0; i < sorted.size(); ++i) {
-    const float rank = gaps * std::pow(static_cast<float>(i + 1) / gaps, exponent) + 0.01F;
+    const float rank = gaps * std::pow(static_cast<float>(i + 1) / gaps, exponent) + rounding;
     familiarities[i] = sorted[std::clamp<Index>(static_cast<Index>(rank), 1, sorted.size()) - 1];
   }
 }
 
 void Calibration::balance(const Mat& scores, const Indices& truth, const Row& sizes) {
   // Held-out rows are repeated until each class has about as many.
+  constexpr float most_repeats = 300; // bounds the memory
   const Row tested = Classes{truth, sizes.size()}.sizes();
   Indices rows;
   for (Index i = 0; i < scores.rows(); ++i) {
-    rows.insert(rows.end(), std::lround(std::min(tested.maxCoeff() / tested[truth[i]], 300.0F)), i);
+    rows.insert(rows.end(),
+                std::lround(std::min(tested.maxCoeff() / tested[truth[i]], most_repeats)), i);
   }
   const Mat even = take_rows(scores, rows);
   const Indices answers = take(truth, rows);
 
   // Bayes' rule gives the offsets' form. A method's own lean to large classes is fitted, near that.
-  const Row bayes = -(sizes / sizes.maxCoeff()).array().max(1e-9F).log();
+  constexpr float stiffness_per_row = 0.02F, least_size = 1e-9F;
+  const Row bayes = -(sizes / sizes.maxCoeff()).array().max(least_size).log();
   const Row fitted = fit_softmax({even, bayes.replicate(even.rows(), 1)}, answers,
                                  Row{{fit_inverse_temperature(scores, truth), 1}},
-                                 0.02F * static_cast<float>(even.rows()));
+                                 stiffness_per_row * static_cast<float>(even.rows()));
   offsets = bayes * fitted[1] / fitted[0];
   inverse_temperature.setConstant(1, calibrated_inverse_temperature(with_offsets(even), answers));
 }
@@ -97,11 +105,15 @@ Mat Calibration::with_offsets(Mat scores) const {
 
 Mat Calibration::probabilities(const Prediction& prediction) const {
   // A wrong label is any of the others. Short of chance, that leaves the classes in order.
+  constexpr float most_noise = 0.9F;
   const auto classes = static_cast<float>(prediction.scores.cols());
-  const float noise = std::min(label_noise.sum() * classes / std::max(classes - 1, 1.0F), 0.9F);
+  const float noise =
+      std::min(label_noise.sum() * classes / std::max(classes - 1, 1.0F), most_noise);
   Eigen::ArrayXf trust = Eigen::ArrayXf::Constant(prediction.scores.rows(), 1 - noise);
   if (familiarities.size() > 0 && usual_residuals.size() > 0) {
-    const float far = threshold(0.02) + 1e-20F;
+    constexpr double rare = 0.02; // the share of known samples that lose some trust too
+    constexpr float guard = 1e-20F;
+    const float far = threshold(rare) + guard;
     trust *= (0.5F + familiarity(prediction).transpose().array() / far / 2).min(1.0F);
   }
   const Mat shares = softmax(with_offsets(prediction.scores), inverse_temperature[0]);
@@ -114,8 +126,10 @@ Row Calibration::familiarity(const Prediction& prediction) const {
   }
   const Row spreads =
       (stretched(prediction.residual).array() - usual_residuals[0]) / usual_residuals[1];
-  const Row excess = (spreads.array() - 1).max(0.0F).min(1e6F);
-  return prediction.familiarity.array() / (1 + 3.0F * excess.array().square());
+  constexpr float steepness = 3;      // one spread past the 95th percentile leaves a quarter
+  constexpr float most_excess = 1e6F; // its square stays finite
+  const Row excess = (spreads.array() - 1).max(0.0F).min(most_excess);
+  return prediction.familiarity.array() / (1 + steepness * excess.array().square());
 }
 
 } // namespace vicinal

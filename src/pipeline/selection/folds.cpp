@@ -52,8 +52,9 @@ std::vector<Split> stratified_folds(const Classes& classes, const Indices& rows,
 }
 
 std::vector<Split> stranger_folds(const Classes& classes, const Indices& rows, Index count) {
+  constexpr Index enough_classes = 100; // of very many, a fold holds out about so many
   return folds_of(rows, classes.count > 2 ? std::min(count, classes.count) : 0, [&](Index row) {
-    return classes.of[row] % std::max(count, classes.count / 100);
+    return classes.of[row] % std::max(count, classes.count / enough_classes);
   });
 }
 

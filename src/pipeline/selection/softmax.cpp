@@ -16,10 +16,11 @@ Mat combined(const std::vector<Mat>& terms, const Row& coefficients) {
 } // namespace
 
 Mat softmax(const MatRef& scores, float inverse_temperature) {
+  constexpr float least_logit = -60; // keeps the shares above 0 and clear of slow subnormals
   Mat shares(scores.rows(), scores.cols());
   for (Index i = 0; i < scores.rows(); ++i) {
     const auto gaps = scores.row(i).array() - scores.row(i).maxCoeff();
-    shares.row(i) = (inverse_temperature * gaps).max(-60.0F).exp();
+    shares.row(i) = (inverse_temperature * gaps).max(least_logit).exp();
     shares.row(i) /= shares.row(i).sum();
   }
   return shares;
@@ -33,9 +34,11 @@ Row fit_softmax(const std::vector<Mat>& terms, const Indices& truth, const Row& 
   for (Index i = 0; i < count; ++i) {
     targets(i, truth[i]) += 1 - doubt;
   }
-  const Row start = prior * (6 / std::max(-combined(terms, prior).mean(), 1e-20F));
+  // The search starts where the mean logit is that far below the best, and stays within e^±reach.
+  constexpr float first_gap = 6, reach = 8, guard = 1e-20F;
+  const Row start = prior * (first_gap / std::max(-combined(terms, prior).mean(), guard));
   const auto coefficients_at = [&](const Row& logs) -> Row {
-    return start.array() * logs.array().max(-8.0F).min(8.0F).exp();
+    return start.array() * logs.array().max(-reach).min(reach).exp();
   };
   const auto objective = [&](const Row& logs, Row& gradient) {
     const Row coefficients = coefficients_at(logs);
@@ -51,7 +54,9 @@ Row fit_softmax(const std::vector<Mat>& terms, const Indices& truth, const Row& 
            targets.cwiseProduct(logits).cast<double>().sum() + stiffness * deviations.squaredNorm();
   };
   Row logs = Row::Zero(prior.size());
-  minimise(objective, logs, 20, 1e-3F);
+  constexpr int most_steps = 20; // there are only a few unknowns
+  constexpr float tolerance = 1e-3F;
+  minimise(objective, logs, most_steps, tolerance);
   return coefficients_at(logs);
 }
 
@@ -63,12 +68,15 @@ float calibrated_inverse_temperature(const Mat& scores, const Indices& truth) {
   const float likeliest = fit_inverse_temperature(scores, truth);
   const auto count = static_cast<double>(scores.rows());
   const double accuracy = (share_right(scores, truth) * count + 1) / (count + 2);
+  // Five steps of bisection, which reach a factor of 2.5 each way.
+  constexpr float first_step = 0.47F, least_step = 0.02F;
+  constexpr float pull = 0.7F; // 0 keeps the likeliest, and 1 matches the accuracy
   float log_factor = 0;
-  for (float step = 0.47F; step > 0.02F; step /= 2) {
+  for (float step = first_step; step > least_step; step /= 2) {
     const Mat shares = softmax(scores, std::exp(log_factor) * likeliest);
     log_factor += shares.rowwise().maxCoeff().mean() < accuracy ? step : -step;
   }
-  return likeliest * std::exp(0.7F * log_factor);
+  return likeliest * std::exp(pull * log_factor);
 }
 
 Eigen::ArrayXd brier_losses(const Mat& scores, const Indices& truth) {

@@ -9,6 +9,7 @@
 namespace vicinal {
 namespace {
 
+/// These bound tuning's time and memory.
 constexpr Index most_tuning_samples = 3000;
 constexpr Index most_scores = 2'000'000;
 /// Below this loss there is nothing left to gain.
@@ -175,8 +176,9 @@ Indices tuning_rows(const Classes& classes, Random& random) {
       static_cast<double>(most_tuning_samples) / static_cast<double>(classes.of.size());
   Indices rows;
   for (const Indices& members : classes.members()) {
+    constexpr Index fewest = 4; // so that a fold can test a class and still learn its scatter
     const auto count = static_cast<Index>(share * static_cast<double>(members.size()));
-    const Indices chosen = random.choose(members, std::max<Index>(count, 4));
+    const Indices chosen = random.choose(members, std::max(count, fewest));
     rows.insert(rows.end(), chosen.begin(), chosen.end());
   }
   return rows;
@@ -194,7 +196,9 @@ std::vector<Split> validation_folds(const Classes& classes, const Indices& rows,
     }
   }
   // Each tested row has a score for every class.
-  const Index most_tested = std::max<Index>(most_scores / std::max<Index>(classes.count, 1), 400);
+  constexpr Index fewest_tested = 400;
+  const Index most_tested =
+      std::max<Index>(most_scores / std::max<Index>(classes.count, 1), fewest_tested);
   for (Split& fold : folds) {
     if (const Index share = most_tested / std::ssize(folds); std::ssize(fold.test) > share) {
       fold.test = random.choose(fold.test, share);
@@ -204,7 +208,10 @@ std::vector<Split> validation_folds(const Classes& classes, const Indices& rows,
 }
 
 Index enough_to_compare(Index classes, bool of_several_views) {
-  return of_several_views ? std::max<Index>(360, 3 * classes) : std::max<Index>(400, 8 * classes);
+  // 400 samples give an accuracy near 0.9 a standard error of 0.015.
+  constexpr Index fewest = 400, per_class = 8, fewest_fused = 360, per_class_fused = 3;
+  return of_several_views ? std::max(fewest_fused, per_class_fused * classes)
+                          : std::max(fewest, per_class * classes);
 }
 
 Tuned tune(const Method& method, const Settings& given, const Preset& preset,
@@ -213,8 +220,10 @@ Tuned tune(const Method& method, const Settings& given, const Preset& preset,
   const Indices rows = tuning_rows(examples.classes, random);
 
   const Index enough = enough_to_compare(examples.classes.count, of_several_views);
+  // Each view is tuned, so of small data they hold out only 3/4, which spares the fifth fold.
+  constexpr Index most_folds = 5;
   auto folds =
-      validation_folds(examples.classes, rows, 5, random,
+      validation_folds(examples.classes, rows, most_folds, random,
                        of_several_views ? std::min(enough, 3 * std::ssize(rows) / 4) : enough);
   if (folds.empty()) {
     return {};

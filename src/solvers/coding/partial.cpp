@@ -1,11 +1,13 @@
 #include "solvers/coding/partial.hpp"
 
-#include "solvers/coding/shortlist.hpp"
 #include "numeric/blas.hpp"
+#include "solvers/coding/shortlist.hpp"
 
 namespace vicinal {
 
 namespace {
+
+constexpr float part_guard = 1e-20F; // for an atom that is 0 on the known part
 
 /// Writes gain · atom - part where values are known, at the gain that gives both one length there.
 VICINAL_VECTORISED float matched_offset(const float* atom, const float* known, const float* part,
@@ -17,7 +19,8 @@ VICINAL_VECTORISED float matched_offset(const float* atom, const float* known, c
     whole += atom[j] * atom[j];
     seen += atom[j] * atom[j] * known[j];
   }
-  const float gain = length / std::max(std::sqrt(seen), 1e-3F * std::sqrt(whole) + 1e-20F);
+  constexpr float least_seen = 1e-3F; // of an atom's length, so that a trace is not blown up
+  const float gain = length / std::max(std::sqrt(seen), least_seen * std::sqrt(whole) + part_guard);
   for (Index j = 0; j < size; ++j) {
     offset[j] = gain * atom[j] * known[j] - part[j];
   }
@@ -36,7 +39,8 @@ Row rebuilt_from_part(const Row& sample, const Row& known, const MatRef& atoms,
     gains[k] = matched_offset(atoms.row(shortlist[k]).data(), known.data(), part.data(), length,
                               sample.size(), &offsets(k, 0));
   }
-  const Row weights = affine_weights(offsets, Row::Ones(offsets.rows()), 0.05F);
+  constexpr float ridge = 0.05F; // more evens the weights, and less follows the known part closer
+  const Row weights = affine_weights(offsets, Row::Ones(offsets.rows()), ridge);
 
   Row rebuilt = Row::Zero(sample.size());
   for (Index k = 0; k < offsets.rows(); ++k) {
@@ -50,12 +54,15 @@ Mat partial_cosines(const Mat& samples, const MatRef& atoms) {
   Mat parts = (known.array() > 0).select(samples, 0);
   normalise_rows(parts);
   Mat cosines = times_t(parts, atoms);
-  constexpr Index block = 256;
+  constexpr Index block = 256; // the atoms' squares are never all held
   for (Index first = known.minCoeff() > 0 ? atoms.rows() : 0; first < atoms.rows();
        first += block) {
     const Index size = std::min(block, atoms.rows() - first);
     cosines.middleCols(first, size).array() /=
-        times_t(known, Mat(atoms.middleRows(first, size).cwiseAbs2())).array().max(1e-20F).sqrt();
+        times_t(known, Mat(atoms.middleRows(first, size).cwiseAbs2()))
+            .array()
+            .max(part_guard)
+            .sqrt();
   }
   return cosines;
 }
@@ -70,6 +77,7 @@ Indices most_alike(const Row& cosines, Index count) {
 }
 
 Mat completed(const MatRef& samples, const Mat& atoms) {
+  constexpr Index shortlist = 40; // as long as LC-LRD's default
   Indices rows = all_indices(samples.rows());
   std::erase_if(rows, [&](Index i) { return !std::isnan(samples.row(i).sum()); });
   const Mat gappy = take_rows(samples, rows);
@@ -80,7 +88,7 @@ Mat completed(const MatRef& samples, const Mat& atoms) {
     whole.row(rows[i]) =
         (known.row(i).array() > 0)
             .select(gappy.row(i), rebuilt_from_part(gappy.row(i), known.row(i), atoms,
-                                                    most_alike(cosines.row(i), 40)));
+                                                    most_alike(cosines.row(i), shortlist)));
   }
   return whole;
 }

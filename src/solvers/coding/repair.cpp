@@ -8,11 +8,16 @@
 namespace vicinal {
 namespace {
 
+// Both trade the basis's accuracy for time.
 constexpr int sweeps_per_rank = 4;
 constexpr Index most_basis_samples = 4000;
 
+/// Far below the data's own rank, or the basis would explain the errors too.
 Index basis_rank(const MatRef& samples) {
-  return std::clamp<Index>(std::min(samples.rows() / 6, samples.cols() / 4), 1, 64);
+  constexpr Index samples_per_axis = 6, features_per_axis = 4, most_axes = 64;
+  return std::clamp<Index>(
+      std::min(samples.rows() / samples_per_axis, samples.cols() / features_per_axis), 1,
+      most_axes);
 }
 
 Index rank_at(Index level, Index top) { return std::min(Index{1} << level, top); }
@@ -33,8 +38,11 @@ VICINAL_VECTORISED void keep_plausible(const float* sample, const float* limits,
 
 /// The standard deviation of the sound values about their projections, judged by the median.
 float robust_deviation(const MatRef& samples, const Mat& projections, Random& random) {
-  const Eigen::VectorXf lengths = projections.rowwise().norm().cwiseMax(1e-20F);
-  std::vector<float> gaps(4096);
+  constexpr float deviations_per_median = 1.48F; // 1 / Φ⁻¹(3/4), for normal noise
+  constexpr std::size_t draws = 4096;            // they give the median to about 2 %
+  constexpr float guard = 1e-20F;
+  const Eigen::VectorXf lengths = projections.rowwise().norm().cwiseMax(guard);
+  std::vector<float> gaps(draws);
   for (float& gap : gaps) {
     const Index i = random.below(samples.rows());
     const Index j = random.below(samples.cols());
@@ -42,7 +50,7 @@ float robust_deviation(const MatRef& samples, const Mat& projections, Random& ra
   }
   const auto middle = gaps.begin() + std::ssize(gaps) / 2;
   std::nth_element(gaps.begin(), middle, gaps.end());
-  return 1.48F * *middle;
+  return deviations_per_median * *middle;
 }
 
 } // namespace
@@ -61,7 +69,8 @@ PooledBasis learn_basis(const MatRef& samples, Random random) {
   const Mat coordinates = times_t(chosen, axes);
   const auto count = static_cast<float>(chosen.rows());
   Mat deviations(PooledBasis::levels(axes.rows()), samples.cols());
-  parallel_chunks(samples.cols(), 256, [&](Index first, Index size) {
+  constexpr Index columns_per_task = 256;
+  parallel_chunks(samples.cols(), columns_per_task, [&](Index first, Index size) {
     Mat residuals = chosen.middleCols(first, size);
     for (Index level = 0, used = 0; level < deviations.rows(); ++level) {
       const Index rank = rank_at(level, axes.rows());
@@ -78,10 +87,11 @@ PooledBasis learn_basis(const MatRef& samples, Random random) {
   for (Index level = 0; level < deviations.rows(); ++level) {
     // New samples deviate more than those that the axes were fitted to, and a feature that has
     // not varied yet still may.
+    constexpr float own = 0.9F, shared = 0.1F;
     const float optimism =
         std::max(1 - static_cast<float>(rank_at(level, axes.rows())) / count, 0.5F);
     const Row variances = deviations.row(level);
-    deviations.row(level) = (0.9F * variances.array() + 0.1F * variances.mean()).sqrt() / optimism;
+    deviations.row(level) = (own * variances.array() + shared * variances.mean()).sqrt() / optimism;
   }
   return {axes, deviations};
 }

@@ -1,13 +1,13 @@
 #include "solvers/coding/robust_fit.hpp"
 
 #include "base/parallel.hpp"
-#include "solvers/coding/partial.hpp"
 #include "numeric/blas.hpp"
+#include "solvers/coding/partial.hpp"
 
 namespace vicinal {
 namespace {
 
-constexpr float tiny = 1e-12F;
+constexpr float tiny = 1e-12F; // keeps divisors and logarithms off 0
 
 /// For each row and place, the sum over the channels of its products with the sample.
 VICINAL_VECTORISED void products_by_place(const Mat& rows, const float* sample, Index places,
@@ -48,14 +48,14 @@ VICINAL_VECTORISED Row weighted_sum(const std::vector<const float*>& rows, const
 Row sigmoid(const Row& log_odds) { return 1 / (1 + (-log_odds.array()).exp()); }
 
 Row logit(const Row& shares) {
-  constexpr float doubt = 0.05F;
+  constexpr float doubt = 0.05F; // keeps the odds finite at shares of 0 and 1
   return ((shares.array() + doubt) / (1 + doubt - shares.array())).log();
 }
 
 /// For each value, the mean of `wrong` over those that are about as large.
 Row mean_by_value(const Row& values, const Row& wrong) {
-  constexpr int bins = 32;
-  constexpr float prior_count = 4;
+  constexpr int bins = 32;         // more single out a value, and have fewer places to judge it by
+  constexpr float prior_count = 4; // draws a bin of few values towards the mean of all
   const float low = values.minCoeff();
   const float scale = (bins - 1) / std::max(values.maxCoeff() - low, tiny);
   const Eigen::RowVectorXi bin = ((values.array() - low) * scale + 0.5F).cast<int>();
@@ -94,14 +94,14 @@ RobustFit::RobustFit(Mat atoms, ErrorModel model)
     start_lengths_ = times_t(model_.starts, energies_).cwiseMax(tiny).cwiseSqrt();
   }
 
-  constexpr Index most_left_out = 40;
+  constexpr Index most_left_out = 40;  // each costs a fit
+  constexpr float sound_noise = 0.01F; // of the first guess, which allows for errors
   Indices rows = all_indices(std::min(atoms_.rows(), most_left_out));
   std::vector<Problem> problems;
   for (Index& row : rows) {
     row = row * atoms_.rows() / std::ssize(rows);
     problems.push_back(problem_of(atoms_.row(row)));
-
-    problems.back().noise *= 0.01F;
+    problems.back().noise *= sound_noise;
   }
   Row variance = Row::Zero(usual_.size());
   Row deviations(std::ssize(rows));
@@ -114,7 +114,8 @@ RobustFit::RobustFit(Mat atoms, ErrorModel model)
   }
   variance = model_.pool(variance);
   // A place that has not varied yet still may.
-  const float middle = quantile(variance, 0.5F) + 0.01F * variance.mean() + tiny;
+  constexpr float least_share = 0.01F;
+  const float middle = quantile(variance, 0.5F) + least_share * variance.mean() + tiny;
   usual_ = ((variance.array() / middle + 1) / 2).sqrt();
   deviation_ = quantile(deviations, 0.5F) / std::sqrt(usual_.cwiseAbs2().mean());
 }
@@ -124,12 +125,13 @@ Row RobustFit::by_place(const Row& values) const {
 }
 
 Row RobustFit::best_start(const Row& sample) const {
+  constexpr Index judges = 3; // one atom may be alike by chance
   Mat products = Mat::Zero(atoms_.rows(), usual_.size());
   products_by_place(atoms_, sample.data(), usual_.size(), products.data());
   const Mat alike = times_t(model_.starts, products).cwiseQuotient(start_lengths_);
   Row fits = times_t(Mat(by_place(sample.cwiseAbs2())), model_.starts).cwiseMax(tiny).cwiseSqrt();
   for (Index s = 0; s < fits.size(); ++s) {
-    fits[s] = alike.row(s)(most_alike(alike.row(s), 3)).mean() / fits[s];
+    fits[s] = alike.row(s)(most_alike(alike.row(s), judges)).mean() / fits[s];
   }
   return model_.starts.row(argmax(fits, 0));
 }
@@ -138,8 +140,12 @@ RobustFit::Problem RobustFit::problem_of(const Row& given) const {
   const Row known = (!by_place(given).array().isNaN()).cast<float>();
   const Row values = given.array().isNaN().select(0, given);
   // Errors may be far larger than the sample, so the first guess leaves the extremes out.
-  Row guess = values.cwiseMax(quantile(values, 0.02F)).cwiseMin(quantile(values, 0.98F));
-  const float length = std::max({guess.stableNorm(), 0.1F * values.stableNorm(), 1e-30F});
+  constexpr float low = 0.02F, high = 0.98F, guard = 1e-30F;
+  constexpr float least_kept = 0.1F; // of the length, where the extremes are all there is
+  // The noise starts high, as a share of the variance, and above 0 even for a flat sample.
+  constexpr float first_noise = 0.1F, flat_noise = 1e-5F;
+  Row guess = values.cwiseMax(quantile(values, low)).cwiseMin(quantile(values, high));
+  const float length = std::max({guess.stableNorm(), least_kept * values.stableNorm(), guard});
   guess /= length;
   const float spread = (guess.array() - guess.mean()).square().mean();
   return {values / length,
@@ -148,7 +154,7 @@ RobustFit::Problem RobustFit::problem_of(const Row& given) const {
           known,
           guess,
           guess,
-          0.1F * spread + 1e-5F / static_cast<float>(values.size())};
+          first_noise * spread + flat_noise / static_cast<float>(values.size())};
 }
 
 std::vector<Indices> RobustFit::shortlists(const std::vector<Problem>& problems,
@@ -198,7 +204,8 @@ void RobustFit::solve(Problem& problem, const Indices& shortlist) const {
   const Row roots = Row((problem.weights / problem.noise).cwiseSqrt().cwiseQuotient(usual_))
                         .replicate(1, model_.channels);
   const Mat weighted = scaled(basis, roots);
-  const bool needs_precision = problem.noise * static_cast<float>(roots.size()) < 1e-3F;
+  constexpr float least_float_noise = 1e-3F; // with less, rounding would swamp the prior
+  const bool needs_precision = problem.noise * static_cast<float>(roots.size()) < least_float_noise;
   const MatD gram = needs_precision ? row_gram(MatD(weighted.cast<double>()))
                                     : row_gram(weighted).cast<double>().eval();
   const Cholesky<double> precision(gram.topLeftCorner(size, size) +
@@ -208,6 +215,8 @@ void RobustFit::solve(Problem& problem, const Indices& shortlist) const {
   problem.clean = weighted_sum(basis, code, 0, atoms, roots.size());
   problem.fit = problem.clean + weighted_sum(basis, code, atoms, size, roots.size());
 
+  // MacKay's update. A variance falls only so fast, so that one poor fit rules no nuisance out.
+  constexpr double fastest_fall = 10, least_determined = 1e-6;
   const MatD whitened = precision.whiten(MatD::Identity(size, size).bottomRows(size - atoms));
   for (Index k = 0, first = atoms; k < std::ssize(nuisances); ++k) {
     const Index count = nuisances[k].directions.rows();
@@ -215,8 +224,8 @@ void RobustFit::solve(Problem& problem, const Indices& shortlist) const {
         static_cast<double>(count) -
         whitened.middleRows(first - atoms, count).squaredNorm() / prior[first];
     problem.variances[k] =
-        std::max(code.segment(first, count).squaredNorm() / std::max(determined, 1e-6),
-                 problem.variances[k] / 10);
+        std::max(code.segment(first, count).squaredNorm() / std::max(determined, least_determined),
+                 problem.variances[k] / fastest_fall);
     first += count;
   }
 }
@@ -228,7 +237,9 @@ void RobustFit::reweigh(Problem& problem) const {
                                    model_.least_deviation * deviation_ + tiny);
   // A fit that allowed for much noise has not tried to follow small things, so they are no errors
   // yet.
-  Row variances = Row::Constant(errors.size(), std::max(deviation * deviation, problem.noise / 30));
+  constexpr float noise_per_variance = 30;
+  Row variances = Row::Constant(
+      errors.size(), std::max(deviation * deviation, problem.noise / noise_per_variance));
   if (model_.slack) {
     variances += model_.slack(problem.sample, problem.fit).cwiseQuotient(usual_).cwiseAbs2();
   }
@@ -236,7 +247,9 @@ void RobustFit::reweigh(Problem& problem) const {
   errors = model_.pool(errors).cwiseMax(model_.own_share * errors);
 
   // A small error proves little, so the neighbours may overrule it.
-  const Row own = (model_.steepness * (errors.array() + tiny).log()).max(-4.0F).min(20.0F);
+  constexpr float least_log_odds = -4, certain_log_odds = 20;
+  const Row own =
+      (model_.steepness * (errors.array() + tiny).log()).max(least_log_odds).min(certain_log_odds);
   Row wrong = sigmoid(own);
   for (int pass = 0; pass < 2; ++pass) {
     const float usual = logit(Row::Constant(1, wrong.mean()))[0];
@@ -254,15 +267,15 @@ void RobustFit::reweigh(Problem& problem) const {
 
   // Neighbours err together, so each tells less than its deviation suggests. The noise comes down
   // slowly, so that no early fit explains an error away.
-  problem.noise = std::max(
-      {8 * deviation * deviation, problem.noise / 10, tiny / static_cast<float>(errors.size())});
+  constexpr float erring_together = 8, fastest_fall = 10;
+  problem.noise = std::max({erring_together * deviation * deviation, problem.noise / fastest_fall,
+                            tiny / static_cast<float>(errors.size())});
 }
 
 Decomposition RobustFit::operator()(const Mat& samples, const Indices& excluded) const {
   std::vector<Problem> problems;
   for (const auto& sample : samples.rowwise()) {
     Problem& problem = problems.emplace_back(problem_of(sample));
-
     if (model_.starts.rows() > 0) {
       problem.weights = problem.known.cwiseProduct(best_start(problem.sample));
     }
@@ -270,7 +283,6 @@ Decomposition RobustFit::operator()(const Mat& samples, const Indices& excluded)
   for (int round = 0; round < 2; ++round) {
     for (Index i = 0; const Indices& shortlist : shortlists(problems, excluded)) {
       check_stop();
-
       for (int sweep = 0; sweep < model_.sweeps; ++sweep) {
         solve(problems[i], shortlist);
         reweigh(problems[i]);

@@ -1,8 +1,8 @@
 #include "solvers/coding/shortlist.hpp"
 
 #include "base/parallel.hpp"
-#include "solvers/coding/locality.hpp"
 #include "numeric/blas.hpp"
+#include "solvers/coding/locality.hpp"
 
 namespace vicinal {
 namespace {
@@ -69,8 +69,9 @@ Mat offsets_gram(const Row& sample, const Indices& suspect, const MatRef& atoms,
 }
 
 Row weights_from_gram(Mat system, const Row& penalties, float weight) {
+  constexpr float guard = 1e-30F;
   const float mean_square = system.diagonal().mean();
-  system *= mean_square > 1e-30F ? 1 / mean_square : 1;
+  system *= mean_square > guard ? 1 / mean_square : 1;
   system.diagonal() += weight * penalties.transpose();
   const Row weights = Cholesky(system).solve(Mat::Ones(1, system.rows()));
   return weights / weights.sum();
@@ -91,7 +92,8 @@ Codes shortlist_codes(const MatRef& samples, const MatRef& atoms, const Neighbou
   }
   codes.resizeNonZeros(starts[samples.rows()]);
 
-  parallel_chunks(samples.rows(), 64, [&](Index first, Index size) {
+  constexpr Index rows_per_task = 64;
+  parallel_chunks(samples.rows(), rows_per_task, [&](Index first, Index size) {
     for (Index i = first; i < first + size; ++i) {
       std::vector<Neighbour> near = shortlists[i];
       if (near.empty()) {

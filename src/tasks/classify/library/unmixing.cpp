@@ -1,9 +1,9 @@
 #include "tasks/classify/library/unmixing.hpp"
 
-#include "solvers/coding/partial.hpp"
-#include "numeric/curves.hpp"
 #include "numeric/blas.hpp"
+#include "numeric/curves.hpp"
 #include "numeric/nnls.hpp"
+#include "solvers/coding/partial.hpp"
 
 #include <map>
 #include <set>
@@ -93,21 +93,24 @@ Unmixer::Unmixer(Mat references, Classes classes, float peak_width)
 }
 
 Mat Unmixer::slopes(const MatRef& signals, float scale) const {
-  const float stride = std::max(naming_scale * peak_width_ / 1.2F, 1.0F);
+  constexpr float points_per_blur = 1.2F; // more would add little to so smooth a curve
+  const float stride = std::max(naming_scale * peak_width_ / points_per_blur, 1.0F);
   const auto size = static_cast<Index>(std::ceil(static_cast<float>(signals.cols()) / stride));
   return derivatives(smoothed(interpolated_rows(signals), size, scale * peak_width_));
 }
 
 /// Each round offers every signal the references that are most like what it has left.
 void Unmixer::gather_candidates(std::vector<Problem>& problems) const {
+  constexpr int rounds = 3;     // a weak part shows only once the strong ones are taken off
+  constexpr Index offered = 12; // more miss fewer parts, and leave more to prune
   Mat left(std::ssize(problems), atoms_.cols());
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     for (Index i = 0; const Problem& problem : problems) {
       left.row(i++) = problem.residual.cwiseProduct(problem.weights);
     }
     const Mat likeness = times_t(left, atoms_);
     for (Index i = 0; Problem & problem : problems) {
-      for (const Index atom : most_alike(likeness.row(i++), 12)) {
+      for (const Index atom : most_alike(likeness.row(i++), offered)) {
         if (std::ranges::count(problem.chosen, atom) == 0) {
           problem.chosen.push_back(atom);
         }
@@ -129,7 +132,8 @@ void Unmixer::prune(Problem& problem) const {
   // Noise is spread over many points, and no reference explains much of it by chance. Another
   // specimen differs at a few bands, where one may.
   const Row squares = problem.residual.cwiseProduct(problem.weights).stableNormalized().cwiseAbs2();
-  const double least_gain = 1.2 * squares.norm();
+  constexpr double caution = 1.2; // more names fewer absent classes, and misses more weak ones
+  const double least_gain = caution * squares.norm();
   constexpr double rounding = 1e-5;
   std::set<Index> present(owners.begin(), owners.end());
   double left_by_one = 1;

@@ -1,18 +1,20 @@
 #include "tasks/classify/pool/graph.hpp"
 
 #include "base/parallel.hpp"
-#include "solvers/coding/partial.hpp"
-#include "solvers/coding/shortlist.hpp"
 #include "numeric/subspace.hpp"
 #include "pipeline/batches.hpp"
+#include "solvers/coding/partial.hpp"
+#include "solvers/coding/shortlist.hpp"
 
 namespace vicinal {
 namespace {
 
+constexpr float pool_guard = 1e-30F; // for points that are all alike
+
 /// Many values are compared by their angle. Of a few, the length is too much to lose.
 Mat at_unit_length(Mat points) {
   if (DataStats{.features = points.cols()}.is_table()) {
-    return points / std::sqrt(points.rowwise().squaredNorm().mean() + 1e-30F);
+    return points / std::sqrt(points.rowwise().squaredNorm().mean() + pool_guard);
   }
   normalise_rows(points);
   return points;
@@ -26,7 +28,7 @@ struct CentredView {
     const Row deviations = (rows.rowwise() - mean).colwise().stableNorm();
     scales = is_table() || view.scaling == "standard"
                  ? Row((deviations.array() > 0).select(deviations, 1))
-                 : Row(Row::Constant(mean.size(), deviations.stableNorm() + 1e-30F));
+                 : Row(Row::Constant(mean.size(), deviations.stableNorm() + pool_guard));
   }
 
   [[nodiscard]] bool is_table() const { return DataStats{.features = view.features}.is_table(); }
@@ -45,7 +47,8 @@ struct CentredView {
       normalise_rows(rows);
     }
     // Raw values are the first to follow the light or the baseline.
-    return (view.describe ? view.prior : 0.3F) * rows;
+    constexpr float raw_prior = 0.3F;
+    return (view.describe ? view.prior : raw_prior) * rows;
   }
 
   View view;
@@ -56,8 +59,8 @@ struct CentredView {
 } // namespace
 
 Mat pool_points(const FittedKind& kind, const MatRef& samples, int seed) {
-  constexpr Index enough_for_axes = 1500;
-  constexpr Index most_axes = 250;
+  // Both bound the time, which grows with their squares or faster.
+  constexpr Index enough_for_axes = 1500, most_axes = 250;
   const Indices all = all_indices(samples.rows());
   const Hypothesis some =
       kind.first_hypothesis(take_rows(samples, Random(seed).choose(all, enough_for_axes)));
@@ -85,28 +88,33 @@ Mat pool_points(const FittedKind& kind, const MatRef& samples, int seed) {
 
 PoolGraph::PoolGraph(Mat given) : points(std::move(given)) {
   connect(at_unit_length(points));
-  for (int round = 0; round < 2; ++round) {
-    report_progress("linking the pool", round + 1, 3);
-    connect(whitened(neighbour_scatter, 0.5F));
+  constexpr int rounds = 2;
+  constexpr float shrinkage = 0.5F; // less trusts the last graph more
+  for (int round = 0; round < rounds; ++round) {
+    report_progress("linking the pool", round + 1, rounds + 1);
+    connect(whitened(neighbour_scatter, shrinkage));
   }
 }
 
 /// Each point is coded over its neighbours, as a query is over atoms. Its largest weights are its
 /// edges.
 void PoolGraph::connect(const Mat& places) {
-  constexpr Index shortlist = 30;
-  constexpr Index kept = 10;
+  // Empirical. More edges link the pool more widely, and across classes too.
+  constexpr Index shortlist = 30, kept = 10;
+  constexpr float locality = 0.8F, least_penalty = 1e-3F;   // the second is for duplicates
+  constexpr float least_gap = 1e-20F, least_degree = 1e-6F; // both are divisors
+  constexpr Index rows_per_task = 256;
   const Index size = places.rows();
   const Neighbours near = nearest_within(places, shortlist, std::not_equal_to());
   std::vector<Eigen::Triplet<float, Index>> edges(size * kept, {0, 0, 0});
-  parallel_chunks(size, 256, [&](Index first, Index count) {
+  parallel_chunks(size, rows_per_task, [&](Index first, Index count) {
     for (Index i = first; i < first + count && size > 1; ++i) {
       Indices others(near[i].size());
       std::ranges::transform(near[i], others.begin(), &Neighbour::index);
       const Mat offsets = take_rows(places, others).rowwise() - places.row(i);
       const Row gaps = offsets.rowwise().squaredNorm();
-      const Row code =
-          affine_weights(offsets, (gaps.array() / (gaps.mean() + 1e-20F)).cube() + 1e-3F, 0.8F);
+      const Row code = affine_weights(
+          offsets, (gaps.array() / (gaps.mean() + least_gap)).cube() + least_penalty, locality);
       const Indices largest = most_alike(code, kept);
       const Row shares = code(largest).cwiseMax(0).cwiseAbs2();
       for (Index k = 0; k < shares.size(); ++k) {
@@ -117,28 +125,33 @@ void PoolGraph::connect(const Mat& places) {
   Codes directed(size, size);
   directed.setFromTriplets(edges.begin(), edges.end());
   weights = directed + Codes(directed.transpose());
-  degrees = (weights * Eigen::VectorXf::Ones(size)).cwiseMax(1e-6F);
+  degrees = (weights * Eigen::VectorXf::Ones(size)).cwiseMax(least_degree);
   neighbour_scatter =
       t_times(points, Mat(degrees.asDiagonal() * points - decoded(weights, points)));
-  neighbour_scatter /= std::max(neighbour_scatter.trace(), 1e-30F);
+  neighbour_scatter /= std::max(neighbour_scatter.trace(), pool_guard);
 }
 
 Mat PoolGraph::whitened(const Mat& scatter, float shrinkage) const {
-  const float ridge = shrinkage * scatter.trace() / static_cast<float>(scatter.rows()) + 1e-10F;
+  constexpr float least_ridge = 1e-10F; // for a scatter of 0
+  const float ridge =
+      shrinkage * scatter.trace() / static_cast<float>(scatter.rows()) + least_ridge;
   return at_unit_length(Cholesky(scatter, ridge).whiten(points));
 }
 
 /// Jacobi's iteration only adds, so it keeps the tiny values that decide far from any source.
 Mat PoolGraph::spread(const Mat& sources, float reach) const {
-  const auto steps = static_cast<int>(3 / (1 - reach));
+  constexpr float mean_walks = 3;      // all but e⁻³ of the walks have ended by then
+  constexpr float least_mass = 1e-20F; // so that what no walk reaches still has shares
+  constexpr Index columns_per_task = 64;
+  const auto steps = static_cast<int>(mean_walks / (1 - reach));
   const Eigen::VectorXf scales = reach / degrees.array();
   Mat found(sources.rows(), sources.cols());
-  parallel_chunks(sources.cols(), 64, [&](Index first, Index count) {
+  parallel_chunks(sources.cols(), columns_per_task, [&](Index first, Index count) {
     Mat reached = Mat::Zero(sources.rows(), count);
     for (int step = 0; step < steps; ++step) {
       check_stop();
       reached = decoded(weights, reached) + sources.middleCols(first, count);
-      reached = (scales.asDiagonal() * reached).cwiseMax(1e-20F);
+      reached = (scales.asDiagonal() * reached).cwiseMax(least_mass);
     }
     found.middleCols(first, count) = reached;
   });

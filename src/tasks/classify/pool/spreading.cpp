@@ -54,22 +54,26 @@ Indices surest(const Mat& shares, const Classes& given, const Classes& guessed, 
 /// Kernel ridge regression on some rows. Each of those is scored from the others alone, so that no
 /// guess confirms itself.
 Mat kernel_scores(const Mat& places, const Indices& rows, const Classes& classes) {
+  constexpr float ridge = 0.15F; // more forgives wrong guesses, and blurs the classes' borders
+  constexpr Index rows_per_task = 512;
   const Mat centres = take_rows(places, rows);
   const NeighbourSearch search(centres);
   // Points that lie densely along a curve need a kernel that can follow it.
   Mat between = search.squared_distances(centres);
   between.diagonal().setConstant(INFINITY);
+  // It falls that much over the usual squared gap to the nearest centre, so γ is 0.5 to 200.
+  constexpr float fall = 0.02F, least_gap = 1e-4F, most_gap = 0.04F;
   const float gamma =
-      0.02F / std::clamp(quantile(between.rowwise().minCoeff(), 0.5F), 1e-4F, 0.04F);
+      fall / std::clamp(quantile(between.rowwise().minCoeff(), 0.5F), least_gap, most_gap);
   const auto kernel = [&](const MatRef& some) {
     return Mat((search.squared_distances(some).array() * -gamma).exp());
   };
   const Row weights = classes.sizes().array().max(1.0F).pow(-evenness);
   const Mat targets = Mat(classes.indicator()) * weights.asDiagonal();
-  const Mat inverse = Cholesky(kernel(centres), 0.15F).inverse();
+  const Mat inverse = Cholesky(kernel(centres), ridge).inverse();
   const Mat dual = times(inverse, targets);
   Mat scores(places.rows(), classes.count);
-  parallel_chunks(places.rows(), 512, [&](Index first, Index size) {
+  parallel_chunks(places.rows(), rows_per_task, [&](Index first, Index size) {
     scores.middleRows(first, size) = times(kernel(places.middleRows(first, size)), dual);
   });
   scores(rows, Eigen::all) = targets - inverse.diagonal().cwiseInverse().asDiagonal() * dual;
@@ -96,35 +100,42 @@ Classes completed_classes(const Mat& shares, Classes given) {
 }
 
 Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
+  // These are empirical. A few labels must walk far, and then every sample has a belief near by.
+  constexpr float label_reach = 0.98F, belief_reach = 0.7F;
   constexpr int rounds = 5;
-  constexpr Index most_centres = 1500;
+  constexpr float first_part = 0.3F, growth = 0.5F; // of the guesses that teach, over the rounds
+  constexpr float shrinkage = 0.7F;                 // less trusts those guesses' scatter more
+  constexpr float usual_logit = 6;     // of a sample's best class: more makes beliefs surer
+  constexpr Index most_centres = 1500; // the kernel's inverse takes their cube in time
+  constexpr float least_score = 1e-3F, guard = 1e-20F; // both are divisors
   const Index size = graph.points.rows();
   const Indices labelled = rows_of(given, true);
   const Mat truth = given.subset(labelled).indicator();
   Mat sources = Mat::Zero(size, given.count);
   sources(labelled, Eigen::all) = as_shares(truth.transpose(), 0).transpose();
   sources = sources.array().isNaN().select(0, sources);
-  Mat shares = as_shares(graph.spread(sources, 0.98F), 1);
+  Mat shares = as_shares(graph.spread(sources, label_reach), 1);
 
   for (int round = 0; round < rounds; ++round) {
     report_progress("spreading labels", round, rounds);
     const Classes guessed = completed_classes(shares, given);
-    const float part = 0.3F + 0.5F * static_cast<float>(round) / (rounds - 1);
+    const float part = first_part + growth * static_cast<float>(round) / (rounds - 1);
     const Indices sure =
         thinned(surest(shares, given, guessed, part), guessed, most_centres, random);
     const Classes classes = guessed.subset(sure);
     Mat offsets = take_rows(graph.points, sure);
     offsets -= take_rows(classes.means(offsets), classes.of);
-    const Mat scatter = column_gram(offsets) / (offsets.squaredNorm() + 1e-20F);
+    const Mat scatter = column_gram(offsets) / (offsets.squaredNorm() + guard);
     const Mat scores =
-        kernel_scores(graph.whitened(scatter + graph.neighbour_scatter, 0.7F), sure, classes);
+        kernel_scores(graph.whitened(scatter + graph.neighbour_scatter, shrinkage), sure, classes);
 
-    const float usual_score = std::max(quantile(scores.rowwise().maxCoeff(), 0.5F), 1e-3F);
-    Mat beliefs = softmax(scores, 6 / usual_score);
+    const float usual_score = std::max(quantile(scores.rowwise().maxCoeff(), 0.5F), least_score);
+    Mat beliefs = softmax(scores, usual_logit / usual_score);
     // A label counts for more, the more of the pool it must speak for.
+    constexpr float say = 0.3F;
     beliefs(labelled, Eigen::all) =
-        truth * (1 + 0.3F * static_cast<float>(size) / static_cast<float>(labelled.size()));
-    shares = as_shares(graph.spread(graph.degrees.asDiagonal() * beliefs, 0.7F), evenness);
+        truth * (1 + say * static_cast<float>(size) / static_cast<float>(labelled.size()));
+    shares = as_shares(graph.spread(graph.degrees.asDiagonal() * beliefs, belief_reach), evenness);
   }
   return shares;
 }
@@ -132,7 +143,7 @@ Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
 /// A bootstrap: the guesses stand in for the truth, and other samples of each class get its labels.
 float guess_error(const PoolGraph& graph, const Classes& given, const Classes& guessed,
                   Random& random) {
-  constexpr int draws = 2;
+  constexpr int draws = 2; // each costs a whole spreading
   const QuietScope quiet;
   const Row counts = given.subset(rows_of(given, true)).sizes();
   const auto members = guessed.members();
@@ -154,15 +165,17 @@ float guess_error(const PoolGraph& graph, const Classes& given, const Classes& g
 
 Indices best_to_label(const PoolGraph& graph, const Classes& given, Index count, Random& random) {
   // Some of the pool stands for all of it, and fewer still are where walks start.
-  const Indices labelled = random.choose(rows_of(given, true), 2000);
-  Indices rows = random.choose(rows_of(given, false), std::max<Index>(2000, count));
+  constexpr Index most_rows = 2000, most_starts = 500;
+  constexpr float reach = 0.95F; // the farther, the more of the pool one label covers
+  const Indices labelled = random.choose(rows_of(given, true), most_rows);
+  Indices rows = random.choose(rows_of(given, false), std::max(most_rows, count));
   const Index candidates = std::ssize(rows);
-  const Index witnesses = std::min<Index>(candidates, 2000);
-  const Index starts = std::min<Index>(candidates, 500);
+  const Index witnesses = std::min(candidates, most_rows);
+  const Index starts = std::min(candidates, most_starts);
   rows.insert(rows.end(), labelled.begin(), labelled.end());
 
   Mat reached(std::ssize(rows), starts);
-  constexpr Index at_once = 128;
+  constexpr Index at_once = 128; // each takes a column as long as the pool
   for (Index first = 0; first < starts; first += at_once) {
     report_progress("choosing", first, starts);
     Mat sources = Mat::Zero(graph.points.rows(), std::min(at_once, starts - first));
@@ -170,7 +183,7 @@ Indices best_to_label(const PoolGraph& graph, const Classes& given, Index count,
       sources(rows[first + k], k) = graph.degrees[rows[first + k]];
     }
     reached.middleCols(first, sources.cols()) =
-        take_rows(graph.spread(sources, 0.95F), rows).cwiseSqrt();
+        take_rows(graph.spread(sources, reach), rows).cwiseSqrt();
   }
   normalise_rows(reached);
   const Mat nearness = times_t(reached, reached.topRows(witnesses));
@@ -182,7 +195,8 @@ Indices best_to_label(const PoolGraph& graph, const Classes& given, Index count,
   }
   if (given.count > 1) {
     const Indices own(rows.begin(), rows.begin() + witnesses);
-    worth = 1.2F - leads(take_rows(class_shares(graph, given, random), own)).array();
+    constexpr float worth_of_tie = 1.2F; // a lead is at most 1, so a sure sample still counts
+    worth = worth_of_tie - leads(take_rows(class_shares(graph, given, random), own)).array();
   }
   // A gain only falls, so a stale one is a bound.
   Row gains = Row::Constant(candidates, INFINITY);
