@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(vicinal VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "Recognition from few samples, even damaged ones")
 
 option(VICINAL_TESTS "Build the tests" OFF)
-set(VICINAL_FILES_AT_ONCE 6 CACHE STRING "Source files that are compiled together")
+option(VICINAL_BUILD_ONCE "Nothing will be rebuilt, so compile many folders together" OFF)
 set(VICINAL_CORE "" CACHE FILEPATH "For a wheel: a core that is built already, with the system's Eigen")
 option(VICINAL_PORT "Build only the core and its tests, to try another processor or C++ library" OFF)
 
@@ -23,18 +23,23 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang) # else it omits the constructors that t
 endif()
 
 # Adds the C++ sources below these folders. Most of the time goes into the headers that they share, so
-# they are compiled a few together: few enough that a rebuild after an edit is quick.
+# they are compiled together: a few of one folder, so that a rebuild after an edit is quick.
 function(add_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX /openblas.cpp$)
   target_sources(${target} PRIVATE ${sources})
-  set(place 0)
   foreach(source ${sources})
-    math(EXPR group "${place} / ${VICINAL_FILES_AT_ONCE}")
-    math(EXPR place "${place} + 1")
-    string(MAKE_C_IDENTIFIER ${ARGV1}_${group} group)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    math(EXPR before_${folder} "${before_${folder}} + 1")
+    math(EXPR part "(${before_${folder}} - 1) / 8")
+    set(group ${folder}_${part})
+    if(VICINAL_BUILD_ONCE)
+      string(MAKE_C_IDENTIFIER ${ARGV1} group)
+    endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
@@ -72,7 +77,7 @@ else()
   target_link_libraries(vicinal_core PRIVATE vicinal_numeric_dependencies)
   target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
                             <map> <random> <regex> <set> <variant>)
-  file(GLOB texts CONFIGURE_DEPENDS src/kinds/*/*.json src/model/*.json src/tools/pages/*.html src/tools/pages/*.js)
+  file(GLOB texts CONFIGURE_DEPENDS src/kinds/*/*.json src/tools/pages/*.html src/tools/pages/*.js)
   foreach(text ${texts})
     embed_text(vicinal_core ${text})
   endforeach()
@@ -116,8 +121,10 @@ target_link_libraries(vicinal_command PRIVATE vicinal_core vicinal_system CLI11:
 set_target_properties(vicinal_command PROPERTIES OUTPUT_NAME vicinal)
 target_compile_options(vicinal_command PRIVATE $<$<CONFIG:Release>:-O1>) # nothing hot, and slow to compile
 
-add_executable(vicinal_kernels EXCLUDE_FROM_ALL benchmarks/kernels.cpp)
-target_link_libraries(vicinal_kernels PRIVATE vicinal_core vicinal_system)
+foreach(tool kernels experiments)
+  add_executable(vicinal_${tool} EXCLUDE_FROM_ALL benchmarks/${tool}.cpp)
+  target_link_libraries(vicinal_${tool} PRIVATE vicinal_core vicinal_system)
+endforeach()
 add_executable(vicinal_watch EXCLUDE_FROM_ALL examples/cpp/watch.cpp)
 target_link_libraries(vicinal_watch PRIVATE vicinal)
 

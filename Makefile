@@ -4,7 +4,7 @@ BUILD_PACKAGES = g++ cmake ninja-build pkg-config python3-venv libeigen3-dev lib
 	libcli11-dev libfmt-dev libmatio-dev libvips-dev zlib1g-dev libzip-dev libexpat1-dev \
 	libutf8proc-dev libssl-dev libcurl4-openssl-dev libgtest-dev libgmock-dev
 CPP_FILES = $(shell find include src cli python tests examples benchmarks -name '*.[ch]pp')
-WHEEL_SOURCES = pyproject.toml CMakeLists.txt $(shell find cmake include src python -type f -not -name '*.pyc')
+WHEEL_SOURCES = pyproject.toml CMakeLists.txt $(shell find cmake include src python -type f -not -name '*.py[ci]')
 BIN = .venv/bin
 
 .PHONY: all configure demo python tools test test-install test-asan test-tsan test-readers test-arm test-clang test-serve fuzz lint format reference bench package wheel
@@ -23,12 +23,14 @@ demo: all
 
 python: .venv/installed
 
-.venv/installed: $(WHEEL_SOURCES)
-	$(INSTALL) g++ python3-dev python3-venv
+# The wheel links the command's own core, which is then built only once.
+.venv/installed: $(WHEEL_SOURCES) | all
+	$(INSTALL) python3-dev python3-venv
 	@echo "Building the wheel, and installing it in .venv with the test dependencies"
 	python3 -m venv .venv
 	rm -f build/wheel/*.whl
-	$(BIN)/pip wheel --quiet --no-deps --wheel-dir build/wheel .
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir build/wheel \
+		--config-settings cmake.define.VICINAL_CORE=$(CURDIR)/build/libvicinal_core.a .
 	$(BIN)/pip install --quiet --force-reinstall --no-deps build/wheel/*.whl
 	$(BIN)/pip install --quiet 'vicinal[test]'
 	@touch $@
@@ -78,7 +80,9 @@ lint: configure tools
 	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
+	$(BIN)/python -m nanobind.stubgen --quiet --module vicinal._core --output-file python/vicinal/_core.pyi
 	$(BIN)/mypy
+	scripts/check-layers
 	scripts/check-includes
 	scripts/tidy
 

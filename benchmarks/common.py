@@ -66,3 +66,18 @@ def evaluate_arrays(
             indices = {"trainIdx": train + 1, "testIdx": test + 1}
             savemat(folder / "splits" / f"{number}.mat", indices)
         return evaluate(folder / "data.mat", "--splits", folder / "splits", *arguments)
+
+
+def experiment(what: str, samples: Array, *arguments: object) -> Any:
+    """Runs benchmarks/experiments.cpp, which is built if need be."""
+    build, tool = ROOT / "build", "vicinal_experiments"
+    subprocess.run(["cmake", "--build", build, "--target", tool], check=True, capture_output=True)
+    with tempfile.NamedTemporaryFile(suffix=".npy") as file:
+        np.save(file.name, samples)
+        line = [str(word) for word in (build / tool, what, file.name, *arguments)]
+        return json.loads(subprocess.check_output(line))
+
+
+def corrupted(samples: Array, damage: str, seed: int) -> Array:
+    """As `--corrupt` damages them."""
+    return np.array(experiment("corrupt", samples, damage, seed), np.float32).reshape(samples.shape)

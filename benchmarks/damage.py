@@ -8,9 +8,9 @@ import warnings
 from collections.abc import Iterator
 
 import numpy as np
-from common import DATA, FASHION, Array, load_idx, load_mat, random_split
+from common import corrupted, DATA, FASHION, Array, load_idx, load_mat, random_split
 from timing import print_row
-from vicinal import LCLRDClassifier, _core
+from vicinal import LCLRDClassifier
 
 DAMAGE = {
     "picture": ["bend:0.04", "shade:0.5", "stains:0.25", "scratches:0.2", "dust:0.3", "smear:0.03"],
@@ -43,7 +43,7 @@ def main(kind: str) -> None:
     for samples, labels, size in tasks(kind):
         train, test = random_split(labels, size, 0)
         test = np.random.default_rng(0).permutation(test)[:200]
-        queries = [samples[test], *(_core.corrupted(samples[test], how, 0) for how in DAMAGE[kind])]
+        queries = [samples[test], *(corrupted(samples[test], how, 0) for how in DAMAGE[kind])]
         for name, model in models.items():
             model.fit(samples[train], labels[train])
             scores[name].append([model.score(own, labels[test]) for own in queries])

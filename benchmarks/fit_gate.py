@@ -1,4 +1,4 @@
-"""Fits the coefficients of the fusion gate, and writes them to src/model/gates.json.
+"""Fits the coefficients of the fusion gate, and writes them to the kind's folder.
 
     python benchmarks/fit_gate.py picture|signal
 
@@ -10,17 +10,17 @@ little on the gate itself, so rebuild and run it twice after a change to a kind.
 import json
 import sys
 from collections.abc import Iterator
+from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
 import numpy as np
-from common import DATA, FASHION, ROOT, Array, load_idx, load_mat, random_split
+from common import corrupted, experiment, DATA, FASHION, ROOT, Array, load_idx, load_mat, random_split
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d, grey_opening
 from scipy.optimize import minimize
 from scipy.special import softmax
-from vicinal import LCLRDClassifier, _core
+from vicinal import LCLRDClassifier
 
-GATES = ROOT / "src" / "model" / "gates.json"
 SEED = 7000
 RIVALS = 6
 RIDGE = {"picture": 1, "signal": 3}
@@ -96,18 +96,20 @@ def measured_elsewhere(signals: Array, random: np.random.Generator) -> Array:
 def damaged(samples: Array, damage: str, random: np.random.Generator) -> Array:
     if damage == "elsewhere":
         return measured_elsewhere(samples, random)
-    return _core.corrupted(samples, damage, int(random.integers(2**31))) if damage else samples
+    return corrupted(samples, damage, int(random.integers(2**31))) if damage else samples
 
 
 def cases_of(model: LCLRDClassifier, queries: Array, labels: Array) -> Cases:
-    inputs = _core.gate_inputs(model._model, queries)
+    with NamedTemporaryFile() as file:
+        model.save(file.name)
+        inputs = experiment("gate", queries, file.name)
     shape = len(queries), len(inputs)
     log_weights, features = np.full(shape, -np.inf), dict[str, Array]()
     scores = np.zeros((*shape, len(model.classes_)), np.float32)
     for k, (rows, weight, named, own) in enumerate(inputs):
-        log_weights[rows, k], scores[rows, k] = np.log(weight), own
+        log_weights[rows, k], scores[rows, k] = np.log(weight), np.reshape(own, (len(rows), -1))
         for name, values in named.items():
-            features.setdefault(name, np.zeros(shape, np.float32))[rows, k] = values.ravel()
+            features.setdefault(name, np.zeros(shape, np.float32))[rows, k] = values
     is_true = model._model_classes == labels[:, None]
     order = np.argsort(-np.where(is_true, np.inf, scores.max(1)))[:, : 1 + RIVALS]
     return Cases(log_weights, features, np.take_along_axis(scores, order[:, None], 2))
@@ -176,7 +178,7 @@ def fit(found: list[list[Cases]], unnamed: list[str], ridge: float) -> dict[str,
 
 
 if __name__ == "__main__":
-    gates = json.loads(GATES.read_text())
-    gates[sys.argv[1]] = fit(gather(sys.argv[1]), UNNAMED[sys.argv[1]], RIDGE[sys.argv[1]])
-    GATES.write_text(json.dumps(gates, indent=2) + "\n")
-    print(gates[sys.argv[1]])
+    kind = sys.argv[1]
+    gate = fit(gather(kind), UNNAMED[kind], RIDGE[kind])
+    (ROOT / "src" / "kinds" / kind / f"{kind}_gate.json").write_text(json.dumps(gate, indent=2) + "\n")
+    print(gate)

@@ -16,11 +16,10 @@ struct Calibrate {
     const FileLock lock(query.output); // from reading the model to replacing it
     Model model = Model::load(query.model_path);
     query.data.options.expected = expected_by(model);
-    const Dataset data =
-        model.is_inspector() ? query.data.read(query.flags) : query.data.read_labelled(query.flags);
+    const Dataset data = query.data.read_for(model.method(), query.flags);
     model = model.calibrate(data, query.flags.context());
     model.save(query.output);
-    query.flags.say(notes_of(model));
+    query.flags.say(task_of(model).notes);
     query.flags.say("saved " + printable(query.output) + "\n");
   }
 };

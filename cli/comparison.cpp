@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "tools/evaluation/significance.hpp"
 #include "tools/experiments/outcome.hpp"
-#include "model/json.hpp"
+#include "pipeline/json.hpp"
 
 #include <fmt/format.h>
 

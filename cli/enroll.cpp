@@ -31,7 +31,7 @@ struct Enroll {
     if (!query.data.paths.empty()) {
       query.data.options.expected = expected_by(model);
       Dataset data =
-          label.empty() ? query.data.read_labelled(query.flags) : query.data.read(query.flags);
+          label.empty() ? query.data.read_for(model.method(), query.flags) : query.data.read(query.flags);
       if (!label.empty()) {
         data.labels.assign(data.samples.rows, label);
       }
@@ -43,7 +43,7 @@ struct Enroll {
       }
       keep_training_part(data, query.flags);
       model = model.enroll(data, query.flags.context());
-      query.flags.say(notes_of(model));
+      query.flags.say(task_of(model).notes);
     }
     if (!unwanted.empty()) {
       model = model.without(unwanted, query.flags.context());

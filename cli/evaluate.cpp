@@ -109,18 +109,15 @@ struct Evaluate {
     }
   }
 
-  void warn_of_copies(const Task& task) const {
-    std::set<std::uint64_t> trained;
-    for (Index i = 0; i < task.train.rows(); ++i) {
-      trained.insert(fingerprint(viewed(task.train).row(i)));
-    }
-    const Index copies = std::ranges::count_if(all_indices(task.test.rows()), [&](Index i) {
-      return trained.contains(fingerprint(viewed(task.test).row(i)));
-    });
-    if (20 * copies > task.test.rows()) {
+  void warn_of_copies(const Trial& trial) const {
+    const auto prints = fingerprints(trial.train);
+    const std::set trained(prints.begin(), prints.end());
+    const Index copies = std::ranges::count_if(
+        fingerprints(trial.test), [&](std::uint64_t print) { return trained.contains(print); });
+    if (20 * copies > trial.test.rows()) {
       flags.say(fmt::format("warning: {} of the {} test samples are also training samples, so the "
                             "accuracy is too high\n",
-                            copies, task.test.rows()));
+                            copies, trial.test.rows()));
     }
   }
 
@@ -131,7 +128,9 @@ struct Evaluate {
     if (!test_labels.empty() || fs::is_regular_file(test.options.labels)) {
       test.options.labels = test_labels;
     }
-    append_test_set(dataset, test.read_labelled(flags));
+    Dataset added = test.read_labelled(flags);
+    drop_unlabelled(added);
+    append_test_set(dataset, added);
   }
 
   /// Those for each training size. Adds the test data, if any, to `dataset`.
@@ -168,15 +167,19 @@ struct Evaluate {
     return splits;
   }
 
-  /// Before work is spent.
-  void prepare_output() const {
-    if (!output.empty()) {
-      if (fs::exists(output) && !fs::is_directory(output)) {
-        fail<OptionError>("-o ", output, " is a file; give the name of a folder");
+  /// Gives the views to all methods that name no shape, if any of them has them by default. The data
+  /// is read once, as the method that wants most of it does.
+  void level_shapes(const Labels& names, std::vector<Settings>& settings) {
+    const auto wants_views = [&](Index m) { return shape_asked(names[m], settings[m]) != "flat"; };
+    const Indices all = all_indices(std::ssize(names));
+    if (std::ranges::any_of(
+            all, [&](Index m) { return !settings[m].contains("shape") && wants_views(m); })) {
+      for (Settings& own : settings) {
+        own.emplace("shape", "auto");
       }
-      fs::create_directories(output);
-      check_output(fs::path(output) / "comparison.csv", Output::comparison, data.inputs(test_path));
     }
+    const Index most = std::ranges::max(all, {}, wants_views);
+    read_for_fit(data.options, names[most], settings[most]);
   }
 
   void run() {
@@ -190,12 +193,12 @@ struct Evaluate {
     for (std::size_t m = 0; m < names.size(); ++m) {
       settings[m] = contenders[m].own.for_methods({names[m]}, settings[m]).front();
     }
-    prepare_output();
+    if (!output.empty()) {
+      check_outcome(output, "comparison", data.inputs(test_path));
+    }
+    level_shapes(names, settings);
     Damage damage{corruption.empty() ? std::nullopt : std::optional(Corruption::parse(corruption)),
                   corrupt_on == "both"};
-    for (std::size_t m = 0; m < methods.size() && (m == 0 || data.options.photographs); ++m) {
-      read_for_fit(data.options, names[m], settings[m]); // as photographs only if all want that
-    }
     // An embedding cannot be damaged, so its picture is, as it is read.
     const Collector::Damage early =
         damage.corruption && encodes(data.options)
@@ -203,11 +206,15 @@ struct Evaluate {
             : nullptr;
     data.damage = damage.training_too ? early : nullptr;
     Dataset dataset = data.read_labelled(flags);
+    if (const Index dropped = drop_unlabelled(dataset); dropped > 0) {
+      flags.say(fmt::format("warning: passed over {} samples that have no label\n", dropped));
+    }
     const auto sweep = make_splits(dataset, early);
     Dataset damaged;
     if (early && !damage.training_too && test_path.empty()) {
       data.damage = early;
       damaged = data.read(flags);
+      drop_unlabelled(damaged);
       damage.test_source = &damaged;
     }
 
@@ -218,18 +225,18 @@ struct Evaluate {
       comparison.runs.resize(names.size());
       for (std::size_t s = 0; s < splits.size(); ++s) {
         check(splits[s], dataset.groups);
-        const Task task = make_task(dataset, splits[s], damage, flags.seed + s);
+        const Trial trial = make_trial(dataset, splits[s], damage, flags.seed + s);
         if (s == 0) {
-          warn_of_copies(task);
+          warn_of_copies(trial);
         }
         if (&splits[s] == &sweep.back().back()) {
-          dataset = {}; // the task has its own copy
+          dataset = {}; // the trial has its own copy
         }
         comparison.units.push_back(groups.empty() ? splits[s].test : take(groups, splits[s].test));
         for (std::size_t m = 0; m < names.size(); ++m) {
           const Context context =
               flags.context(fmt::format("{}, split {} of {}: ", names[m], s + 1, splits.size()));
-          comparison.runs[m].push_back(run_task(task, names[m], {settings[m]}, context));
+          comparison.runs[m].push_back(run_trial(trial, names[m], {settings[m]}, context));
         }
       }
       comparisons.push_back(std::move(comparison));
@@ -247,7 +254,7 @@ void add_evaluate(CLI::App& app) {
   add_command<Evaluate>(app, "evaluate", "Measure accuracy on held-out samples",
                         "  vicinal evaluate faces/ --train-per-class 3 --repeats 10\n"
                         "  vicinal evaluate data.mat --splits splits/ --corrupt salt:0.25 --json\n"
-                        "  vicinal evaluate faces/ --method lclrd --method svm:shape=auto "
+                        "  vicinal evaluate faces/ --method lclrd --method svm:cost=10 "
                         "--train-per-class 1,3,5 -o results/");
 }
 

@@ -4,7 +4,6 @@
 #include "base/image_shape.hpp"
 #include "base/parallel.hpp"
 #include "io/ingest/collector.hpp"
-#include "methods/methods.hpp"
 #include "system/write.hpp"
 
 namespace vicinal::cli {
@@ -55,6 +54,12 @@ void RunFlags::say(const std::vector<Note>& notes) const {
   }
 }
 
+void RunFlags::warn(const std::optional<Message>& message) const {
+  if (message) {
+    say(std::vector<Note>{{Note::Type::warning, *message}});
+  }
+}
+
 void SetFlags::add_to(CLI::App& command) {
   command.add_option("--set", pairs, "Fix an option; `vicinal methods NAME` lists them")
       ->type_name("KEY=VALUE")
@@ -67,7 +72,7 @@ std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& name
   std::vector<std::vector<AnyOption>> options;
   std::set<std::string> keys;
   for (const std::string& name : names) {
-    options.push_back(find_method(name).info.options);
+    options.push_back(method_info(name).options);
     std::ranges::transform(options.back(), std::inserter(keys, keys.end()), &AnyOption::key);
   }
   for (const std::string& pair : pairs) {
@@ -167,6 +172,10 @@ Dataset DataFlags::read_labelled(const RunFlags& run) const {
   return std::move(reading.data);
 }
 
+Dataset DataFlags::read_for(const std::string& method, const RunFlags& run) const {
+  return method_info(method).needs_labels ? read_labelled(run) : read(run);
+}
+
 void DataFlags::stream(const RunFlags& run,
                        const std::function<void(const Dataset&, Index)>& step) const {
   Index before = 0;
@@ -206,6 +215,7 @@ void QueryFlags::add_missing_to(CLI::App& command) {
 
 void append_pool(Dataset& data, DataFlags pool, const RunFlags& run) {
   const bool has_labels = is_suggestion_table(pool.options.labels);
+  data.labels.resize(data.samples.rows);
   pool.options.labels = has_labels ? pool.options.labels : "none";
   pool.options.groups.clear();
   pool.options.label_pattern.clear();
@@ -231,6 +241,7 @@ void append_pool(Dataset& data, DataFlags pool, const RunFlags& run) {
     }
   }
   data.names = std::move(names);
+  data.has_private_names |= added.has_private_names;
   data.samples.rows += added.samples.rows;
   std::ranges::copy(added.samples.values, std::back_inserter(data.samples.values));
 }

@@ -28,6 +28,7 @@ struct RunFlags {
   void say(const std::string& text) const;
   /// Only those that should be seen unasked.
   void say(const std::vector<Note>& notes) const;
+  void warn(const std::optional<Message>& message) const;
 };
 
 struct SetFlags {
@@ -53,6 +54,8 @@ struct DataFlags {
                                    const Collector::Consumer& consumer = {}) const;
   [[nodiscard]] Dataset read(const RunFlags& run) const { return read_noted(run).data; }
   [[nodiscard]] Dataset read_labelled(const RunFlags& run) const;
+  /// With labels, if that method needs them.
+  [[nodiscard]] Dataset read_for(const std::string& method, const RunFlags& run) const;
   /// Calls step(batch, number of samples before it), so that memory does not grow with the input.
   void stream(const RunFlags& run, const std::function<void(const Dataset&, Index)>& step) const;
   /// The files that are read, with one more.

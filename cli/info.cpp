@@ -1,6 +1,6 @@
 #include "base/fail.hpp"
 #include "commands.hpp"
-#include "model/json.hpp"
+#include "pipeline/json.hpp"
 #include "model/tensor_file.hpp"
 #include "pipeline/selection/groups.hpp"
 

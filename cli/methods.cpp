@@ -1,5 +1,3 @@
-#include "methods/methods.hpp"
-
 #include "commands.hpp"
 
 #include <fmt/format.h>
@@ -19,7 +17,7 @@ struct Methods {
       }
       return;
     }
-    const MethodInfo& method = find_method(name).info;
+    const MethodInfo& method = method_info(name);
     std::cout << fmt::format("{}: {}\n\nOptions for --set, at their defaults:\n", method.name,
                              method.summary);
     for (const AnyOption& option : method.options) {

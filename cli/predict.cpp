@@ -1,9 +1,8 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "solvers/coding/partial.hpp"
 #include "commands.hpp"
 #include "io/formats/text.hpp"
-#include "lines.hpp"
+#include "stream.hpp"
 #include "system/write.hpp"
 
 #include <fmt/format.h>
@@ -20,18 +19,28 @@ struct Columns {
 
 std::string suffix(Index rank) { return rank > 0 ? fmt::format("_{}", rank + 1) : ""; }
 
-void add_verdicts(Columns& columns, const Inspection& found) {
-  columns.header += ",label,score";
-  for (Index i = 0; const float score : found.scores) {
-    columns.rows[i++] +=
-        fmt::format(",{},{:.4f}", score < found.threshold ? "faulty" : "good", score);
-  }
-}
-
-void add_numbers(Columns& columns, const char* name, const std::vector<float>& numbers) {
+void add_numbers(Columns& columns, const std::string& name, const auto& numbers) {
   columns.header += concat(",", name);
   for (Index i = 0; const float number : numbers) {
     columns.rows[i++] += fmt::format(",{:.4f}", number);
+  }
+}
+
+void add_answers(Columns& columns, const Answers& found, const Labels& classes) {
+  const bool has_confidence = found.confidence.cols() > 0;
+  for (Index rank = 0; rank < found.ranked.cols(); ++rank) {
+    columns.header +=
+        ",label" + suffix(rank) + (has_confidence ? ",confidence" + suffix(rank) : "");
+    for (Index i = 0; i < found.ranked.rows(); ++i) {
+      columns.rows[i] +=
+          rank == 0 && found.unknown[i]
+              ? concat(",", found.unknown_label, ",")
+              : "," + csv_cell(classes[found.ranked(i, rank)]) +
+                    (has_confidence ? fmt::format(",{:.4f}", found.confidence(i, rank)) : "");
+    }
+  }
+  for (const auto& [name, numbers] : found.figures) {
+    add_numbers(columns, name, numbers);
   }
 }
 
@@ -52,8 +61,14 @@ struct Predict {
   std::optional<double> reject;
   bool ignored = false;
   bool has_warned = false;
-  /// In the line of a file that could not be read.
-  std::size_t empty_cells = 0;
+  /// Once it has been written.
+  std::string header;
+
+  [[nodiscard]] bool is_streaming() const { return query.data.paths == Labels{"-"}; }
+  /// The line of a sample that could not be read.
+  [[nodiscard]] std::string unanswered(const std::string& name) const {
+    return csv_cell(name) + std::string(std::ranges::count(header, ','), ',') + '\n';
+  }
 
   void add_to(CLI::App& command) {
     query.add_to(command, "The CSV file to write (standard output)");
@@ -72,38 +87,6 @@ struct Predict {
                      "Also give the share of each sample that is taken for damage");
   }
 
-  /// Returns the samples' familiarity, if the model knows it.
-  std::vector<float> add_labels(Columns& columns, const Model& model, MatrixView samples) const {
-    const Context context = query.flags.context();
-    const bool is_calibrated = model.has_probabilities();
-    Assessment found = model.is_recogniser()
-                           ? model.assess(samples, context)
-                           : Assessment{is_calibrated ? model.probabilities(samples, context)
-                                                      : model.scores(samples, context),
-                                        {}};
-    const float threshold = reject ? model.rejection_threshold(*reject) : 0;
-    const char* unknown =
-        std::ranges::count(model.classes(), "unknown") > 0 ? "(unknown)" : "unknown";
-    for (Index rank = 0; rank < top; ++rank) {
-      columns.header +=
-          ",label" + suffix(rank) + (is_calibrated ? ",confidence" + suffix(rank) : "");
-    }
-    for (Index i = 0; i < samples.rows; ++i) {
-      const Indices order = most_alike(mapped(found.probabilities).row(i), top);
-      for (const Index c : order) {
-        columns.rows[i] +=
-            reject && c == order.front() && found.familiarity[i] < threshold
-                ? concat(",", unknown, ",")
-                : "," + csv_cell(model.classes()[c]) +
-                      (is_calibrated ? fmt::format(",{:.4f}", found.probabilities(i, c)) : "");
-      }
-    }
-    if (reject) {
-      add_numbers(columns, "familiarity", found.familiarity);
-    }
-    return found.familiarity;
-  }
-
   Columns answered(const Model& model, MatrixView given, const Labels& names) {
     const Context context = query.flags.context();
     const Matrix filled =
@@ -111,16 +94,16 @@ struct Predict {
     const MatrixView samples = filled.rows > 0 ? MatrixView(filled) : given;
     Columns columns;
     std::ranges::transform(names, std::back_inserter(columns.rows), csv_cell);
-    if (model.is_inspector()) {
-      add_verdicts(columns, model.inspect(samples, context));
-    } else if (const auto familiarity = add_labels(columns, model, samples); !query.flags.quiet) {
-      const auto notes = mismatch_notes(model, samples, familiarity, reject);
-      if (notes.empty()) {
-        query.flags.say(mixture_notes(model, samples, [&](Index i) { return names[i]; }, context));
-      } else if (!std::exchange(has_warned, true)) {
-        query.flags.say(notes);
-      }
+    Question question{reject, top};
+    if (!query.flags.quiet) {
+      question.name_of = [&](Index i) { return names[i]; };
     }
+    const Answers found = answers(model, samples, question, context);
+    add_answers(columns, found, model.classes());
+    if (found.mismatch && !query.flags.quiet && !std::exchange(has_warned, true)) {
+      query.flags.warn(found.mismatch);
+    }
+    query.flags.warn(found.remark);
     if (ignored) {
       add_numbers(columns, "ignored", model.ignored(samples, context));
     }
@@ -130,22 +113,20 @@ struct Predict {
     return columns;
   }
 
-  /// In parts that are small enough for all their scores to be held.
   void write_batch(std::ostream& out, const Model& model, const Dataset& batch, Index before) {
-    const Index most = (Index{1} << 24) / std::max<Index>(std::ssize(model.classes()), 1);
-    for (Index first = 0; first < batch.samples.rows; first += most) {
-      Labels names;
-      for (Index i = first; i < std::min(first + most, batch.samples.rows); ++i) {
-        names.push_back(sample_name(batch, i, before));
+    Labels names;
+    for (Index i = 0; i < batch.samples.rows; ++i) {
+      names.push_back(sample_name(batch, i, before));
+    }
+    Columns columns = answered(model, batch.samples, names);
+    clear_progress();
+    out << (header.empty() ? columns.header + "\n" : "");
+    header = columns.header;
+    for (std::string& row : columns.rows) {
+      if (is_streaming()) { // its client counts lines
+        std::ranges::replace_if(row, [](char c) { return c == '\n' || c == '\r'; }, ' ');
       }
-      const Columns columns = answered(
-          model, {batch.samples.row(first).data(), std::ssize(names), batch.samples.cols}, names);
-      clear_progress();
-      out << (empty_cells == 0 ? columns.header + "\n" : "");
-      empty_cells = std::ranges::count(columns.header, ',');
-      for (const std::string& row : columns.rows) {
-        out << row << '\n';
-      }
+      out << row << '\n';
     }
     if (&out == &std::cout && !out) {
       fail<FileError>("cannot write to standard output");
@@ -157,9 +138,8 @@ struct Predict {
     Collector(query.data.options).encoder();
     const bool quiet = std::exchange(query.flags.quiet, true);
     const Mat ones = Mat::Ones(1, model.n_features());
-    const std::string header = answered(model, viewed(ones), {""}).header;
+    header = answered(model, viewed(ones), {""}).header;
     query.flags.quiet = quiet;
-    empty_cells = std::ranges::count(header, ',');
     out << header << '\n' << std::flush;
   }
 
@@ -170,10 +150,11 @@ struct Predict {
     std::set<std::string> said;
     Index number = 0;
     Index failures = 0;
-    for (std::string line; out && std::getline(std::cin, line);) {
-      line.erase(line.find_last_not_of('\r') + 1);
+    for (std::optional<std::string> next; out && (next = next_line());) {
+      std::string& line = *next;
       line.erase(0, ++number == 1 && line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
       if (trimmed(line).empty()) {
+        out << unanswered(std::to_string(number)) << std::flush;
         continue;
       }
       try {
@@ -189,8 +170,7 @@ struct Predict {
         std::cerr << "vicinal: error on line " << number << ": "
                   << printable(worded(message_of(error))) << '\n';
         std::error_code absent;
-        out << (fs::exists(line, absent) ? csv_cell(line) : std::to_string(number))
-            << std::string(empty_cells, ',') << '\n';
+        out << unanswered(fs::exists(line, absent) ? printable(line) : std::to_string(number));
       }
       out.flush();
     }
@@ -210,11 +190,11 @@ struct Predict {
       query.data.stream(query.flags, [&](const Dataset& batch, Index before) {
         write_batch(out, model, batch, before);
       });
-      if (empty_cells == 0 && !faults.empty()) { // nothing was answered
+      if (header.empty() && !faults.empty()) { // nothing was answered
         fail(faults.begin()->second);
       }
       for (const auto& [name, fault] : faults) {
-        out << csv_cell(name) << std::string(empty_cells, ',') << '\n';
+        out << unanswered(name);
       }
     });
     if (!faults.empty()) {
@@ -227,16 +207,15 @@ struct Predict {
 
   void run() {
     const Model model = query.load_model(Output::predictions);
-    top = std::min(top, std::ssize(model.classes()));
-    if (!model.has_probabilities() && !model.classes().empty() && !model.is_inspector()) {
+    if (!model.has_probabilities() && method_info(model.method()).needs_labels) {
       query.flags.say("this model is from release 0.1, which gave it no probabilities; train it "
                       "again for a confidence\n");
     }
     if (reject) {
       std::ignore = model.rejection_threshold(*reject);
-      query.flags.say(doubts_about(model, *reject));
+      query.flags.warn(doubt_about(task_of(model), *reject));
     }
-    if (query.data.paths != Labels{"-"}) {
+    if (!is_streaming()) {
       answer_files(model);
     } else if (query.output.empty() || query.output == "-") {
       answer_lines(std::cout, model);

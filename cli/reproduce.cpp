@@ -40,9 +40,9 @@ struct Reproduce {
   void run() {
     protocol.seed = flags.seed;
     protocol.context = [this](const std::string& doing) { return flags.context(doing); };
-    create_directories(protocol.output);
     for (const Json& experiment : experiment_catalogue()["experiments"]) {
       if (name == "all" || experiment["name"] == name) {
+        check_outcome(protocol.output, experiment["name"], {});
         flags.say(fmt::format("running {}\n", experiment.value("name", "")));
         const std::string markdown =
             write_outcome(run_experiment(experiment, protocol), protocol.output);

@@ -1,12 +1,28 @@
 #include "base/atomic_write.hpp"
 #include "commands.hpp"
-#include "methods/methods.hpp"
+#include "tasks/prepare.hpp"
 #include "pipeline/selection/folds.hpp"
 
 #include <fmt/format.h>
 
 namespace vicinal::cli {
 namespace {
+
+/// The limit is for the classes, so a pool stays whole.
+Indices few_of_each_class(const Dataset& data, bool has_pool, Index per_class, int seed) {
+  std::vector<Note> notes; // the fit will say them
+  const Labels labels = has_pool ? without_marks(data.labels, "", notes) : data.labels;
+  Indices labelled;
+  Indices rows;
+  for (Index i = 0; i < std::ssize(labels); ++i) {
+    (labels[i].empty() ? rows : labelled).push_back(i);
+  }
+  Random random(seed);
+  const Split split = random_split(classes_of(data).subset(labelled), per_class, random);
+  std::ranges::copy(take(labelled, split.train), std::back_inserter(rows));
+  std::ranges::sort(rows);
+  return rows;
+}
 
 struct Train {
   DataFlags data;
@@ -50,13 +66,10 @@ struct Train {
     if (!pool.empty() && is_suggestion_table(data.options.labels)) { // it is about the pool
       data.options.labels.clear();
     }
-    Dataset dataset = find_method(method).info.needs_labels || per_class > 0
-                          ? data.read_labelled(flags)
-                          : data.read(flags);
+    Dataset dataset = per_class > 0 ? data.read_labelled(flags) : data.read_for(method, flags);
     keep_training_part(dataset, flags);
     if (per_class > 0) {
-      Random random(flags.seed);
-      keep_rows(dataset, random_split(classes_of(dataset), per_class, random).train);
+      keep_rows(dataset, few_of_each_class(dataset, has_pool, per_class, flags.seed));
     }
     if (!pool.empty()) {
       append_pool(dataset, pool_flags, flags);
@@ -73,7 +86,7 @@ struct Train {
           dataset.samples.rows, model.n_features(), model.classes().size(), describe(model),
           printable(output));
     }
-    flags.say(notes_of(model));
+    flags.say(task_of(model).notes);
     if (!report.converged()) {
       std::cerr << "warning: a solver did not converge; raise max_iter with --set\n";
     }

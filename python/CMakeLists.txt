@@ -1,5 +1,5 @@
 # From Python 3.12 on, one wheel serves every later version.
-nanobind_add_module(_core STABLE_ABI bindings.cpp decoders.cpp experiments.cpp reading.cpp)
+nanobind_add_module(_core STABLE_ABI bindings.cpp decoders.cpp reading.cpp)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON)
 target_link_libraries(_core PRIVATE vicinal_core)
 if(APPLE)

@@ -1,8 +1,10 @@
-
+#include "base/fail.hpp"
 #include "io/encoder/weights.hpp"
 #include "model/front_end.hpp"
 #include "shared.hpp"
+#include "tasks/inspect/inspector.hpp"
 
+#include <chrono>
 #include <sstream>
 
 using namespace vicinal;
@@ -10,102 +12,47 @@ using namespace vicinal::python;
 
 namespace {
 
-template <auto Call>
-auto query(const Model& model, const Samples& samples, const Context& context) {
-  return to_numpy(
-      released(context, [&](const Context& c) { return (model.*Call)(view(samples), c); }));
+/// What a signal's handler raised, until the call that it stops has ended.
+thread_local std::optional<nb::python_error> interrupt;
+
+void make_interruptible(Context* context) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds interval(100); // sooner than a user notices
+  new (context) Context{.should_stop = [interval, polled = Clock::now()]() mutable {
+    if (!interrupt && Clock::now() - polled > interval) {
+      const nb::gil_scoped_acquire gil;
+      polled = Clock::now();
+      if (PyErr_CheckSignals() != 0) {
+        interrupt.emplace();
+      }
+    }
+    return interrupt.has_value();
+  }};
 }
 
-Model fit_samples(const Samples& samples, const Labels& labels, const Schema& schema,
-                  const Labels& groups, const Labels& names,
-                  const std::optional<std::string>& unlabelled, const std::string& method,
-                  const Settings& given, const Settings& suggested,
-                  const std::map<std::string, double>& class_weights, const Context& context) {
-  return released(context, [&](const Context& c) {
-    return fit_with({view(samples), labels, schema, groups, names, unlabelled}, method,
-                    {given, suggested, class_weights}, c)
-        .model;
-  });
+auto warnings_of(std::initializer_list<std::optional<Message>> messages) {
+  std::vector<Note> notes;
+  for (const auto& message : messages) {
+    if (message) {
+      notes.push_back({Note::Type::warning, *message});
+    }
+  }
+  return notes;
 }
 
-template <auto Call>
-auto answer(const Model& model, const Samples& samples, const Context& context) {
-  return released(context, [&](const Context& c) { return Call(model, view(samples), c); });
+Model fit_samples(const TrainingSet& data, const std::string& method, const Settings& given,
+                  const Settings& suggested, const std::map<std::string, double>& class_weights,
+                  const Context& context) {
+  return fit_with(data, method, {given, suggested, class_weights}, context);
 }
 
-auto familiarity(const Model& model, const Samples& samples, const Context& context) {
-  return to_numpy(answer<familiarities>(model, samples, context));
-}
-
-auto winners(const Model& model, const Samples& samples, bool assess_all, const Context& context) {
-  const Answers found = released(
-      context, [&](const Context& c) { return answers(model, view(samples), assess_all, c); });
-  return std::tuple(found.winners, found.familiarity, found.confidence);
-}
-
-auto mismatch(const Model& model, const Samples& samples, const std::vector<float>& familiarity,
-              std::optional<double> reject) {
-  return texts_of(mismatch_notes(model, view(samples), familiarity, reject));
-}
-
-auto ignored(const Model& model, const Samples& samples, const Context& context) {
-  return released(context, [&](const Context& c) { return model.ignored(view(samples), c); });
-}
-
-Model calibrate(const Model& model, const Samples& samples, const Labels& labels,
-                const Context& context) {
-  return released(context,
-                  [&](const Context& c) { return model.calibrate({view(samples), labels}, c); });
-}
-
-auto inspect(const Model& model, const Samples& samples, const Context& context) {
-  Inspection found =
-      released(context, [&](const Context& c) { return model.inspect(view(samples), c); });
-  return std::pair(to_numpy(std::move(found.errors)), found.grid.height);
-}
-
-Model enroll(const Model& model, const Samples& samples, const Labels& labels, const Labels& groups,
-             const Labels& names, const Context& context) {
-  return released(context, [&](const Context& c) {
-    return model.enroll({view(samples), labels, {}, groups, names}, c);
-  });
-}
-
-auto matches(const Model& model, const Samples& samples, Index count, const Context& context) {
-  return released(context,
-                  [&](const Context& c) { return model.matches(view(samples), count, c); });
-}
-
-auto unmix(const Model& model, const Samples& samples, const Context& context) {
-  Mixtures found =
-      released(context, [&](const Context& c) { return model.unmix(view(samples), c); });
-  return std::pair(to_numpy(std::move(found.shares)), found.unexplained);
-}
-
-auto mixtures_among(const Model& model, const Samples& samples, const Context& context) {
-  const auto name_of = [](Index row) { return concat("row ", row + 1); };
-  return texts_of(released(
-      context, [&](const Context& c) { return mixture_notes(model, view(samples), name_of, c); }));
-}
-
-Model without(const Model& model, const Labels& unwanted, const Context& context) {
-  return released(context, [&](const Context& c) { return model.without(unwanted, c); });
-}
-
-std::vector<Suspect> suspects(const Samples& samples, const Labels& labels, const Schema& schema,
-                              const Labels& groups, const Settings& settings,
-                              const Context& context) {
-  return released(context, [&](const Context& c) {
-    return find_suspects({view(samples), labels, schema, groups}, settings, c);
-  });
-}
-
-Indices suggestions(const Samples& samples, const Labels& labels, const Schema& schema,
-                    const std::string& unlabelled, Index count, const Settings& settings,
-                    const Context& context) {
-  return released(context, [&](const Context& c) {
-    return suggest({view(samples), labels, schema, {}, {}, unlabelled}, count, settings, c);
-  });
+Answers answer_rows(const Model& model, MatrixView samples, std::optional<double> reject,
+                    bool rates, bool remarks, const Context& context) {
+  Question question{.reject = reject, .rates = rates};
+  if (remarks) {
+    question.name_of = [](Index row) { return concat("row ", row + 1); };
+  }
+  return answers(model, samples, question, context);
 }
 
 auto learned_array(const Model& model, const std::string& name) {
@@ -126,12 +73,24 @@ void unpickle(Model& model, const nb::bytes& bytes) {
   new (&model) Model(Model::load(stream));
 }
 
-/// A message may quote a name that is not UTF-8.
-void raise(PyObject* kind, const Error& error) {
-  PyErr_SetObject(kind, nb::bytes(error.what()).attr("decode")("utf-8", "replace").ptr());
+/// A message may quote a name that is not UTF-8. The exception's `options` are those that it hints
+/// at.
+void raise(nb::handle kind, const Error& error) {
+  const nb::object raised = kind(nb::bytes(error.what()).attr("decode")("utf-8", "replace"));
+  nb::list options;
+  std::ignore = message_of(error).text([&](const Hint& hint) {
+    options.append(hint.option);
+    return "";
+  });
+  raised.attr("options") = options;
+  PyErr_SetObject(kind.ptr(), raised.ptr());
 }
 
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  if (auto raised = std::exchange(interrupt, std::nullopt)) {
+    raised->restore();
+    return;
+  }
   try {
     std::rethrow_exception(thrown);
   } catch (const FileError& error) {
@@ -188,10 +147,35 @@ void bind_descriptions(nb::module_& module) {
                             : std::nullopt;
       });
   nb::class_<Context>(module, "Context")
-      .def(nb::init<>())
+      .def("__init__", make_interruptible)
       .def_rw("threads", &Context::threads)
       .def_rw("progress", &Context::progress)
       .def_rw("notice", &Context::notice);
+  nb::class_<TrainingSet>(module, "TrainingSet")
+      .def(nb::init<MatrixView>(), nb::arg().noconvert(), nb::keep_alive<1, 2>())
+      .def_rw("labels", &TrainingSet::labels)
+      .def_rw("schema", &TrainingSet::schema)
+      .def_rw("groups", &TrainingSet::groups)
+      .def_rw("names", &TrainingSet::names)
+      .def_rw("unlabelled", &TrainingSet::unlabelled);
+}
+
+void bind_results(nb::module_& module) {
+  nb::class_<Answers>(module, "Answers")
+      .def_prop_ro("winners", &Answers::winners)
+      .def_ro("unknown", &Answers::unknown)
+      .def_ro("unknown_label", &Answers::unknown_label)
+      .def_prop_ro("confidence", [](const Answers& all) { return exported(all.confidence); })
+      .def_prop_ro("familiarity", [](const Answers& all) { return exported(all.familiarity); })
+      .def_prop_ro("notes", [](const Answers& all) {
+        return texts_of(warnings_of({all.mismatch, all.remark}));
+      });
+  nb::class_<Mixtures>(module, "Mixtures")
+      .def_ro("shares", &Mixtures::shares)
+      .def_ro("unexplained", &Mixtures::unexplained);
+  nb::class_<Inspection>(module, "Inspection")
+      .def_ro("errors", &Inspection::errors)
+      .def_prop_ro("height", [](const Inspection& found) { return found.grid.height; });
 }
 
 } // namespace
@@ -202,34 +186,34 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
   nb::register_exception_translator(translate_error);
   bind_descriptions(module);
   bind_reading(module);
-  bind_experiments(module);
+  bind_results(module);
   nb::class_<Model>(module, "Model")
-      .def_static("load", nb::overload_cast<Path>(&Model::load),
-                  nb::call_guard<nb::gil_scoped_release>())
-      .def("save", nb::overload_cast<Path>(&Model::save, nb::const_),
-           nb::call_guard<nb::gil_scoped_release>())
-      .def("scores", query<&Model::scores>)
-      .def_prop_ro("notes", [](const Model& model) { return texts_of(notes_of(model)); })
-      .def("probabilities", query<&Model::probabilities>)
-      .def("transform", query<&Model::transform>)
-      .def("winners", winners)
-      .def("mismatch", mismatch)
-      .def("ignored", ignored)
-      .def("calibrate", calibrate)
-      .def("inspect", inspect)
-      .def("familiarity", familiarity)
+      .def_static("load", nb::overload_cast<Path>(&Model::load), unlocked)
+      .def("save", nb::overload_cast<Path>(&Model::save, nb::const_), unlocked)
+      .def("answers", answer_rows, unlocked)
+      .def("scores", &Model::scores, unlocked)
+      .def("probabilities", &Model::probabilities, unlocked)
+      .def("transform", &Model::transform, unlocked)
+      .def("ignored", &Model::ignored, unlocked)
+      .def("inspect", &Model::inspect, unlocked)
+      .def("repair", &Model::repair, unlocked)
+      .def("fill_missing", &Model::fill_missing, unlocked)
+      .def("matches", &Model::matches, unlocked)
+      .def("unmix", &Model::unmix, unlocked)
+      .def("calibrate", &Model::calibrate, unlocked)
+      .def("enroll", &Model::enroll, unlocked)
+      .def("without", &Model::without, unlocked)
       .def("rejection_threshold", &Model::rejection_threshold)
       .def("doubts_about",
-           [](const Model& model, double rate) { return texts_of(doubts_about(model, rate)); })
-      .def("repair", query<&Model::repair>)
-      .def("fill_missing", query<&Model::fill_missing>)
-      .def("matches", matches)
-      .def("unmix", unmix)
-      .def("mixtures_among", mixtures_among)
-      .def("enroll", enroll)
-      .def("without", without)
+           [](const Model& model, double rate) {
+             return texts_of(warnings_of({doubt_about(task_of(model), rate)}));
+           })
       .def("array", learned_array, nb::rv_policy::reference_internal)
-      .def_prop_ro("alarm_threshold", alarm_threshold)
+      .def_prop_ro("notes", [](const Model& model) { return texts_of(task_of(model).notes); })
+      .def_prop_ro("alarm_threshold",
+                   [](const Model& model) {
+                     return dynamic_cast<const Inspector&>(task_of(model)).threshold();
+                   })
       .def_prop_ro("method", &Model::method)
       .def_prop_ro("settings", &Model::settings)
       .def_prop_ro("report", &Model::report)
@@ -238,9 +222,9 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def_prop_ro("schema", &Model::schema)
       .def("__getstate__", pickled)
       .def("__setstate__", unpickle);
-  module.def("fit", fit_samples);
-  module.def("find_suspects", suspects);
-  module.def("suggest", suggestions);
+  module.def("fit", fit_samples, unlocked);
+  module.def("find_suspects", find_suspects, unlocked);
+  module.def("suggest", suggest, unlocked);
   module.def("read_for_fit", read_for_fit);
   module.def("methods", methods);
   module.def("version", version);

@@ -153,16 +153,20 @@ std::string sha256(std::string_view bytes) {
       services);
 }
 
-void download(const std::string& url, const std::string& token, int patience,
-              const std::function<void(std::string_view)>& received) {
+std::optional<int> download(const std::string& url, const std::string& token, int patience,
+                            const std::function<void(std::string_view)>& received) {
+  std::optional<int> refusal;
   const ByteStream stream = in_python(
       [&](const nb::module_& module) {
-        return stream_of(module.attr("open_url")(url, token, patience));
+        const nb::object opened = module.attr("open_url")(url, token, patience);
+        refusal = nb::isinstance<int>(opened) ? std::optional(nb::cast<int>(opened)) : std::nullopt;
+        return stream_of(opened);
       },
       services);
-  for (std::string piece; !(piece = stream(1 << 18)).empty();) {
+  for (std::string piece; !refusal && !(piece = stream(1 << 18)).empty();) {
     received(piece);
   }
+  return refusal;
 }
 
 void require_onnx_runtime() {

@@ -13,10 +13,9 @@ namespace vicinal::python {
 namespace {
 
 Reading run_reading(const Context& context, const std::function<Reading()>& read) {
-  return released(context, [&](const Context& own) {
-    const RunScope scope(own);
-    return read();
-  });
+  const nb::gil_scoped_release no_gil;
+  const RunScope scope(context);
+  return read();
 }
 
 Reading read_paths(const std::vector<fs::path>& paths, const ReadOptions& options,
@@ -54,34 +53,21 @@ Reading read_stack(const nb::ndarray<const float, nb::c_contig>& stack, const Re
   });
 }
 
-Reading read_on_axis(const Samples& samples, const Axis& own, const std::string& heading,
+Reading read_on_axis(MatrixView samples, const Axis& own, const std::string& heading,
                      const ReadOptions& options, const Context& context) {
-  return run_reading(context, [&] {
-    return collect(options, [&](Collector& collector) {
-      collector.data.schema = options.expected.value().schema;
-      collector.expect(view(samples).rows, options.expected->features);
-      const OntoAxis onto(collector, own, units_of(heading, "", options));
-      for (Index i = 0; i < view(samples).rows; ++i) {
-        const auto row = view(samples).row(i);
-        onto.add(std::vector<double>(row.begin(), row.end()), {}, {});
-      }
-    });
-  });
+  return run_reading(context, [&] { return read_rows(samples, own, heading, options); });
 }
 
-void write_report(const Model& model, const Samples& samples, const Labels& labels,
-                  const Labels& names, const fs::path& path, const Context& context) {
-  released(context, [&](const Context& own) {
-    if (fs::is_regular_file(path) && fs::file_size(path) > 0 &&
-        !is_report(ByteSource(path).read(1024))) {
-      fail<FileError>(path.string(),
-                      " is a file of another kind; choose another name, or delete it first");
-    }
-    const Dataset data{exported(mapped(view(samples))), labels, names, model.schema(), {}, {}};
-    const std::string page = html_report(model, data, path.stem().string(), own);
-
-    write_atomically(path, [&](std::ostream& out) { out << page; });
-  });
+void write_report(const Model& model, MatrixView samples, const Labels& labels, const Labels& names,
+                  const fs::path& path, const Context& context) {
+  if (fs::is_regular_file(path) && fs::file_size(path) > 0 &&
+      !is_report(ByteSource(path).read(1024))) {
+    fail<FileError>(path.string(),
+                    " is a file of another kind; choose another name, or delete it first");
+  }
+  const Dataset data{exported(mapped(samples)), labels, names, model.schema(), {}, {}};
+  const std::string page = html_report(model, data, path.stem().string(), context);
+  write_atomically(path, [&](std::ostream& out) { out << page; });
 }
 
 } // namespace
@@ -115,7 +101,7 @@ void bind_reading(nb::module_& module) {
            [](ReadOptions& options, const Model& model) { options.expected = expected_by(model); });
   nb::class_<Reading>(module, "Reading")
       .def("take_samples",
-           [](Reading& reading) { return to_numpy(std::move(reading.data.samples)); })
+           [](Reading& reading) { return std::move(reading.data.samples); })
       .def_prop_ro("labels", [](const Reading& reading) { return reading.data.labels; })
       .def_prop_ro("groups", [](const Reading& reading) { return reading.data.groups; })
       .def_prop_ro("names",
@@ -123,6 +109,8 @@ void bind_reading(nb::module_& module) {
                      return std::vector<fs::path>(reading.data.names.begin(),
                                                   reading.data.names.end());
                    })
+      .def_prop_ro("has_private_names",
+ [](const Reading& reading) { return reading.data.has_private_names; })
       .def_prop_ro("schema", [](const Reading& reading) { return reading.data.schema; })
       .def_prop_ro("split",
                    [](const Reading& reading) {
@@ -138,8 +126,9 @@ void bind_reading(nb::module_& module) {
   module.def("read_stack", read_stack);
   module.def("read_on_axis", read_on_axis);
   module.def("axis_in", axis_in);
-  module.def("units_of", units_of);
-  module.def("write_report", write_report);
+  module.def("units_of",
+ nb::overload_cast<const std::string&, const std::string&, const ReadOptions&>(units_of));
+  module.def("write_report", write_report, unlocked);
 }
 
 } // namespace vicinal::python

@@ -5,7 +5,6 @@
 #include "vicinal/error.hpp"
 #include "vicinal/model.hpp"
 
-#include <chrono>
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
@@ -21,45 +20,39 @@
 
 namespace nb = nanobind;
 
+/// Samples are borrowed from NumPy.
+template <> struct nb::detail::type_caster<vicinal::MatrixView> {
+  NB_TYPE_CASTER(vicinal::MatrixView, const_name("numpy.typing.NDArray[numpy.float32]"))
+
+  bool from_python(handle from, uint8_t flags, cleanup_list* cleanup) noexcept {
+    if (!array.from_python(from, flags, cleanup)) {
+      return false;
+    }
+    value = {array.value.data(), array.value.shape_ptr()[0], array.value.shape_ptr()[1]};
+    return true;
+  }
+
+  make_caster<ndarray<const float, ndim<2>, c_contig, device::cpu>> array;
+};
+
+/// Results are handed to it without a copy.
+template <> struct nb::detail::type_caster<vicinal::Matrix> {
+  NB_TYPE_CASTER(vicinal::Matrix, const_name("numpy.typing.NDArray[numpy.float32]"))
+
+  static handle from_cpp(Value matrix, rv_policy /*policy*/, cleanup_list* cleanup) {
+    auto* owned = new Value(std::move(matrix));
+    const capsule owner(owned, [](void* held) noexcept { delete static_cast<Value*>(held); });
+    const ndarray<numpy, float> array(
+        owned->values.data(),
+        {static_cast<std::size_t>(owned->rows), static_cast<std::size_t>(owned->cols)}, owner);
+    return make_caster<decltype(array)>::from_cpp(array, rv_policy::reference, cleanup);
+  }
+};
+
 namespace vicinal::python {
 
-using Samples = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-
-inline MatrixView view(const Samples& samples) {
-  return {samples.data(), static_cast<Index>(samples.shape(0)),
-          static_cast<Index>(samples.shape(1))};
-}
-
-/// Hands the values to NumPy without a copy.
-inline auto to_numpy(Matrix matrix) {
-  auto* owned = new Matrix(std::move(matrix));
-  const nb::capsule owner(owned, [](void* held) noexcept { delete static_cast<Matrix*>(held); });
-  return nb::ndarray<nb::numpy, float>(
-      owned->values.data(),
-      {static_cast<std::size_t>(owned->rows), static_cast<std::size_t>(owned->cols)}, owner);
-}
-
-/// Runs work(context) without the GIL, taking it back now and then to look for Ctrl-C.
-auto released(Context context, const auto& work) {
-  using Clock = std::chrono::steady_clock;
-  std::optional<nb::python_error> interrupt;
-  context.should_stop = [&interrupt, polled = Clock::now()]() mutable {
-    if (!interrupt && Clock::now() - polled > std::chrono::milliseconds(100)) {
-      const nb::gil_scoped_acquire gil;
-      polled = Clock::now();
-      if (PyErr_CheckSignals() != 0) {
-        interrupt.emplace();
-      }
-    }
-    return interrupt.has_value();
-  };
-  try {
-    const nb::gil_scoped_release no_gil;
-    return work(context);
-  } catch (const Cancelled&) {
-    throw std::move(interrupt).value();
-  }
-}
+/// For a call that takes a `Context`, which gets the GIL back now and then to look for Ctrl-C.
+inline constexpr nb::call_guard<nb::gil_scoped_release> unlocked;
 
 /// Whether each is to be warned of, and its text.
 inline std::vector<std::pair<bool, nb::bytes>> texts_of(const std::vector<Note>& typed,
@@ -77,6 +70,5 @@ inline std::vector<std::pair<bool, nb::bytes>> texts_of(const std::vector<Note>&
 Picture picture_of(const nb::handle& page);
 
 void bind_reading(nb::module_& module);
-void bind_experiments(nb::module_& module);
 
 } // namespace vicinal::python

@@ -91,7 +91,8 @@ struct TrainingSet {
   Labels groups = {};
   /// What `Model::matches` calls the samples; by default their numbers from 1.
   Labels names = {};
-  /// The label that marks a sample without one. A fit infers their classes, and learns from them.
+  /// The label that marks a sample without one, as an empty label always does. If it is set, a fit
+  /// infers their classes and learns from them. Otherwise they are left out.
   std::optional<std::string> unlabelled = {};
 };
 
@@ -110,7 +111,13 @@ struct Dataset {
   /// Empty unless `ReadOptions::groups` asks for them.
   Labels groups = {};
 
-  operator TrainingSet() const { return {samples, labels, schema, groups, names}; }
+  /// Whether the names are from a column that the model leaves out, such as patients' ids. They may
+  /// name a row in an output, and never enter a model.
+  bool has_private_names = false;
+
+  operator TrainingSet() const {
+    return {samples, labels, schema, groups, has_private_names ? Labels() : names};
+  }
 };
 
 } // namespace vicinal

@@ -84,6 +84,10 @@ VICINAL_EXPORT Dataset read_dataset(const std::filesystem::path& path,
 VICINAL_EXPORT Matrix read_for(const Model& model, const std::filesystem::path& path,
                                ReadOptions options = {}, const Context& context = {});
 
+/// The same for rows in memory. Spectra on the model's axis are converted to its units.
+VICINAL_EXPORT Matrix read_for(const Model& model, MatrixView rows, ReadOptions options = {},
+                               const Context& context = {});
+
 /// A borrowed picture in memory, with a byte for each channel.
 struct Frame {
   const std::uint8_t* pixels;

@@ -1,7 +1,9 @@
 """What every estimator does. An estimator itself only declares its options."""
 
 import os
+import threading
 import warnings
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
@@ -22,16 +24,17 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from . import _core, _docstrings, _labels, _reading
+from . import _core, _docstrings, _inputs, _labels
+from ._inputs import AS_FLOATS
+from ._inputs import Floats as Floats
 from ._messages import context_of, heeded
 
-Floats = NDArray[np.float32]
 Samples = ArrayLike | os.PathLike[str] | Sequence[Any]
 Self = TypeVar("Self", bound="Estimator")
 
-# The core looks for NaNs itself, and says where they are.
-AS_FLOATS = {"dtype": np.float32, "order": "C", "ensure_all_finite": False}
 ESTIMATORS: dict[str, type["Estimator"]] = {}
+# Outside the estimators, since a lock cannot be pickled.
+_REVISIONS: weakref.WeakKeyDictionary["Estimator", threading.Lock] = weakref.WeakKeyDictionary()
 
 
 class Fitted(NamedTuple):
@@ -43,23 +46,9 @@ class _AsFitted(int):
     """A loaded model's option. A later fit on fewer samples may have to lower it."""
 
 
-def _warn_if_rounded_away(X: Any) -> None:
-    if getattr(X, "ndim", 0) == 2 and hasattr(X, "__array__"):
-        top = np.asarray(X[:50])
-        if top.dtype.kind in "fiu" and top.itemsize == 8:
-            with np.errstate(all="ignore"):
-                differ = abs(np.diff(top.astype(float), axis=0)) > 1e-13 * abs(top[1:])
-                lost = differ & (np.diff(top.astype(np.float32), axis=0) == 0)
-            if (columns := np.flatnonzero(3 * lost.sum(0) > differ.sum(0))).size:
-                message = (
-                    f"the values of feature {columns[0] + 1} differ by less than 32-bit numbers"
-                )
-                warnings.warn(f"{message} can show; take off their common offset", stacklevel=4)
-
-
 def _may_predict(estimator: "Estimator") -> bool:
     has_classes = not hasattr(estimator, "_model") or bool(estimator._model.classes)
-    return has_classes and getattr(estimator, "_method", "") != "inspect"
+    return has_classes and estimator._classifies
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -68,6 +57,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     _method: ClassVar[str]
     _attributes_doc: ClassVar[str] = ""
+    _classifies: ClassVar[bool] = True
 
     tune: bool | None = None
     power: float | None = None
@@ -119,21 +109,9 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             The fitted estimator.
         """
         given, suggested = self._settings()
-        y, in_pool = _labels.without_marks(y, self.unlabelled)
-        samples, labels, schema, names = self._training_set(X, y, given | suggested)
-        model = _core.fit(
-            samples,
-            _labels.marked(_labels.as_text(labels), in_pool),
-            schema,
-            _labels.group_names(groups),
-            names,
-            None if self.unlabelled is None else _labels.NO_LABEL,
-            self._method,
-            given,
-            suggested,
-            _labels.weights_by_text(self.class_weight, labels),
-            self._context(),
-        )
+        data, labels = _inputs.for_fit(self, X, y, groups)
+        weights = _labels.weights_by_text(self.class_weight, labels)
+        model = _core.fit(data, self._method, given, suggested, weights, self._context())
         for solver in model.report.solvers:
             if not solver.converged:
                 message = f"the {solver.name} solver stopped after {solver.iterations} iterations"
@@ -256,28 +234,28 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             If it is asked for.
         """
         samples, (model, classes) = self._queries(X), self._fitted()
-        shares, unexplained = model.unmix(samples, self._context())
-        shares = shares[:, np.argsort(classes)]
-        return (shares, np.array(unexplained, np.float32)) if return_unexplained else shares
+        found = model.unmix(samples, self._context())
+        shares = found.shares[:, np.argsort(classes)]
+        return (shares, np.array(found.unexplained, np.float32)) if return_unexplained else shares
 
     @available_if(_may_predict)
-    def calibrate(self: Self, X: Samples, y: ArrayLike) -> Self:
+    def calibrate(self: Self, X: Samples, y: ArrayLike | None = None) -> Self:
         """Set the probabilities and the threshold from field samples, without learning them.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            Samples as the model will meet them. About 60 are enough.
-        y : array-like of shape (n_samples,)
-            Their labels.
+            Samples as the model will meet them. About 60 are enough. Those that it has learned
+            from are passed over.
+        y : array-like of shape (n_samples,), default=None
+            Their labels, unless `X` is a data set that has them.
 
         Returns
         -------
         self : object
             The estimator, changed in place.
         """
-        samples, texts = self._queries(X), _labels.as_text(column_or_1d(y))
-        return self._adopt(self._model.calibrate(samples, texts, self._context()), self.classes_)
+        return self._revised(_core.Model.calibrate, _inputs.for_revision(self, X, y)[0])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model file, which `vicinal.load` and the command read.
@@ -302,45 +280,11 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         path : str or path-like
             The file to write. It replaces only an earlier report.
         """
-        samples, names = self._named_queries(X)
+        samples, names, *_ = _inputs.queries(self, X)
         labels = [] if y is None else _labels.as_text(column_or_1d(y))
         if labels and len(labels) != len(samples):
             raise ValueError(f"there are {len(samples)} samples but {len(labels)} labels")
         _core.write_report(self._model, samples, labels, names, path, self._context())
-
-    def _training_set(
-        self, X: Any, y: Any, settings: dict[str, str], labelled: bool = True
-    ) -> tuple[Floats, NDArray[Any], _core.Schema, list[str]]:
-        options = _reading.options_of(
-            **{key: getattr(self, key) for key in _docstrings.READING_OPTIONS}
-        )
-        options.unlabelled = self.unlabelled is not None
-        _core.read_for_fit(options, self._method, settings)
-        names = _reading.names_of(X)
-        if read := _reading.read_samples(X, options, self._context(), tells_guesses=True):
-            if y is not None and _reading.is_path(X) and os.path.isdir(X):
-                order = ", ".join(read.names[:3])
-                message = f"y is paired with the folder's files in the order {order}, ..."
-                warnings.warn(f"{message}; to be sure, give a list of paths", stacklevel=3)
-            rows = read.split[0] if read.split and y is None and labelled else slice(None)
-            names = _labels.encodable(np.array(read.names, object)[rows])
-            X, y = (
-                read.data[rows],
-                read.target[rows] if y is None and read.target is not None else y,
-            )
-        elif self.encoder is not None:
-            raise ValueError("an encoder takes pictures: give paths, Pillow images or a stack")
-        else:
-            _warn_if_rounded_away(X)
-        samples, labels = self._validated(X, y) if labelled else Estimator._validated(self, X, None)
-        schema = read.schema if read else _core.Schema()
-        if axis := _reading.axis_of(X):
-            schema.axis, schema.units = axis, _core.units_of(_reading.heading_of(X), "", options)
-        if schema.feature_names:
-            self.feature_names_in_ = np.array(schema.feature_names, dtype=object)
-        schema.feature_names = list(getattr(self, "feature_names_in_", []))
-        schema.label_type = _labels.type_name(labels)
-        return samples, labels, schema, names
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, NDArray[Any]]:
         # In a pipeline an unsupervised step may be handed a regression target.
@@ -349,27 +293,11 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         samples, labels = validate_data(self, X, y, **AS_FLOATS)
         return samples, labels
 
-    def _named_queries(self, X: Any, missing: float | None = None) -> tuple[Floats, list[str]]:
-        check_is_fitted(self)
-        options = _reading.options_of(missing=missing, encoder=self.encoder, units=self.units)
-        options.expect(self._model)
-        is_colour = getattr(X, "ndim", 0) == 3 and X.shape[2] in (3, 4)
-        if is_colour and (image := self._model.schema.image) and image[1] != X.shape[2]:
-            X = [X]  # one picture, and not a stack of very narrow ones
-        if read := _reading.read_samples(X, options, self._context()):
-            return read.data, read.names
-        names, own, axis = _reading.names_of(X), _reading.axis_of(X), self._model.schema.axis
-        if not (own and axis):
-            X = validate_data(self, X, reset=False, **AS_FLOATS)
-        if axis:
-            X = _reading.resampled(X, own or axis, options, self._context()).data
-        return X, names
-
     def _queries(self, X: Samples) -> Floats:
-        return self._named_queries(X)[0]
+        return _inputs.queries(self, X).samples
 
     def _filled(self, X: Samples, missing: float | None) -> Floats:
-        samples, _ = self._named_queries(X, missing)
+        samples = _inputs.queries(self, X, missing).samples
         if missing is None:
             return samples
         gaps = np.where(samples == missing, np.float32("nan"), samples)
@@ -381,27 +309,27 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         return Fitted(state["_model"], state["_model_classes"])
 
     def _answers(
-        self, samples: Floats, reject: float | None = None, assess_all: bool = False
+        self, samples: Floats, reject: float | None = None, rates: bool = False
     ) -> tuple[NDArray[Any], Floats]:
-        """The labels, and the confidence of those that were assessed."""
+        """The labels, and their confidence if it `rates` them."""
         model, classes = self._fitted()
-        threshold = 0.0 if reject is None else model.rejection_threshold(reject)
-        winners, familiarity, confidence = model.winners(
-            samples, assess_all or reject is not None, self._context()
-        )
-        doubts = [] if reject is None else model.doubts_about(reject)
-        heeded(
-            doubts
-            + (
-                model.mismatch(samples, familiarity, reject)
-                or model.mixtures_among(samples, self._context())
-            )
-        )
+        found = model.answers(samples, reject, rates, True, self._context())
+        heeded(([] if reject is None else model.doubts_about(reject)) + found.notes)
         if reject is not None:
-            unknown = "(unknown)" if "unknown" in model.classes else "unknown"
-            classes = np.array([*classes, unknown], None if classes.dtype.kind == "U" else object)
-        labels = classes[np.where(np.less(familiarity, threshold), -1, winners)]
-        return labels, np.array(confidence, np.float32)
+            kind = None if classes.dtype.kind == "U" else object
+            classes = np.array([*classes, found.unknown_label], kind)
+        return classes[np.where(found.unknown, -1, found.winners)], found.confidence.ravel()
+
+    def _revised(
+        self: Self,
+        change: Callable[[_core.Model, Any, _core.Context], _core.Model],
+        by: Any,
+        labels: NDArray[Any] | None = None,
+    ) -> Self:
+        """Threads take turns, so that none undoes another's change. `labels` may add classes."""
+        with _REVISIONS.setdefault(self, threading.Lock()):
+            known = self.classes_ if labels is None else _labels.joined(self.classes_, labels)
+            return self._adopt(change(self._model, by, self._context()), known)
 
     def _settings(self) -> tuple[dict[str, str], dict[str, str]]:
         """The options that are binding, and those that give way to the data's limits."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 
-from . import _core
+from . import _core, _inputs
 from ._base import Estimator, Floats, Samples
 
 
@@ -20,6 +20,7 @@ class Inspector(OutlierMixin, Estimator):
     """
 
     _method = "inspect"
+    _classifies = False
     _attributes_doc = """
     offset_ : float
         The threshold on `score_samples`.
@@ -27,23 +28,25 @@ class Inspector(OutlierMixin, Estimator):
 
     false_alarms: float | None = None
 
-    def fit(self, X: Samples, y: object = None, groups: object = None) -> "Inspector":
+    def fit(self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> "Inspector":
         """Learn from good samples.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            At least 3, in any form that other estimators take. Of a data set that has the label
-            "good", only those count.
-        y, groups : ignored
-            They are here by scikit-learn's convention.
+            At least 3, in any form that other estimators take.
+        y : array-like of shape (n_samples,), default=None
+            Where it, or a data set's labels, tell good from faulty samples, only the good ones
+            count. They may be words such as "good" and "faulty", or 1 and -1.
+        groups : array-like of shape (n_samples,), default=None
+            Each sample's part or specimen, if several show the same one.
 
         Returns
         -------
         self : object
             The fitted estimator.
         """
-        return super().fit(X)
+        return super().fit(X, y, groups)
 
     def calibrate(self, X: Samples, y: ArrayLike | None = None) -> "Inspector":
         """Set the threshold from good samples of the field, without learning them.
@@ -53,16 +56,14 @@ class Inspector(OutlierMixin, Estimator):
         X : array-like of shape (n_samples, n_features)
             The samples.
         y : array-like of shape (n_samples,), default=None
-            If it is given, only the samples with 1 or "good" count.
+            If it is given, only the good samples count, as in `fit`.
 
         Returns
         -------
         self : object
             The estimator, changed in place.
         """
-        labels = [] if y is None else ["good" if one == 1 else str(one) for one in np.ravel(y)]
-        samples = self._queries(X)
-        return self._adopt(self._model.calibrate(samples, labels, self._context()), self.classes_)
+        return self._revised(_core.Model.calibrate, _inputs.for_revision(self, X, y)[0])
 
     def score_samples(self, X: Samples) -> NDArray[np.float64]:
         """Say how sound each sample is, from 0 to 1. Below ``offset_`` it is faulty."""
@@ -91,7 +92,8 @@ class Inspector(OutlierMixin, Estimator):
             For pictures, it may be coarser than they are.
         """
         samples = self._queries(X)
-        maps, height = self._model.inspect(samples, self._context())
+        found = self._model.inspect(samples, self._context())
+        maps, height = found.errors, found.height
         return maps.reshape(len(maps), height, -1) if height > 1 else maps
 
     def _adopt(self, model: _core.Model, labels: NDArray[Any]) -> "Inspector":

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.multiclass import type_of_target, unique_labels
 
 NO_LABEL = ""
 
@@ -56,6 +56,13 @@ def are_classes(target: Any) -> bool:
     return type_of_target(target) in ("binary", "multiclass")
 
 
+def joined(classes: NDArray[Any], labels: NDArray[Any]) -> NDArray[Any]:
+    known: NDArray[Any] = unique_labels(classes, labels) if len(labels) else classes
+    if classes.dtype == bool and not set(known) <= {0, 1}:
+        raise ValueError("this model's labels are True and False, so it takes no others")
+    return known.astype(bool) if classes.dtype == bool else known
+
+
 def group_names(groups: Any) -> list[str]:
     values = np.ravel([] if groups is None else groups)
     if values.dtype.kind == "f" and (values % 1 > 0).any():
@@ -85,8 +92,9 @@ def encodable(names: Iterable[str]) -> list[str]:
 
 def marks_in(y: Any, mark: Any) -> NDArray[np.bool_]:
     """By their text too: NumPy makes text of a -1 beside other text, and NaN equals nothing."""
+    marks = {NO_LABEL, str(mark), "nan", "<NA>"}
     labels = np.array(y, object).ravel()
-    return np.array([str(label) == str(mark) or label == mark for label in labels], bool)
+    return np.array([str(label) in marks or label is None or label == mark for label in labels], bool)
 
 
 def without_marks(y: Any, mark: Any) -> tuple[Any, NDArray[np.bool_]]:

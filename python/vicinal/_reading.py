@@ -65,6 +65,7 @@ def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
         split=reading.split and tuple(map(np.array, reading.split)),
         notes=heeded(reading.notes(tells_guesses)),
         schema=schema,
+        has_private_names=reading.has_private_names,
     )
     if image := schema.image:
         found.images = data[:, : np.prod(image)].reshape(
@@ -95,7 +96,7 @@ def read(path: Path | list[Path], **flags: Any) -> Bunch:
     """
     paths = [path] if is_path(path) else path
     found = _bunch(_core.read_paths(paths, options_of(**flags), context_of()))
-    del found["schema"]
+    del found["schema"], found["has_private_names"]
     return found
 
 
@@ -136,7 +137,7 @@ def names_of(X: Any) -> list[str]:
 def resampled(
     X: Any, axis: list[float], options: _core.ReadOptions, context: _core.Context
 ) -> Bunch:
-    """Spectra on that axis, in the axis and units of the model that the options expect."""
+    """Spectra on that axis, if any, in the axis and units of the model that the options expect."""
     values = np.ascontiguousarray(X, np.float32)
     return _bunch(_core.read_on_axis(values, axis, heading_of(X), options, context))
 
@@ -147,9 +148,7 @@ def _read_for_estimator(
     try:
         return _bunch(_core.read_paths([path], options, context), tells_guesses)
     except ValueError as error:
-        if re.search(
-            rf"(the option ({'|'.join(_READ_ONLY)})|\b({'|'.join(_READ_ONLY)})=)", str(error)
-        ):
+        if set(getattr(error, "options", ())) & set(_READ_ONLY):
             raise ValueError(
                 f"{error}. vicinal.read takes that, and gives what to pass here"
             ) from None

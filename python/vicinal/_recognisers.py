@@ -1,7 +1,5 @@
 """LC-LRD and plain LLC, which offer more than a label."""
 
-import threading
-import weakref
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -9,18 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import Bunch
-from sklearn.utils.multiclass import unique_labels
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
-from . import _core, _labels
+from . import _core, _inputs, _labels
 from ._base import Floats, Samples
 from ._classifiers import DictionaryClassifier
 from ._messages import heeded
 
 Self = TypeVar("Self", bound="Recogniser")
-
-# Outside the estimators, since a lock cannot be pickled.
-_UPDATES: weakref.WeakKeyDictionary["Recogniser", threading.Lock] = weakref.WeakKeyDictionary()
 
 
 class Recogniser(DictionaryClassifier):
@@ -87,7 +81,7 @@ class Recogniser(DictionaryClassifier):
             Higher is more familiar. See `rejection_threshold`.
         """
         samples = self._filled(X, missing)
-        return self._model.familiarity(samples, self._context()).ravel()
+        return self._model.answers(samples, None, True, False, self._context()).familiarity.ravel()
 
     def rejection_threshold(self, false_rejection_rate: float) -> float:
         """Give the value of `score_samples` below which to answer "unknown".
@@ -127,15 +121,16 @@ class Recogniser(DictionaryClassifier):
         samples = self._filled(X, missing)
         return self._model.repair(samples, self._context())
 
-    def enroll(self: Self, X: Samples, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Add samples of known or new classes. The model calibrates itself anew.
+    def enroll(self: Self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+        """Add samples of known or new classes. The model calibrates itself anew, unless
+        `calibrate` has done so.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
             The new samples.
-        y : array-like of shape (n_samples,)
-            Their labels, of the same type as ``classes_``.
+        y : array-like of shape (n_samples,), default=None
+            Their labels, of the same type as ``classes_``, unless `X` is a data set that has them.
         groups : array-like of shape (n_samples,), default=None
             As in `fit`, among these samples.
 
@@ -144,23 +139,7 @@ class Recogniser(DictionaryClassifier):
         self : object
             The estimator, changed in place.
         """
-        (samples, names), labels = self._named_queries(X), column_or_1d(y)
-        with _UPDATES.setdefault(self, threading.Lock()):
-            known = unique_labels(self.classes_, labels)
-            if self.classes_.dtype == bool:
-                if not set(known) <= {0, 1}:
-                    raise ValueError(
-                        "this model's labels are True and False, so it takes no others"
-                    )
-                known = known.astype(bool)
-            model = self._model.enroll(
-                samples,
-                _labels.as_text(labels),
-                _labels.group_names(groups),
-                _labels.encodable(names),
-                self._context(),
-            )
-            return self._adopt(model, known)
+        return self._revised(_core.Model.enroll, *_inputs.for_revision(self, X, y, groups))
 
     def remove(self: Self, classes: ArrayLike) -> Self:
         """Remove classes, with their atoms.
@@ -176,9 +155,7 @@ class Recogniser(DictionaryClassifier):
             The estimator, changed in place.
         """
         check_is_fitted(self)
-        unwanted = _labels.as_text(np.atleast_1d(classes))
-        with _UPDATES.setdefault(self, threading.Lock()):
-            return self._adopt(self._model.without(unwanted, self._context()), self.classes_)
+        return self._revised(_core.Model.without, _labels.as_text(np.atleast_1d(classes)))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -225,13 +202,9 @@ class LCLRDClassifier(Recogniser):
             Arrays with the most doubtful first: ``rows`` of `X`, the class that each
             ``looks_like``, its ``doubt`` from 0 to 1, and ``damage``, as a share of its values.
         """
-        given, suggested = self._settings()
-        samples, labels, schema, _ = clone(self)._training_set(X, y, given | suggested)
-        texts = _labels.as_text(labels)
-        found = _core.find_suspects(
-            samples, texts, schema, _labels.group_names(groups), given, self._context()
-        )
-        by_text = dict(zip(texts, labels, strict=True))
+        data, labels = _inputs.for_fit(clone(self), X, y, groups)
+        found = _core.find_suspects(data, self._settings()[0], self._context())
+        by_text = dict(zip(data.labels, labels, strict=True))
         return Bunch(
             rows=np.array([one.row for one in found]),
             looks_like=np.array([by_text[one.looks_like] for one in found]),

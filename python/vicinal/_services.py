@@ -3,6 +3,7 @@
 import hashlib
 import http.client
 import os
+import urllib.error
 import urllib.parse
 import urllib.request
 from collections.abc import Callable, Iterator
@@ -41,14 +42,18 @@ def _origin(request: urllib.request.Request) -> tuple[str, ...]:
     return urllib.parse.urlsplit(request.full_url)[:2]
 
 
-def open_url(url: str, token: str, patience: int) -> Callable[[int], bytes]:
+def open_url(url: str, token: str, patience: int) -> Callable[[int], bytes] | int:
+    """A function that reads the answer, or the HTTP status of a refusal."""
     request = urllib.request.Request(url)
     if token:
         request.add_unredirected_header("Authorization", f"Bearer {token}")
     faults = OSError, http.client.HTTPException
     opener = urllib.request.build_opener(_SameHostKeepsToken)
     with _as_value_error("", *faults):
-        read: Callable[[int], bytes] = opener.open(request, timeout=patience).read
+        try:
+            read: Callable[[int], bytes] = opener.open(request, timeout=patience).read
+        except urllib.error.HTTPError as refusal:
+            return refusal.code
     return _as_value_error("", *faults)(read)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _labels
+from . import _core, _inputs, _labels
 from ._base import Samples
 from ._recognisers import LCLRDClassifier
 
@@ -31,10 +31,9 @@ def suggest(X: Samples, count: int, y: ArrayLike | None = None, **options: Any) 
     """
     options.setdefault("unlabelled", -1)
     reader = LCLRDClassifier(**options)
-    given, suggested = reader._settings()
-    samples, _, schema, _ = reader._training_set(X, None, given | suggested, labelled=False)
-    texts = []
-    if y is not None and not (is_marked := _labels.marks_in(y, reader.unlabelled)).all():
-        texts = _labels.marked([str(label) for label in np.ravel(y)], is_marked)
-    rows = _core.suggest(samples, texts, schema, _labels.NO_LABEL, count, given, reader._context())
+    data, _ = _inputs.for_fit(reader, X, None, labelled=False)
+    if y is not None:
+        texts = [str(label) for label in np.ravel(y)]
+        data.labels = _labels.marked(texts, _labels.marks_in(y, reader.unlabelled))
+    rows = _core.suggest(data, count, reader._settings()[0], reader._context())
     return np.array(rows, np.intp)

@@ -14,8 +14,7 @@ const std::vector<Method>& all_methods() {
                                               {llc_method(), knn_method(), svm_method()},
                                               regression_methods(),
                                               dictionary_learners(),
-                                              ksvd_methods(),
-                                              {inspect_method()}}) {
+                                              ksvd_methods()}) {
       all.insert(all.end(), family.begin(), family.end());
     }
     return all;
@@ -24,22 +23,12 @@ const std::vector<Method>& all_methods() {
 }
 
 const Method& find_method(const std::string& name) {
-  std::vector<std::string> names;
-  for (const Method& method : all_methods()) {
-    if (method.info.name == name) {
-      return method;
-    }
-    names.push_back(method.info.name);
+  const auto found = std::ranges::find(all_methods(), name,
+                                       [](const Method& method) { return method.info.name; });
+  if (found == all_methods().end()) {
+    fail<OptionError>("there is no method '", name, "' that classifies");
   }
-  fail<OptionError>("there is no method '", name, "'; choose from ", listed(names));
-}
-
-std::vector<MethodInfo> methods() {
-  std::vector<MethodInfo> infos;
-  for (const Method& method : all_methods()) {
-    infos.push_back(method.info);
-  }
-  return infos;
+  return *found;
 }
 
 } // namespace vicinal

@@ -11,7 +11,6 @@ Method lclrd_method();
 Method llc_method();
 Method knn_method();
 Method svm_method();
-Method inspect_method();
 std::vector<Method> autoencoder_methods();
 std::vector<Method> projection_methods();
 std::vector<Method> embedding_methods();

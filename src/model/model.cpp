@@ -1,138 +1,167 @@
+// The public face, which only passes calls on to its task.
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "model/model_impl.hpp"
+#include "model/front_end.hpp"
 #include "pipeline/batches.hpp"
+#include "tasks/classify/library/library.hpp"
+#include "tasks/inspect/inspector.hpp"
 
 namespace vicinal {
 namespace {
 
-void require_classes(const Model::Impl& model) {
-  if (model.classes.empty()) {
-    fail("this model was trained without labels, so it can transform but not predict");
+/// For the uses that only one task has.
+template <class Sort, class Any> Sort& task_as(Any& task, std::string_view need) {
+  auto* found = dynamic_cast<Sort*>(&task);
+  if (found == nullptr) {
+    fail(need, ", and this one is of ", task.method->name);
   }
+  return *found;
+}
+
+const Classifier* classifier_in(const Model& model) {
+  return dynamic_cast<const Classifier*>(&task_of(model));
+}
+
+Matrix map_queries(const Model& model, MatrixView samples, const Context& context,
+                   const std::function<Mat(const Task&, const Mat&)>& step, bool gaps = false) {
+  const RunScope scope(context);
+  check_queries(task_of(model), samples, gaps);
+  return map_batches(mapped(samples), all_indices(samples.rows),
+                     [&](const Mat& batch) { return step(task_of(model), batch); });
+}
+
+Model revised(const Model& model, const Context& context, const std::function<void(Task&)>& change) {
+  const RunScope scope(context);
+  auto task = task_of(model).clone();
+  task->notes.clear();
+  change(*task);
+  return Model::Impl::around(std::move(task), Model::Impl::of(model).encoder);
 }
 
 } // namespace
 
-Indices Model::Impl::query_rows(MatrixView samples) const {
-  if (samples.cols != support.input.features) {
-    fail("the samples have ", samples.cols, " features, but the model was trained on ",
-         support.input.features);
-  }
-  if (samples.rows <= 0) {
-    fail("there are no samples");
-  }
-  require_finite(samples, !schema.axis.empty());
-  return all_indices(samples.rows);
-}
-
-std::string prefix_of(const View& view) { return view.describe ? view.name + "/" : ""; }
-
-Model finished(Model::Impl model) {
-  model.arrays = model.calibration.state();
-  if (model.index.lines.rows() > 0) {
-    model.arrays.put("ledger", model.index.lines);
-  }
-  model.arrays.add(model.support.state, "kept/");
-  for (const ViewModel& own : model.pipeline.models) {
-    model.arrays.add(own.estimator.state, prefix_of(own.view));
-  }
-  return Model(std::make_shared<Model::Impl>(std::move(model)));
-}
-
-bool FitReport::converged() const { return std::ranges::all_of(solvers, &SolverReport::converged); }
-
-const std::vector<Note>& notes_of(const Model& model) { return Model::Impl::of(model).notes; }
-
-const Lazy<std::any>& encoder_of(const Model& model) { return *Model::Impl::of(model).encoder; }
-
-const Pipeline& pipeline_of(const Model& model) { return Model::Impl::of(model).pipeline; }
-
-const InputKind& input_of(const Model& model) { return Model::Impl::of(model).support.input; }
-
-Answers answers(const Model& model, MatrixView samples, bool assess_all, const Context& context) {
+Answers answers(const Model& model, MatrixView samples, const Question& question,
+                const Context& context) {
   const RunScope scope(context);
-  const Model::Impl& impl = Model::Impl::of(model);
-  require_classes(impl);
-  const Indices rows = impl.query_rows(samples);
-  const std::vector<float> unknown(rows.size(), NAN);
-  Answers found{Indices(rows.size()), unknown, unknown};
-  for_batches(mapped(samples), rows, [&](Index first, const Mat& batch) {
-    // Where familiarity costs a pass of its own, one batch shows enough of it.
-    const bool assesses =
-        model.is_recogniser() && (assess_all || first == 0 || impl.pipeline.fuses());
-    const Prediction own = assesses ? impl.pipeline.assess(batch) : Prediction{};
-    const Mat scores = assesses ? impl.calibration.with_offsets(own.scores) : impl.scores(batch);
-    if (assesses) {
-      Row::Map(&found.familiarity[first], batch.rows()) = impl.calibration.familiarity(own);
-    }
-    if (assesses && assess_all) {
-      Row::Map(&found.confidence[first], batch.rows()) =
-          impl.calibration.probabilities(own).rowwise().maxCoeff();
-    }
-    for (Index i = 0; i < scores.rows(); ++i) {
-      found.winners[first + i] = argmax(scores, i);
-    }
-  });
-  return found;
+  return answer(task_of(model), samples, question);
+}
+
+Labels Model::predict(MatrixView samples, const Context& context) const {
+  return take(classes(), answers(*this, samples, {.rates = false}, context).winners());
 }
 
 std::vector<Answer> Model::answer(MatrixView samples, std::optional<double> reject,
                                   const Context& context) const {
-  impl_->require_recogniser();
-  const float threshold = reject ? rejection_threshold(*reject) : 0;
-  const auto [winners, familiarity, confidence] = answers(*this, samples, true, context);
-  std::vector<Answer> found(winners.size());
-  for (std::size_t i = 0; i < winners.size(); ++i) {
-    found[i] = {classes()[winners[i]], confidence[i], familiarity[i] < threshold};
+  std::ignore = least_rejection_rate();
+  const Answers all = answers(*this, samples, {reject}, context);
+  std::vector<Answer> each(samples.rows);
+  for (Index i = 0; i < samples.rows; ++i) {
+    each[i] = {classes()[all.ranked(i, 0)], all.confidence(i, 0), all.unknown[i]};
   }
-  return found;
-}
-
-Labels Model::predict(MatrixView samples, const Context& context) const {
-  return take(classes(), answers(*this, samples, false, context).winners);
+  return each;
 }
 
 Matrix Model::scores(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
-  require_classes(*impl_);
-  return map_batches(mapped(samples), impl_->query_rows(samples),
-                     [&](const Mat& batch) { return impl_->scores(batch); });
+  return map_findings(*impl_->task, samples, false, &Findings::scores);
 }
 
-bool Model::has_probabilities() const { return impl_->calibration.inverse_temperature.size() > 0; }
-
 Matrix Model::probabilities(MatrixView samples, const Context& context) const {
-  require_classes(*impl_);
-  if (!has_probabilities()) {
+  const RunScope scope(context);
+  if (!has_probabilities() && !classes().empty()) {
     fail("this model of ", method(),
          is_inspector() ? " gives scores, and no probabilities"
                         : " is from release 0.1, which gave it no probabilities; train it again");
   }
-  const RunScope scope(context);
-  return map_batches(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {
-    return impl_->calibration.probabilities(impl_->pipeline.assess(batch));
-  });
+  return map_findings(*impl_->task, samples, true, &Findings::probabilities);
 }
+
+Assessment Model::assess(MatrixView samples, const Context& context) const {
+  const RunScope scope(context);
+  std::ignore = least_rejection_rate();
+  Matrix both = map_findings(*impl_->task, samples, true, [](const Findings& found) {
+    return hstack(found.probabilities, Mat(found.familiarity.transpose()));
+  });
+  return {exported(mapped(both).leftCols(both.cols - 1)),
+          exported(mapped(both).rightCols(1)).values};
+}
+
+float Model::rejection_threshold(double false_rejection_rate) const {
+  return vicinal::rejection_threshold(*impl_->task, false_rejection_rate);
+}
+
+double Model::least_rejection_rate() const { return vicinal::least_rejection_rate(*impl_->task); }
 
 Matrix Model::transform(MatrixView samples, const Context& context) const {
-  if (is_inspector()) {
-    return inspect(samples, context).errors;
-  }
-  const RunScope scope(context);
-  const Pipeline& pipeline = impl_->pipeline;
-  return map_batches(mapped(samples), impl_->query_rows(samples), [&](const Mat& batch) {
-    return pipeline.values().predictor->transform(
-        pipeline.models.front().prepared(pipeline.best_hypothesis(batch)));
+  return map_queries(*this, samples, context, &Task::transform);
+}
+
+Matrix Model::repair(MatrixView samples, const Context& context) const {
+  return map_queries(*this, samples, context, &Task::repaired);
+}
+
+Matrix Model::fill_missing(MatrixView samples, const Context& context) const {
+  return map_queries(*this, samples, context, &Task::filled, true);
+}
+
+std::vector<float> Model::ignored(MatrixView samples, const Context& context) const {
+  const auto share_replaced = [](const Task& task, const Mat& batch) {
+    const Mat replaced = (task.repaired(batch).array() != batch.array()).cast<float>();
+    return Mat(replaced.leftCols(task.kind->layout.size()).rowwise().mean());
+  };
+  return map_queries(*this, samples, context, share_replaced).values;
+}
+
+Model Model::enroll(const TrainingSet& data, const Context& context) const {
+  return revised(*this, context, [&](Task& task) { task.enroll(prepare_to_enroll(task, data)); });
+}
+
+Model Model::calibrate(const TrainingSet& data, const Context& context) const {
+  return revised(*this, context,
+                 [&](Task& task) { task.calibrate(prepare_to_calibrate(task, data)); });
+}
+
+Model Model::without(const Labels& unwanted, const Context& context) const {
+  return revised(*this, context, [&](Task& task) {
+    task_as<Classifier>(task, "removing classes needs a model of lclrd or llc").remove(unwanted);
   });
 }
 
-const std::string& Model::method() const { return impl_->pipeline.values().method->info.name; }
-const Settings& Model::settings() const { return impl_->pipeline.values().settings; }
-const FitReport& Model::report() const { return impl_->report; }
-const Labels& Model::classes() const { return impl_->classes; }
-Index Model::n_features() const { return impl_->support.input.features; }
-const Schema& Model::schema() const { return impl_->schema; }
+Inspection Model::inspect(MatrixView samples, const Context& context) const {
+  const RunScope scope(context);
+  return task_as<const Inspector>(*impl_->task, "inspection needs a model of the method inspect")
+      .inspect(samples);
+}
+
+std::vector<std::vector<Match>> Model::matches(MatrixView samples, Index count,
+                                               const Context& context) const {
+  const RunScope scope(context);
+  return find_matches(task_as<const Classifier>(*impl_->task, "matches need a model with classes"),
+                      samples, count);
+}
+
+Mixtures Model::unmix(MatrixView samples, const Context& context) const {
+  const RunScope scope(context);
+  return find_mixtures(task_as<const Classifier>(*impl_->task, "unmixing needs a model with classes"),
+                       samples);
+}
+
+bool Model::has_probabilities() const {
+  return classifier_in(*this) != nullptr && classifier_in(*this)->calibration.has_probabilities();
+}
+bool Model::is_recogniser() const {
+  return classifier_in(*this) != nullptr && classifier_in(*this)->recipe().is_recogniser;
+}
+bool Model::is_inspector() const {
+  return dynamic_cast<const Inspector*>(impl_->task.get()) != nullptr;
+}
+
+const std::string& Model::method() const { return impl_->task->method->name; }
+const Settings& Model::settings() const { return impl_->task->settings; }
+const FitReport& Model::report() const { return impl_->task->report; }
+const Labels& Model::classes() const { return impl_->task->classes; }
+Index Model::n_features() const { return impl_->task->kind->features; }
+const Schema& Model::schema() const { return impl_->task->schema; }
 
 std::map<std::string, MatrixView> Model::arrays() const {
   std::map<std::string, MatrixView> views;
@@ -141,6 +170,8 @@ std::map<std::string, MatrixView> Model::arrays() const {
   }
   return views;
 }
+
+bool FitReport::converged() const { return std::ranges::all_of(solvers, &SolverReport::converged); }
 
 std::string version() { return VICINAL_VERSION; }
 

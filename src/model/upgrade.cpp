@@ -1,6 +1,7 @@
 #include "model/upgrade.hpp"
 
-#include "kinds/signal/units.hpp"
+#include "numeric/units.hpp"
+#include "vicinal/limits.hpp"
 
 namespace vicinal {
 
@@ -43,6 +44,16 @@ void upgrade(Json& description, State& state, int format) {
         {"kept/roughness", "kept/spike_limits", "kept/longest_level", "kept/usual_grain"});
     if (state.has("kept/background") && state.get("kept/background").hasNaN()) {
       state = state.without({"kept/background"});
+    }
+  }
+  if (format < 4) {
+    if (!description.contains("working_size")) { // pictures were kept at their own size
+      description["working_size"] = {limits::features, limits::features};
+    }
+    if (description.at("method") == "inspect") { // it knew no groups
+      const Index count = state.get("kept/samples").rows();
+      state.put("kept/classes", Classes{Indices(count), 1});
+      state.put("kept/groups", Classes{all_indices(count), count});
     }
   }
 }

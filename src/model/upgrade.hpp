@@ -1,11 +1,11 @@
 #pragma once
 
-#include "model/json.hpp"
+#include "pipeline/json.hpp"
 #include "pipeline/state.hpp"
 
 namespace vicinal {
 
-inline constexpr int current_format = 3;
+inline constexpr int current_format = 4;
 
 /// Brings a model's description and arrays to the current format.
 void upgrade(Json& description, State& state, int format);

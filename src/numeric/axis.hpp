@@ -4,6 +4,9 @@
 
 namespace vicinal {
 
+/// Fewer values are taken for a table's, unless the user says otherwise.
+inline constexpr Index shortest_signal = 32;
+
 /// Where the values of a signal lie. It only rises, or only falls.
 using Axis = std::vector<double>;
 

@@ -4,6 +4,9 @@
 
 namespace vicinal {
 
+/// The class of a sample without a label.
+inline constexpr Index no_class = -1;
+
 /// Which class each row belongs to. Unlabelled data has no classes.
 struct Classes {
   Indices of;

@@ -37,10 +37,12 @@ struct Correction {
 
 /// A way to turn samples into the rows that a method codes.
 struct View {
+  using Describe = std::function<Mat(const Hypothesis&)>;
+
   std::string name;
   Index features;
   /// Empty for the samples' own values. Others are on one scale, and free of gross errors.
-  std::function<Mat(const Hypothesis&)> describe = {};
+  Describe describe = {};
   /// Its weight, before held-out samples show its worth.
   float prior = 1;
   /// By method, how to fit these rows.
@@ -59,7 +61,8 @@ struct View {
   }
 };
 
-/// What the samples are, and so which nuisances they suffer. Methods stay blind to those.
+/// A kind of data that has seen some samples, and corrects the nuisances that they suffer. Methods
+/// stay blind to those.
 class FittedKind : public std::enable_shared_from_this<FittedKind> {
 public:
   FittedKind() = default;

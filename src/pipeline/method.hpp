@@ -19,6 +19,9 @@ struct DataStats {
   Index largest_class = 0;
   bool non_negative = false;
 
+  /// For defaults that do not depend on the data.
+  static constexpr DataStats any(Index features = 1000) { return {1000, features, 10, 100}; }
+
   /// Few values are measurements in their own units; many are a picture, spectrum or embedding.
   [[nodiscard]] bool is_table() const { return features < 32; }
 };
@@ -89,6 +92,14 @@ Settings values_of(const Fields& fields);
 /// Those of a method's settings that every method has.
 CommonOptions common_options(const Settings& settings);
 
+template <class Options> MethodInfo info_of(const std::string& summary, bool needs_labels) {
+  MethodInfo info{Options::method, summary, needs_labels, {}};
+  for (Options defaults; const AnyOption* option : defaults.fields()) {
+    info.options.push_back(*option);
+  }
+  return info;
+}
+
 /// A method with its options' type erased.
 struct Method {
   MethodInfo info;
@@ -136,11 +147,7 @@ template <class Options> Method make_method(const Recipe<Options>& recipe) {
     apply_choices({settings}, options.fields(), Options::method);
     return options;
   };
-  MethodInfo info{Options::method, recipe.summary, recipe.needs_labels, {}};
-  for (Options defaults; const AnyOption* option : defaults.fields()) {
-    info.options.push_back(*option);
-  }
-  return {info,
+  return {info_of<Options>(recipe.summary, recipe.needs_labels),
           recipe.enroll != nullptr,
           [=](const Choices& choices, const DataStats& stats) {
             return values_of(resolved(choices, stats).fields());

@@ -18,7 +18,7 @@ std::string sha256(std::string_view bytes) {
   return text;
 }
 
-void download(const std::string& url, const std::string& token, int patience,
+std::optional<int> download(const std::string& url, const std::string& token, int patience,
               const std::function<void(std::string_view)>& received) {
   struct Sink {
     const std::function<void(std::string_view)>& received;
@@ -62,9 +62,14 @@ void download(const std::string& url, const std::string& token, int patience,
   if (sink.failure) {
     std::rethrow_exception(sink.failure);
   }
+  if (long refusal = 0; status == CURLE_HTTP_RETURNED_ERROR) {
+    curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &refusal);
+    return refusal;
+  }
   if (status != CURLE_OK) {
     fail(reason.data());
   }
+  return {};
 }
 
 } // namespace vicinal

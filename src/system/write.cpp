@@ -31,8 +31,9 @@ template <class T> void put_raw(std::ostream& out, const std::vector<T>& values)
 
 void write_npy(std::ostream& out, const Dataset& data) {
   constexpr char header_size = 118; // with the 10 bytes before it, a multiple of 64
+  // NumPy itself ends with a comma, so this shows whose the file is.
   const std::string header =
-      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}",
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({})}}",
                   fmt::join(array_shape(data), ", "));
   out << "\x93NUMPY\1" << '\0' << header_size << '\0'
       << fmt::format("{:<{}}\n", header, header_size - 1);
@@ -164,9 +165,10 @@ std::string trace_text(const Trace& trace, bool as_jcamp) {
 
 bool is_written_array(std::string_view start) {
   using namespace std::string_view_literals;
-  const bool old_mat = start.size() > 24 && start.substr(16, 8) == "\4\0\0\0fea\0"sv;
-  return start.starts_with("\x93NUMPY\1\0v\0{'descr': '<f4', 'fortran_order': False"sv) ||
-         start.starts_with("\0\0\x0D"sv) || start.starts_with(mat_title) || old_mat;
+  constexpr std::size_t npy_header = 128;
+  return (start.starts_with("\x93NUMPY\1\0v\0{'descr': '<f4', 'fortran_order': False"sv) &&
+          start.substr(0, npy_header).find(")}") != std::string_view::npos) ||
+         start.starts_with("\0\0\x0D"sv) || start.starts_with(mat_title);
 }
 
 void write_dataset(const fs::path& path, const Dataset& data, bool with_names) {

@@ -2,7 +2,7 @@
 #include "tools/evaluation/corrupt.hpp"
 #include "fixtures.hpp"
 #include "kinds/picture/denoise.hpp"
-#include "kinds/picture/impulses.hpp"
+#include "numeric/impulses.hpp"
 #include "kinds/picture/picture.hpp"
 #include "kinds/picture/registration.hpp"
 

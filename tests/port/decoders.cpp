@@ -22,7 +22,7 @@ std::vector<Picture> decode_pictures(std::string_view /*bytes*/, const std::stri
 }
 
 std::string sha256(std::string_view /*bytes*/) { fail(absent); }
-void download(const std::string& /*url*/, const std::string& /*token*/, int /*patience*/,
+std::optional<int> download(const std::string& /*url*/, const std::string& /*token*/, int /*patience*/,
               const std::function<void(std::string_view)>& /*received*/) {
   fail(absent);
 }

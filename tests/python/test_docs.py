@@ -39,6 +39,7 @@ def test_examples_run_and_links_lead_somewhere(cli, page):
     X, y = planted(8, 5, 64)
     save_pictures("faces", X[y < 4], y[y < 4])
     save_pictures("new_people", X[y == 4], y[y == 4])
+    save_pictures("from_the_field", *planted(4, 4, 64, seed=2))
     Path("photo.png").write_bytes(Path("faces/0/0.png").read_bytes())
     Path("measurements.csv").write_text("id,size,species\n1,2.5,a\n2,,a\n3,4.5,b\n")
     for script in blocks(page, "sh"):

@@ -1,7 +1,7 @@
 #include "io/encoder/dinov2.hpp"
 
 #include "base/message.hpp"
-#include "model/json.hpp"
+#include "pipeline/json.hpp"
 
 #include <cstring>
 #include <numbers>

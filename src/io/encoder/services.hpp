@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 // What encoders leave to libraries. As with formats/decoders.hpp, each front end has its own.
@@ -13,9 +14,9 @@ namespace vicinal {
 std::string sha256(std::string_view bytes);
 
 /// Hands what is at the address to `received`, a piece at a time. The token, if any, goes to that
-/// host alone. It gives up after that many seconds without a byte. An error for an HTTP status has
-/// that number in it.
-void download(const std::string& url, const std::string& token, int patience,
+/// host alone. It gives up after that many seconds without a byte. Returns the HTTP status, if the
+/// server refuses.
+std::optional<int> download(const std::string& url, const std::string& token, int patience,
               const std::function<void(std::string_view)>& received);
 
 struct Tensor {

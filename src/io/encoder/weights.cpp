@@ -6,7 +6,6 @@
 #include "io/encoder/services.hpp"
 #include "io/formats/text.hpp"
 
-#include <regex>
 #include <set>
 #include <thread>
 
@@ -56,6 +55,20 @@ void try_to_keep(const fs::path& file, const std::string& bytes) {
   }
 }
 
+fs::path own_cache() { return user_cache() / "vicinal"; }
+
+/// Networks and embeddings may be private, so only their owner may enter the folders.
+void keep_privately(const fs::path& file, const std::string& bytes) {
+  std::error_code unwritable;
+  fs::create_directories(file.parent_path(), unwritable);
+  for (fs::path folder = file; folder != own_cache();) {
+    folder = folder.parent_path();
+    fs::permissions(folder, fs::perms::owner_all, unwritable);
+  }
+  try_to_keep(file, bytes);
+  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write, unwritable);
+}
+
 /// A library that refused it as a header would quote it in its error.
 std::string hub_token() {
   std::string token = variable("HF_TOKEN");
@@ -67,16 +80,12 @@ std::string hub_token() {
 }
 
 /// A hub that is busy is asked again, after longer and longer waits.
-void with_retries(const std::function<void()>& request) {
-  static const std::regex busy(R"(\b(429|50[234])\b)");
-  for (int seconds = 1;; seconds *= 2) {
-    try {
-      request();
-      return;
-    } catch (const Error& error) {
-      if (seconds > 8 || !std::regex_search(error.what(), busy)) {
-        throw;
-      }
+void with_retries(const std::function<std::optional<int>()>& request) {
+  constexpr int longest_wait = 8;
+  const std::set busy{429, 502, 503, 504};
+  for (int seconds = 1; const auto refusal = request(); seconds *= 2) {
+    if (seconds > longest_wait || !busy.contains(*refusal)) {
+      fail("the server answered with the status ", *refusal);
     }
     announce(concat("the hub is busy; trying again in ", seconds, " s"));
     std::this_thread::sleep_for(std::chrono::seconds(seconds));
@@ -108,10 +117,7 @@ std::string downloaded_weights() {
     report_progress("downloading", std::ssize(bytes), weights_size);
   };
   try {
-    with_retries([&] {
-      bytes.clear();
-      download(url, hub_token(), patience, received);
-    });
+    with_retries([&] { return download(url, hub_token(), patience, received); });
     if (sha256(bytes) != dinov2_sha256) {
       fail(std::ssize(bytes) < weights_size ? "it was cut short" : "its SHA-256 is wrong");
     }
@@ -130,7 +136,7 @@ fs::path folder_for(const std::string& sha256) {
   if (sha256.size() != 64 || sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
     fail("the model's description of its encoder is malformed; train it again");
   }
-  return user_cache() / "vicinal" / "encoders" / sha256;
+  return own_cache() / "encoders" / sha256;
 }
 
 } // namespace
@@ -169,7 +175,7 @@ std::string onnx_sha256(const fs::path& file) {
 void keep_onnx(const fs::path& file, const std::string& sha256) {
   for (const fs::path& part : {data_beside(file), file}) {
     if (fs::exists(part) && !kept_onnx(sha256)) {
-      try_to_keep(folder_for(sha256) / part.filename(), bytes_in(part));
+      keep_privately(folder_for(sha256) / part.filename(), bytes_in(part));
     }
   }
 }
@@ -186,14 +192,14 @@ std::optional<fs::path> kept_onnx(const std::string& sha256) {
 }
 
 std::string remembered(std::string_view key, const std::function<std::string()>& make) {
-  const fs::path file = user_cache() / "vicinal" / "embeddings" / sha256(key);
+  const fs::path file = own_cache() / "embeddings" / sha256(key);
   // A checksum leads, so a file that is damaged counts as none.
   if (const std::string kept = bytes_in(file);
       kept.size() > 64 && kept.starts_with(sha256(kept.substr(64)))) {
     return kept.substr(64);
   }
   std::string made = make();
-  try_to_keep(file, sha256(made) + made);
+  keep_privately(file, sha256(made) + made);
   return made;
 }
 

@@ -5,7 +5,9 @@
 #include "base/unicode.hpp"
 #include "io/formats/array.hpp"
 #include "io/formats/files.hpp"
+#include "io/ingest/onto_axis.hpp"
 #include "model/front_end.hpp"
+#include "numeric/units.hpp"
 #include "vicinal/limits.hpp"
 #include "vicinal/option.hpp"
 
@@ -15,6 +17,10 @@
 #include <set>
 
 namespace vicinal {
+
+Collector::Collector(const ReadOptions& options, Consumer consumer)
+    : options(options), consumer_(std::move(consumer)),
+      given_unit_(units_of("", "", options).values) {}
 
 void Collector::expect(Index samples, Index features) {
   if (!options.encoder.empty() && !data.schema.encoder) {
@@ -54,7 +60,7 @@ void Collector::make_room(Index values) {
 }
 
 void Collector::add(std::span<const double> values, const std::optional<std::string>& label,
-                    const std::string& name, bool falls_short) {
+                    const std::string& name, const std::string& unit, bool falls_short) {
   if (count_ >= limits::samples || count_ * data.samples.cols >= limits::values) {
     fail("there are more than ", count_, " samples, which is past the limit");
   }
@@ -87,6 +93,7 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
     std::ranges::replace(std::span(data.samples.values).last(values.size()),
                          static_cast<float>(*options.missing), NAN);
   }
+  convert(std::span(data.samples.values).last(values.size()), unit);
   check_precision(values);
   ++data.samples.rows;
   ++count_;
@@ -103,6 +110,27 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   if (consumer_ &&
       (data.samples.rows >= batch_rows || std::ssize(data.samples.values) >= batch_values)) {
     hand_on();
+  }
+}
+
+void Collector::convert(std::span<float> spectrum, std::string unit) {
+  const bool is_query = options.expected.has_value();
+  if ((is_query ? options.expected->schema : data.schema).axis.empty()) {
+    return;
+  }
+  plan.heed({"units"});
+  unit = unit.empty() ? given_unit_ : unit;
+  Eigen::Map<Row> values(spectrum.data(), std::ssize(spectrum));
+  if (Units& own = data.schema.units; !is_query && !own.background && !unit.empty()) {
+    own.values = unit;
+    own.background = background_of(values, unit);
+  }
+  const Units& wanted = (is_query ? options.expected->schema : data.schema).units;
+  if (const std::string was = convert_values(values, unit, wanted); !was.empty()) {
+    note(unit.empty() ? Note::Type::warning : Note::Type::decision, "spectra that ",
+         unit.empty() ? "look like " : "are ", was, " are converted to ",
+         is_query ? "the model's" : "the others'", " units",
+         unit.empty() ? Message("; ", Hint{"units"}, " says otherwise") : Message());
   }
 }
 
@@ -124,7 +152,7 @@ const PictureEncoder* Collector::encoder() {
   if (!encoder_ && options.expected && options.expected->model &&
       options.expected->schema.encoder) {
     encoder_ = std::any_cast<std::optional<PictureEncoder>>(
-        encoder_of(*options.expected->model).get(open));
+        Model::Impl::of(*options.expected->model).encoder->get(open));
   } else if (!encoder_) {
     encoder_ = open();
   }

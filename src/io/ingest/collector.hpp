@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 #include "io/encoder/encoder.hpp"
 #include "io/ingest/plan.hpp"
+#include "numeric/axis.hpp"
 #include "vicinal/model.hpp"
 #include "vicinal/read.hpp"
 
@@ -22,14 +23,16 @@ public:
   /// Is told of a file among others that cannot be read, and the rest still are.
   using Excuse = std::function<void(const std::string& name, const Message&)>;
 
-  explicit Collector(const ReadOptions& options, Consumer consumer = {})
-      : options(options), consumer_(std::move(consumer)) {}
+  explicit Collector(const ReadOptions& options, Consumer consumer = {});
 
   /// Announces samples, so that too many are refused before they are read.
   void expect(Index samples, Index features);
-  /// An empty label is a missing one. A sample that `falls_short` of the axis has NaNs there.
+  /// An empty label is a missing one. A spectrum is converted to the units of the model or of the
+  /// data so far, from the `unit` that its file names or else the options do. One that
+  /// `falls_short` of the axis has NaNs there.
   void add(std::span<const double> values, const std::optional<std::string>& label,
-           const std::string& name = {}, bool falls_short = false);
+           const std::string& name = {}, const std::string& unit = {},
+ bool falls_short = false);
   /// Makes the samples so far the training part of a split, and the rest its test part.
   void start_test_part() { training_part_ = count_; }
   template <class... Parts> void note(Note::Type type, const Parts&... parts) {
@@ -56,6 +59,7 @@ public:
 
 private:
   void add_note(Note note);
+  void convert(std::span<float> spectrum, std::string unit);
   void hand_on();
   void check_precision(std::span<const double> values);
   void check_labels();
@@ -63,6 +67,7 @@ private:
 
   Consumer consumer_;
   std::optional<PictureEncoder> encoder_;
+  std::string given_unit_; // of the options
   Index count_ = 0;
   Index unlabelled_ = 0;
   std::map<std::string, std::string> spellings_; // the first of each label
@@ -92,6 +97,10 @@ Reading read_all(const std::vector<std::filesystem::path>& paths, const ReadOpti
 /// again.
 Reading collect(const ReadOptions& options, const std::function<void(Collector&)>& fill,
                 const Collector::Consumer& consumer = {});
+
+/// Reads queries in memory. Spectra may have an `axis` of their own, whose `heading` names its unit.
+Reading read_rows(MatrixView rows, const Axis& axis, const std::string& heading,
+                  const ReadOptions& options);
 
 /// Whether the file is a table that `suggest` wrote. As `labels`, it labels only some samples.
 bool is_suggestion_table(const std::filesystem::path& path);

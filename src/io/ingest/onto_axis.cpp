@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "numeric/curves.hpp"
-#include "kinds/signal/units.hpp"
+#include "numeric/units.hpp"
 
 namespace vicinal {
 namespace {
@@ -48,18 +48,16 @@ Axis axis_for(const Schema& schema, const Axis& own, const std::string& unit) {
       candidates, {}, [&](const Axis& axis) { return Resampler(axis, schema.axis).coverage(); });
 }
 
-std::string convert_values(std::span<double> values, const std::string& unit, const Units& wanted) {
+std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, const Units& wanted) {
   if (!wanted.background) {
     return {};
   }
-  const Row row = as_row(values);
-  const auto own = background_of(row, unit);
+  const auto own = background_of(values, unit);
   const bool is_sure = !unit.empty() && !wanted.values.empty();
-  if (!own || own == wanted.background || !(is_sure || own == background_of(row))) {
+  if (!own || own == wanted.background || !(is_sure || own == background_of(values))) {
     return {};
   }
-  RowD::Map(values.data(), row.size()) =
-      converted_values(row, *own, *wanted.background).cast<double>();
+  values = converted_values(values, *own, *wanted.background);
   return concat(!unit.empty() ? unit
                 : own > 0     ? "transmittance"
                               : "absorbance",
@@ -92,19 +90,7 @@ OntoAxis::OntoAxis(Collector& collector, const Axis& own, Units units)
 void OntoAxis::add(std::span<const double> values, const std::optional<std::string>& label,
                    const std::string& name) const {
   const bool is_query = collector_.options.expected.has_value();
-  Units& wanted = collector_.data.schema.units;
-  if (!is_query && !wanted.background && !units_.values.empty()) {
-    wanted.values = units_.values;
-    wanted.background = background_of(as_row(values), units_.values);
-  }
   std::vector<double> moved = resampler_(values);
-  if (const std::string was = convert_values(moved, units_.values, wanted); !was.empty()) {
-    collector_.note(units_.values.empty() ? Note::Type::warning : Note::Type::decision,
-                    "spectra that ", units_.values.empty() ? "look like " : "are ", was,
-                    " are converted to ", is_query ? "the model's" : "the others'", " units",
-                    units_.values.empty() ? Message("; ", Hint{"units"}, " says otherwise")
-                                          : Message());
-  }
   const bool falls_short = std::isnan(moved.front()) || std::isnan(moved.back());
   if (falls_short) {
     collector_.note(Note::Type::decision, "where a spectrum does not reach, ",
@@ -113,7 +99,7 @@ void OntoAxis::add(std::span<const double> values, const std::optional<std::stri
   if (falls_short && !is_query) {
     RowD::Map(moved.data(), std::ssize(moved)) = interpolated(as_row(moved)).cast<double>();
   }
-  collector_.add(moved, label, name, falls_short);
+  collector_.add(moved, label, name, units_.values, falls_short);
 }
 
 } // namespace vicinal

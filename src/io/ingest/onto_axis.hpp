@@ -14,9 +14,9 @@ Axis axis_for(const Schema& schema, const Axis& own, const std::string& unit);
 
 /// Converts a spectrum to the `wanted` units. Unless both name theirs, its shape must plainly call
 /// for that. Returns what it was taken for, if it was changed.
-std::string convert_values(std::span<double> values, const std::string& unit, const Units& wanted);
+std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, const Units& wanted);
 
-/// Takes signals from their own axis and units to those of the model, or of the data so far.
+/// Takes signals from their own axis to that of the model, or of the data so far.
 class OntoAxis {
 public:
   /// Throws if the two hardly overlap.

@@ -1,6 +1,6 @@
 #include "io/ingest/picture_rows.hpp"
 
-#include "kinds/picture/impulses.hpp"
+#include "numeric/impulses.hpp"
 
 namespace vicinal {
 namespace {

@@ -3,8 +3,7 @@
 #include "base/parallel.hpp"
 #include "io/ingest/picture_rows.hpp"
 #include "io/ingest/readers.hpp"
-#include "kinds/kinds.hpp"
-#include "pipeline/selection/groups.hpp"
+#include "kinds/kind.hpp"
 #include "vicinal/limits.hpp"
 
 #include <atomic>
@@ -103,6 +102,9 @@ private:
       return *options_.shape;
     }
     schema_.resized = options_.resize.has_value();
+    // Whether colour tells the classes apart is for the fit to find.
+    const bool has_colour =
+        options_.photographs && std::ranges::count(seen_, 3, &ImageShape::channels) > 0;
     if (options_.resize) {
       seen_.clear();
     }
@@ -115,12 +117,7 @@ private:
                                        own.height * own.width > 4 * sensible_pixels);
         });
     const bool encoded = encodes(options_);
-    const bool tells =
-        options_.photographs && !photographs && !options_.colour && colour_tells_classes();
-    if (tells) {
-      collector_.note(Note::Type::decision, "the classes differ in colour, so colour is kept");
-    }
-    shape.channels = options_.colour || photographs || tells ? 3 : 1;
+    shape.channels = options_.colour || has_colour ? 3 : 1;
     if (options_.shape) {
       shape.channels = options_.shape->channels;
     }
@@ -152,26 +149,6 @@ private:
       }
     });
     schema_.scales_shares = all_scalable && !options_.expected;
-  }
-
-  /// Whether the classes account for most of how some of the pictures differ in their mean tint.
-  [[nodiscard]] bool colour_tells_classes() const {
-    if (std::ranges::count(seen_, 3, &ImageShape::channels) == 0) {
-      return false;
-    }
-    Mat tints(std::min<Index>(std::ssize(files_), 100), 3);
-    Labels labels(tints.rows());
-    parallel_for(tints.rows(), [&](Index k) {
-      const SampleFile& file = files_[k * files_.size() / labels.size()];
-      const Row mean = conform(pages_of(file, files_.size() > 1).front(), {1, 1, 3});
-      tints.row(k) = (mean.array() - mean.mean()) / (std::abs(mean.mean()) + 1e-9F);
-      labels[k] = file.label.value_or("");
-    });
-    Labels names;
-    const Classes classes = number_classes(labels, names);
-    const float within = (tints - take_rows(classes.means(tints), classes.of)).squaredNorm() /
-                         static_cast<float>(std::max<Index>(tints.rows() - classes.count, 1));
-    return total_variance(tints) > 2 * within + 1e-4F;
   }
 
   static Message resizing(const std::string& reason, const ImageShape& shape) {

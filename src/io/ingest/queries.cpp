@@ -1,6 +1,7 @@
 // The library's ways to read.
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/ingest/onto_axis.hpp"
 #include "io/ingest/readers.hpp"
 
 #include <iostream>
@@ -45,6 +46,28 @@ Matrix read_for(const Model& model, const fs::path& path, ReadOptions options,
                 const Context& context) {
   options.expected = expected_by(model);
   return read_announced(context, [&] { return read_all({path}, options); }).samples;
+}
+
+Reading read_rows(MatrixView rows, const Axis& axis, const std::string& heading,
+                  const ReadOptions& options) {
+  return collect(options, [&](Collector& collector) {
+    const Schema& schema = collector.data.schema = options.expected.value().schema;
+    const bool has_axis = !schema.axis.empty();
+    collector.expect(rows.rows, has_axis && !axis.empty() ? std::ssize(schema.axis) : rows.cols);
+    std::optional<OntoAxis> onto;
+    if (has_axis) {
+      onto.emplace(collector, axis.empty() ? schema.axis : axis, units_of(heading, "", options));
+    }
+    for (Index i = 0; i < rows.rows; ++i) {
+      const std::vector<double> row(rows.row(i).begin(), rows.row(i).end());
+      onto ? onto->add(row, {}, {}) : collector.add(row, {});
+    }
+  });
+}
+
+Matrix read_for(const Model& model, MatrixView rows, ReadOptions options, const Context& context) {
+  options.expected = expected_by(model);
+  return read_announced(context, [&] { return read_rows(rows, {}, "", options); }).samples;
 }
 
 Matrix read_for(const Model& model, const Frame& frame, const Context& context) {

@@ -3,8 +3,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "kinds/signal/signal.hpp"
-#include "kinds/signal/units.hpp"
+#include "numeric/units.hpp"
 
 #include <ranges>
 #include <regex>
@@ -199,7 +198,11 @@ std::pair<Trace, Trace> repaired_trace(Trace given, const ReadOptions& options, 
                                        const Row& errors) {
   const Schema& schema = options.expected.value().schema;
   const Units units = units_of(given, options);
-  convert_values(given.values, units.values, schema.units);
+  auto own = RowD::Map(given.values.data(), std::ssize(given.values));
+  if (Row converted = own.cast<float>();
+      !convert_values(converted, units.values, schema.units).empty()) {
+    own = converted.cast<double>();
+  }
   const Resampler back(schema.axis, axis_for(schema, given.axis, units.axis));
   const auto values = back(std::vector<double>(repair.begin(), repair.end()));
   const Row sizes = errors.cwiseAbs();

@@ -313,6 +313,7 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
                                              : std::ssize(collector.data.schema.axis));
 
   const Indices naming = is_library ? Indices{0} : naming_columns(head, columns, options);
+  collector.data.has_private_names |= !is_library && !naming.empty();
   plan_columns(collector.plan, head, columns, naming.empty() ? set_aside : naming,
                in_columns ? "row" : "column");
 

@@ -3,7 +3,7 @@
 #include "base/parallel.hpp"
 #include "kinds/picture/denoise.hpp"
 #include "kinds/picture/errors.hpp"
-#include "kinds/picture/impulses.hpp"
+#include "numeric/impulses.hpp"
 #include "kinds/picture/registration.hpp"
 #include "kinds/picture/views.hpp"
 
@@ -26,9 +26,9 @@ Mat some_of(const Mat& samples, const ImageShape& shape) {
   return samples(Eigen::seq(0, samples.rows() - 1, step), Eigen::seqN(0, shape.size()));
 }
 
-class PictureKind : public FittedKind {
+class FittedPictures : public FittedKind {
 public:
-  PictureKind(const ImageShape& given, const ImageShape& shape, const Mat& samples,
+  FittedPictures(const ImageShape& given, const ImageShape& shape, const Mat& samples,
               const State& state)
       : given_(given), shape_(shape), embedding_(samples.cols() - shape.size()), state_(state),
         black_(state.get("black", 1, 1)(0, 0)),
@@ -74,7 +74,7 @@ public:
                                                       const Indices& rows) const override {
     Mat some = take_rows(samples, Random(0).choose(rows, 500));
     const State state = learn_pictures(shape_, some, state_);
-    return picture_kind(given_, shape_, some, state);
+    return fitted_pictures(given_, shape_, some, state);
   }
 
   [[nodiscard]] Mat conformed(const Mat& samples) const override {
@@ -100,9 +100,9 @@ public:
   [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override {
     std::vector<Correction> all;
     for (const auto& [step, trigger, correct] :
-         {std::tuple(Step::registering, 0.95F, &PictureKind::moved),
-          {Step::uncovering, 1.2F, &PictureKind::uncovered},
-          {Step::mending, 1.3F, &PictureKind::restored}}) {
+         {std::tuple(Step::registering, 0.95F, &FittedPictures::moved),
+          {Step::uncovering, 1.2F, &FittedPictures::uncovered},
+          {Step::mending, 1.3F, &FittedPictures::restored}}) {
       if (step != skipped) {
         all.push_back({trigger, std::bind_front(correct, this)});
       }
@@ -261,12 +261,6 @@ private:
 
 } // namespace
 
-ImageShape working_size(const ImageShape& given) {
-  ImageShape size = given.height * given.width > 5000 ? Reduction(given, 3000).shape : given;
-  size.channels = given.channels;
-  return size;
-}
-
 Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageShape& working) {
   const Index embedding = samples.cols() - given.size();
   Mat shrunk(samples.rows(), working.size() + embedding);
@@ -301,9 +295,9 @@ State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier
   return state;
 }
 
-std::shared_ptr<const FittedKind> picture_kind(const ImageShape& given, const ImageShape& working,
+std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given, const ImageShape& working,
                                          const Mat& samples, const State& state) {
-  return std::make_shared<PictureKind>(given, working, samples, state);
+  return std::make_shared<FittedPictures>(given, working, samples, state);
 }
 
 } // namespace vicinal

@@ -1,19 +1,22 @@
 #pragma once
 
-#include "pipeline/fitted_kind.hpp"
+#include "kinds/inspected.hpp"
 
 namespace vicinal {
 
-/// The size at which such pictures are recognised. More pixels only cost time and room.
-ImageShape working_size(const ImageShape& given);
-/// The pictures at that size, with any features after them.
+/// The pictures at the working size, with any features after them.
 Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageShape& working);
 
 /// What the kind needs to know of these training pictures, whose impulses it fills.
 State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier);
 /// The samples are of the `working` size, and queries of either.
-std::shared_ptr<const FittedKind> picture_kind(const ImageShape& given, const ImageShape& working,
+std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given, const ImageShape& working,
                                          const Mat& samples, const State& state);
+
+/// Brightness, tints and the strength of edges.
+Inspected inspected_planes(const ImageShape& shape);
+/// Each patch's distance to the nearest good one, wherever that lay (Damm et al. 2025).
+Inspected inspected_patches(Index side, Index features);
 
 /// The size of the pictures that these rows are, if they are any. Rows and columns may be swapped.
 std::optional<ImageShape> find_picture_shape(const MatRef& samples);

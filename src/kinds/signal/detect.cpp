@@ -1,4 +1,5 @@
 #include "kinds/signal/signal.hpp"
+#include "numeric/axis.hpp"
 #include "numeric/blas.hpp"
 
 namespace vicinal {

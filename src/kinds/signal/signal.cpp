@@ -64,9 +64,9 @@ Features features_of(const Mat& signals, const Decomposition& found) {
           {"misfit", share(sound * (own - fit).square(), sound * own.square()).cwiseSqrt()}};
 }
 
-class SignalKind : public FittedKind {
+class FittedSignals : public FittedKind {
 public:
-  SignalKind(const Mat& references, std::vector<View> views)
+  FittedSignals(const Mat& references, std::vector<View> views)
       : views_(std::move(views)), usual_grain_(harmless_grain(references)),
         find_shifts_(references), fit_(references, signal_errors(references.cols())) {}
 
@@ -74,7 +74,7 @@ public:
 
   [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
                                                       const Indices& rows) const override {
-    return std::make_shared<SignalKind>(take_rows(samples, Random(0).choose(rows, most_references)),
+    return std::make_shared<FittedSignals>(take_rows(samples, Random(0).choose(rows, most_references)),
                                         views_);
   }
 
@@ -186,14 +186,14 @@ Mat mend_training_signals(Mat samples, const Classes& classes) {
     // Of two signals that differ, neither is the wrong one.
     if (members[c].size() >= 3 && std::ssize(members[c]) <= most_references) {
       const Mat own = take_rows(samples, members[c]);
-      const Decomposition found = RobustFit(own, errors)(own, all_indices(own.rows()));
+      const Decomposition found = RobustFit(own, errors)(own, std::not_equal_to());
       samples(members[c], Eigen::all) = mended_rows(own, found, 0.5F);
     }
   });
   return samples;
 }
 
-float peak_width(const Mat& samples, const State& known) {
+float find_peak_width(const Mat& samples, const State& known) {
   const float widest = 1 + static_cast<float>(samples.cols()) / 100;
   if (known.has("peak_width")) {
     return std::clamp(known.get("peak_width", 1, 1)(0, 0), 1.0F, widest);
@@ -206,10 +206,10 @@ float peak_width(const Mat& samples, const State& known) {
   return std::clamp(0.7F * quantile(ratios, 0.5F), 1.0F, widest);
 }
 
-std::shared_ptr<const FittedKind> signal_kind(const Mat& samples, const State& state) {
+std::shared_ptr<const FittedKind> fitted_signals(const Mat& samples, const State& state) {
   const Indices rows = Random(0).choose(all_indices(samples.rows()), most_references);
-  return std::make_shared<SignalKind>(take_rows(samples, rows),
-                                      signal_views(samples.cols(), peak_width(samples, state)));
+  return std::make_shared<FittedSignals>(take_rows(samples, rows),
+                                      signal_views(samples.cols(), find_peak_width(samples, state)));
 }
 
 } // namespace vicinal

@@ -4,15 +4,12 @@
 
 namespace vicinal {
 
-/// Fewer values are taken for a table's, unless the user says otherwise.
-inline constexpr Index shortest_signal = 32;
-
 /// The training signals without the gross errors that their classmates show them to have.
 Mat mend_training_signals(Mat samples, const Classes& classes);
 /// The deviation, in points, of a Gaussian that is about as wide as the signals' peaks; or what
 /// `known` holds of it.
-float peak_width(const Mat& samples, const State& known);
-std::shared_ptr<const FittedKind> signal_kind(const Mat& samples, const State& state);
+float find_peak_width(const Mat& samples, const State& known);
+std::shared_ptr<const FittedKind> fitted_signals(const Mat& samples, const State& state);
 
 /// Whether the rows are curves: each value is much like the next, as in no table or embedding.
 bool are_signals(const MatRef& samples);

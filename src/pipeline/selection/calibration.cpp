@@ -14,6 +14,11 @@ Row stretched(const Row& residuals) {
 
 } // namespace
 
+float conformal_threshold(const Row& sorted, double rate) {
+  const auto below = std::lround(rate * static_cast<double>(sorted.size() + 1));
+  return sorted[std::clamp<Index>(below, 1, sorted.size()) - 1];
+}
+
 Calibration Calibration::extract(State& state, Index classes) {
   const auto take_out = [&](const char* name, Index size) {
     Row values = state.has(name) ? Row(state.get(name, 1, size)) : Row();
@@ -27,6 +32,7 @@ Calibration Calibration::extract(State& state, Index classes) {
   calibration.familiarities = take_out("familiarities", State::some);
   calibration.value_range = take_out("value_range", 2);
   calibration.label_noise = take_out("label_noise", 1).cwiseMax(0).cwiseMin(1);
+  calibration.field_samples = take_out("field_samples", 1);
   return calibration;
 }
 
@@ -37,7 +43,8 @@ State Calibration::state() const {
                                      {"usual_misfits", usual_residuals},
                                      {"familiarities", familiarities},
                                      {"value_range", value_range},
-                                     {"label_noise", label_noise}}) {
+                                     {"label_noise", label_noise},
+ {"field_samples", field_samples}}) {
     if (values.size() > 0) {
       state.put(name, Mat(values));
     }
@@ -91,9 +98,17 @@ void Calibration::balance(const Mat& scores, const Indices& truth, const Row& si
   inverse_temperature.setConstant(1, calibrated_inverse_temperature(with_offsets(even), answers));
 }
 
-float Calibration::threshold(double rate) const {
-  const auto below = std::lround(rate * static_cast<double>(familiarities.size() + 1));
-  return familiarities[std::clamp<Index>(below, 1, familiarities.size()) - 1];
+void Calibration::keep_field_part(const Calibration& earlier) {
+  if (earlier.is_from_field()) {
+    if (offsets.size() > 0) { // they are in units of the temperature
+      offsets *= inverse_temperature[0] / earlier.inverse_temperature[0];
+    }
+    inverse_temperature = earlier.inverse_temperature;
+    usual_residuals = earlier.usual_residuals;
+    familiarities = earlier.familiarities;
+    label_noise = earlier.label_noise;
+    field_samples = earlier.field_samples;
+  }
 }
 
 Mat Calibration::with_offsets(Mat scores) const {
@@ -113,7 +128,7 @@ Mat Calibration::probabilities(const Prediction& prediction) const {
   if (familiarities.size() > 0 && usual_residuals.size() > 0) {
     constexpr double rare = 0.02; // the share of known samples that lose some trust too
     constexpr float guard = 1e-20F;
-    const float far = threshold(rare) + guard;
+    const float far = conformal_threshold(familiarities, rare) + guard;
     trust *= (0.5F + familiarity(prediction).transpose().array() / far / 2).min(1.0F);
   }
   const Mat shares = softmax(with_offsets(prediction.scores), inverse_temperature[0]);

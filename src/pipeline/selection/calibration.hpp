@@ -7,6 +7,9 @@
 
 namespace vicinal {
 
+/// The value that this share of new samples falls below, as near as these, in order, can tell.
+float conformal_threshold(const Row& sorted, double rate);
+
 /// What turns a pipeline's predictions into probabilities and rejections. A row that a model has
 /// no use or no samples for is empty.
 struct Calibration {
@@ -22,6 +25,13 @@ struct Calibration {
   Row value_range = {};
   /// One value: the share of the model's own labels that may be wrong, as inferred ones are.
   Row label_noise = {};
+  /// One value: how many samples from the field set the temperature and the familiarities.
+  Row field_samples = {};
+
+  [[nodiscard]] bool has_probabilities() const { return inverse_temperature.size() > 0; }
+  [[nodiscard]] bool is_from_field() const { return field_samples.size() > 0; }
+  /// Takes over what the field's samples set in an `earlier` one, if any did.
+  void keep_field_part(const Calibration& earlier);
 
   /// Takes its arrays out of the state, and checks them.
   static Calibration extract(State& state, Index classes);
@@ -32,8 +42,6 @@ struct Calibration {
   /// Sets the offsets at which classes of those `sizes` count alike, and the temperature.
   void balance(const Mat& scores, const Indices& truth, const Row& sizes);
 
-  /// The familiarity that this share of known samples falls below, as near as they can tell.
-  [[nodiscard]] float threshold(double rate) const;
   [[nodiscard]] Mat with_offsets(Mat scores) const;
   /// Of what is far less familiar than any known sample, they say little.
   [[nodiscard]] Mat probabilities(const Prediction& prediction) const;

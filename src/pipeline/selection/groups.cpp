@@ -83,14 +83,20 @@ Indices number_groups(const Labels& names) {
   return groups;
 }
 
-std::uint64_t fingerprint(std::span<const float> sample) {
-  std::uint64_t hash = 0;
-  for (const float value : sample) {
-    hash =
-        (std::rotl(hash, 23) ^ std::bit_cast<std::uint32_t>(value + 0.0F)) * 0x9E3779B97F4A7C15ULL +
-        1;
+std::vector<std::uint64_t> fingerprints(const MatRef& samples) {
+  // Model files hold them, so they must not change. The factor is 2⁶⁴ over the golden ratio.
+  constexpr std::uint64_t factor = 0x9E3779B97F4A7C15ULL;
+  constexpr int turn = 23;
+  constexpr unsigned spare_bits = 16;
+  std::vector<std::uint64_t> prints;
+  for (const auto& sample : samples.rowwise()) {
+    std::uint64_t hash = 0;
+    for (const float value : sample) {
+      hash = (std::rotl(hash, turn) ^ std::bit_cast<std::uint32_t>(value + 0.0F)) * factor + 1;
+    }
+    prints.push_back(hash >> spare_bits);
   }
-  return hash >> 16U;
+  return prints;
 }
 
 Index join_duplicates(const MatRef& samples, Classes& classes) {
@@ -114,11 +120,9 @@ Index join_duplicates(const MatRef& samples, Classes& classes) {
 
   Index joined = 0;
   std::unordered_map<std::uint64_t, Index> first_alike;
-  for (Index i = 0; i < samples.rows(); ++i) {
-    const std::uint64_t key =
-        fingerprint({samples.row(i).data(), static_cast<std::size_t>(samples.cols())}) +
-        (static_cast<std::uint64_t>(classes.of[i]) << 48U);
-    joined += join(i, first_alike.try_emplace(key, i).first->second);
+  for (Index i = 0; const std::uint64_t print : fingerprints(samples)) {
+    joined += join(i, first_alike.try_emplace(print, i).first->second);
+    ++i;
   }
   for (const auto& [i, j] : near_duplicates(samples, classes)) {
     joined += join(i, j);

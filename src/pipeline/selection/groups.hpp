@@ -12,8 +12,8 @@ Classes number_classes(const Labels& labels, Labels& names);
 /// The same number for the same name.
 Indices number_groups(const Labels& names);
 
-/// 48 bits that tell a sample from any other.
-std::uint64_t fingerprint(std::span<const float> sample);
+/// For each sample, 48 bits that tell it from any other.
+std::vector<std::uint64_t> fingerprints(const MatRef& samples);
 
 /// Joins the groups of samples that are duplicates, or nearly so. Returns how many groups fewer
 /// that makes.

@@ -16,7 +16,7 @@ constexpr Index most_scores = 2'000'000;
 constexpr double negligible_loss = 0.002;
 
 /// Some settings on the first few folds.
-struct Trial {
+struct Candidate {
   Settings settings;
   std::vector<Cache> caches;
   Index folds = 0;
@@ -34,7 +34,7 @@ public:
   [[nodiscard]] Index folds() const { return std::ssize(folds_); }
 
   /// Takes the trial on, until it has run that many folds.
-  void run(Trial& trial, Index until) const {
+  void run(Candidate& trial, Index until) const {
     if (until <= trial.folds) {
       return;
     }
@@ -67,7 +67,7 @@ public:
   }
 
   /// The mean fall in loss, plus that many of its standard errors, as far as `after` has run.
-  [[nodiscard]] double gain(const Trial& before, const Trial& after, double errors) const {
+  [[nodiscard]] double gain(const Candidate& before, const Candidate& after, double errors) const {
     const Eigen::ArrayXd gains =
         (before.folds == after.folds ? before.losses
                                      : losses(before.scores.topRows(after.scores.rows()))) -
@@ -102,7 +102,7 @@ public:
   /// Returns whether a candidate won.
   bool try_stage(const Stage& stage) {
     const Index first_look = std::min<Index>(validator_.folds(), stage.scouts ? 1 : 2);
-    std::optional<Trial> winner;
+    std::optional<Candidate> winner;
     double winning_gain = stage.margin;
     for (const Settings& candidate : stage.candidates) {
       Settings settings = given_;
@@ -119,7 +119,7 @@ public:
         break;
       }
       compared_.insert(candidate.begin(), candidate.end());
-      Trial trial{settings, best_->caches};
+      Candidate trial{settings, best_->caches};
       validator_.run(trial, first_look);
       if (validator_.gain(*best_, trial, 1) < winning_gain) { // it is clearly behind
         continue;
@@ -161,7 +161,7 @@ private:
   DataStats stats_;
   const Validator& validator_;
   Settings settings_;
-  std::optional<Trial> best_;
+  std::optional<Candidate> best_;
   std::set<Settings> seen_;
   Settings compared_;
 };

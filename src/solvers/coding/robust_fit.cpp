@@ -105,7 +105,8 @@ RobustFit::RobustFit(Mat atoms, ErrorModel model)
   }
   Row variance = Row::Zero(usual_.size());
   Row deviations(std::ssize(rows));
-  for (Index i = 0; const Indices& shortlist : shortlists(problems, rows)) {
+  const auto is_other = [&](Index i, Index atom) { return atom != rows[i]; };
+  for (Index i = 0; const Indices& shortlist : shortlists(problems, is_other)) {
     solve(problems[i], shortlist);
     const Row squares = by_place((problems[i].sample - problems[i].fit).cwiseAbs2());
     deviations[i] = std::sqrt(squares.mean()) + tiny;
@@ -158,7 +159,7 @@ RobustFit::Problem RobustFit::problem_of(const Row& given) const {
 }
 
 std::vector<Indices> RobustFit::shortlists(const std::vector<Problem>& problems,
-                                           const Indices& excluded) const {
+                                           const Admits& admits) const {
   Mat weights(std::ssize(problems), usual_.size());
   Mat weighted(weights.rows(), atoms_.cols());
   for (Index i = 0; const Problem& problem : problems) {
@@ -168,13 +169,16 @@ std::vector<Indices> RobustFit::shortlists(const std::vector<Problem>& problems,
   }
   Mat cosines = times_t(weighted, atoms_)
                     .cwiseQuotient(times_t(weights, energies_).cwiseMax(tiny).cwiseSqrt());
-  const Index available = std::max<Index>(atoms_.rows() - (excluded.empty() ? 0 : 1), 1);
   std::vector<Indices> found;
   for (Index i = 0; i < cosines.rows(); ++i) {
-    if (!excluded.empty() && excluded[i] >= 0) {
-      cosines(i, excluded[i]) = -INFINITY;
+    Index available = atoms_.rows();
+    for (Index atom = 0; admits && atom < atoms_.rows(); ++atom) {
+      if (!admits(i, atom)) {
+        cosines(i, atom) = -INFINITY;
+        --available;
+      }
     }
-    found.push_back(most_alike(cosines.row(i), std::min(model_.shortlist, available)));
+    found.push_back(most_alike(cosines.row(i), std::clamp<Index>(available, 1, model_.shortlist)));
   }
   return found;
 }
@@ -272,7 +276,7 @@ void RobustFit::reweigh(Problem& problem) const {
                             tiny / static_cast<float>(errors.size())});
 }
 
-Decomposition RobustFit::operator()(const Mat& samples, const Indices& excluded) const {
+Decomposition RobustFit::operator()(const Mat& samples, const Admits& admits) const {
   std::vector<Problem> problems;
   for (const auto& sample : samples.rowwise()) {
     Problem& problem = problems.emplace_back(problem_of(sample));
@@ -281,7 +285,7 @@ Decomposition RobustFit::operator()(const Mat& samples, const Indices& excluded)
     }
   }
   for (int round = 0; round < 2; ++round) {
-    for (Index i = 0; const Indices& shortlist : shortlists(problems, excluded)) {
+    for (Index i = 0; const Indices& shortlist : shortlists(problems, admits)) {
       check_stop();
       for (int sweep = 0; sweep < model_.sweeps; ++sweep) {
         solve(problems[i], shortlist);

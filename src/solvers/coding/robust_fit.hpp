@@ -1,6 +1,6 @@
 #pragma once
 
-#include "numeric/matrix.hpp"
+#include "numeric/neighbours.hpp"
 
 #include <functional>
 
@@ -61,8 +61,8 @@ public:
   /// Learns from each of some atoms, left out, how far sound samples stray at each place.
   RobustFit(Mat atoms, ErrorModel model);
 
-  /// NaNs count as errors. Sample i may not use the atom `excluded[i]`, unless that is -1.
-  [[nodiscard]] Decomposition operator()(const Mat& samples, const Indices& excluded = {}) const;
+  /// NaNs count as errors. A sample uses only the atoms that it admits.
+  [[nodiscard]] Decomposition operator()(const Mat& samples, const Admits& admits = {}) const;
 
 private:
   struct Problem;
@@ -70,7 +70,7 @@ private:
   [[nodiscard]] Row by_place(const Row& values) const;
   [[nodiscard]] Row best_start(const Row& sample) const;
   [[nodiscard]] std::vector<Indices> shortlists(const std::vector<Problem>& problems,
-                                                const Indices& excluded) const;
+                                                const Admits& admits) const;
   void solve(Problem& problem, const Indices& shortlist) const;
   void reweigh(Problem& problem) const;
   [[nodiscard]] Problem problem_of(const Row& given) const;

@@ -1,103 +1,181 @@
 #include "tasks/inspect/inspector.hpp"
 
-#include "kinds/picture/warp.hpp"
-#include "numeric/curves.hpp"
+#include "base/fail.hpp"
 #include "pipeline/batches.hpp"
-#include "pipeline/selection/groups.hpp"
+#include "pipeline/selection/calibration.hpp"
+#include "tasks/inspect/verdicts.hpp"
+#include "vicinal/inspect.hpp"
 
-#include <numeric>
+#include <set>
 
 namespace vicinal {
 namespace {
 
-/// A map of a registered sample, as the sample lay.
-Row moved_back(const Row& map, const ImageShape& grid, const Pose& pose) {
-  return grid.height == 1 ? shifted(map, -pose[0]).cwiseMax(0)
-                          : warped(map.data(), grid, inverse(pose, grid), Interpolation::linear);
+constexpr Index fewest_good = 3; // one to leave out, and two to show what is usual
+
+std::optional<double> asked_false_alarms(const Settings& settings) {
+  const auto* rate = std::get_if<double>(&settings.at("false_alarms"));
+  return rate != nullptr ? std::optional(*rate) : std::nullopt;
+}
+
+double false_alarms(const Settings& settings) {
+  constexpr double usual = 0.05;
+  return asked_false_alarms(settings).value_or(usual);
+}
+
+Index count_groups(const Classes& classes, const Indices& rows) {
+  std::set<Index> groups;
+  for (const Index i : rows) {
+    groups.insert(classes.group_of(i));
+  }
+  return std::ssize(groups);
 }
 
 } // namespace
 
-Inspector::Inspector(std::shared_ptr<const FittedKind> kind, Aspect aspect, const Mat& good,
-                     bool registers)
-    : kind_(std::move(kind)), aspect_(std::move(aspect)), registers_(registers),
-      good_errors_(good.rows(), aspect_.grid.size()) {
-  const Hypothesis given = kind_->first_hypothesis(good, Step::mending);
-  errors_ = aspect_.explain(aspect_.describe(given));
-  for_batches(good, all_indices(good.rows()), [&](Index first, const Mat& batch) {
-    Indices rows(batch.rows());
-    std::iota(rows.begin(), rows.end(), first);
-    good_errors_.middleRows(first, batch.rows()) = pooled_errors(given.rows(rows), rows);
+TaskEntry inspect_entry() {
+  return {{info_of<InspectOptions>("good or faulty, and where, from good samples alone", false)},
+          [] { return std::make_unique<Inspector>(); }};
+}
+
+Settings Inspector::resolved(const Choices& choices, const DataStats& stats) const {
+  InspectOptions options;
+  apply_choices(choices, options.fields(), method->name);
+  resolve(options.shape, "auto");
+  resolve_preprocessing(options, stats);
+  return values_of(options.fields());
+}
+
+Labels Inspector::understood(const TrainingSet& data, std::vector<Note>& said) const {
+  const std::set<std::string> distinct(data.labels.begin(), data.labels.end());
+  if (good_scores_.size() == 0 || (distinct != std::set<std::string>{"0", "1"} &&
+                                   distinct != std::set<std::string>{"False", "True"})) {
+    return verdicts_of(data, said);
+  }
+  // Some tools mark a fault by 1, and others a good sample. A fitted inspector can tell which.
+  const std::vector<float> scores = inspect(data.samples).scores;
+  std::map<std::string, std::vector<float>> by_label;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    by_label[data.labels[i]].push_back(scores[i]);
+  }
+  const std::string sounder = std::ranges::max(distinct, {}, [&](const std::string& label) {
+    return quantile(Row::Map(by_label[label].data(), std::ssize(by_label[label])), 0.5F);
   });
-  error_sums_ = good_errors_.colwise().sum();
-  for (Index i = 0; i < good.rows(); ++i) {
-    good_rows_.emplace(fingerprint(viewed(good).row(i)), i);
+  said.push_back({Note::Type::warning, Message("the label ", sounder,
+                                               " is taken for good, since its samples score "
+                                               "higher; to be sure, call them good and faulty")});
+  Labels verdicts;
+  for (const std::string& label : data.labels) {
+    verdicts.emplace_back(label == sounder ? "good" : "faulty");
+  }
+  return verdicts;
+}
+
+Indices Inspector::good_rows(const Prepared& data) {
+  Indices rows = data.classes.members()[good];
+  if (rows.size() < data.rows.size()) {
+    note(Note::Type::decision, "left out ", data.rows.size() - rows.size(),
+         " samples that are not labelled good");
+  }
+  if (std::ssize(rows) < fewest_good) {
+    fail("inspection needs at least ", fewest_good, " good samples, and has ", rows.size(),
+         rows.size() == 1 ? " sample" : " samples",
+         rows.size() < data.rows.size() ? " beside those that a label or folder calls faulty" : "");
+  }
+  return rows;
+}
+
+void Inspector::fit(const Prepared& data, const Choices& choices) {
+  // A model of 160 MB at most, unless that holds too few for the usual rate of false alarms.
+  constexpr Index most_values = 40'000'000;
+  constexpr Index least_kept = 20;
+  constexpr Index most_kept = 1000;
+  const Examples examples = data.examples();
+  const Indices all = good_rows(data);
+  if (count_groups(data.classes, all) < 2) {
+    fail("the good samples are all copies of one, or of one group, so they cannot show how good "
+         "ones vary; add some of other parts");
+  }
+  settings = resolved(choices, stats_of(examples, all));
+  note_unheeded(choices, kind->has_nuisances ? Labels{"tune", "class_weight", "power", "scaling"}
+                                             : Labels{"tune", "class_weight", "skip"});
+  const CommonOptions common = common_options(settings);
+  scales_ = Preprocessing::learn(common, examples.samples, all);
+  const Indices rows = Random(*common.seed).choose(
+      all, std::clamp(most_values / kind->working_features(), least_kept, most_kept));
+  support = SupportSet::of(*kind, examples, rows);
+  support.state = support.state.without({"samples"}); // a kind may mend them, and hide a fault
+  support.state.put("samples", take_rows(examples.samples, rows));
+  report.given = std::ssize(all);
+  set_alarms(examples, rows);
+}
+
+void Inspector::calibrate(const Prepared& data) { set_alarms(data.examples(), good_rows(data)); }
+
+void Inspector::set_alarms(const Examples& examples, const Indices& rows) {
+  const Gauge& measure = gauge();
+  Matrix scores = map_batches(examples.samples, rows, [&](const Mat& batch) {
+    return Mat(measure(batch).scores.transpose());
+  });
+  std::ranges::sort(scores.values);
+  good_scores_ = mapped(scores).transpose();
+  const double rate = false_alarms(settings);
+  const Index distinct = count_groups(examples.classes, rows);
+  if (const long needed = std::lround(std::ceil(static_cast<float>(1 / rate))) - 1;
+      distinct < needed) {
+    note(asked_false_alarms(settings) ? Note::Type::warning : Note::Type::decision, distinct,
+         " good samples can promise ", std::lround(100.0 / static_cast<double>(distinct + 1)),
+         " % of false alarms at best; ", 100 * rate, " % needs ", needed, " of them");
   }
 }
 
-Mat Inspector::pooled_errors(const Hypothesis& hypothesis, const Indices& twins) const {
-  Mat errors = errors_(aspect_.describe(hypothesis), twins);
-  for (auto channel :
-       Mat::Map(errors.data(), errors.rows() * aspect_.grid.channels, grid().size()).rowwise()) {
-    channel = aspect_.pool(channel);
-  }
-  return errors;
-}
-
-/// A place that has not varied yet still may, and so may a channel.
-Row Inspector::usual(const Row& sums, Index count) const {
-  Row variances = sums.cwiseMax(0) / count;
-  const float least = 1e-3F * variances.mean() + 1e-12F;
-  for (auto channel : Mat::Map(variances.data(), aspect_.grid.channels, grid().size()).rowwise()) {
-    const float mean = channel.mean();
-    if (aspect_.places_differ) {
-      channel = (aspect_.pool(channel).array() + 0.3F * mean) / 1.3F + least;
-    } else {
-      channel.setConstant(mean + least);
+const Gauge& Inspector::gauge() const {
+  return gauge_.get([&] {
+    const CommonOptions common = common_options(settings);
+    Inspected inspected = kind->inspected(Preprocessing(common, scales_, kind->working_features()));
+    if (chosen<Step>(common.skip) == Step::registering) {
+      inspected.moved_back = nullptr;
     }
-  }
-  return variances;
+    return Gauge(kind->fitted(support.state), inspected, kept());
+  });
 }
 
-Inspector::Found Inspector::measured(const Hypothesis& hypothesis, const Indices& twins) const {
-  const Mat errors = pooled_errors(hypothesis, twins);
-  const Index count = good_errors_.rows();
-  const Row of_all = usual(error_sums_, count);
-  const auto worst =
-      static_cast<Index>(std::ceil(aspect_.worst_share * static_cast<float>(grid().size())));
-  Found found{Mat(errors.rows(), grid().size()), Row(errors.rows())};
-  for (Index i = 0; i < errors.rows(); ++i) {
-    const Row ratios = errors.row(i).cwiseQuotient(
-        twins[i] < 0 ? of_all : usual(error_sums_ - good_errors_.row(twins[i]), count - 1));
-    Row map = Mat::Map(ratios.data(), aspect_.grid.channels, grid().size()).colwise().mean();
-    map = map.array().isNaN().select(1e30F, map.cwiseMin(1e30F));
-    found.errors.row(i) = map.cwiseSqrt();
-    std::nth_element(map.begin(), map.end() - worst, map.end());
-    found.scores[i] = 1 / (1 + std::sqrt(map.tail(worst).mean()));
-  }
-  return found;
+float Inspector::threshold() const {
+  return conformal_threshold(good_scores_, false_alarms(settings));
 }
 
-Inspector::Found Inspector::operator()(const Mat& samples) const {
-  const Mat own = kind_->conformed(samples);
-  Indices twins;
-  for (Index i = 0; i < own.rows(); ++i) {
-    const auto twin = good_rows_.find(fingerprint(viewed(own).row(i)));
-    twins.push_back(twin == good_rows_.end() ? -1 : twin->second);
+Findings Inspector::find(const Mat& batch, bool /*rate*/) const {
+  const Row scores = gauge()(batch).scores;
+  return {.scores = hstack(Mat(scores.transpose()), Mat::Constant(batch.rows(), 1, threshold())),
+          .familiarity = scores,
+          .figures = {{"score", scores}}};
+}
+
+Inspection Inspector::inspect(MatrixView samples) const {
+  check_queries(*this, samples);
+  const Gauge& measure = gauge();
+  Inspection all{std::vector<float>(samples.rows), threshold(),
+                 exported(Mat::Zero(samples.rows, measure.grid().size())), measure.grid()};
+  for_batches(mapped(samples), all_indices(samples.rows), [&](Index first, const Mat& batch) {
+    const Gauge::Found found = measure(batch);
+    mapped(all.errors).middleRows(first, batch.rows()) = found.errors;
+    std::ranges::copy(found.scores, &all.scores[first]);
+  });
+  return all;
+}
+
+void Inspector::write(Json& /*description*/, State& arrays) const {
+  arrays.add(scales_);
+  arrays.put("familiarities", Mat(good_scores_));
+}
+
+void Inspector::read(const Json& description, const State& arrays) {
+  settings = resolved({settings_from_json(description.at("options"))}, DataStats::any());
+  good_scores_ = arrays.get("familiarities", 1, State::some);
+  scales_ = arrays.within("").without({"familiarities"});
+  if (classes != Inspector().classes || kept().samples.rows() < fewest_good) {
+    malformed();
   }
-  const Hypothesis given = kind_->first_hypothesis(own, Step::mending);
-  Found best = measured(given, twins);
-  if (registers_) {
-    const Hypothesis moved = kind_->registered(given);
-    const Found other = measured(moved, twins);
-    for (Index i = 0; i < own.rows(); ++i) {
-      if (other.scores[i] > best.scores[i]) {
-        best.scores[i] = other.scores[i];
-        best.errors.row(i) = moved_back(other.errors.row(i), grid(), moved.poses.row(i));
-      }
-    }
-  }
-  return best;
 }
 
 } // namespace vicinal

@@ -1,37 +1,47 @@
 #pragma once
 
-#include "tasks/inspect/aspects.hpp"
+#include "base/lazy.hpp"
+#include "tasks/inspect/gauge.hpp"
+#include "tasks/prepare.hpp"
 
 namespace vicinal {
 
-/// Measures each place's error against what good samples show there when they are left out.
-class Inspector {
+/// Tells faulty samples from good ones, and where the fault is, from good samples alone.
+class Inspector : public Task {
 public:
-  /// The good samples are at the kind's own size.
-  Inspector(std::shared_ptr<const FittedKind> kind, Aspect aspect, const Mat& good, bool registers);
+  static constexpr Index good = 0;
 
-  struct Found {
-    /// In usual deviations, at each place of the grid.
-    Mat errors;
-    /// From 0 to 1. Higher is sounder.
-    Row scores;
-  };
-  /// One of the good samples is left out of its own fit.
-  [[nodiscard]] Found operator()(const Mat& samples) const;
-  [[nodiscard]] ImageShape grid() const { return {aspect_.grid.height, aspect_.grid.width}; }
+  Inspector() { classes = {"good", "faulty"}; }
+  [[nodiscard]] std::unique_ptr<Task> clone() const override {
+    return std::make_unique<Inspector>(*this);
+  }
+  [[nodiscard]] Settings resolved(const Choices& choices, const DataStats& stats) const override;
+  [[nodiscard]] bool looks_closely() const override { return true; }
+  [[nodiscard]] Labels understood(const TrainingSet& data, std::vector<Note>& said) const override;
+
+  void fit(const Prepared& data, const Choices& choices) override;
+  void calibrate(const Prepared& data) override;
+
+  /// The score of "faulty" is the threshold.
+  [[nodiscard]] Findings find(const Mat& batch, bool rate) const override;
+  [[nodiscard]] Mat transform(const Mat& batch) const override { return gauge()(batch).errors; }
+  [[nodiscard]] Inspection inspect(MatrixView samples) const;
+  /// The score below which a sample is faulty.
+  [[nodiscard]] float threshold() const;
+
+  void write(Json& description, State& arrays) const override;
+  void read(const Json& description, const State& arrays) override;
 
 private:
-  [[nodiscard]] Mat pooled_errors(const Hypothesis& hypothesis, const Indices& twins) const;
-  [[nodiscard]] Row usual(const Row& sums, Index count) const;
-  [[nodiscard]] Found measured(const Hypothesis& hypothesis, const Indices& twins) const;
+  [[nodiscard]] const Gauge& gauge() const;
+  [[nodiscard]] Indices good_rows(const Prepared& data);
+  void set_alarms(const Examples& examples, const Indices& rows);
 
-  std::shared_ptr<const FittedKind> kind_;
-  Aspect aspect_;
-  bool registers_;
-  Aspect::Errors errors_;
-  std::map<std::uint64_t, Index> good_rows_; // by fingerprint
-  Mat good_errors_;
-  Row error_sums_;
+  /// What `Preprocessing` learned.
+  State scales_;
+  /// Those to expect of new good samples, in order.
+  Row good_scores_;
+  Lazy<Gauge> gauge_;
 };
 
 } // namespace vicinal

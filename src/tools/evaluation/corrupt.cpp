@@ -3,8 +3,7 @@
 #include "base/fail.hpp"
 #include "base/number.hpp"
 #include "tools/evaluation/faults.hpp"
-#include "kinds/picture/picture.hpp"
-#include "kinds/signal/signal.hpp"
+#include "kinds/kind.hpp"
 
 namespace vicinal {
 
@@ -22,15 +21,16 @@ ValueRange value_range(const Dataset& data) {
 }
 
 std::optional<ImageShape> picture_shape(const Schema& schema, const MatRef& samples) {
-  if (!schema.axis.empty()) {
-    return std::nullopt;
+  constexpr Index least_side = 8;
+  if (schema.image || !schema.axis.empty()) {
+    return schema.image;
   }
-  const auto shape = schema.image ? schema.image : find_picture_shape(samples);
+  const auto kind = make_kind({find_shape(samples, schema), samples.cols(), schema});
   const Index side = std::lround(std::sqrt(samples.cols()));
-  return !shape && schema.feature_names.empty() && side >= 8 && side * side == samples.cols() &&
-                 !are_signals(samples)
+  return !kind->has_nuisances && schema.feature_names.empty() && side >= least_side &&
+                 side * side == samples.cols()
              ? ImageShape{side, side}
-             : shape;
+             : kind->picture();
 }
 
 Canvas Canvas::of(const Dataset& data) {

@@ -10,9 +10,9 @@
 
 namespace vicinal {
 
-Task make_task(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed) {
+Trial make_trial(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed) {
   const auto samples = mapped(MatrixView(data.samples));
-  Task task{take_rows(samples, split.train),
+  Trial trial{take_rows(samples, split.train),
             take_rows(damage.test_source != nullptr
                           ? mapped(MatrixView(damage.test_source->samples))
                           : samples,
@@ -24,37 +24,45 @@ Task make_task(const Dataset& data, const Split& split, const Damage& damage, st
   if (damage.corruption) {
     const Canvas canvas = Canvas::of(data);
     Random random(seed);
-    damage.corruption->apply(task.test, canvas, random);
+    damage.corruption->apply(trial.test, canvas, random);
     if (damage.training_too) {
-      damage.corruption->apply(task.train, canvas, random);
+      damage.corruption->apply(trial.train, canvas, random);
     }
   }
-  return task;
+  return trial;
 }
 
-Run run_task(const Task& task, const std::string& method, const Choices& choices,
+Run run_trial(const Trial& trial, const std::string& method, const Choices& choices,
              const Context& context) {
+  if (const Schema& schema = trial.schema;
+      schema.image && schema.encoder && shape_asked(method, choices.given) == "flat") {
+    Trial embedded = trial; // rows that are compared place by place cannot hold both
+    embedded.train = trial.train.rightCols(schema.encoder->features);
+    embedded.test = trial.test.rightCols(schema.encoder->features);
+    embedded.schema.image.reset();
+    return run_trial(embedded, method, choices, context);
+  }
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
   const auto start = Clock::now();
-  const auto [model, report] =
-      fit_with({viewed(task.train), task.train_labels, task.schema, task.train_groups}, method,
+  const Model model =
+      fit_with({viewed(trial.train), trial.train_labels, trial.schema, trial.train_groups}, method,
                choices, context);
   const auto fitted = Clock::now();
-  const auto [winners, familiarity, confidence] = answers(model, viewed(task.test), false, context);
+  const Answers found = answers(model, viewed(trial.test), {.rates = false}, context);
   const auto end = Clock::now();
 
-  Run run{0, Seconds(fitted - start).count(), Seconds(end - fitted).count(), report};
+  Run run{0, Seconds(fitted - start).count(), Seconds(end - fitted).count(), model.report()};
   run.shape = to_string(model.settings().at("shape"));
-  for (const Note& note : mismatch_notes(model, viewed(task.test), familiarity)) {
-    run.report.notes.push_back(note.message.text());
+  std::vector<Note> notes;
+  const Labels truth = task_of(model).understood({viewed(trial.test), trial.test_labels}, notes);
+  if (found.mismatch) {
+    run.report.notes.push_back(found.mismatch->text());
   }
-  const Labels predicted = take(model.classes(), winners);
+  const Labels predicted = take(model.classes(), found.winners());
   for (std::size_t i = 0; i < predicted.size(); ++i) {
-    const std::string& label = task.test_labels[i];
-    auto& [right, all] = run.by_class[label];
-    const bool is_right = model.is_inspector() ? means_good(label) == means_good(predicted[i])
-                                               : comparable(predicted[i]) == comparable(label);
+    auto& [right, all] = run.by_class[trial.test_labels[i]];
+    const bool is_right = comparable(predicted[i]) == comparable(truth[i]);
     right += is_right ? 1 : 0;
     ++all;
     run.right.push_back(is_right);
@@ -117,6 +125,15 @@ void keep_rows(Dataset& data, const Indices& rows) {
   data.groups = data.groups.empty() ? Labels() : take(data.groups, rows);
   data.names = std::move(names);
   data.split.reset();
+}
+
+Index drop_unlabelled(Dataset& data) {
+  Indices rows = all_indices(std::ssize(data.labels));
+  const auto dropped = std::erase_if(rows, [&](Index i) { return data.labels[i].empty(); });
+  if (dropped > 0) {
+    keep_rows(data, rows);
+  }
+  return static_cast<Index>(dropped);
 }
 
 void append_test_set(Dataset& data, const Dataset& test) {

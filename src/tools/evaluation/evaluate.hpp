@@ -15,7 +15,7 @@ struct Damage {
 };
 
 /// One split's samples, damaged as asked. Every method is given the same ones.
-struct Task {
+struct Trial {
   Mat train;
   Mat test;
   Labels train_labels;
@@ -24,7 +24,7 @@ struct Task {
   Labels train_groups = {};
 };
 
-Task make_task(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed);
+Trial make_trial(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed);
 
 struct Run {
   double accuracy = 0;
@@ -41,7 +41,7 @@ struct Run {
   std::string shape = {};
 };
 
-Run run_task(const Task& task, const std::string& method, const Choices& choices,
+Run run_trial(const Trial& trial, const std::string& method, const Choices& choices,
              const Context& context);
 
 struct Spread {
@@ -61,6 +61,9 @@ std::vector<Split> splits_by_folds(const Classes& classes, Index folds, int repe
 
 /// Drops the other rows, and the split.
 void keep_rows(Dataset& data, const Indices& rows);
+
+/// Returns how many there were.
+Index drop_unlabelled(Dataset& data);
 
 /// Adds the test samples after the others, and makes that the data's split.
 void append_test_set(Dataset& data, const Dataset& test);

@@ -2,7 +2,7 @@
 
 #include "tools/evaluation/evaluate.hpp"
 #include "tools/experiments/outcome.hpp"
-#include "model/json.hpp"
+#include "pipeline/json.hpp"
 
 #include <filesystem>
 

@@ -146,12 +146,12 @@ std::string write_outcome(const Outcome& outcome, const std::filesystem::path& f
     write_atomically(folder / (outcome.name + extension), [&](std::ostream& out) { out << text; });
   };
   if (!outcome.plot.series.empty()) {
-    write(".svg", as_svg(outcome.plot));
+    write(".svg", fmt::format("<!-- {} -->\n{}", signature, as_svg(outcome.plot)));
   }
   write(".csv", as_csv(outcome));
-  write(".tex", as_latex(outcome));
+  write(".tex", fmt::format("% {}\n{}", signature, as_latex(outcome)));
   std::string markdown = as_markdown(outcome);
-  write(".md", markdown);
+  write(".md", fmt::format("<!-- {} -->\n{}", signature, markdown));
   return markdown;
 }
 

@@ -7,6 +7,9 @@
 
 namespace vicinal {
 
+/// Heads a file whose content would not show whose it is.
+inline constexpr const char* signature = "Written by Vicinal";
+
 /// One method under one condition.
 struct Cell {
   /// Accuracy in %, or the experiment's own measure, for each split. Empty if it was not run.

@@ -58,7 +58,7 @@ Json cell_options(const Json& experiment, const Json& row, const Json& column,
   return kept;
 }
 
-Task prepare_task(const Condition& condition, const Json& row, const Json& column, int repeat,
+Trial prepare_trial(const Condition& condition, const Json& row, const Json& column, int repeat,
                   const Protocol& protocol) {
   Split split = condition.splits[repeat];
   if (protocol.quick) {
@@ -68,36 +68,36 @@ Task prepare_task(const Condition& condition, const Json& row, const Json& colum
   if (column.contains("corrupt")) {
     damage.corruption = Corruption::parse(column["corrupt"]);
   }
-  Task task = make_task(condition.data, split, damage, protocol.seed + repeat);
+  Trial trial = make_trial(condition.data, split, damage, protocol.seed + repeat);
   Random random(protocol.seed + repeat);
-  const Labels true_labels = task.train_labels;
+  const Labels true_labels = trial.train_labels;
   const auto size = static_cast<double>(true_labels.size());
   for (const Index i : random.choose(all_indices(std::ssize(true_labels)),
                                      std::lround(column.value("wrong_labels", 0.0) * size))) {
-    task.train_labels[i] = true_labels[random.below(std::ssize(true_labels))];
+    trial.train_labels[i] = true_labels[random.below(std::ssize(true_labels))];
   }
   if (row.value("median", false)) {
     const ImageShape shape = Canvas::of(condition.data).shape;
-    for (Mat* pictures : {&task.train, &task.test}) {
+    for (Mat* pictures : {&trial.train, &trial.test}) {
       for (auto pixels : pictures->rowwise()) {
         put_plane(Neighbourhoods(plane_of(pixels.data(), shape, 0)).median, shape, 0,
                   pixels.data());
       }
     }
   }
-  return task;
+  return trial;
 }
 
 /// The value, and the seconds to fit and to predict.
-Json measure(const Json& experiment, const Task& task, const std::string& method,
+Json measure(const Json& experiment, const Trial& trial, const std::string& method,
              const Settings& settings, const Context& context) {
   if (experiment.value("measure", "") == "direction") {
     const Model model =
-        fit({viewed(task.train), task.train_labels}, method, settings, context).model;
+        fit({viewed(trial.train), trial.train_labels}, method, settings, context).model;
     const auto axis = model.arrays().at("components").row(0);
     return {std::atan(axis[1] / axis[0]) * 180 / std::numbers::pi, 0, 0};
   }
-  const Run run = run_task(task, method, {.given = settings, .calibrated = false}, context);
+  const Run run = run_trial(trial, method, {.given = settings, .calibrated = false}, context);
   return {100 * run.accuracy, run.fit_seconds, run.predict_seconds};
 }
 
@@ -119,7 +119,7 @@ Cell run_cell(const Json& experiment, const Json& row, const Json& column,
       const std::string doing =
           concat(experiment.value("name", ""), ", ", row.value("label", ""), ", ",
                  column.value("label", ""), ", split ", repeat + 1, " of ", repeats, ": ");
-      return measure(experiment, prepare_task(condition, row, column, repeat, protocol),
+      return measure(experiment, prepare_trial(condition, row, column, repeat, protocol),
                      row["method"], settings_from_json(options), protocol.context(doing));
     });
     cell.values.push_back(run.at(0));

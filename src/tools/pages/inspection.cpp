@@ -1,5 +1,4 @@
 // Gathers the figures that inspection.js draws.
-#include "kinds/kinds.hpp"
 #include "model/front_end.hpp"
 #include "tools/pages/page.hpp"
 #include "tools/pages/thumbnails.hpp"
@@ -10,18 +9,20 @@ std::string html_inspection(const Model& model, const Dataset& data, const std::
                             const Context& context) {
   constexpr std::size_t most_shown = 200;
   Inspection found = model.inspect(data.samples, context);
-  const Thumbnails thumbnails(data, input_of(model).picture(), 200);
+  const Thumbnails thumbnails(data, task_of(model).kind->picture(), 200);
   Json figures{{"title", title},
                {"look", thumbnails.description},
                {"threshold", found.threshold},
                {"grid", {{"width", found.grid.width}, {"height", found.grid.height}}},
                {"faults", Json::array()},
                {"missed", Json::array()}};
+  std::vector<Note> notes;
+  const Labels verdicts = task_of(model).understood(data, notes);
   Indices rows = all_indices(data.samples.rows);
   std::ranges::stable_sort(rows, {}, [&](Index i) { return found.scores[i]; });
   const float alarm = 1 / found.threshold - 1; // in deviations
   for (const Index i : rows) {
-    const bool is_faulty = !data.labels.empty() && !means_good(data.labels[i]);
+    const bool is_faulty = !data.labels.empty() && verdicts[i] == "faulty";
     figures["scores"].push_back({found.scores[i], data.labels.empty() ? "no label"
                                                   : is_faulty         ? "faulty"
                                                                       : "good"});

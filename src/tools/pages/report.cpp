@@ -3,13 +3,12 @@
 
 #include "base/message.hpp"
 #include "base/parallel.hpp"
-#include "kinds/kinds.hpp"
 #include "model/front_end.hpp"
-#include "model/json.hpp"
+#include "pipeline/json.hpp"
 #include "tools/pages/page.hpp"
 #include "tools/pages/thumbnails.hpp"
 #include "pipeline/batches.hpp"
-#include "pipeline/pipeline.hpp"
+#include "tasks/classify/library/library.hpp"
 #include "solvers/projection/layout.hpp"
 #include "pipeline/selection/groups.hpp"
 
@@ -24,9 +23,10 @@ constexpr Index most_map_points = 3000;
 class Report {
 public:
   Report(const Model& model, const Dataset& data, const Context& context)
-      : model_(model), pipeline_(pipeline_of(model)), input_(input_of(model)), data_(data),
-        context_(context), thumbnails_(data, input_.picture()), names_(model.classes()),
-        truth_(number_classes(data.labels, names_).of),
+      : model_(model), classifier_(dynamic_cast<const Classifier&>(task_of(model))),
+        pipeline_(classifier_.pipeline), kind_(*classifier_.kind), data_(data),
+        context_(context), thumbnails_(data, kind_.picture()), names_(model.classes()),
+        truth_(number_classes(spelled_as(model.schema(), data.labels), names_).of),
         scores_(model.has_probabilities() ? model.probabilities(data.samples, context)
                                           : model.scores(data.samples, context)) {
     for (Index i = 0; i < scores_.rows; ++i) {
@@ -99,7 +99,7 @@ private:
 
   [[nodiscard]] Row values_of_atom(Index atom) const {
     const FittedEstimator& values = pipeline_.values();
-    return input_.at_given_size(values.preprocessing.restore(values.recogniser().atoms().row(atom),
+    return kind_.at_given_size(values.preprocessing.restore(values.recogniser().atoms().row(atom),
                                                              Row::Ones(values.features)));
   }
 
@@ -187,7 +187,7 @@ private:
 
   /// A spectrum over the substances that it is a sum of, and what they leave, on one scale.
   [[nodiscard]] Json mixture(const Row& sample) const {
-    const Parts parts = parts_of(model_, sample);
+    const Parts parts = parts_of(classifier_, sample);
     const Row query = parts.signal.array() - parts.signal.minCoeff();
     const auto drawn = [&](const Row& values) {
       return thumbnails_.encoded(0.2F + 0.75F * values.array() / (query.maxCoeff() + 1e-30F));
@@ -220,27 +220,28 @@ private:
     Json stages{{"repair", thumbnails_.sample(repaired)},
                 {"errors", thumbnails_.errors(sample - repaired)},
                 {"atoms", atoms}};
-    if (input_.type == InputKind::Type::signal) {
+    if (kind_.drawing == Kind::Drawing::curve) {
       stages["overlay"] = overlay(sample, repaired,
                                   take(order, all_indices(std::min<Index>(std::ssize(atoms), 3))));
       if (Json parts = model_.schema().axis.empty() ? Json() : mixture(sample);
           parts["matches"].size() > 1) {
         stages["mixture"] = std::move(parts);
       }
-    } else if (input_.picture()) {
+    } else if (kind_.picture()) {
       const Hypothesis best = pipeline_.best_hypothesis(sample);
       stages["mended"] =
-          thumbnails_.sample(input_.at_given_size(pipeline_.kind->first_hypothesis(sample).smooth));
-      stages["registered"] = thumbnails_.sample(input_.at_given_size(best.smooth));
+          thumbnails_.sample(kind_.at_given_size(pipeline_.kind->first_hypothesis(sample).smooth));
+      stages["registered"] = thumbnails_.sample(kind_.at_given_size(best.smooth));
       stages["ignored"] =
-          thumbnails_.encoded(input_.at_given_size(best.samples.array().isNaN().cast<float>()));
+          thumbnails_.encoded(kind_.at_given_size(best.samples.array().isNaN().cast<float>()));
     }
     return stages;
   }
 
   const Model& model_;
+  const Classifier& classifier_;
   const Pipeline& pipeline_;
-  InputKind input_;
+  const Kind& kind_;
   const Dataset& data_;
   const Context& context_;
   Thumbnails thumbnails_;

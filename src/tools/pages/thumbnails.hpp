@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/json.hpp"
+#include "pipeline/json.hpp"
 #include "numeric/matrix.hpp"
 
 namespace vicinal {

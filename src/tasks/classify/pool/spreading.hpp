@@ -4,9 +4,6 @@
 
 namespace vicinal {
 
-/// The class of a sample without a label.
-inline constexpr Index no_class = -1;
-
 /// Each sample's share in each class. Labels spread along the graph, and then the surest guesses
 /// teach a metric and a kernel classifier, round by round.
 Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/ingest/collector.hpp"
+
+namespace vicinal::cli {
+
+/// The next line of standard input, or nothing at its end. Throws if it cannot be read, or is past
+/// the limit.
+std::optional<std::string> next_line();
+
+/// Reads the one sample of a line: a row of numbers, which is called `name`, or else a path.
+Reading read_line(const std::string& line, const std::string& name, const ReadOptions& options);
+
+} // namespace vicinal::cli

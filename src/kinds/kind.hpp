@@ -1,0 +1,91 @@
+#pragma once
+
+#include "base/message.hpp"
+#include "kinds/inspected.hpp"
+#include "pipeline/preprocessing.hpp"
+
+namespace vicinal {
+
+/// About as many as inspection looks at.
+inline constexpr Index inspected_pixels = Index{96} * 96;
+
+/// What a kind is made from.
+struct KindRequest {
+  /// As the option spells it, but not "auto".
+  std::string shape;
+  Index features;
+  const Schema& schema;
+  /// A fault may be much smaller than what tells classes apart.
+  bool in_detail = false;
+  /// The size at which a saved model keeps its samples.
+  std::optional<ImageShape> working = {};
+};
+
+/// What the samples are. A kind owns all that depends on that, so nothing else asks which it is.
+class Kind {
+public:
+  enum class Drawing { bars, curve, picture };
+
+  explicit Kind(const KindRequest& request) : shape(request.shape), features(request.features) {}
+  Kind(const Kind&) = delete;
+  Kind& operator=(const Kind&) = delete;
+  virtual ~Kind() = default;
+
+  /// The samples at the working size, unless they are so already.
+  [[nodiscard]] virtual std::optional<Mat> conformed(const MatRef& /*samples*/) const { return {}; }
+  [[nodiscard]] virtual Row at_given_size(const Row& values) const { return values; }
+  [[nodiscard]] Index working_features() const { return working.size() + embedding; }
+
+  /// The training samples without the errors that their classmates show, if the kind seeks any.
+  [[nodiscard]] virtual std::optional<Mat> mended(const MatRef& /*samples*/,
+                                                  const Classes& /*classes*/) const {
+    return {};
+  }
+  /// What it needs to know of the samples, which it may mend. After an enrolment, `earlier` is what
+  /// it knew before.
+  [[nodiscard]] virtual State learn(Mat& /*samples*/, const State& /*earlier*/) const { return {}; }
+  /// From what it learned, with the "samples" beside that.
+  [[nodiscard]] virtual std::shared_ptr<const FittedKind> fitted(const State& kept) const = 0;
+  /// With the coefficients that benchmarks/fit_gate.py found.
+  [[nodiscard]] virtual Gate gate() const { return {}; }
+
+  /// Only rows that are compared place by place take the `preprocessing`.
+  [[nodiscard]] virtual Inspected inspected(const Preprocessing& preprocessing) const = 0;
+  /// If samples add up to mixtures: the deviation of their peaks, in points.
+  [[nodiscard]] virtual std::optional<float> peak_width(const State& /*kept*/) const { return {}; }
+  /// What may help a fit whose held-out accuracy is that low.
+  [[nodiscard]] virtual std::optional<Message> advice(double /*accuracy*/) const { return {}; }
+
+  [[nodiscard]] std::optional<ImageShape> picture() const {
+    return drawing == Drawing::picture ? std::optional(layout) : std::nullopt;
+  }
+
+  std::string shape;
+  Index features;
+  /// How the values lie, and the smaller size at which they may be worked on.
+  ImageShape layout{1, features};
+  ImageShape working = layout;
+  /// How many of the features are a network's, after those.
+  Index embedding = 0;
+  Drawing drawing = Drawing::bars;
+  /// Whether it has views and corrections, which need some of the training samples.
+  bool has_nuisances = false;
+  /// Whether each training sample is a reference, which a model must keep.
+  bool is_library = false;
+  /// Whether values run from a black to a white that queries must share.
+  bool has_full_scale = false;
+};
+
+/// A line in the list of kinds.
+struct KindEntry {
+  /// The samples' shape, if the schema or their values show them to be of this kind.
+  std::optional<std::string> (*guess)(const MatRef& samples, const Schema& schema);
+  /// Null unless the shape is one of this kind's. Throws if it does not suit the features.
+  std::shared_ptr<const Kind> (*make)(const KindRequest& request);
+};
+
+/// What "auto" stands for.
+std::string find_shape(const MatRef& samples, const Schema& schema);
+std::shared_ptr<const Kind> make_kind(const KindRequest& request);
+
+} // namespace vicinal

@@ -1,0 +1,109 @@
+#include "pipeline/json.hpp"
+
+namespace vicinal {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SolverReport, name, converged, iterations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EncoderInfo, name, sha256, input, mean, deviation, features,
+                                   patches)
+
+Json settings_to_json(const Settings& settings) {
+  Json json = Json::object();
+  for (const auto& [key, value] : settings) {
+    json[key] = std::visit(
+        []<class T>(const T& held) -> Json {
+          if constexpr (std::is_same_v<T, std::monostate>) {
+            return nullptr;
+          } else {
+            return held;
+          }
+        },
+        value);
+  }
+  return json;
+}
+
+Settings settings_from_json(const Json& json) {
+  Settings settings;
+  for (const auto& [key, value] : json.items()) {
+    settings[key] = value.is_null()             ? Value()
+                    : value.is_boolean()        ? Value(value.get<bool>())
+                    : value.is_number_integer() ? Value(value.get<int>())
+                    : value.is_number()         ? Value(value.get<double>())
+                                                : Value(value.get<std::string>());
+  }
+  return settings;
+}
+
+void to_json(Json& json, const FitReport& report) {
+  json = {{"tuned", settings_to_json(report.tuned)},
+          {"solvers", report.solvers},
+          {"views", report.views},
+          {"given", report.given},
+          {"inferred", report.inferred}};
+  if (report.validation_accuracy) {
+    json["validation_accuracy"] = *report.validation_accuracy;
+  }
+}
+
+void from_json(const Json& json, FitReport& report) {
+  report.tuned = settings_from_json(json.at("tuned"));
+  json.at("solvers").get_to(report.solvers);
+  json.at("views").get_to(report.views);
+  json.at("given").get_to(report.given);
+  json.at("inferred").get_to(report.inferred);
+  if (json.contains("validation_accuracy")) {
+    report.validation_accuracy = json["validation_accuracy"].get<double>();
+  }
+}
+
+void to_json(Json& json, const Units& units) {
+  json = {{"values", units.values}, {"axis", units.axis}};
+  if (units.background) {
+    json["background"] = *units.background;
+  }
+}
+
+void from_json(const Json& json, Units& units) {
+  units = {json.at("values"), json.at("axis")};
+  if (json.contains("background")) {
+    units.background = std::clamp(json["background"].get<double>(), 0.0, 100.0);
+  }
+}
+
+void to_json(Json& json, const Schema& schema) {
+  json = {{"feature_names", schema.feature_names},
+          {"resized", schema.resized},
+          {"label_type", schema.label_type},
+          {"upright", schema.upright},
+          {"mended", schema.mended},
+          {"scales_shares", schema.scales_shares},
+          {"axis", schema.axis},
+          {"units", schema.units}};
+  if (schema.encoder) {
+    json["encoder"] = *schema.encoder;
+  }
+  if (schema.image) {
+    json["image"] = *schema.image;
+  }
+}
+
+void from_json(const Json& json, Schema& schema) {
+  json.at("feature_names").get_to(schema.feature_names);
+  json.at("resized").get_to(schema.resized);
+  json.at("label_type").get_to(schema.label_type);
+  json.at("upright").get_to(schema.upright);
+  json.at("mended").get_to(schema.mended);
+  schema.scales_shares = json.value("scales_shares", false);
+  json.at("axis").get_to(schema.axis);
+  json.at("units").get_to(schema.units);
+  if (json.contains("encoder")) {
+    schema.encoder = json["encoder"].get<EncoderInfo>();
+  }
+  if (json.contains("image")) {
+    schema.image = json["image"].get<ImageShape>();
+  }
+}
+
+} // namespace vicinal

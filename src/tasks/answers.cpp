@@ -1,0 +1,114 @@
+#include "tasks/answers.hpp"
+
+#include "base/fail.hpp"
+#include "pipeline/batches.hpp"
+#include "pipeline/selection/calibration.hpp"
+#include "solvers/coding/partial.hpp"
+#include "tasks/prepare.hpp"
+
+#include <mutex>
+
+namespace vicinal {
+namespace {
+
+/// No NaN passes for an answer.
+Findings finite_findings(const Task& task, const Mat& batch, bool rate) {
+  Findings found = task.find(batch, rate);
+  if (!found.scores.allFinite() || !found.probabilities.allFinite() ||
+      !found.familiarity.allFinite()) {
+    fail("the model gives no number for some of these samples; their values may be too large for "
+         "it, or its file may be damaged");
+  }
+  return found;
+}
+
+} // namespace
+
+Answers answer(const Task& task, MatrixView samples, const Question& question) {
+  check_queries(task, samples);
+  const Index count = samples.rows;
+  const Index top = std::min(question.top, std::ssize(task.classes));
+  const float threshold = question.reject ? rejection_threshold(task, *question.reject) : 0;
+  const bool rates = question.rates || question.reject;
+  Answers all{Dense<Index>(count, top), Mat(count, 0), Row::Constant(count, NAN),
+              std::vector<bool>(count),
+              std::ranges::count(task.classes, "unknown") > 0 ? "(unknown)" : "unknown"};
+  std::once_flag sized;
+  for_batches(mapped(samples), all_indices(count), [&](Index first, const Mat& batch) {
+    // One batch shows whether the queries are like the training data at all.
+    const Findings found = finite_findings(task, batch, rates || first == 0);
+    const bool has_confidence = rates && found.probabilities.size() > 0;
+    std::call_once(sized, [&] {
+      all.confidence.resize(count, has_confidence ? top : 0);
+      for (const auto& figure : found.figures) {
+        all.figures.emplace_back(figure.first, Row(count));
+      }
+    });
+    for (Index i = 0; i < batch.rows(); ++i) {
+      const Indices best = most_alike(found.scores.row(i), top);
+      std::ranges::copy(best, all.ranked.row(first + i).begin());
+      if (has_confidence) {
+        all.confidence.row(first + i) = found.probabilities(i, best);
+      }
+    }
+    all.familiarity.segment(first, found.familiarity.size()) = found.familiarity;
+    for (std::size_t k = 0; k < found.figures.size(); ++k) {
+      all.figures[k].second.segment(first, batch.rows()) = found.figures[k].second;
+    }
+  });
+  if (question.reject) {
+    all.figures.emplace_back("familiarity", all.familiarity);
+    for (Index i = 0; i < count; ++i) {
+      all.unknown[i] = all.familiarity[i] < threshold;
+    }
+  }
+  if (question.top > 1 && all.confidence.cols() == 0 && !all.figures.empty()) {
+    fail<OptionError>("a model of ", task.method->name, " ranks no classes; leave out ", Hint{"top"});
+  }
+  all.mismatch = task.mismatch(mapped(samples), all.familiarity, question.reject);
+  if (question.name_of && !all.mismatch) {
+    all.remark = task.remark(mapped(samples), question.name_of);
+  }
+  return all;
+}
+
+Matrix map_findings(const Task& task, MatrixView samples, bool rate,
+                    const std::function<Mat(const Findings&)>& part) {
+  check_queries(task, samples);
+  return map_batches(mapped(samples), all_indices(samples.rows),
+                     [&](const Mat& batch) { return part(finite_findings(task, batch, rate)); });
+}
+
+float rejection_threshold(const Task& task, double rate) {
+  const Row& known = task.known_familiarities();
+  if (!(rate > 0 && rate < 1)) {
+    fail<OptionError>("a false-rejection rate of ", rate,
+                      " is not allowed: give a share between 0 and 1, as in 0.05");
+  }
+  if (known.size() == 0) {
+    fail("a threshold needs a sample that can be held out; enrol another sample of some class, or "
+         "a third class");
+  }
+  return conformal_threshold(known, rate);
+}
+
+double least_rejection_rate(const Task& task) {
+  // A new sample is as likely to fall in any of the gaps between the held-out ones, or beyond them.
+  return 1 / static_cast<double>(1 + task.known_familiarities().size());
+}
+
+std::optional<Message> doubt_about(const Task& task, double rate) {
+  constexpr double near_enough = 0.75;
+  constexpr Index most_held_out = 200; // further samples add few to those
+  const double least = least_rejection_rate(task);
+  const Index count = task.known_familiarities().size();
+  if (rate >= near_enough * least) {
+    return {};
+  }
+  return Message("the ", count,
+                 " samples that could be held out can promise a false-rejection rate of ",
+                 std::ceil(1000 * least) / 1000, " at best, and not ", rate,
+                 count + 1 < most_held_out ? "; enrol more samples for a lower one" : "");
+}
+
+} // namespace vicinal

@@ -1,0 +1,163 @@
+// A classifier's answers, and its part of the model file.
+#include "tasks/classify/classifier.hpp"
+
+#include "base/fail.hpp"
+#include "methods/methods.hpp"
+#include "pipeline/selection/groups.hpp"
+
+namespace vicinal {
+namespace {
+
+/// What goes before the names of a view's arrays.
+std::string prefix_of(const View& view) { return view.describe ? view.name + "/" : ""; }
+
+ViewModel read_view(const Classifier& model, const View& view, const Json& stored,
+                    const State& arrays) {
+  const Settings options = view.describe
+                               ? stored_options(model, stored.at("options"), view.features)
+                               : model.settings;
+  const DataStats stats{.features = view.features, .classes = std::ssize(model.classes)};
+  ViewModel own{view, {model.recipe(), options, stats, arrays.within(prefix_of(view))},
+                settings_from_json(stored.at("tuned")), stored.at("weight"),
+                stored.at("usual_familiarity"), stored.at("usual_misfit")};
+  constexpr float largest = 1e15F; // its square fits in 32 bits
+  for (const float value : {own.weight, own.usual_familiarity, own.usual_residual}) {
+    if (!(value > 0 && value < largest)) {
+      malformed();
+    }
+  }
+  return own;
+}
+
+/// A file of format 1 keeps no samples, but its atoms are close to them.
+void keep_atoms_as_samples(Classifier& model) {
+  const FittedEstimator& values = model.pipeline.values();
+  const Row middling =
+      Row::Constant(values.features, model.calibration.value_range.cwiseAbs().maxCoeff() / 2);
+  Mat atoms = values.recogniser().atoms();
+  for (auto atom : atoms.rowwise()) {
+    atom = values.preprocessing.restore(atom, middling);
+  }
+  const Examples examples{atoms, values.recogniser().atom_classes()};
+  model.support = SupportSet::of(*model.kind, examples, SupportSet::enough_of(*model.kind, examples, 0));
+  model.ledger.enter(fingerprints(atoms), examples.classes.of);
+}
+
+} // namespace
+
+TaskEntry classify_entry() {
+  TaskEntry entry{{}, [] { return std::make_unique<Classifier>(); }};
+  std::ranges::transform(all_methods(), std::back_inserter(entry.methods), &Method::info);
+  return entry;
+}
+
+const Method& Classifier::recipe() const { return find_method(method->name); }
+
+void Classifier::require(std::string_view ability) const {
+  if (!recipe().is_recogniser) {
+    lacks(ability);
+  }
+}
+
+Findings Classifier::find(const Mat& batch, bool rate) const {
+  if (classes.empty()) {
+    fail("this model was trained without labels, so it can transform but not predict");
+  }
+  if (!rate && !pipeline.fuses()) { // only then does a rating cost more
+    return {calibration.with_offsets(pipeline.scores(batch))};
+  }
+  const Prediction found = pipeline.assess(batch);
+  return {calibration.with_offsets(found.scores),
+          rate && calibration.has_probabilities() ? calibration.probabilities(found) : Mat(),
+          recipe().is_recogniser ? calibration.familiarity(found) : Row()};
+}
+
+Mat Classifier::transform(const Mat& batch) const {
+  return pipeline.values().predictor->transform(
+      pipeline.models.front().prepared(pipeline.best_hypothesis(batch)));
+}
+
+Mat Classifier::repaired(const Mat& batch) const {
+  require("repair");
+  return Repairer(pipeline, calibration.value_range).repaired(batch);
+}
+
+Mat Classifier::filled(const Mat& batch) const {
+  require("filling gaps");
+  return Repairer(pipeline, calibration.value_range).filled(batch);
+}
+
+const Row& Classifier::known_familiarities() const {
+  require("rejection");
+  return calibration.familiarities;
+}
+
+void describe_views(Classifier& model) {
+  double total = 0;
+  for (const ViewModel& own : model.pipeline.models) {
+    total += own.weight;
+  }
+  model.settings = model.pipeline.values().settings;
+  model.report.solvers.clear();
+  model.report.views.clear();
+  for (const ViewModel& own : model.pipeline.models) {
+    model.report.views[own.view.name] = own.weight / total;
+    for (SolverReport solver : own.estimator.solvers) {
+      solver.name = prefix_of(own.view) + solver.name;
+      model.report.solvers.push_back(solver);
+    }
+  }
+}
+
+void Classifier::write(Json& description, State& arrays) const {
+  arrays.add(calibration.state());
+  for (const ViewModel& own : pipeline.models) {
+    arrays.add(own.estimator.state, prefix_of(own.view));
+    Json& view = description["views"][own.view.name] = {{"weight", own.weight},
+                                                        {"tuned", settings_to_json(own.tuned)},
+                                                        {"usual_familiarity", own.usual_familiarity},
+                                                        {"usual_misfit", own.usual_residual}};
+    if (own.view.describe) {
+      view["options"] = settings_to_json(own.estimator.settings);
+    }
+  }
+  description["gate"] = {{"coefficients", pipeline.gate.coefficients},
+                         {"log_penalties", pipeline.gate.log_penalties},
+                         {"lenient", pipeline.gate.is_lenient}};
+  description["asked"] = {{"options", settings_to_json(asked.given)},
+                          {"class_weights", asked.class_weights},
+                          {"samples", tuned_on}};
+}
+
+void Classifier::read(const Json& description, const State& arrays) {
+  asked.given = settings_from_json(description.at("asked").at("options"));
+  description.at("asked").at("class_weights").get_to(asked.class_weights);
+  description.at("asked").at("samples").get_to(tuned_on);
+  State rest = arrays;
+  calibration = Calibration::extract(rest, std::ssize(classes));
+  const bool recognises = recipe().is_recogniser;
+  if ((classes.size() < 2 && method->needs_labels) ||
+      (recognises && (calibration.value_range.size() == 0 || !calibration.has_probabilities())) ||
+      (recognises && report.inferred != 0 &&
+       (report.inferred < 0 || tuned_on <= 0 ||
+        kept().samples.rows() - ledger.size() != report.inferred))) {
+    malformed();
+  }
+
+  const Json& gate = description.at("gate");
+  pipeline = {kind->fitted(support.state),
+              {},
+              chosen<Step>(common_options(settings).skip),
+              {gate.at("coefficients"), gate.at("log_penalties"), gate.value("lenient", false)}};
+  pipeline.gate.coefficients.merge(kind->gate().coefficients);
+  for (const Json& views = description.at("views"); const View& view : pipeline.kind->views()) {
+    if (!view.describe || views.contains(view.name)) {
+      pipeline.models.push_back(read_view(*this, view, views.at(view.name), rest));
+    }
+  }
+  if (recognises && !support.has_classes()) {
+    keep_atoms_as_samples(*this);
+  }
+}
+
+} // namespace vicinal

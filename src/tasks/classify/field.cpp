@@ -1,0 +1,94 @@
+// Samples from the field may differ from the training data: to notice that, and to adapt to it.
+#include "base/fail.hpp"
+#include "pipeline/batches.hpp"
+#include "pipeline/selection/softmax.hpp"
+#include "tasks/answers.hpp"
+#include "tasks/classify/classifier.hpp"
+
+namespace vicinal {
+namespace {
+
+/// Of pictures, and of rows whose scale counts.
+std::optional<Message> range_mismatch(const Classifier& model, const MatRef& queries) {
+  constexpr Index looked_at = 64;
+  // Both lie well within the 255 between bytes and shares, and well past any change of light.
+  constexpr float too_large = 20;
+  constexpr float too_small = 100;
+  const Row& known = model.calibration.value_range;
+  const Kind& kind = *model.kind;
+  if (known.size() == 0 ||
+      !(kind.has_full_scale || model.pipeline.values().preprocessing.scaling() != Scaling::unit)) {
+    return std::nullopt;
+  }
+  const Mat some = queries.topLeftCorner(std::min(queries.rows(), looked_at), kind.layout.size());
+  const Row sizes = some.array().isNaN().select(0, some.cwiseAbs()).rowwise().maxCoeff();
+  const float size = quantile(sizes, 0.5F);
+  const float usual = known.cwiseAbs().maxCoeff();
+  // A table's largest value may be far out, so only pictures can be too dark.
+  if (size > too_large * usual || (kind.has_full_scale && too_small * sizes.maxCoeff() < usual)) {
+    return Message("these samples' values reach about ", size,
+                   ", and the training data's run from ", known[0], " to ", known[1],
+                   "; bring them to the same scale");
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+void Classifier::calibrate(const Prepared& data) {
+  constexpr Index fewest = 10; // fewer tell less than the held-out training samples do
+  const Index count = std::ssize(data.rows);
+  if (count < fewest) {
+    fail("calibration needs at least ", fewest, " new samples of the model's classes, and has ",
+         count);
+  }
+  Prediction found{Mat(count, std::ssize(classes)), Row(count), Row(count)};
+  for_batches(data.examples().samples, all_indices(count),
+              [&](Index first, const Mat& batch) { found.set_rows(first, pipeline.assess(batch)); });
+  const Mat scores = calibration.with_offsets(found.scores);
+  calibration.label_noise = {};
+  calibration.field_samples = Row{{static_cast<float>(count)}};
+  calibration.inverse_temperature = Row{{calibrated_inverse_temperature(scores, data.classes.of)}};
+  if (recipe().is_recogniser) {
+    calibration.learn_known(found, INFINITY);
+  }
+  note(Note::Type::decision, "calibrated on ", count, " samples, of which the model names ",
+       std::lround(100 * share_right(scores, data.classes.of)), " % rightly");
+}
+
+std::optional<Message> Classifier::mismatch(const MatRef& queries, const Row& familiarity,
+                                            std::optional<double> reject) const {
+  // A few strangers are what a model is for. It speaks up only where most of many queries are far
+  // below its usual threshold, or many more are rejected than was asked for.
+  constexpr double fewest_for_far = 5;
+  constexpr double fewest_for_rate = 20;
+  constexpr double usual_rate = 0.05;
+  constexpr float far_below = 0.3F;
+  constexpr double most = 0.8;
+  constexpr double likely_strangers = 0.2;
+  if (auto message = range_mismatch(*this, queries)) {
+    return message;
+  }
+  const auto known = static_cast<double>((!familiarity.array().isNaN()).count());
+  if (calibration.familiarities.size() == 0 || known < fewest_for_far) {
+    return {};
+  }
+  const auto share_below = [&](float limit) {
+    return static_cast<double>((familiarity.array() < limit).count()) / known;
+  };
+  if (const double share = share_below(far_below * rejection_threshold(*this, usual_rate));
+      share >= most) {
+    return Message(std::lround(100 * share),
+                   " % of these samples are unlike all of the training data, so their labels may "
+                   "mean little; check their kind, units and layout, or calibrate the model on some");
+  }
+  if (const double share = reject ? share_below(rejection_threshold(*this, *reject)) : 0;
+      reject && known >= fewest_for_rate &&
+      share > likely_strangers + 2 * std::max(*reject, least_rejection_rate(*this))) {
+    return Message(std::lround(100 * share), " % of these samples are rejected; if they are of "
+                                             "known classes, calibrate the model on some of them");
+  }
+  return {};
+}
+
+} // namespace vicinal

@@ -1,0 +1,40 @@
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "pipeline/selection/cross_fit.hpp"
+#include "pipeline/selection/folds.hpp"
+#include "pipeline/selection/softmax.hpp"
+#include "tasks/classify/classifier.hpp"
+
+namespace vicinal {
+
+std::vector<Suspect> suspects_among(const Classifier& whole, const Prepared& data) {
+  constexpr Index fold_count = 6; // an even number keeps two cores busy
+  const Examples examples = data.examples();
+  Random random(whole.seed());
+  const auto folds =
+      stratified_folds(examples.classes, all_indices(std::ssize(data.rows)), fold_count, random);
+  if (folds.empty()) {
+    fail("every class has one sample, so there is nothing to check a sample against");
+  }
+
+  report_progress("checking each sample against the others", 0, 1);
+  const ViewedExamples viewed(*whole.pipeline.kind, whole.pipeline.views(), examples,
+                              common_options(whole.settings));
+  constexpr float even_odds = 0.08F; // the damage at which a sample is as likely bad as good
+  const CrossFit cross_fit(whole.pipeline, viewed, folds);
+  std::vector<Suspect> suspects(cross_fit.rows.size());
+  cross_fit.for_each([&](const Pipeline& fitted, const Mat& batch, const Indices& places) {
+    const Mat repaired = Repairer(fitted, whole.calibration.value_range).repaired(batch);
+    const Mat shares = softmax(fitted.scores(batch), whole.calibration.inverse_temperature[0]);
+    for (Index i = 0; const Index place : places) {
+      const float damage = (repaired.row(i).array() != batch.row(i).array()).cast<float>().mean();
+      const float doubt =
+          std::max(1 - shares(i, cross_fit.truth[place]), damage / (damage + even_odds));
+      suspects[place] = {data.rows[cross_fit.rows[place]], whole.classes[argmax(shares, i++)], doubt, damage};
+    }
+  });
+  std::ranges::stable_sort(suspects, std::greater(), &Suspect::doubt);
+  return suspects;
+}
+
+} // namespace vicinal

@@ -1,0 +1,72 @@
+#include "tasks/inspect/verdicts.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <regex>
+#include <set>
+
+namespace vicinal {
+namespace {
+
+/// Whether the words say good, or faulty. "0.normal", "ok_front" and "no defect" all say good. A
+/// text that must say so `alone` may have no other word.
+std::optional<bool> says_good(const std::string& text, bool alone = false) {
+  static const std::regex word("[a-z]+", std::regex::icase);
+  static const std::regex good("good|ok|okay|normal|pass(ed)?|sound|intact|conforming|inliers?",
+                               std::regex::icase);
+  static const std::regex faulty("bad|ng|nok|abnormal|anomal(y|ies|ous)|fault(s|y)?|fail(ed)?|"
+                                 "defect(s|ive)?|reject(s|ed)?|damaged|broken|outliers?",
+                                 std::regex::icase);
+  static const std::regex negation("no|not|non|free|without", std::regex::icase);
+  constexpr std::size_t longest = 200; // a label that says so much says no verdict
+  std::optional<bool> verdict;
+  bool is_negated = false;
+  const std::string start = text.substr(0, longest);
+  for (std::sregex_iterator next(start.begin(), start.end(), word), end; next != end; ++next) {
+    if (std::regex_match(next->str(), faulty)) {
+      verdict = false;
+    } else if (std::regex_match(next->str(), good)) {
+      verdict = verdict.value_or(true);
+    } else if (std::regex_match(next->str(), negation)) {
+      is_negated = true;
+    } else if (alone) {
+      return {};
+    }
+  }
+  return verdict ? std::optional(*verdict != is_negated) : std::nullopt;
+}
+
+} // namespace
+
+Labels verdicts_of(const TrainingSet& data, std::vector<Note>& notes) {
+  const bool has_labels = !data.labels.empty();
+  Labels texts = data.labels;
+  for (Index i = 0; !has_labels && i < data.samples.rows; ++i) {
+    const std::filesystem::path name = i < std::ssize(data.names) ? data.names[i] : "";
+    texts.push_back(name.parent_path().filename());
+  }
+  std::set<std::string> distinct(texts.begin(), texts.end());
+  distinct.erase("");
+  const bool is_signed = has_labels && distinct.contains("-1") &&
+                         distinct.size() == 1 + distinct.count("1"); // as scikit-learn has it
+  std::map<std::string, std::optional<bool>> said;
+  for (const std::string& text : distinct) {
+    said[text] = is_signed ? text == "1" : says_good(text, !has_labels);
+  }
+  const bool names_good = has_labels && std::ranges::any_of(said, [](const auto& entry) {
+                            return entry.second == true;
+                          });
+  const auto unclear = std::ranges::count_if(said, [](const auto& entry) { return !entry.second; });
+  if (has_labels && !names_good && unclear > 1) {
+    notes.push_back({Note::Type::warning,
+                     Message("no label is 'good', so the samples of every class count as good")});
+  }
+  for (std::string& text : texts) {
+    // Beside a label for the good samples, any other names a sort of fault.
+    text = has_labels && text.empty() ? "" : said[text].value_or(!names_good) ? "good" : "faulty";
+  }
+  return texts;
+}
+
+} // namespace vicinal

@@ -1,0 +1,280 @@
+#include "tasks/prepare.hpp"
+
+#include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "base/unicode.hpp"
+#include "numeric/curves.hpp"
+#include "numeric/units.hpp"
+#include "pipeline/selection/groups.hpp"
+#include "vicinal/limits.hpp"
+
+#include <set>
+
+namespace vicinal {
+namespace {
+
+/// Signals that `may_fall_short` of their axis may have NaNs at their ends.
+void require_finite(MatrixView samples, bool may_fall_short) {
+  const auto values = mapped(samples);
+  for (Index i = 0; i < values.rows(); ++i) {
+    if ((values.row(i) * 0).sum() == 0) { // fails only for a NaN or an infinity
+      continue;
+    }
+    Index first = 0;
+    Index end = values.cols();
+    while (may_fall_short && first + 1 < end && std::isnan(values(i, first))) {
+      ++first;
+    }
+    while (may_fall_short && first + 1 < end && std::isnan(values(i, end - 1))) {
+      --end;
+    }
+    for (Index j = first; j < end; ++j) {
+      if (!std::isfinite(values(i, j))) {
+        fail("row ", i + 1, ", column ", j + 1, " is ",
+             std::isnan(values(i, j)) ? "NaN" : "infinite",
+             "; give it a value, or leave the row out");
+      }
+    }
+  }
+}
+
+void check_sizes(const TrainingSet& data) {
+  const auto [values, rows, cols] = data.samples;
+  if (rows <= 0 || cols <= 0 || values == nullptr) {
+    fail("there is nothing to train on: ", rows, " samples of ", cols, " features");
+  }
+  if (rows > limits::samples || cols > limits::features) {
+    fail("the data has ", rows, " samples of ", cols, " features; the limits are ", limits::samples,
+         " and ", limits::features);
+  }
+  for (const auto& [texts, what] : {std::pair(&data.labels, "labels"), {&data.groups, "groups"}}) {
+    if (!texts->empty() && std::ssize(*texts) != rows) {
+      fail("there are ", rows, " samples but ", texts->size(), " ", what);
+    }
+  }
+  constexpr double bytes_per_value = 16; // a fit holds about four copies
+  require_memory(bytes_per_value * static_cast<double>(rows * cols), "the fit", memory_advice());
+}
+
+/// A file's mark for "no value", such as NetCDF's 9.97e36, would swamp every sum that it enters.
+void refuse_fill_values(const Task& task, const MatRef& samples) {
+  constexpr float most_times_usual = 1e12F; // no instrument's range comes near it
+  const auto sizes_of = [](const MatRef& rows) { return Mat(rows.cwiseAbs().rowwise().maxCoeff()); };
+  const Mat sizes = sizes_of(samples);
+  const State& kept = task.support.state;
+  const float usual = quantile(kept.has("samples") ? sizes_of(kept.get("samples")) : sizes, 0.5F);
+  Index row = 0;
+  if (Index column = 0; usual > 0 && sizes.col(0).maxCoeff(&row) / most_times_usual > usual) {
+    samples.row(row).cwiseAbs().maxCoeff(&column);
+    fail("row ", row + 1, ", column ", column + 1, " is ", samples(row, column),
+         ", where other samples reach about ", usual,
+         "; if that marks a missing value, fill it in or leave the row out");
+  }
+}
+
+/// A model need not tell where its data lay, so a file goes without its folders.
+std::string stored_name(const TrainingSet& data, Index row, Index before) {
+  std::string name = std::ssize(data.names) == data.samples.rows ? data.names[row] : "";
+  if (std::error_code absent; std::filesystem::exists(name.substr(0, name.rfind('#')), absent)) {
+    name = std::filesystem::path(name).filename();
+  }
+  return !name.empty() && is_utf8(name) ? name : std::to_string(before + row + 1);
+}
+
+/// Leaves out the samples that `goes` names, and notes how many with the reason.
+void leave_out(Task& task, Prepared& data, const std::function<bool(Index)>& goes, Note::Type type,
+               const std::string& which) {
+  Indices stay = all_indices(std::ssize(data.rows));
+  if (const auto gone = std::erase_if(stay, goes); gone > 0) {
+    task.note(type, "passed over ", gone, " samples ", which);
+    data = {.own = take_rows(data.examples().samples, stay),
+            .classes = data.classes.subset(stay),
+            .names = take(data.names, stay),
+            .rows = take(data.rows, stay)};
+  }
+}
+
+/// Every use begins here. Labels are numbered after the `classes` that are known.
+Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keeps_pool) {
+  check_sizes(data);
+  require_finite(data.samples, !task.schema.axis.empty());
+  Prepared found{.borrowed = data.samples, .rows = all_indices(data.samples.rows)};
+  if (!task.schema.axis.empty() && mapped(data.samples).hasNaN()) {
+    found.own = interpolated_rows(mapped(data.samples)); // held level, which adds no peak
+  }
+  refuse_fill_values(task, found.examples().samples);
+  for (const Index i : found.rows) {
+    found.names.push_back(stored_name(data, i, task.ledger.size()));
+  }
+
+  const Labels labels = without_marks(spelled_as(task.schema, task.understood(data, task.notes)), data.unlabelled, task.notes);
+  Indices labelled = all_indices(std::ssize(labels));
+  std::erase_if(labelled, [&](Index i) { return labels[i].empty(); });
+  const Classes given = number_classes(take(labels, labelled), classes);
+  found.classes = {Indices(found.rows.size(), no_class), given.count, number_groups(data.groups)};
+  for (Index k = 0; const Index i : labelled) {
+    found.classes.of[i] = given.of[k++];
+  }
+  if (!keeps_pool && !labelled.empty()) {
+    leave_out(
+        task, found, [&](Index i) { return labels[i].empty(); }, Note::Type::warning,
+        "that have no label");
+  }
+  return found;
+}
+
+/// The same for a task that is fitted already, which takes labelled samples only.
+Prepared checked_for(Task& task, const TrainingSet& data, Labels& classes) {
+  check_queries(task, data.samples);
+  Prepared found = checked(task, data, classes, false);
+  if (task.classes.empty() || std::ranges::count(found.classes.of, no_class) > 0) {
+    fail("this needs a model with classes, and a label for each sample");
+  }
+  return found;
+}
+
+void conform(const Task& task, Prepared& data) {
+  if (auto conformed = task.kind->conformed(data.examples().samples)) {
+    data.own = std::move(conformed);
+  }
+}
+
+} // namespace
+
+Message memory_advice() {
+  return Message("use fewer samples or features (", Hint{"resize"}, " for pictures)");
+}
+
+Labels spelled_as(const Schema& schema, Labels labels) {
+  static const std::map<std::string, std::string> truths{{"0", "False"},     {"false", "False"},
+                                                         {"FALSE", "False"}, {"1", "True"},
+                                                         {"true", "True"},   {"TRUE", "True"}};
+  for (std::string& label : labels) {
+    label = schema.label_type == "bool" && truths.contains(label) ? truths.at(label) : label;
+  }
+  return labels;
+}
+
+Labels without_marks(Labels labels, const std::optional<std::string>& mark,
+                     std::vector<Note>& notes) {
+  const std::set<std::string> distinct(labels.begin(), labels.end());
+  // Beside a single class, -1 is the other one, as support vector machines have it.
+  const bool may_mark = distinct.size() > 2 && distinct.contains("-1");
+  if (!mark) {
+    if (may_mark && 2 * std::ranges::count(labels, "-1") > std::ssize(labels)) {
+      notes.push_back({Note::Type::warning,
+                       Message("most labels are -1, which is taken for a class; if it marks "
+                               "samples without a label, give ",
+                               Hint{"unlabelled", "-1"})});
+    }
+    return labels;
+  }
+  std::set<std::string> marks{*mark, "", "nan", "NaN", "<NA>"}; // as NumPy and pandas spell gaps
+  const auto is_mark = [&](const std::string& label) { return marks.contains(label); };
+  if (std::ranges::none_of(distinct, is_mark) && !labels.empty()) {
+    marks.insert(may_mark ? "-1" : "");
+    notes.push_back(
+        {Note::Type::decision,
+         Message(may_mark ? "-1 is taken to mark the unlabelled samples, since nothing else does"
+                          : "no sample is unlabelled")});
+  }
+  std::ranges::replace_if(labels, is_mark, "");
+  return labels;
+}
+
+void group_duplicates(Task& task, const MatRef& samples, Classes& classes) {
+  if (const Index joined = classes.count > 0 ? join_duplicates(samples, classes) : 0; joined > 0) {
+    task.note(Note::Type::decision, joined,
+              " samples are duplicates or near duplicates of others, so each is held out with its "
+              "original");
+  }
+}
+
+Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& shape) {
+  if (!data.schema.describes(data.samples.cols) && data.samples.cols > 0) {
+    fail("the schema does not describe ", data.samples.cols, " features");
+  }
+  if (data.unlabelled && !task.takes_pool()) {
+    fail<OptionError>(task.method->name, " cannot learn from a pool; leave out ",
+                      Hint{"unlabelled"});
+  }
+  task.schema = data.schema;
+  Prepared found = checked(task, data, task.classes, data.unlabelled.has_value());
+  const MatRef samples = found.examples().samples;
+  if (Units& units = task.schema.units; !task.schema.axis.empty()) {
+    units.background = usual_background(samples, units.values);
+  }
+  task.kind = make_kind({shape == "auto" ? find_shape(samples, task.schema) : shape, samples.cols(),
+                         task.schema, task.looks_closely()});
+  task.ledger.enter(fingerprints(samples), found.classes.of);
+  conform(task, found);
+  if (task.ledger.size() == std::ssize(found.rows)) { // a pool's classes must be inferred first
+    group_duplicates(task, found.examples().samples, found.classes);
+  }
+  return found;
+}
+
+Prepared prepare_to_enroll(Task& task, const TrainingSet& data) {
+  Prepared found = checked_for(task, data, task.classes);
+  std::set<std::pair<std::uint64_t, Index>> known;
+  for (Index line = 0; line < task.ledger.size(); ++line) {
+    known.emplace(task.ledger.fingerprint_of(line), task.ledger.class_of(line));
+  }
+  const auto prints = fingerprints(found.examples().samples);
+  leave_out(
+      task, found, [&](Index i) { return !known.emplace(prints[i], found.classes.of[i]).second; },
+      Note::Type::decision, "that the model has already");
+  task.ledger.enter(fingerprints(found.examples().samples), found.classes.of);
+  conform(task, found);
+  return found;
+}
+
+Prepared prepare_to_calibrate(Task& task, const TrainingSet& data) {
+  Labels classes = task.classes;
+  Prepared found = checked_for(task, data, classes);
+  leave_out(
+      task, found, [&](Index i) { return found.classes.of[i] >= std::ssize(task.classes); },
+      Note::Type::warning, concat("of classes that the model lacks, such as '", classes.back(), "'"));
+  found.classes.count = std::ssize(task.classes);
+
+  // The ledger knows samples as they were given. Those of a pool are only among the kept ones.
+  const auto as_given = fingerprints(found.examples().samples);
+  conform(task, found);
+  const auto as_kept = fingerprints(found.examples().samples);
+  std::set<std::uint64_t> held;
+  for (Index line = 0; line < task.ledger.size(); ++line) {
+    held.insert(task.ledger.fingerprint_of(line));
+  }
+  if (task.support.has_classes()) {
+    std::ranges::copy(fingerprints(task.kept().samples), std::inserter(held, held.end()));
+  }
+  leave_out(
+      task, found, [&](Index i) { return held.contains(as_given[i]) || held.contains(as_kept[i]); },
+      Note::Type::decision, "that the model has learned from");
+  if (found.rows.empty()) {
+    fail("calibration needs new samples of the model's classes, and it ",
+         as_given.empty() ? "has none of these" : "has learned from all of these");
+  }
+  return found;
+}
+
+void check_queries(const Task& task, MatrixView samples, bool gaps) {
+  if (samples.cols != task.kind->features) {
+    fail("the samples have ", samples.cols, " features, but the model was trained on ",
+         task.kind->features);
+  }
+  if (samples.rows <= 0) {
+    fail("there are no samples");
+  }
+  if (!gaps) {
+    require_finite(samples, !task.schema.axis.empty());
+    return;
+  }
+  const auto is_gap = mapped(samples).array().isNaN();
+  if (Index row = 0; is_gap.rowwise().all().maxCoeff(&row)) {
+    fail("row ", row + 1, " has no values at all; leave it out");
+  }
+  require_finite(viewed(Mat(is_gap.select(0, mapped(samples)))), false);
+}
+
+} // namespace vicinal

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "tasks/task.hpp"
+
+// All that is done to samples and labels before a task sees them, whichever way they came.
+namespace vicinal {
+
+/// Finite samples at the kind's working size, with the classes of the task and their groups.
+/// Samples of a pool are of `no_class`. The names may be stored.
+struct Prepared {
+  [[nodiscard]] Examples examples() const {
+    return {.samples = mapped(own ? viewed(*own) : borrowed), .classes = classes, .names = names};
+  }
+
+  MatrixView borrowed = {};
+  std::optional<Mat> own = {};
+  Classes classes = {};
+  Labels names = {};
+  /// Where each was in the data.
+  Indices rows = {};
+};
+
+/// For a new task, which gets its schema, kind, classes and ledger here. `shape` may be "auto".
+Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& shape);
+/// The same for the samples that the task has not learned yet. It gets their classes and lines.
+Prepared prepare_to_enroll(Task& task, const TrainingSet& data);
+/// Those of its classes that the task does not hold: it would know the others too well.
+Prepared prepare_to_calibrate(Task& task, const TrainingSet& data);
+/// Throws unless the samples suit the task. With `gaps`, any of their values may be NaN.
+void check_queries(const Task& task, MatrixView samples, bool gaps = false);
+
+/// Gives duplicates and near duplicates one group, and notes it.
+void group_duplicates(Task& task, const MatRef& samples, Classes& classes);
+/// Python's True is 1 in an array, and TRUE in R and in spreadsheets.
+Labels spelled_as(const Schema& schema, Labels labels);
+
+/// The labels, with empty ones where a sample is marked as having none: by the `mark` if it is set,
+/// and then as other tools mark them too.
+Labels without_marks(Labels labels, const std::optional<std::string>& mark,
+                     std::vector<Note>& notes);
+
+Message memory_advice();
+
+} // namespace vicinal

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "pipeline/json.hpp"
+#include "tasks/ledger.hpp"
+#include "tasks/support_set.hpp"
+
+namespace vicinal {
+
+struct Prepared;
+
+/// What a task makes of a batch of queries. What it does not give is empty.
+struct Findings {
+  /// A column for each class. The largest wins.
+  Mat scores;
+  Mat probabilities = {};
+  /// From 0 to 1: how much each is like the training samples.
+  Row familiarity = {};
+  /// Further numbers that belong to an answer, by the name of their column.
+  std::vector<std::pair<std::string, Row>> figures = {};
+};
+
+/// A job that a model does. Its samples have all been through `prepare`. A `Model` holds one that
+/// no longer changes, and revises a clone.
+class Task {
+public:
+  Task() = default;
+  Task(const Task&) = default;
+  Task& operator=(const Task&) = delete;
+  virtual ~Task() = default;
+  [[nodiscard]] virtual std::unique_ptr<Task> clone() const = 0;
+
+  /// Every option's value, as far as the statistics of the data decide it.
+  [[nodiscard]] virtual Settings resolved(const Choices& choices, const DataStats& stats) const = 0;
+  /// Whether it needs samples in more detail than telling classes apart does.
+  [[nodiscard]] virtual bool looks_closely() const { return false; }
+  /// Whether it can learn from samples without labels, beside others.
+  [[nodiscard]] virtual bool takes_pool() const { return false; }
+  /// The labels in the words that it answers with. There may be none, or `names` instead.
+  [[nodiscard]] virtual Labels understood(const TrainingSet& data,
+                                          std::vector<Note>& /*notes*/) const {
+    return data.labels;
+  }
+
+  virtual void fit(const Prepared& data, const Choices& choices) = 0;
+  virtual void calibrate(const Prepared& data) = 0;
+  virtual void enroll(const Prepared& /*data*/) { lacks("enrolment"); }
+
+  /// Unless it is to `rate` them, the scores will do.
+  [[nodiscard]] virtual Findings find(const Mat& batch, bool rate) const = 0;
+  [[nodiscard]] virtual Mat transform(const Mat& batch) const = 0;
+  [[nodiscard]] virtual Mat repaired(const Mat& /*batch*/) const { lacks("repair"); }
+  [[nodiscard]] virtual Mat filled(const Mat& /*batch*/) const { lacks("filling gaps"); }
+
+  /// The familiarities to expect of new samples like the training ones, in order.
+  [[nodiscard]] virtual const Row& known_familiarities() const { lacks("rejection"); }
+  /// What to say if queries are plainly unlike the training data. A familiarity may be NaN.
+  [[nodiscard]] virtual std::optional<Message> mismatch(const MatRef& /*queries*/,
+                                                        const Row& /*familiarity*/,
+                                                        std::optional<double> /*reject*/) const {
+    return {};
+  }
+  /// What to say of single queries, which have those names.
+  [[nodiscard]] virtual std::optional<Message>
+  remark(const MatRef& /*queries*/, const std::function<std::string(Index)>& /*name_of*/) const {
+    return {};
+  }
+
+  /// Its own part of the model file. The members below are not its concern.
+  virtual void write(Json& description, State& arrays) const = 0;
+  /// Throws unless that part is sound.
+  virtual void read(const Json& description, const State& arrays) = 0;
+
+  template <class... Parts> void note(Note::Type type, const Parts&... parts) {
+    notes.push_back({type, Message(parts...)});
+  }
+  /// Warns of those of the options that were moved off their defaults.
+  void note_unheeded(const Choices& choices, const Labels& keys);
+  [[nodiscard]] Examples kept() const { return support.examples(*kind, std::ssize(classes)); }
+  [[noreturn]] void lacks(std::string_view ability) const;
+
+  const MethodInfo* method = nullptr;
+  /// At the values that the fit used.
+  Settings settings;
+  Schema schema;
+  std::shared_ptr<const Kind> kind;
+  Labels classes;
+  Ledger ledger;
+  SupportSet support;
+  FitReport report;
+  /// Of the last fit or revision.
+  std::vector<Note> notes;
+};
+
+/// A line in the list of tasks.
+struct TaskEntry {
+  std::vector<MethodInfo> methods;
+  std::function<std::unique_ptr<Task>()> make;
+};
+
+/// The task of that method, with nothing fitted yet.
+std::unique_ptr<Task> make_task(const std::string& method);
+
+inline const MethodInfo& method_info(const std::string& name) { return *make_task(name)->method; }
+
+/// An option that came after the file takes its default, which must do as earlier releases did.
+Settings stored_options(const Task& task, const Json& stored, Index features);
+[[noreturn]] void malformed(std::string_view part = "description");
+
+} // namespace vicinal
