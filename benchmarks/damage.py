@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 
 import numpy as np
-from common import corrupted, DATA, FASHION, Array, load_idx, load_mat, random_split
+from common import DATA, FASHION, Array, corrupted, load_idx, load_mat, random_split
 from timing import print_row
 from vicinal import LCLRDClassifier
 

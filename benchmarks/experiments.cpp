@@ -1,7 +1,8 @@
 // What the benchmarks need of the core and no user does. It prints JSON.
 //
 //     vicinal_experiments corrupt SAMPLES DAMAGE SEED    the damaged samples
-//     vicinal_experiments gate SAMPLES MODEL             what the gate sees of each hypothesis and view
+//     vicinal_experiments gate SAMPLES MODEL             what the gate sees of each hypothesis and
+//     view
 #include "base/parallel.hpp"
 #include "model/front_end.hpp"
 #include "tasks/classify/classifier.hpp"

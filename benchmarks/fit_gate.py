@@ -14,7 +14,17 @@ from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
 import numpy as np
-from common import corrupted, experiment, DATA, FASHION, ROOT, Array, load_idx, load_mat, random_split
+from common import (
+    DATA,
+    FASHION,
+    ROOT,
+    Array,
+    corrupted,
+    experiment,
+    load_idx,
+    load_mat,
+    random_split,
+)
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d, grey_opening
 from scipy.optimize import minimize
@@ -180,5 +190,6 @@ def fit(found: list[list[Cases]], unnamed: list[str], ridge: float) -> dict[str,
 if __name__ == "__main__":
     kind = sys.argv[1]
     gate = fit(gather(kind), UNNAMED[kind], RIDGE[kind])
-    (ROOT / "src" / "kinds" / kind / f"{kind}_gate.json").write_text(json.dumps(gate, indent=2) + "\n")
+    path = ROOT / "src" / "kinds" / kind / f"{kind}_gate.json"
+    path.write_text(json.dumps(gate, indent=2) + "\n")
     print(gate)

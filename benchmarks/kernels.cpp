@@ -1,9 +1,9 @@
 // The hot loops' share of this machine's float32 matrix-product rate, at the size of YaleB.
 #include "base/parallel.hpp"
+#include "numeric/blas.hpp"
 #include "solvers/coding/admm.hpp"
 #include "solvers/coding/repair.hpp"
 #include "solvers/coding/shortlist.hpp"
-#include "numeric/blas.hpp"
 
 #include <chrono>
 #include <fmt/format.h>

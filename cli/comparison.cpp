@@ -1,9 +1,9 @@
 #include "comparison.hpp"
 
 #include "base/fail.hpp"
+#include "pipeline/json.hpp"
 #include "tools/evaluation/significance.hpp"
 #include "tools/experiments/outcome.hpp"
-#include "pipeline/json.hpp"
 
 #include <fmt/format.h>
 

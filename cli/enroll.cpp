@@ -30,8 +30,8 @@ struct Enroll {
     Model model = Model::load(query.model_path);
     if (!query.data.paths.empty()) {
       query.data.options.expected = expected_by(model);
-      Dataset data =
-          label.empty() ? query.data.read_for(model.method(), query.flags) : query.data.read(query.flags);
+      Dataset data = label.empty() ? query.data.read_for(model.method(), query.flags)
+                                   : query.data.read(query.flags);
       if (!label.empty()) {
         data.labels.assign(data.samples.rows, label);
       }

@@ -167,8 +167,8 @@ struct Evaluate {
     return splits;
   }
 
-  /// Gives the views to all methods that name no shape, if any of them has them by default. The data
-  /// is read once, as the method that wants most of it does.
+  /// Gives the views to all methods that name no shape, if any of them has them by default. The
+  /// data is read once, as the method that wants most of it does.
   void level_shapes(const Labels& names, std::vector<Settings>& settings) {
     const auto wants_views = [&](Index m) { return shape_asked(names[m], settings[m]) != "flat"; };
     const Indices all = all_indices(std::ssize(names));

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/evaluation/evaluate.hpp"
 #include "io/ingest/collector.hpp"
 #include "model/front_end.hpp"
 #include "outputs.hpp"
 #include "terminal.hpp"
+#include "tools/evaluation/evaluate.hpp"
 #include "vicinal/vicinal.hpp"
 
 #include <CLI/CLI.hpp>

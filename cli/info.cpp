@@ -1,7 +1,7 @@
 #include "base/fail.hpp"
 #include "commands.hpp"
-#include "pipeline/json.hpp"
 #include "model/tensor_file.hpp"
+#include "pipeline/json.hpp"
 #include "pipeline/selection/groups.hpp"
 
 #include <fmt/format.h>

@@ -3,11 +3,11 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "io/formats/files.hpp"
-#include "model/tensor_file.hpp"
-#include "tools/pages/report.hpp"
-#include "system/write.hpp"
 #include "io/formats/text.hpp"
+#include "model/tensor_file.hpp"
+#include "system/write.hpp"
 #include "tools/experiments/outcome.hpp"
+#include "tools/pages/report.hpp"
 
 #include <fstream>
 #include <set>
@@ -27,7 +27,7 @@ bool holds(const fs::path& path, Output kind) {
            start.starts_with("sample,label,score\n");
   case Output::mixtures: return start.starts_with("sample,substance,share,");
   case Output::suspects: return start.starts_with("sample,label,looks_like,");
-  case Output::comparison: 
+  case Output::comparison:
     return start.starts_with("method,condition,") || start.find(signature) < start.find('\n');
   case Output::suggestions: return false; // it may have been filled in
   case Output::codes: return start.starts_with("sample,x1") || is_written_array(start);
@@ -42,14 +42,16 @@ bool holds(const fs::path& path, Output kind) {
 /// A name that ends as another format's would mislead whatever opens the file.
 void check_ending(const std::string& path, Output kind) {
   static const std::set<std::string> known{
-      ".csv", ".tsv", ".json", ".xml",  ".html", ".md",  ".tex", ".pdf",     ".svg", ".png",
-      ".jpg", ".tif", ".xlsx", ".xls",  ".ods",  ".npy", ".npz", ".parquet", ".mat", ".idx",
-      ".h5",  ".pkl", ".onnx", ".arff", ".zip",  ".gz",  ".vicinal"};
+      ".csv", ".tsv", ".json", ".xml",  ".html", ".md",   ".tex", ".pdf", ".svg",
+      ".png", ".jpg", ".tif",  ".xlsx", ".xls",  ".ods",  ".npy", ".npz", ".parquet",
+      ".mat", ".idx", ".h5",   ".pkl",  ".onnx", ".arff", ".zip", ".gz",  ".vicinal"};
   if (kind == Output::codes || kind == Output::repairs || kind == Output::errors ||
       kind == Output::comparison) { // these go by their names
     return;
   }
-  const std::string own = kind == Output::model ? ".vicinal" : kind == Output::report ? ".html" : ".csv";
+  const std::string own = kind == Output::model    ? ".vicinal"
+                          : kind == Output::report ? ".html"
+                                                   : ".csv";
   if (const std::string ending = lower_case(fs::path(path).extension().string());
       ending != own && known.contains(ending)) {
     fail<OptionError>("-o ", path, " would not be a ", ending, " file; let its name end in ", own);

@@ -1,8 +1,8 @@
 #include "tools/pages/report.hpp"
 
 #include "commands.hpp"
-#include "tools/evaluation/corrupt.hpp"
 #include "io/formats/files.hpp"
+#include "tools/evaluation/corrupt.hpp"
 
 namespace vicinal::cli {
 namespace {

@@ -53,7 +53,8 @@ std::optional<std::string> next_line() {
 Reading read_line(const std::string& line, const std::string& name, const ReadOptions& options) {
   std::error_code absent;
   auto values = numbers_in(line);
-  if (values && std::ssize(*values) == options.expected->features + 1 && std::isnan(values->back())) {
+  if (values && std::ssize(*values) == options.expected->features + 1 &&
+      std::isnan(values->back())) {
     values->pop_back(); // some programs end each cell with its separator
   }
   if (values && (values->size() > 1 || !fs::exists(line, absent))) {

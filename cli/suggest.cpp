@@ -1,7 +1,7 @@
 #include "commands.hpp"
 #include "io/formats/files.hpp"
-#include "tools/pages/page.hpp"
 #include "system/write.hpp"
+#include "tools/pages/page.hpp"
 
 namespace vicinal::cli {
 namespace {

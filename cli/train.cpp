@@ -1,7 +1,7 @@
 #include "base/atomic_write.hpp"
 #include "commands.hpp"
-#include "tasks/prepare.hpp"
 #include "pipeline/selection/folds.hpp"
+#include "tasks/prepare.hpp"
 
 #include <fmt/format.h>
 

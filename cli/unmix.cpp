@@ -1,5 +1,5 @@
-#include "solvers/coding/partial.hpp"
 #include "commands.hpp"
+#include "solvers/coding/partial.hpp"
 #include "system/write.hpp"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 """Packs a model for MLflow's server: serve.py MODEL FOLDER
 
 Then `mlflow models serve -m FOLDER --env-manager local` answers at /invocations, where
-{"inputs": [...]} holds rows of numbers, or pictures as nested lists, and {"dataframe_records": [...]}
-holds rows with named columns.
+{"inputs": [...]} holds rows of numbers, or pictures as nested lists, and
+{"dataframe_records": [...]} holds rows with named columns.
 """
 
 import sys

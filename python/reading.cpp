@@ -4,8 +4,8 @@
 #include "base/parallel.hpp"
 #include "io/ingest/readers.hpp"
 #include "io/ingest/spectra.hpp"
-#include "tools/pages/report.hpp"
 #include "shared.hpp"
+#include "tools/pages/report.hpp"
 
 #include <ostream>
 
@@ -100,8 +100,7 @@ void bind_reading(nb::module_& module) {
       .def("expect",
            [](ReadOptions& options, const Model& model) { options.expected = expected_by(model); });
   nb::class_<Reading>(module, "Reading")
-      .def("take_samples",
-           [](Reading& reading) { return std::move(reading.data.samples); })
+      .def("take_samples", [](Reading& reading) { return std::move(reading.data.samples); })
       .def_prop_ro("labels", [](const Reading& reading) { return reading.data.labels; })
       .def_prop_ro("groups", [](const Reading& reading) { return reading.data.groups; })
       .def_prop_ro("names",
@@ -110,7 +109,7 @@ void bind_reading(nb::module_& module) {
                                                   reading.data.names.end());
                    })
       .def_prop_ro("has_private_names",
- [](const Reading& reading) { return reading.data.has_private_names; })
+                   [](const Reading& reading) { return reading.data.has_private_names; })
       .def_prop_ro("schema", [](const Reading& reading) { return reading.data.schema; })
       .def_prop_ro("split",
                    [](const Reading& reading) {
@@ -126,8 +125,9 @@ void bind_reading(nb::module_& module) {
   module.def("read_stack", read_stack);
   module.def("read_on_axis", read_on_axis);
   module.def("axis_in", axis_in);
-  module.def("units_of",
- nb::overload_cast<const std::string&, const std::string&, const ReadOptions&>(units_of));
+  module.def(
+      "units_of",
+      nb::overload_cast<const std::string&, const std::string&, const ReadOptions&>(units_of));
   module.def("write_report", write_report, unlocked);
 }
 

@@ -40,7 +40,9 @@ def _warn_if_rounded_away(X: Any) -> None:
                 warnings.warn(f"{message} can show; take off their common offset", stacklevel=4)
 
 
-def _training_set(samples: Floats, texts: list[str], groups: Any, names: list[str]) -> _core.TrainingSet:
+def _training_set(
+    samples: Floats, texts: list[str], groups: Any, names: list[str]
+) -> _core.TrainingSet:
     data = _core.TrainingSet(np.ascontiguousarray(samples, np.float32))
     data.labels, data.groups = texts, _labels.group_names(groups)
     data.names = _labels.encodable(names)

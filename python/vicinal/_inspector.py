@@ -28,7 +28,9 @@ class Inspector(OutlierMixin, Estimator):
 
     false_alarms: float | None = None
 
-    def fit(self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> "Inspector":
+    def fit(
+        self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> "Inspector":
         """Learn from good samples.
 
         Parameters

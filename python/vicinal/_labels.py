@@ -94,7 +94,9 @@ def marks_in(y: Any, mark: Any) -> NDArray[np.bool_]:
     """By their text too: NumPy makes text of a -1 beside other text, and NaN equals nothing."""
     marks = {NO_LABEL, str(mark), "nan", "<NA>"}
     labels = np.array(y, object).ravel()
-    return np.array([str(label) in marks or label is None or label == mark for label in labels], bool)
+    return np.array(
+        [str(label) in marks or label is None or label == mark for label in labels], bool
+    )
 
 
 def without_marks(y: Any, mark: Any) -> tuple[Any, NDArray[np.bool_]]:

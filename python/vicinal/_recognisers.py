@@ -121,7 +121,9 @@ class Recogniser(DictionaryClassifier):
         samples = self._filled(X, missing)
         return self._model.repair(samples, self._context())
 
-    def enroll(self: Self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+    def enroll(
+        self: Self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Add samples of known or new classes. The model calibrates itself anew, unless
         `calibrate` has done so.
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solvers/dictionary/dictionary.hpp"
 #include "pipeline/method.hpp"
+#include "solvers/dictionary/dictionary.hpp"
 
 // What the methods that keep a dictionary share.
 namespace vicinal {

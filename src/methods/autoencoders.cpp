@@ -1,9 +1,9 @@
-#include "solvers/autoencoder/lcae.hpp"
-#include "solvers/autoencoder/network.hpp"
-#include "solvers/autoencoder/svm.hpp"
 #include "base/fail.hpp"
 #include "methods/methods.hpp"
 #include "numeric/blas.hpp"
+#include "solvers/autoencoder/lcae.hpp"
+#include "solvers/autoencoder/network.hpp"
+#include "solvers/autoencoder/svm.hpp"
 
 namespace vicinal {
 namespace {

@@ -1,11 +1,11 @@
 // The rivals that learn a dictionary.
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "solvers/dictionary/dpl.hpp"
-#include "solvers/dictionary/fddl.hpp"
 #include "methods/methods.hpp"
 #include "methods/residual.hpp"
 #include "numeric/blas.hpp"
+#include "solvers/dictionary/dpl.hpp"
+#include "solvers/dictionary/fddl.hpp"
 #include "vicinal/baselines.hpp"
 
 namespace vicinal {

@@ -2,11 +2,11 @@
 #include "solvers/dictionary/ksvd.hpp"
 
 #include "base/memory.hpp"
-#include "solvers/coding/pursuit.hpp"
 #include "methods/methods.hpp"
 #include "methods/residual.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/random.hpp"
+#include "solvers/coding/pursuit.hpp"
 #include "vicinal/baselines.hpp"
 
 namespace vicinal {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "methods/lclrd.hpp"
 #include "solvers/coding/admm.hpp"
 #include "solvers/coding/printed.hpp"
-#include "methods/lclrd.hpp"
 #include "solvers/projection/metric.hpp"
 
 namespace vicinal {

@@ -1,11 +1,11 @@
 #include "base/parallel.hpp"
+#include "methods/atoms.hpp"
+#include "methods/lclrd.hpp"
+#include "methods/lclrd_coder.hpp"
 #include "solvers/coding/repair.hpp"
 #include "solvers/coding/shortlist.hpp"
 #include "solvers/dictionary/dictionary.hpp"
 #include "solvers/dictionary/ridge_classifier.hpp"
-#include "methods/atoms.hpp"
-#include "methods/lclrd.hpp"
-#include "methods/lclrd_coder.hpp"
 #include "solvers/projection/discriminant.hpp"
 
 namespace vicinal {

@@ -23,8 +23,8 @@ const std::vector<Method>& all_methods() {
 }
 
 const Method& find_method(const std::string& name) {
-  const auto found = std::ranges::find(all_methods(), name,
-                                       [](const Method& method) { return method.info.name; });
+  const auto found =
+      std::ranges::find(all_methods(), name, [](const Method& method) { return method.info.name; });
   if (found == all_methods().end()) {
     fail<OptionError>("there is no method '", name, "' that classifies");
   }

@@ -1,10 +1,10 @@
 // The rivals that regress on the training samples themselves.
 #include "base/parallel.hpp"
-#include "solvers/coding/representation.hpp"
 #include "methods/methods.hpp"
 #include "methods/residual.hpp"
 #include "numeric/neighbours.hpp"
 #include "numeric/subspace.hpp"
+#include "solvers/coding/representation.hpp"
 #include "vicinal/baselines.hpp"
 
 namespace vicinal {

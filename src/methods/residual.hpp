@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solvers/coding/admm.hpp"
 #include "methods/atoms.hpp"
+#include "solvers/coding/admm.hpp"
 
 namespace vicinal {
 

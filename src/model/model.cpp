@@ -30,7 +30,8 @@ Matrix map_queries(const Model& model, MatrixView samples, const Context& contex
                      [&](const Mat& batch) { return step(task_of(model), batch); });
 }
 
-Model revised(const Model& model, const Context& context, const std::function<void(Task&)>& change) {
+Model revised(const Model& model, const Context& context,
+              const std::function<void(Task&)>& change) {
   const RunScope scope(context);
   auto task = task_of(model).clone();
   task->notes.clear();
@@ -142,8 +143,8 @@ std::vector<std::vector<Match>> Model::matches(MatrixView samples, Index count,
 
 Mixtures Model::unmix(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
-  return find_mixtures(task_as<const Classifier>(*impl_->task, "unmixing needs a model with classes"),
-                       samples);
+  return find_mixtures(
+      task_as<const Classifier>(*impl_->task, "unmixing needs a model with classes"), samples);
 }
 
 bool Model::has_probabilities() const {

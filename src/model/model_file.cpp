@@ -101,15 +101,17 @@ std::pair<Json, State> written(const Task& task) {
 Model Model::Impl::around(std::unique_ptr<Task> task, std::shared_ptr<Lazy<std::any>> encoder) {
   State arrays = written(*task).second;
   if (const auto name = unsound_array(arrays)) {
-    fail("these samples make '", *name, "' no number, so no model is made of them; look for one "
+    fail("these samples make '", *name,
+         "' no number, so no model is made of them; look for one "
          "that is blank, or whose values are far larger than the rest");
   }
   task->report.notes.clear();
   for (const Note& note : task->notes) {
     task->report.notes.push_back(note.message.text());
   }
-  return Model(std::make_shared<Impl>(Impl{std::move(task), std::move(arrays),
-                                           encoder ? std::move(encoder) : std::make_shared<Lazy<std::any>>()}));
+  return Model(std::make_shared<Impl>(
+      Impl{std::move(task), std::move(arrays),
+           encoder ? std::move(encoder) : std::make_shared<Lazy<std::any>>()}));
 }
 
 void Model::save(std::ostream& stream) const {

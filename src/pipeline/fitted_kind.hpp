@@ -79,7 +79,7 @@ public:
   [[nodiscard]] virtual std::vector<View> views() const = 0;
   /// The same kind with the same views, as if it had seen only those rows.
   [[nodiscard]] virtual std::shared_ptr<const FittedKind> relearned(const MatRef& /*samples*/,
-                                                              const Indices& /*rows*/) const {
+                                                                    const Indices& /*rows*/) const {
     return shared_from_this();
   }
 

@@ -19,7 +19,7 @@ std::string sha256(std::string_view bytes) {
 }
 
 std::optional<int> download(const std::string& url, const std::string& token, int patience,
-              const std::function<void(std::string_view)>& received) {
+                            const std::function<void(std::string_view)>& received) {
   struct Sink {
     const std::function<void(std::string_view)>& received;
     std::exception_ptr failure = {};

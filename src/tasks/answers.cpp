@@ -63,7 +63,8 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
     }
   }
   if (question.top > 1 && all.confidence.cols() == 0 && !all.figures.empty()) {
-    fail<OptionError>("a model of ", task.method->name, " ranks no classes; leave out ", Hint{"top"});
+    fail<OptionError>("a model of ", task.method->name, " ranks no classes; leave out ",
+                      Hint{"top"});
   }
   all.mismatch = task.mismatch(mapped(samples), all.familiarity, question.reject);
   if (question.name_of && !all.mismatch) {

@@ -59,7 +59,9 @@ void check_sizes(const TrainingSet& data) {
 /// A file's mark for "no value", such as NetCDF's 9.97e36, would swamp every sum that it enters.
 void refuse_fill_values(const Task& task, const MatRef& samples) {
   constexpr float most_times_usual = 1e12F; // no instrument's range comes near it
-  const auto sizes_of = [](const MatRef& rows) { return Mat(rows.cwiseAbs().rowwise().maxCoeff()); };
+  const auto sizes_of = [](const MatRef& rows) {
+    return Mat(rows.cwiseAbs().rowwise().maxCoeff());
+  };
   const Mat sizes = sizes_of(samples);
   const State& kept = task.support.state;
   const float usual = quantile(kept.has("samples") ? sizes_of(kept.get("samples")) : sizes, 0.5F);
@@ -107,7 +109,8 @@ Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keep
     found.names.push_back(stored_name(data, i, task.ledger.size()));
   }
 
-  const Labels labels = without_marks(spelled_as(task.schema, task.understood(data, task.notes)), data.unlabelled, task.notes);
+  const Labels labels = without_marks(spelled_as(task.schema, task.understood(data, task.notes)),
+                                      data.unlabelled, task.notes);
   Indices labelled = all_indices(std::ssize(labels));
   std::erase_if(labelled, [&](Index i) { return labels[i].empty(); });
   const Classes given = number_classes(take(labels, labelled), classes);
@@ -234,7 +237,8 @@ Prepared prepare_to_calibrate(Task& task, const TrainingSet& data) {
   Prepared found = checked_for(task, data, classes);
   leave_out(
       task, found, [&](Index i) { return found.classes.of[i] >= std::ssize(task.classes); },
-      Note::Type::warning, concat("of classes that the model lacks, such as '", classes.back(), "'"));
+      Note::Type::warning,
+      concat("of classes that the model lacks, such as '", classes.back(), "'"));
   found.classes.count = std::ssize(task.classes);
 
   // The ledger knows samples as they were given. Those of a pool are only among the kept ones.

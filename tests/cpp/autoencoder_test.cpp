@@ -1,7 +1,7 @@
-#include "solvers/autoencoder/network.hpp"
-#include "solvers/autoencoder/svm.hpp"
 #include "fixtures.hpp"
 #include "numeric/lbfgs.hpp"
+#include "solvers/autoencoder/network.hpp"
+#include "solvers/autoencoder/svm.hpp"
 
 namespace vicinal {
 

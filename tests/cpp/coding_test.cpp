@@ -1,8 +1,8 @@
+#include "fixtures.hpp"
 #include "solvers/coding/admm.hpp"
 #include "solvers/coding/locality.hpp"
 #include "solvers/coding/repair.hpp"
 #include "solvers/coding/shortlist.hpp"
-#include "fixtures.hpp"
 
 namespace vicinal {
 

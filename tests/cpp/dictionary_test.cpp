@@ -1,7 +1,7 @@
-#include "solvers/dictionary/low_rank.hpp"
-#include "solvers/dictionary/ridge_classifier.hpp"
 #include "fixtures.hpp"
 #include "numeric/subspace.hpp"
+#include "solvers/dictionary/low_rank.hpp"
+#include "solvers/dictionary/ridge_classifier.hpp"
 
 namespace vicinal {
 

@@ -1,10 +1,10 @@
 #include "base/message.hpp"
-#include "tools/evaluation/corrupt.hpp"
 #include "fixtures.hpp"
 #include "kinds/picture/denoise.hpp"
-#include "numeric/impulses.hpp"
 #include "kinds/picture/picture.hpp"
 #include "kinds/picture/registration.hpp"
+#include "numeric/impulses.hpp"
+#include "tools/evaluation/corrupt.hpp"
 
 namespace vicinal {
 namespace {

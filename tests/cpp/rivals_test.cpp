@@ -1,6 +1,6 @@
+#include "fixtures.hpp"
 #include "solvers/dictionary/dpl.hpp"
 #include "solvers/dictionary/fddl.hpp"
-#include "fixtures.hpp"
 
 namespace vicinal {
 namespace {

@@ -1,5 +1,5 @@
-#include "solvers/coding/robust_fit.hpp"
 #include "fixtures.hpp"
+#include "solvers/coding/robust_fit.hpp"
 
 namespace vicinal {
 

@@ -1,7 +1,7 @@
-#include "tools/evaluation/corrupt.hpp"
 #include "fixtures.hpp"
-#include "numeric/curves.hpp"
 #include "kinds/signal/signal.hpp"
+#include "numeric/curves.hpp"
+#include "tools/evaluation/corrupt.hpp"
 
 namespace vicinal {
 namespace {

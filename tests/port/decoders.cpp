@@ -22,8 +22,9 @@ std::vector<Picture> decode_pictures(std::string_view /*bytes*/, const std::stri
 }
 
 std::string sha256(std::string_view /*bytes*/) { fail(absent); }
-std::optional<int> download(const std::string& /*url*/, const std::string& /*token*/, int /*patience*/,
-              const std::function<void(std::string_view)>& /*received*/) {
+std::optional<int> download(const std::string& /*url*/, const std::string& /*token*/,
+                            int /*patience*/,
+                            const std::function<void(std::string_view)>& /*received*/) {
   fail(absent);
 }
 void require_onnx_runtime() { fail(absent); }

@@ -48,10 +48,11 @@ def test_options_go_to_one_method_over_those_of_all(cli):
 def test_shapes_are_shown_and_a_difference_is_noted(cli):
     save_pictures("faces", *planted(6, 3, 256))
     arguments = ["evaluate", "faces", "--method", "lclrd", "--method", "crc", "--folds", 2]
-    unfair = cli.run(*arguments)
-    assert [line.split()[8] for line in unfair.stdout.splitlines()[1:3]] == ["16x16", "flat"]
-    assert "differ in shape" in unfair.stderr
-    assert "differ in shape" not in cli.run(*arguments, "--set", "shape=auto").stderr
+    for more, shapes in [([], ["16x16", "16x16"]), (["--set", "shape=flat"], ["flat", "flat"])]:
+        fair = cli.run(*arguments, *more)
+        assert [line.split()[8] for line in fair.stdout.splitlines()[1:3]] == shapes
+        assert "differ in shape" not in fair.stderr
+    assert "differ in shape" in cli.run(*arguments, "--method", "knn:shape=flat").stderr
 
 
 def test_a_sweep_is_its_single_runs_and_is_written_four_ways(cli):

@@ -85,13 +85,14 @@ def test_signals_that_differ_in_level_alone_are_told_apart(story):
     assert model.options_["shape"] == "signal" and model.score(X[30:], y[30:]) > 0.96
 
 
-def test_colour_is_kept_where_it_tells_the_classes_apart(cli):
+def test_colour_is_kept_unless_the_shape_is_grey(cli):
     random = np.random.default_rng(0)
     for name, tints in {"tells": 40 * np.eye(3), "idle": np.zeros((3, 3))}.items():
         for k in range(12):
             Path(name, str(k % 3)).mkdir(parents=True, exist_ok=True)
             pixels = random.normal(100, 9, (12, 12, 3)) + tints[k % 3]
             Image.fromarray(pixels.astype("u1")).save(f"{name}/{k % 3}/{k}.png")
-    assert "colour is kept" in cli.run("train", "tells", "-o", "m").stderr
+    cli("train", "tells", "-o", "m")
     assert load("m").score("tells", np.repeat([0, 1, 2], 4)) == 1
-    assert LCLRDClassifier().fit("idle").n_features_in_ == 144
+    assert LCLRDClassifier().fit("idle").n_features_in_ == 3 * 144
+    assert LCLRDClassifier(shape="12x12").fit("tells").n_features_in_ == 144

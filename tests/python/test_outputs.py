@@ -30,14 +30,24 @@ def old_model(cli):
     ],
 )
 def test_an_output_replaces_only_its_own_kind(cli, command):
-    Path("other.csv").write_text("a,label\n1,x\n")
+    ending = {"train": "vicinal", "enroll": "vicinal", "report": "html"}.get(command[0], "csv")
+    other, empty = Path(f"other.{ending}"), Path(f"empty.{ending}")
+    other.write_text("a,label\n1,x\n")
     Path("folder").mkdir()
-    for output in ("d.npz", "other.csv", "folder", ""):
+    for output in ("d.npz", other, "folder", "", "new.xlsx"):
         cli.error(*command, "d.npz", "-o", output, status=2)
-    assert Path("other.csv").read_text() == "a,label\n1,x\n"
-    Path("empty.csv").touch()
+    assert other.read_text() == "a,label\n1,x\n"
+    empty.touch()
     for _ in range(2):
-        cli(*command, "d.npz", "-o", "empty.csv")
+        cli(*command, "d.npz", "-o", empty)
+
+
+def test_an_array_that_numpy_wrote_is_not_replaced(cli):
+    np.save("own.npy", np.ones((2, 3), np.float32))
+    assert "overwrite" in cli.error("transform", "m", "d.npz", "-o", "own.npy", status=2)
+    for _ in range(2):
+        cli("transform", "m", "d.npz", "-o", "codes.npy")
+    assert len(np.load("codes.npy")) == 24
 
 
 def test_repair_spares_other_originals(cli):

@@ -210,7 +210,7 @@ def test_repair_writes_spectra_on_their_own_axis(cli):
 @pytest.mark.parametrize("damage", ["spikes:0.02", "drift:1", "shift:5"])
 def test_each_corruption_harms_a_plain_method_and_not_ours(cli, damage):
     save("set", *spectra(12))
-    methods = "--method", "lclrd", "--method", "knn", "--train-per-class", 3
+    methods = "--method", "lclrd", "--method", "knn:shape=flat", "--train-per-class", 3
     results = cli.json("evaluate", "set", *methods, "--corrupt", damage, "--corrupt-on", "test")
     ours, plain = (result["accuracy"]["mean"] for result in results["results"])
     assert ours > 0.9 > plain

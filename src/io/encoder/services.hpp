@@ -17,7 +17,7 @@ std::string sha256(std::string_view bytes);
 /// host alone. It gives up after that many seconds without a byte. Returns the HTTP status, if the
 /// server refuses.
 std::optional<int> download(const std::string& url, const std::string& token, int patience,
-              const std::function<void(std::string_view)>& received);
+                            const std::function<void(std::string_view)>& received);
 
 struct Tensor {
   Indices shape;

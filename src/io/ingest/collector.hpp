@@ -31,8 +31,7 @@ public:
   /// data so far, from the `unit` that its file names or else the options do. One that
   /// `falls_short` of the axis has NaNs there.
   void add(std::span<const double> values, const std::optional<std::string>& label,
-           const std::string& name = {}, const std::string& unit = {},
- bool falls_short = false);
+           const std::string& name = {}, const std::string& unit = {}, bool falls_short = false);
   /// Makes the samples so far the training part of a split, and the rest its test part.
   void start_test_part() { training_part_ = count_; }
   template <class... Parts> void note(Note::Type type, const Parts&... parts) {
@@ -98,7 +97,8 @@ Reading read_all(const std::vector<std::filesystem::path>& paths, const ReadOpti
 Reading collect(const ReadOptions& options, const std::function<void(Collector&)>& fill,
                 const Collector::Consumer& consumer = {});
 
-/// Reads queries in memory. Spectra may have an `axis` of their own, whose `heading` names its unit.
+/// Reads queries in memory. Spectra may have an `axis` of their own, whose `heading` names its
+/// unit.
 Reading read_rows(MatrixView rows, const Axis& axis, const std::string& heading,
                   const ReadOptions& options);
 

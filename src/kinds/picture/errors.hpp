@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solvers/coding/robust_fit.hpp"
 #include "numeric/plane.hpp"
+#include "solvers/coding/robust_fit.hpp"
 
 #include <map>
 

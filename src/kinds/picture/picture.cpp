@@ -3,9 +3,9 @@
 #include "base/parallel.hpp"
 #include "kinds/picture/denoise.hpp"
 #include "kinds/picture/errors.hpp"
-#include "numeric/impulses.hpp"
 #include "kinds/picture/registration.hpp"
 #include "kinds/picture/views.hpp"
+#include "numeric/impulses.hpp"
 
 namespace vicinal {
 namespace {
@@ -29,7 +29,7 @@ Mat some_of(const Mat& samples, const ImageShape& shape) {
 class FittedPictures : public FittedKind {
 public:
   FittedPictures(const ImageShape& given, const ImageShape& shape, const Mat& samples,
-              const State& state)
+                 const State& state)
       : given_(given), shape_(shape), embedding_(samples.cols() - shape.size()), state_(state),
         black_(state.get("black", 1, 1)(0, 0)),
         cell_(std::clamp(state.get("cell", 1, 1)(0, 0), 2.0F, 3.0F)),
@@ -71,7 +71,7 @@ public:
   }
 
   [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
-                                                      const Indices& rows) const override {
+                                                            const Indices& rows) const override {
     Mat some = take_rows(samples, Random(0).choose(rows, 500));
     const State state = learn_pictures(shape_, some, state_);
     return fitted_pictures(given_, shape_, some, state);
@@ -295,8 +295,9 @@ State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier
   return state;
 }
 
-std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given, const ImageShape& working,
-                                         const Mat& samples, const State& state) {
+std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,
+                                                  const ImageShape& working, const Mat& samples,
+                                                  const State& state) {
   return std::make_shared<FittedPictures>(given, working, samples, state);
 }
 

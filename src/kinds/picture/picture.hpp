@@ -10,8 +10,9 @@ Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageS
 /// What the kind needs to know of these training pictures, whose impulses it fills.
 State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier);
 /// The samples are of the `working` size, and queries of either.
-std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given, const ImageShape& working,
-                                         const Mat& samples, const State& state);
+std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,
+                                                  const ImageShape& working, const Mat& samples,
+                                                  const State& state);
 
 /// Brightness, tints and the strength of edges.
 Inspected inspected_planes(const ImageShape& shape);

@@ -1,10 +1,10 @@
 #include "kinds/signal/signal.hpp"
 
 #include "base/parallel.hpp"
-#include "numeric/curves.hpp"
 #include "kinds/signal/errors.hpp"
 #include "kinds/signal/registration.hpp"
 #include "kinds/signal/views.hpp"
+#include "numeric/curves.hpp"
 #include "numeric/neighbours.hpp"
 
 namespace vicinal {
@@ -73,9 +73,9 @@ public:
   [[nodiscard]] std::vector<View> views() const override { return views_; }
 
   [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
-                                                      const Indices& rows) const override {
-    return std::make_shared<FittedSignals>(take_rows(samples, Random(0).choose(rows, most_references)),
-                                        views_);
+                                                            const Indices& rows) const override {
+    return std::make_shared<FittedSignals>(
+        take_rows(samples, Random(0).choose(rows, most_references)), views_);
   }
 
   void mend(Hypothesis& hypothesis) const override { denoise(hypothesis); }
@@ -208,8 +208,8 @@ float find_peak_width(const Mat& samples, const State& known) {
 
 std::shared_ptr<const FittedKind> fitted_signals(const Mat& samples, const State& state) {
   const Indices rows = Random(0).choose(all_indices(samples.rows()), most_references);
-  return std::make_shared<FittedSignals>(take_rows(samples, rows),
-                                      signal_views(samples.cols(), find_peak_width(samples, state)));
+  return std::make_shared<FittedSignals>(
+      take_rows(samples, rows), signal_views(samples.cols(), find_peak_width(samples, state)));
 }
 
 } // namespace vicinal

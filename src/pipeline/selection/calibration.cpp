@@ -44,7 +44,7 @@ State Calibration::state() const {
                                      {"familiarities", familiarities},
                                      {"value_range", value_range},
                                      {"label_noise", label_noise},
- {"field_samples", field_samples}}) {
+                                     {"field_samples", field_samples}}) {
     if (values.size() > 0) {
       state.put(name, Mat(values));
     }

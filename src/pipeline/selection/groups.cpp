@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/unicode.hpp"
+#include "pipeline/method.hpp"
 #include "solvers/projection/graph.hpp"
 #include "vicinal/limits.hpp"
 
@@ -11,31 +12,78 @@
 namespace vicinal {
 namespace {
 
-/// Pairs of classmates that are far closer than a sample's few nearest usually are.
-std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples,
-                                                     const Classes& classes) {
-  // Among many samples or few features, close pairs come by chance.
-  if (samples.rows() > 5000 || samples.cols() < 32) {
-    return {};
+/// Over the samples that have so many classmates, the median squared distance to the one of that
+/// rank. Nothing if they are fewer than `least`.
+std::optional<float> usual_distance(const Neighbours& nearest, std::size_t rank, Index least) {
+  std::vector<float> distances;
+  for (const auto& found : nearest) {
+    if (rank < found.size()) {
+      distances.push_back(std::max(found[rank].squared_distance, 0.0F));
+    }
   }
-  Mat points = samples;
-  for (auto point : points.rowwise()) {
-    point.stableNormalize();
+  const Index count = std::ssize(distances);
+  return count < least ? std::nullopt
+                       : std::optional(quantile(Row::Map(distances.data(), count), 0.5F));
+}
+
+/// Where most samples have replicates, the usual distance leaps from the last of them to the next
+/// specimen. Returns a squared distance within that leap, or 0.
+float replicate_limit(const Neighbours& nearest, Index most_replicates) {
+  constexpr float leap = 8; // even along a curve, the second neighbour is only 6 times the first
+  const Index most = (std::ssize(nearest) + 1) / 2;
+  for (Index rank = most_replicates - 1; rank > 0; --rank) {
+    if (const auto beyond = usual_distance(nearest, rank, most)) {
+      if (const float within = *usual_distance(nearest, rank - 1, most); *beyond > leap * within) {
+        return std::sqrt(*beyond * within);
+      }
+    }
   }
-  points.rowwise() -= column_means(points);
-  const Neighbours nearest = nearest_classmates(points, classes, 6);
+  return 0;
+}
+
+/// A stray copy is far closer than a sample's few nearest classmates usually are.
+float copy_limit(const Neighbours& nearest, const Mat& points) {
+  constexpr std::size_t few = 6;
+  constexpr float far_closer = 0.02F;
+  constexpr float rounding = 1e-5F;
   std::vector<float> reaches;
   for (const auto& found : nearest) {
     if (!found.empty()) {
-      reaches.push_back(found.back().squared_distance);
+      reaches.push_back(found[std::min(few, found.size()) - 1].squared_distance);
     }
   }
-  if (reaches.empty()) {
+  return reaches.empty()
+             ? 0
+             : std::max(far_closer * quantile(Row::Map(reaches.data(), std::ssize(reaches)), 0.5F),
+                        rounding * total_variance(points));
+}
+
+/// Pairs of classmates that are copies or replicates of each other.
+std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples,
+                                                     const Classes& classes) {
+  // Among many samples or few features, single close pairs come by chance.
+  constexpr Index most_samples = 5000;
+  const bool has_few_features = DataStats{.features = samples.cols()}.is_table();
+  if (samples.rows() > most_samples) {
     return {};
   }
-  const float limit =
-      std::max(0.02F * quantile(Row::Map(reaches.data(), std::ssize(reaches)), 0.5F),
-               1e-5F * total_variance(points));
+  Mat points = samples;
+  for (Index i = 0; i < points.rows() && !has_few_features; ++i) {
+    points.row(i).stableNormalize();
+  }
+  points.rowwise() -= column_means(points);
+  for (Index j = 0; j < points.cols() && has_few_features; ++j) {
+    points.col(j).stableNormalize();
+  }
+  // Fewer clusters than this are a class's own sorts, and not specimens. The search for larger
+  // ones than the cap would cost as much as a fit.
+  constexpr Index fewest_specimens = 6;
+  constexpr Index cap = 60;
+  const Index most_replicates = std::min(samples.rows() / fewest_specimens, cap);
+  const Neighbours nearest =
+      nearest_classmates(points, classes, std::max(most_replicates, fewest_specimens));
+  const float limit = std::max(replicate_limit(nearest, most_replicates),
+                               has_few_features ? 0 : copy_limit(nearest, points));
   std::vector<std::pair<Index, Index>> pairs;
   for (Index i = 0; i < points.rows(); ++i) {
     for (const auto& [squared_distance, j] : nearest[i]) {

@@ -1,11 +1,11 @@
 #include "solvers/autoencoder/lcae.hpp"
 
-#include "solvers/autoencoder/network.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "solvers/coding/shortlist.hpp"
 #include "numeric/lbfgs.hpp"
 #include "numeric/subspace.hpp"
+#include "solvers/autoencoder/network.hpp"
+#include "solvers/coding/shortlist.hpp"
 
 namespace vicinal {
 namespace {

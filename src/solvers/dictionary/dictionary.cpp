@@ -1,8 +1,8 @@
 #include "solvers/dictionary/dictionary.hpp"
 
 #include "base/parallel.hpp"
-#include "solvers/dictionary/low_rank.hpp"
 #include "numeric/kmeans.hpp"
+#include "solvers/dictionary/low_rank.hpp"
 
 namespace vicinal {
 namespace {

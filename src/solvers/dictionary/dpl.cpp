@@ -1,9 +1,9 @@
 #include "solvers/dictionary/dpl.hpp"
 
 #include "base/parallel.hpp"
-#include "solvers/dictionary/bounded_atoms.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/ridge.hpp"
+#include "solvers/dictionary/bounded_atoms.hpp"
 
 namespace vicinal {
 

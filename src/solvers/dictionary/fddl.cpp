@@ -1,7 +1,7 @@
 #include "solvers/dictionary/fddl.hpp"
 
-#include "solvers/dictionary/bounded_atoms.hpp"
 #include "numeric/blas.hpp"
+#include "solvers/dictionary/bounded_atoms.hpp"
 
 namespace vicinal {
 namespace {

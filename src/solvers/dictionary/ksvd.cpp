@@ -1,8 +1,8 @@
 #include "solvers/dictionary/ksvd.hpp"
 
 #include "base/parallel.hpp"
-#include "solvers/coding/pursuit.hpp"
 #include "numeric/blas.hpp"
+#include "solvers/coding/pursuit.hpp"
 
 namespace vicinal {
 namespace {

@@ -13,13 +13,15 @@ std::string prefix_of(const View& view) { return view.describe ? view.name + "/"
 
 ViewModel read_view(const Classifier& model, const View& view, const Json& stored,
                     const State& arrays) {
-  const Settings options = view.describe
-                               ? stored_options(model, stored.at("options"), view.features)
-                               : model.settings;
+  const Settings options =
+      view.describe ? stored_options(model, stored.at("options"), view.features) : model.settings;
   const DataStats stats{.features = view.features, .classes = std::ssize(model.classes)};
-  ViewModel own{view, {model.recipe(), options, stats, arrays.within(prefix_of(view))},
-                settings_from_json(stored.at("tuned")), stored.at("weight"),
-                stored.at("usual_familiarity"), stored.at("usual_misfit")};
+  ViewModel own{view,
+                {model.recipe(), options, stats, arrays.within(prefix_of(view))},
+                settings_from_json(stored.at("tuned")),
+                stored.at("weight"),
+                stored.at("usual_familiarity"),
+                stored.at("usual_misfit")};
   constexpr float largest = 1e15F; // its square fits in 32 bits
   for (const float value : {own.weight, own.usual_familiarity, own.usual_residual}) {
     if (!(value > 0 && value < largest)) {
@@ -39,7 +41,8 @@ void keep_atoms_as_samples(Classifier& model) {
     atom = values.preprocessing.restore(atom, middling);
   }
   const Examples examples{atoms, values.recogniser().atom_classes()};
-  model.support = SupportSet::of(*model.kind, examples, SupportSet::enough_of(*model.kind, examples, 0));
+  model.support =
+      SupportSet::of(*model.kind, examples, SupportSet::enough_of(*model.kind, examples, 0));
   model.ledger.enter(fingerprints(atoms), examples.classes.of);
 }
 
@@ -113,10 +116,11 @@ void Classifier::write(Json& description, State& arrays) const {
   arrays.add(calibration.state());
   for (const ViewModel& own : pipeline.models) {
     arrays.add(own.estimator.state, prefix_of(own.view));
-    Json& view = description["views"][own.view.name] = {{"weight", own.weight},
-                                                        {"tuned", settings_to_json(own.tuned)},
-                                                        {"usual_familiarity", own.usual_familiarity},
-                                                        {"usual_misfit", own.usual_residual}};
+    Json& view =
+        description["views"][own.view.name] = {{"weight", own.weight},
+                                               {"tuned", settings_to_json(own.tuned)},
+                                               {"usual_familiarity", own.usual_familiarity},
+                                               {"usual_misfit", own.usual_residual}};
     if (own.view.describe) {
       view["options"] = settings_to_json(own.estimator.settings);
     }

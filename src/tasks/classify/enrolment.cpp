@@ -41,8 +41,8 @@ void extend(Classifier& model, const Examples& all, const Examples& added,
   Pipeline& pipeline = model.pipeline;
   const Kind& kind = *model.kind;
   const CommonOptions common = common_options(model.settings);
-  model.support =
-      SupportSet::of(kind, all, SupportSet::enough_of(kind, all, model.seed()), model.support.state);
+  model.support = SupportSet::of(kind, all, SupportSet::enough_of(kind, all, model.seed()),
+                                 model.support.state);
   pipeline.kind = kind.fitted(model.support.state);
   for (const std::vector<View> offered = pipeline.kind->views();
        ViewModel & own : pipeline.models) {

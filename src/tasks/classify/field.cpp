@@ -43,8 +43,9 @@ void Classifier::calibrate(const Prepared& data) {
          count);
   }
   Prediction found{Mat(count, std::ssize(classes)), Row(count), Row(count)};
-  for_batches(data.examples().samples, all_indices(count),
-              [&](Index first, const Mat& batch) { found.set_rows(first, pipeline.assess(batch)); });
+  for_batches(data.examples().samples, all_indices(count), [&](Index first, const Mat& batch) {
+    found.set_rows(first, pipeline.assess(batch));
+  });
   const Mat scores = calibration.with_offsets(found.scores);
   calibration.label_noise = {};
   calibration.field_samples = Row{{static_cast<float>(count)}};
@@ -78,9 +79,10 @@ std::optional<Message> Classifier::mismatch(const MatRef& queries, const Row& fa
   };
   if (const double share = share_below(far_below * rejection_threshold(*this, usual_rate));
       share >= most) {
-    return Message(std::lround(100 * share),
-                   " % of these samples are unlike all of the training data, so their labels may "
-                   "mean little; check their kind, units and layout, or calibrate the model on some");
+    return Message(
+        std::lround(100 * share),
+        " % of these samples are unlike all of the training data, so their labels may "
+        "mean little; check their kind, units and layout, or calibrate the model on some");
   }
   if (const double share = reject ? share_below(rejection_threshold(*this, *reject)) : 0;
       reject && known >= fewest_for_rate &&

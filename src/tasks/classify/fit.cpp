@@ -67,9 +67,9 @@ void fit_pipeline(Classifier& model, const Examples& given, const Choices& choic
         model.report.inferred > 0 ? rows : SupportSet::enough_of(kind, examples, *common.seed));
   }
 
-  const Pipeline earlier = std::exchange(
-      model.pipeline,
-      {kind.fitted(model.support.state), {}, chosen<Step>(common.skip), kind.gate()});
+  const Pipeline earlier =
+      std::exchange(model.pipeline,
+                    {kind.fitted(model.support.state), {}, chosen<Step>(common.skip), kind.gate()});
   Pipeline& pipeline = model.pipeline;
   std::vector<View> views = pipeline.kind->views();
   if (pipeline.skipped == Step::views) {
@@ -119,7 +119,8 @@ void fit_pipeline(Classifier& model, const Examples& given, const Choices& choic
 }
 
 void Classifier::fit(const Prepared& data, const Choices& choices) {
-  const bool needs_labels = method->needs_labels || (ledger.size() > 0 && ledger.size() < std::ssize(data.rows));
+  const bool needs_labels =
+      method->needs_labels || (ledger.size() > 0 && ledger.size() < std::ssize(data.rows));
   if (classes.empty() && needs_labels) {
     fail(method->name, " needs labels, and the data has none");
   }

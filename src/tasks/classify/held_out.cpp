@@ -1,9 +1,9 @@
 // What a model learns from its held-out samples.
 #include "base/parallel.hpp"
-#include "tasks/classify/classifier.hpp"
 #include "pipeline/selection/cross_fit.hpp"
 #include "pipeline/selection/softmax.hpp"
 #include "pipeline/selection/tuning.hpp"
+#include "tasks/classify/classifier.hpp"
 
 #include <set>
 
@@ -21,8 +21,7 @@ float mean_class_size(const Classes& classes, const Indices& rows) {
 }
 
 /// Of the classes with at least two held-out samples that no held-out sample is taken for.
-void note_unanswered(Classifier& model, const Mat& scores, const Indices& truth,
-                     const Row& sizes) {
+void note_unanswered(Classifier& model, const Mat& scores, const Indices& truth, const Row& sizes) {
   constexpr float sizeable = 10;  // a smaller class may be missed by chance
   constexpr float rare_below = 3; // times smaller than the largest
   Row tested = Classes{truth, scores.cols()}.sizes();
@@ -32,7 +31,8 @@ void note_unanswered(Classifier& model, const Mat& scores, const Indices& truth,
   Indices missed = all_indices(scores.cols());
   Indices rare = missed;
   std::erase_if(missed, [&](Index c) { return tested[c] < 2 || sizes[c] < sizeable; });
-  std::erase_if(rare, [&](Index c) { return tested[c] < 2 || rare_below * sizes[c] > sizes.maxCoeff(); });
+  std::erase_if(rare,
+                [&](Index c) { return tested[c] < 2 || rare_below * sizes[c] > sizes.maxCoeff(); });
   if (!rare.empty() && model.calibration.offsets.size() == 0 && model.asked.class_weights.empty()) {
     model.note(Note::Type::warning, "no held-out sample is taken for the rare class ",
                listed(take(model.classes, rare), 5),
@@ -59,7 +59,8 @@ void apply_class_weights(Classifier& model) {
 } // namespace
 
 std::optional<double> learn_from_held_out(Classifier& model, const ViewedExamples& examples,
-                                const Row& sizes, std::optional<float> inverse_temperature) {
+                                          const Row& sizes,
+                                          std::optional<float> inverse_temperature) {
   Pipeline& pipeline = model.pipeline;
   const Classes& classes = examples.given.classes;
   const CommonOptions options = common_options(pipeline.values().settings);
@@ -77,8 +78,8 @@ std::optional<double> learn_from_held_out(Classifier& model, const ViewedExample
   constexpr Index usual_folds = 5;
   const bool folds_are_cheap = is_recogniser && !fuses && std::ssize(rows) <= few_samples;
   auto folds =
-      validation_folds(classes, rows, folds_are_cheap ? 2 * usual_folds : usual_folds,
-                       random, skewed ? std::ssize(rows) : enough_to_compare(classes.count, fuses));
+      validation_folds(classes, rows, folds_are_cheap ? 2 * usual_folds : usual_folds, random,
+                       skewed ? std::ssize(rows) : enough_to_compare(classes.count, fuses));
   if (!is_recogniser && !skewed) { // one number needs fewer samples than a threshold does
     folds.resize(inverse_temperature && !fuses ? 0 : std::min<std::size_t>(folds.size(), 2));
   }

@@ -30,7 +30,8 @@ std::vector<Suspect> suspects_among(const Classifier& whole, const Prepared& dat
       const float damage = (repaired.row(i).array() != batch.row(i).array()).cast<float>().mean();
       const float doubt =
           std::max(1 - shares(i, cross_fit.truth[place]), damage / (damage + even_odds));
-      suspects[place] = {data.rows[cross_fit.rows[place]], whole.classes[argmax(shares, i++)], doubt, damage};
+      suspects[place] = {data.rows[cross_fit.rows[place]], whole.classes[argmax(shares, i++)],
+                         doubt, damage};
     }
   });
   std::ranges::stable_sort(suspects, std::greater(), &Suspect::doubt);

@@ -97,12 +97,18 @@ void Inspector::fit(const Prepared& data, const Choices& choices) {
          "ones vary; add some of other parts");
   }
   settings = resolved(choices, stats_of(examples, all));
-  note_unheeded(choices, kind->has_nuisances ? Labels{"tune", "class_weight", "power", "scaling"}
-                                             : Labels{"tune", "class_weight", "skip"});
   const CommonOptions common = common_options(settings);
+  note_unheeded(choices, {"tune", "class_weight"});
+  if (kind->has_nuisances) {
+    note_unheeded(choices, {"power", "scaling"});
+  }
+  if (!kind->has_nuisances || chosen<Step>(common.skip) != Step::registering) {
+    note_unheeded(choices, {"skip"});
+  }
   scales_ = Preprocessing::learn(common, examples.samples, all);
-  const Indices rows = Random(*common.seed).choose(
-      all, std::clamp(most_values / kind->working_features(), least_kept, most_kept));
+  const Indices rows =
+      Random(*common.seed)
+          .choose(all, std::clamp(most_values / kind->working_features(), least_kept, most_kept));
   support = SupportSet::of(*kind, examples, rows);
   support.state = support.state.without({"samples"}); // a kind may mend them, and hide a fault
   support.state.put("samples", take_rows(examples.samples, rows));

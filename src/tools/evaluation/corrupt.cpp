@@ -2,8 +2,8 @@
 
 #include "base/fail.hpp"
 #include "base/number.hpp"
-#include "tools/evaluation/faults.hpp"
 #include "kinds/kind.hpp"
+#include "tools/evaluation/faults.hpp"
 
 namespace vicinal {
 

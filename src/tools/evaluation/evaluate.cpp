@@ -10,17 +10,18 @@
 
 namespace vicinal {
 
-Trial make_trial(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed) {
+Trial make_trial(const Dataset& data, const Split& split, const Damage& damage,
+                 std::uint64_t seed) {
   const auto samples = mapped(MatrixView(data.samples));
   Trial trial{take_rows(samples, split.train),
-            take_rows(damage.test_source != nullptr
-                          ? mapped(MatrixView(damage.test_source->samples))
-                          : samples,
-                      split.test),
-            take(data.labels, split.train),
-            take(data.labels, split.test),
-            data.schema,
-            data.groups.empty() ? Labels() : take(data.groups, split.train)};
+              take_rows(damage.test_source != nullptr
+                            ? mapped(MatrixView(damage.test_source->samples))
+                            : samples,
+                        split.test),
+              take(data.labels, split.train),
+              take(data.labels, split.test),
+              data.schema,
+              data.groups.empty() ? Labels() : take(data.groups, split.train)};
   if (damage.corruption) {
     const Canvas canvas = Canvas::of(data);
     Random random(seed);
@@ -33,7 +34,7 @@ Trial make_trial(const Dataset& data, const Split& split, const Damage& damage, 
 }
 
 Run run_trial(const Trial& trial, const std::string& method, const Choices& choices,
-             const Context& context) {
+              const Context& context) {
   if (const Schema& schema = trial.schema;
       schema.image && schema.encoder && shape_asked(method, choices.given) == "flat") {
     Trial embedded = trial; // rows that are compared place by place cannot hold both

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/evaluation/corrupt.hpp"
 #include "numeric/classes.hpp"
 #include "pipeline/method.hpp"
+#include "tools/evaluation/corrupt.hpp"
 #include "vicinal/model.hpp"
 
 namespace vicinal {
@@ -42,7 +42,7 @@ struct Run {
 };
 
 Run run_trial(const Trial& trial, const std::string& method, const Choices& choices,
-             const Context& context);
+              const Context& context);
 
 struct Spread {
   double mean;

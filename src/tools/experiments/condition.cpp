@@ -1,9 +1,9 @@
 // Finds and prepares an experiment's data.
 #include "base/fail.hpp"
-#include "tools/experiments/experiment.hpp"
 #include "io/formats/files.hpp"
 #include "io/formats/picture.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "tools/experiments/experiment.hpp"
 #include "vicinal/read.hpp"
 
 #include <fnmatch.h>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "pipeline/json.hpp"
 #include "tools/evaluation/evaluate.hpp"
 #include "tools/experiments/outcome.hpp"
-#include "pipeline/json.hpp"
 
 #include <filesystem>
 

@@ -1,8 +1,8 @@
 #include "tools/experiments/outcome.hpp"
 
 #include "base/atomic_write.hpp"
-#include "tools/evaluation/evaluate.hpp"
 #include "system/write.hpp"
+#include "tools/evaluation/evaluate.hpp"
 
 #include <fmt/format.h>
 #include <regex>

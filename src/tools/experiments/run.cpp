@@ -1,8 +1,8 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
-#include "tools/experiments/experiment.hpp"
-#include "numeric/plane.hpp"
 #include "methods/methods.hpp"
+#include "numeric/plane.hpp"
+#include "tools/experiments/experiment.hpp"
 
 #include <fstream>
 #include <numbers>
@@ -59,7 +59,7 @@ Json cell_options(const Json& experiment, const Json& row, const Json& column,
 }
 
 Trial prepare_trial(const Condition& condition, const Json& row, const Json& column, int repeat,
-                  const Protocol& protocol) {
+                    const Protocol& protocol) {
   Split split = condition.splits[repeat];
   if (protocol.quick) {
     split.test = Random(protocol.seed).choose(split.test, 200);

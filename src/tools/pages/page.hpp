@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/json.hpp"
 #include "numeric/matrix.hpp"
+#include "pipeline/json.hpp"
 
 namespace vicinal {
 

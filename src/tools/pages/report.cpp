@@ -4,13 +4,13 @@
 #include "base/message.hpp"
 #include "base/parallel.hpp"
 #include "model/front_end.hpp"
+#include "pipeline/batches.hpp"
 #include "pipeline/json.hpp"
+#include "pipeline/selection/groups.hpp"
+#include "solvers/projection/layout.hpp"
+#include "tasks/classify/library/library.hpp"
 #include "tools/pages/page.hpp"
 #include "tools/pages/thumbnails.hpp"
-#include "pipeline/batches.hpp"
-#include "tasks/classify/library/library.hpp"
-#include "solvers/projection/layout.hpp"
-#include "pipeline/selection/groups.hpp"
 
 namespace vicinal {
 namespace {
@@ -24,8 +24,8 @@ class Report {
 public:
   Report(const Model& model, const Dataset& data, const Context& context)
       : model_(model), classifier_(dynamic_cast<const Classifier&>(task_of(model))),
-        pipeline_(classifier_.pipeline), kind_(*classifier_.kind), data_(data),
-        context_(context), thumbnails_(data, kind_.picture()), names_(model.classes()),
+        pipeline_(classifier_.pipeline), kind_(*classifier_.kind), data_(data), context_(context),
+        thumbnails_(data, kind_.picture()), names_(model.classes()),
         truth_(number_classes(spelled_as(model.schema(), data.labels), names_).of),
         scores_(model.has_probabilities() ? model.probabilities(data.samples, context)
                                           : model.scores(data.samples, context)) {
@@ -100,7 +100,7 @@ private:
   [[nodiscard]] Row values_of_atom(Index atom) const {
     const FittedEstimator& values = pipeline_.values();
     return kind_.at_given_size(values.preprocessing.restore(values.recogniser().atoms().row(atom),
-                                                             Row::Ones(values.features)));
+                                                            Row::Ones(values.features)));
   }
 
   /// Where the atoms are the samples, every view counts.

@@ -1,8 +1,8 @@
 #include "tools/pages/thumbnails.hpp"
 
-#include "tools/evaluation/corrupt.hpp"
 #include "io/formats/picture.hpp"
 #include "pipeline/method.hpp"
+#include "tools/evaluation/corrupt.hpp"
 
 namespace vicinal {
 

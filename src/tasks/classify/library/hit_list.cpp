@@ -1,7 +1,7 @@
 #include "tasks/classify/library/hit_list.hpp"
 
-#include "solvers/coding/partial.hpp"
 #include "pipeline/batches.hpp"
+#include "solvers/coding/partial.hpp"
 
 namespace vicinal {
 

@@ -49,7 +49,8 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
     fit_pipeline(model, all, choices, tune_views);
     return;
   }
-  const int seed = *common_options(model.resolved(choices, DataStats::any(all.samples.cols()))).seed;
+  const int seed =
+      *common_options(model.resolved(choices, DataStats::any(all.samples.cols()))).seed;
   const PoolGraph graph = graph_of(*model.kind, all.samples, seed);
   if (lies_apart(graph, all.classes, rows)) {
     model.note(Note::Type::warning, "the pool is like none of the labelled samples, so the labels "
@@ -67,7 +68,8 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
   rows.insert(rows.end(), kept.begin(), kept.end());
   const Mat samples = take_rows(all.samples, rows);
   model.report.inferred = std::ssize(kept);
-  Examples examples{.samples = samples, .classes = guessed.subset(rows), .names = take(all.names, rows)};
+  Examples examples{
+      .samples = samples, .classes = guessed.subset(rows), .names = take(all.names, rows)};
   group_duplicates(model, samples, examples.classes);
   fit_pipeline(model, examples, choices, tune_views);
 
