@@ -76,7 +76,7 @@ else()
   target_compile_definitions(vicinal_core PRIVATE VICINAL_VERSION="${PROJECT_VERSION}")
   target_link_libraries(vicinal_core PRIVATE vicinal_numeric_dependencies)
   target_precompile_headers(vicinal_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <any> <filesystem> <functional>
-                            <map> <random> <regex> <set> <variant>)
+                            <map> <nlohmann/json.hpp> <random> <regex> <set> <variant>)
   file(GLOB texts CONFIGURE_DEPENDS src/kinds/*/*.json src/tools/pages/*.html src/tools/pages/*.js)
   foreach(text ${texts})
     embed_text(vicinal_core ${text})

@@ -71,9 +71,11 @@ struct Evaluate {
         ->excludes(test, splits, random);
     command.add_option("--repeats", repeats, "Repeat with new splits and damage (1)")
         ->check(CLI::Range(1, 10'000));
-    command.add_option("--corrupt", corruption, corruption_help)->type_name("KIND:SHARE");
+    auto* corrupt =
+        command.add_option("--corrupt", corruption, corruption_help)->type_name("KIND:SHARE");
     command.add_option("--corrupt-on", corrupt_on, "Which samples to damage (both)")
-        ->check(CLI::IsMember({"both", "test"}));
+        ->check(CLI::IsMember({"both", "test"}))
+        ->needs(corrupt);
     command.add_flag("--json", json, "Print JSON");
     add_output(command, output, "Also write comparison.md, .csv, .tex and .svg there", "FOLDER");
     flags.add_to(command);

@@ -3,58 +3,58 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "io/formats/files.hpp"
-#include "io/formats/text.hpp"
 #include "model/tensor_file.hpp"
 #include "system/write.hpp"
 #include "tools/experiments/outcome.hpp"
 #include "tools/pages/report.hpp"
 
 #include <fstream>
-#include <set>
+#include <regex>
 
 namespace vicinal::cli {
 namespace {
 
+fs::path repairs_beside(const fs::path& errors) {
+  return errors.parent_path() / (errors.stem().stem().string() + errors.extension().string());
+}
+
 bool holds(const fs::path& path, Output kind) {
-  std::string start(1024, '\0');
+  std::string start(4096, '\0');
   start.resize(
       std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  // A table to which someone has added a column is no longer ours.
+  const auto has_header = [&](const char* pattern) {
+    return std::regex_match(start.substr(0, start.find('\n')), std::regex(pattern));
+  };
   switch (kind) {
   case Output::model: return looks_like_model(path);
   case Output::predictions:
-    return start.starts_with("sample,label,confidence") ||
-           start.starts_with("sample,label,label_2") || start.starts_with("sample,label,match,") ||
-           start.starts_with("sample,label,score\n");
-  case Output::mixtures: return start.starts_with("sample,substance,share,");
-  case Output::suspects: return start.starts_with("sample,label,looks_like,");
+    return has_header(R"(sample,label(,(label|confidence|match|match_label|similarity)(_\d+)?|)"
+                      R"(,score|,familiarity|,ignored)+)");
+  case Output::mixtures: return has_header("sample,substance,share,unexplained");
+  case Output::suspects: return has_header("sample,label,looks_like,doubt,damage");
   case Output::comparison:
     return start.starts_with("method,condition,") || start.find(signature) < start.find('\n');
   case Output::suggestions: return false; // it may have been filled in
   case Output::codes: return start.starts_with("sample,x1") || is_written_array(start);
   case Output::report: return is_report(start);
-  case Output::errors: return true; // by its name
+  case Output::errors: return fs::exists(repairs_beside(path));
   case Output::repairs: break;
   }
   // Repaired samples look like any others, but they have their errors beside them.
   return fs::exists(errors_beside(path));
 }
 
-/// A name that ends as another format's would mislead whatever opens the file.
-void check_ending(const std::string& path, Output kind) {
-  static const std::set<std::string> known{
-      ".csv", ".tsv", ".json", ".xml",  ".html", ".md",   ".tex", ".pdf", ".svg",
-      ".png", ".jpg", ".tif",  ".xlsx", ".xls",  ".ods",  ".npy", ".npz", ".parquet",
-      ".mat", ".idx", ".h5",   ".pkl",  ".onnx", ".arff", ".zip", ".gz",  ".vicinal"};
-  if (kind == Output::codes || kind == Output::repairs || kind == Output::errors ||
-      kind == Output::comparison) { // these go by their names
-    return;
-  }
-  const std::string own = kind == Output::model    ? ".vicinal"
-                          : kind == Output::report ? ".html"
-                                                   : ".csv";
-  if (const std::string ending = lower_case(fs::path(path).extension().string());
-      ending != own && known.contains(ending)) {
-    fail<OptionError>("-o ", path, " would not be a ", ending, " file; let its name end in ", own);
+/// Nothing for the outputs that take their format from their name.
+std::optional<std::string_view> ending_of(Output kind) {
+  switch (kind) {
+  case Output::model: return ".vicinal";
+  case Output::report: return ".html";
+  case Output::predictions:
+  case Output::mixtures:
+  case Output::suspects:
+  case Output::suggestions: return ".csv";
+  default: return {};
   }
 }
 
@@ -81,7 +81,9 @@ void check_output(const std::string& path, Output kind, const std::vector<std::s
   if (fs::is_directory(path)) {
     fail<OptionError>("-o ", path, " is a folder; give the name of a file");
   }
-  check_ending(path, kind);
+  if (const auto ending = ending_of(kind)) {
+    require_ending(path, *ending);
+  }
   if (fs::exists(path, absent) && fs::file_size(path) > 0 && !holds(path, kind)) {
     fail<OptionError>("-o ", path, " would overwrite ",
                       kind == Output::suggestions ? "a file that may hold labels"

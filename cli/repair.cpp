@@ -62,7 +62,7 @@ struct Repair {
     return places;
   }
 
-  /// A file replaces only an earlier repair, which its errors show it to be.
+  /// A file replaces only an earlier repair, which has both its samples and their errors.
   void check_places(const Labels& names, const fs::path& output, const fs::path& errors) const {
     std::set<fs::path> inputs;
     std::ranges::transform(names, std::inserter(inputs, inputs.end()),
@@ -75,8 +75,9 @@ struct Repair {
       };
       if (inputs.contains(fs::weakly_canonical(places[i])) ||
           inputs.contains(fs::weakly_canonical(error_places[i])) ||
-          (is_taken(places[i]) && !is_taken(error_places[i]))) {
-        fail<OptionError>("-o ", output.string(), " would overwrite ", places[i].string(),
+          is_taken(places[i]) != is_taken(error_places[i])) {
+        fail<OptionError>("-o ", output.string(), " would overwrite ",
+                          (is_taken(places[i]) ? places : error_places)[i].string(),
                           "; choose another name");
       }
     }

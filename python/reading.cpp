@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "io/ingest/readers.hpp"
+#include "io/ingest/roles.hpp"
 #include "io/ingest/spectra.hpp"
 #include "shared.hpp"
 #include "tools/pages/report.hpp"
@@ -60,11 +61,7 @@ Reading read_on_axis(MatrixView samples, const Axis& own, const std::string& hea
 
 void write_report(const Model& model, MatrixView samples, const Labels& labels, const Labels& names,
                   const fs::path& path, const Context& context) {
-  if (fs::is_regular_file(path) && fs::file_size(path) > 0 &&
-      !is_report(ByteSource(path).read(1024))) {
-    fail<FileError>(path.string(),
-                    " is a file of another kind; choose another name, or delete it first");
-  }
+  require_own(path, ".html", [&] { return is_report(ByteSource(path).read(1024)); });
   const Dataset data{exported(mapped(samples)), labels, names, model.schema(), {}, {}};
   const std::string page = html_report(model, data, path.stem().string(), context);
   write_atomically(path, [&](std::ostream& out) { out << page; });
@@ -124,6 +121,7 @@ void bind_reading(nb::module_& module) {
   module.def("read_items", read_items);
   module.def("read_stack", read_stack);
   module.def("read_on_axis", read_on_axis);
+  module.def("names_identifier", names_identifier);
   module.def("axis_in", axis_in);
   module.def(
       "units_of",

@@ -84,7 +84,7 @@ public:
 
   static Model load(const std::filesystem::path& path);
   static Model load(std::istream& stream);
-  /// Replaces the file in one step: a failed save leaves the old one whole.
+  /// Replaces the file in one step: a failed save leaves the old one whole. It must be a model.
   void save(const std::filesystem::path& path) const;
   void save(std::ostream& stream) const;
 

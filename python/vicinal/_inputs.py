@@ -40,6 +40,13 @@ def _warn_if_rounded_away(X: Any) -> None:
                 warnings.warn(f"{message} can show; take off their common offset", stacklevel=4)
 
 
+def _refuse_ids(X: Any) -> None:
+    """As in a file. Samples are often numbered class by class, so an id would flatter any model."""
+    for name in getattr(X, "columns", []):
+        if _core.names_identifier(str(name)) and getattr(X[name], "is_unique", False):
+            raise ValueError(f"the column {name!r} looks like an id; drop it, or make it the index")
+
+
 def _training_set(
     samples: Floats, texts: list[str], groups: Any, names: list[str]
 ) -> _core.TrainingSet:
@@ -67,10 +74,12 @@ def for_fit(
             warnings.warn(f"{message}; to be sure, give a list of paths", stacklevel=3)
         rows = read.split[0] if read.split and y is None and labelled else slice(None)
         X, names = read.data[rows], np.array(read.names, object)[rows].tolist()
+        names = [] if read.has_private_names else names
         y = read.target[rows] if y is None and read.target is not None else y
     elif estimator.encoder is not None:
         raise ValueError("an encoder takes pictures: give paths, Pillow images or a stack")
     else:
+        _refuse_ids(X)
         _warn_if_rounded_away(X)
 
     y, is_unlabelled = _labels.without_marks(y if labelled else None, estimator.unlabelled)

@@ -92,7 +92,7 @@ def encodable(names: Iterable[str]) -> list[str]:
 
 def marks_in(y: Any, mark: Any) -> NDArray[np.bool_]:
     """By their text too: NumPy makes text of a -1 beside other text, and NaN equals nothing."""
-    marks = {NO_LABEL, str(mark), "nan", "<NA>"}
+    marks = {NO_LABEL, "nan", "<NA>", *([] if mark is None else [str(mark)])}
     labels = np.array(y, object).ravel()
     return np.array(
         [str(label) in marks or label is None or label == mark for label in labels], bool
@@ -101,7 +101,8 @@ def marks_in(y: Any, mark: Any) -> NDArray[np.bool_]:
 
 def without_marks(y: Any, mark: Any) -> tuple[Any, NDArray[np.bool_]]:
     """Labels of one type, with a real one standing in for each `mark`; and where those are."""
-    if y is None or mark is None:
+    has_gaps = y is not None and np.asarray(y).dtype.kind == "O" and marks_in(y, None).any()
+    if y is None or (mark is None and not has_gaps):
         return y, np.zeros(0, bool)
     labels, is_marked = np.array(y, object).ravel(), marks_in(y, mark)
     if is_marked.all():

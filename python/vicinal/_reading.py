@@ -89,12 +89,12 @@ def read(path: Path | list[Path], **flags: Any) -> Bunch:
     -------
     Bunch
         ``data``, a float32 row for each sample; ``target``, the labels or None; ``names``, each
-        sample's file or row number; ``groups``, if asked for;
+        sample's file, id or row number; ``groups``, if asked for;
         ``feature_names``; ``images``, the data as a stack of pictures,
         if it is one; ``axis``, where the values of spectra lie; ``split``, the training and test
         rows that the data holds; and ``notes`` on how it was understood.
     """
-    paths = [path] if is_path(path) else path
+    paths = [path] if isinstance(path, str | os.PathLike) else path
     found = _bunch(_core.read_paths(paths, options_of(**flags), context_of()))
     del found["schema"], found["has_private_names"]
     return found

@@ -2,10 +2,12 @@
 
 #include "base/fail.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <fcntl.h>
 #include <fstream>
 #include <random>
+#include <set>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -94,6 +96,29 @@ void require_writable(const fs::path& path) {
   if (::access((fs::absolute(target).parent_path() / ".").c_str(), W_OK) != 0) {
     refuse("its folder is missing or read-only");
   }
+}
+
+void require_ending(const fs::path& path, std::string_view ending) {
+  static const std::set<std::string> known{
+      ".csv",     ".tsv", ".json", ".xml",  ".html", ".md",   ".tex", ".pdf", ".svg",
+      ".png",     ".jpg", ".tif",  ".xlsx", ".xls",  ".ods",  ".npy", ".npz", ".mat",
+      ".parquet", ".idx", ".h5",   ".pkl",  ".onnx", ".arff", ".zip", ".gz",  ".vicinal"};
+  std::string own = path.extension();
+  std::ranges::transform(own, own.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (own != ending && known.contains(own)) {
+    fail<OptionError>(path.string(), " would not be a ", own, " file; let its name end in ",
+                      ending);
+  }
+}
+
+void require_own(const fs::path& path, std::string_view ending,
+                 const std::function<bool()>& is_own) {
+  if (std::error_code absent; !is_stream(path) && fs::is_regular_file(path, absent) &&
+                              fs::file_size(path) > 0 && !is_own()) {
+    fail<FileError>(path.string(),
+                    " is a file of another kind; choose another name, or delete it first");
+  }
+  require_ending(path, ending);
 }
 
 void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write) {

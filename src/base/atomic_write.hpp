@@ -9,6 +9,13 @@ namespace vicinal {
 /// Throws unless a file could be written there.
 void require_writable(const std::filesystem::path& path);
 
+/// Throws if the name ends as another format's than `ending`, which would mislead whatever opens
+/// it.
+void require_ending(const std::filesystem::path& path, std::string_view ending);
+/// Also throws if a file with some content is there, unless it `is_own`: an earlier such output.
+void require_own(const std::filesystem::path& path, std::string_view ending,
+                 const std::function<bool()>& is_own);
+
 /// A device, a pipe or an open descriptor such as /dev/stdout, which is added to and not replaced.
 bool is_stream(const std::filesystem::path& path);
 

@@ -134,6 +134,7 @@ void Model::save(std::ostream& stream) const {
 }
 
 void Model::save(const std::filesystem::path& path) const {
+  require_own(path, ".vicinal", [&] { return looks_like_model(path); });
   write_atomically(path, [&](std::ostream& stream) { save(stream); });
 }
 

@@ -129,11 +129,36 @@ Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keep
 /// The same for a task that is fitted already, which takes labelled samples only.
 Prepared checked_for(Task& task, const TrainingSet& data, Labels& classes) {
   check_queries(task, data.samples);
-  Prepared found = checked(task, data, classes, false);
+  TrainingSet marked = data;
+  if (task.report.inferred > 0 && std::ranges::count(task.classes, "-1") == 0 &&
+      std::ranges::count(data.labels, "-1") > 0) { // as it may have been in the pool
+    marked.unlabelled = "-1";
+  }
+  Prepared found = checked(task, marked, classes, false);
   if (task.classes.empty() || std::ranges::count(found.classes.of, no_class) > 0) {
     fail("this needs a model with classes, and a label for each sample");
   }
   return found;
+}
+
+/// Whether each is a kept sample, at any gain. The ledger knows neither that, nor a pool's samples.
+std::vector<bool> among_kept(const Task& task, const MatRef& samples) {
+  constexpr float rounding = 1e-6F;
+  std::vector<bool> is_kept(samples.rows());
+  if (task.support.has_classes()) {
+    Mat kept = task.kept().samples;
+    Mat own = samples;
+    for (Mat* rows : {&kept, &own}) {
+      for (Index i = 0; i < rows->rows() && task.kind->has_nuisances; ++i) {
+        rows->row(i).stableNormalize();
+      }
+    }
+    for (Index i = 0; const auto& near : NeighbourSearch(kept).nearest(own, 1)) {
+      is_kept[i] = !near.empty() && own.row(i).isApprox(kept.row(near[0].index), rounding);
+      ++i;
+    }
+  }
+  return is_kept;
 }
 
 void conform(const Task& task, Prepared& data) {
@@ -163,6 +188,8 @@ Labels without_marks(Labels labels, const std::optional<std::string>& mark,
   const std::set<std::string> distinct(labels.begin(), labels.end());
   // Beside a single class, -1 is the other one, as support vector machines have it.
   const bool may_mark = distinct.size() > 2 && distinct.contains("-1");
+  std::set<std::string> marks{mark.value_or(""), "", "nan", "<NA>"}; // as pandas spells gaps
+  const auto is_mark = [&](const std::string& label) { return marks.contains(label); };
   if (!mark) {
     if (may_mark && 2 * std::ranges::count(labels, "-1") > std::ssize(labels)) {
       notes.push_back({Note::Type::warning,
@@ -170,11 +197,7 @@ Labels without_marks(Labels labels, const std::optional<std::string>& mark,
                                "samples without a label, give ",
                                Hint{"unlabelled", "-1"})});
     }
-    return labels;
-  }
-  std::set<std::string> marks{*mark, "", "nan", "NaN", "<NA>"}; // as NumPy and pandas spell gaps
-  const auto is_mark = [&](const std::string& label) { return marks.contains(label); };
-  if (std::ranges::none_of(distinct, is_mark) && !labels.empty()) {
+  } else if (std::ranges::none_of(distinct, is_mark) && !labels.empty()) {
     marks.insert(may_mark ? "-1" : "");
     notes.push_back(
         {Note::Type::decision,
@@ -241,20 +264,16 @@ Prepared prepare_to_calibrate(Task& task, const TrainingSet& data) {
       concat("of classes that the model lacks, such as '", classes.back(), "'"));
   found.classes.count = std::ssize(task.classes);
 
-  // The ledger knows samples as they were given. Those of a pool are only among the kept ones.
-  const auto as_given = fingerprints(found.examples().samples);
-  conform(task, found);
-  const auto as_kept = fingerprints(found.examples().samples);
   std::set<std::uint64_t> held;
   for (Index line = 0; line < task.ledger.size(); ++line) {
     held.insert(task.ledger.fingerprint_of(line));
   }
-  if (task.support.has_classes()) {
-    std::ranges::copy(fingerprints(task.kept().samples), std::inserter(held, held.end()));
-  }
+  const auto as_given = fingerprints(found.examples().samples);
+  conform(task, found);
+  const std::vector<bool> is_kept = among_kept(task, found.examples().samples);
   leave_out(
-      task, found, [&](Index i) { return held.contains(as_given[i]) || held.contains(as_kept[i]); },
-      Note::Type::decision, "that the model has learned from");
+      task, found, [&](Index i) { return is_kept[i] || !held.insert(as_given[i]).second; },
+      Note::Type::decision, "that the model has learned from, or that are repeated");
   if (found.rows.empty()) {
     fail("calibration needs new samples of the model's classes, and it ",
          as_given.empty() ? "has none of these" : "has learned from all of these");

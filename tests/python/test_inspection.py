@@ -162,3 +162,14 @@ def test_a_fit_near_chance_warns():
     X = np.random.default_rng(0).normal(size=(200, 50))
     with pytest.warns(UserWarning, match="near chance"):
         LCLRDClassifier().fit(X, np.arange(200) % 4)
+
+
+@pytest.mark.filterwarnings("ignore:the label")
+@pytest.mark.parametrize("good, faulty", [("+1", "-1"), (0, -1), (0, 1), (True, False)])
+def test_faults_that_are_marked_by_numbers_are_not_learned(good, faulty):
+    X = np.random.default_rng(0).normal(size=(80, 4))
+    X[40:, 0] += 9
+    inspector = vicinal.Inspector().fit(X[:55], 40 * [good] + 15 * [faulty])
+    assert (inspector.predict(X[55:]) == -1).all()
+    with pytest.raises(ValueError, match="taken for faulty"):
+        inspector.calibrate(X[55:], 25 * ["scratch"])

@@ -168,3 +168,14 @@ def test_enrolments_at_once_all_arrive(cli):
         with ThreadPoolExecutor(8) as threads:
             list(threads.map(task, range(3, 11)))
     assert list(vicinal.load("m").classes_) == list(model.classes_) == list(range(11))
+
+
+def test_annotated_answers_and_other_files_are_spared_by_every_route(cli):
+    texts = {"a.csv": "sample,label,confidence,checked_by\n", "r.errors.csv": "mine\n", "n": "mine"}
+    for name, text in texts.items():
+        Path(name).write_text(text)
+    assert "overwrite" in cli.error("predict", "m", "d.npz", "-o", "a.csv", status=2)
+    assert "overwrite" in cli.error("repair", "m", "d.npz", "-o", "r.csv", status=2)
+    with pytest.raises(OSError, match="another kind"):
+        vicinal.load("m").save("n")
+    assert {name: Path(name).read_text() for name in texts} == texts

@@ -134,3 +134,18 @@ def test_the_command_takes_a_pool_or_empty_labels(cli):
     assert "the pool" in cli.error(
         "train", "-q", "few.csv", "--unlabelled", "narrow.npy", "-o", "m.vicinal"
     )
+
+
+def test_suggestions_name_rows_by_their_ids(cli):
+    X, y = planted(10, 3, 6)
+    table = pd.DataFrame(X, columns=list("abcdef"))
+    table.insert(0, "id", np.random.default_rng(0).permutation(30) + 1)
+    table.to_csv("pool.csv", index=False)
+    cli("suggest", "pool.csv", "--drop", "id", "-n", 6, "-o", "first.csv")
+    first = pd.read_csv("first.csv")
+    first["label"] = first["sample"].map(dict(zip(table["id"], y, strict=True)))
+    first.to_csv("first.csv", index=False)
+    cli("train", "pool.csv", "--drop", "id", "--labels", "first.csv", "-o", "m")
+    assert cli.labels("m", "pool.csv") == [str(label) for label in y]
+    with pytest.raises(ValueError, match="looks like an id"):
+        vicinal.LCLRDClassifier().fit(table, y)

@@ -238,6 +238,10 @@ Dataset Collector::finish() {
   if (std::ssize(data.labels) != count_) {
     data.labels.clear(); // labels for only some samples are no labels
   }
+  if (data.has_private_names &&
+      std::set(data.names.begin(), data.names.end()).size() < data.names.size()) {
+    data.names.clear(); // an id that several rows share cannot stand for one
+  }
   check_labels();
   if (training_part_ && *training_part_ > 0 && *training_part_ < count_) {
     data.split =

@@ -148,24 +148,25 @@ private:
   Index count_ = 0;
 };
 
-/// Of queries, those that are no features: their id, or else their place on a map.
+/// Those that are no features: the rows' id, or else the queries' place on a map.
 Indices naming_columns(const TableHead& head, const TableColumns& columns,
                        const ReadOptions& options) {
   const std::set features(columns.features.begin(), columns.features.end());
   Indices places;
-  for (Index j = 0; options.expected && j < std::ssize(head.names); ++j) {
+  for (Index j = 0; j < std::ssize(head.names); ++j) {
     const std::string name = lower_case(head.names[j]);
     if (features.contains(j)) {
       continue;
     }
-    if (!name.empty() && names_identifier(name) && j != columns.label) {
+    if (!name.empty() && names_identifier(name) && j != columns.label &&
+        (options.expected || j != columns.group)) {
       return {j};
     }
     if (name == "x" || name == "y" || (name.empty() && j < 2)) {
       places.push_back(j);
     }
   }
-  return places.size() == 2 ? places : Indices();
+  return options.expected && places.size() == 2 ? places : Indices();
 }
 
 void plan_columns(Plan& plan, const TableHead& head, const TableColumns& columns,

@@ -47,28 +47,37 @@ Settings Inspector::resolved(const Choices& choices, const DataStats& stats) con
 }
 
 Labels Inspector::understood(const TrainingSet& data, std::vector<Note>& said) const {
-  const std::set<std::string> distinct(data.labels.begin(), data.labels.end());
-  if (good_scores_.size() == 0 || (distinct != std::set<std::string>{"0", "1"} &&
-                                   distinct != std::set<std::string>{"False", "True"})) {
-    return verdicts_of(data, said);
-  }
-  // Some tools mark a fault by 1, and others a good sample. A fitted inspector can tell which.
-  const std::vector<float> scores = inspect(data.samples).scores;
-  std::map<std::string, std::vector<float>> by_label;
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    by_label[data.labels[i]].push_back(scores[i]);
-  }
-  const std::string sounder = std::ranges::max(distinct, {}, [&](const std::string& label) {
-    return quantile(Row::Map(by_label[label].data(), std::ssize(by_label[label])), 0.5F);
-  });
-  said.push_back({Note::Type::warning, Message("the label ", sounder,
-                                               " is taken for good, since its samples score "
-                                               "higher; to be sure, call them good and faulty")});
-  Labels verdicts;
-  for (const std::string& label : data.labels) {
-    verdicts.emplace_back(label == sounder ? "good" : "faulty");
-  }
-  return verdicts;
+  // Some tools mark a fault by 1, and others a good sample. But faults are the rarer.
+  const Judge by_count = [&](const std::set<std::string>& labels) {
+    std::map<std::string, bool> verdicts;
+    if (labels == std::set<std::string>{"0", "1"} ||
+        labels == std::set<std::string>{"False", "True"}) {
+      const auto first = std::ranges::count(data.labels, *labels.begin());
+      const auto second = std::ranges::count(data.labels, *labels.rbegin());
+      if (std::max(first, second) >= 2 * std::min(first, second)) {
+        verdicts = {{*labels.begin(), first > second}, {*labels.rbegin(), second > first}};
+      }
+    }
+    return verdicts;
+  };
+  // A fitted inspector can tell for itself, of a label such as "scratch" too.
+  const Judge by_score = [&](const std::set<std::string>& /*labels*/) {
+    const Inspection found = inspect(data.samples);
+    std::map<std::string, int> leads;
+    for (std::size_t i = 0; i < found.scores.size(); ++i) {
+      // The start of a file's name, such as IMG, is no verdict.
+      if (i >= data.names.size() ||
+          !std::filesystem::path(data.names[i]).stem().string().starts_with(data.labels[i])) {
+        leads[data.labels[i]] += found.scores[i] < found.threshold ? -1 : 1;
+      }
+    }
+    std::map<std::string, bool> verdicts;
+    for (const auto& [label, lead] : leads) {
+      verdicts[label] = lead >= 0;
+    }
+    return verdicts;
+  };
+  return verdicts_of(data, good_scores_.size() > 0 ? by_score : by_count, said);
 }
 
 Indices Inspector::good_rows(const Prepared& data) {
@@ -80,7 +89,9 @@ Indices Inspector::good_rows(const Prepared& data) {
   if (std::ssize(rows) < fewest_good) {
     fail("inspection needs at least ", fewest_good, " good samples, and has ", rows.size(),
          rows.size() == 1 ? " sample" : " samples",
-         rows.size() < data.rows.size() ? " beside those that a label or folder calls faulty" : "");
+         rows.size() < data.rows.size()
+             ? " beside those that are taken for faulty; label the good ones good"
+             : "");
   }
   return rows;
 }
@@ -116,7 +127,16 @@ void Inspector::fit(const Prepared& data, const Choices& choices) {
   set_alarms(examples, rows);
 }
 
-void Inspector::calibrate(const Prepared& data) { set_alarms(data.examples(), good_rows(data)); }
+void Inspector::calibrate(const Prepared& data) {
+  const float before = threshold();
+  set_alarms(data.examples(), good_rows(data));
+  if (const Index alarms = (good_scores_.array() < before).count();
+      2 * alarms > good_scores_.size()) {
+    note(Note::Type::warning, alarms, " of these ", good_scores_.size(),
+         " samples were faulty until now, and whatever is as far off will now pass; if good parts "
+         "have changed so much, train on the new ones");
+  }
+}
 
 void Inspector::set_alarms(const Examples& examples, const Indices& rows) {
   const Gauge& measure = gauge();

@@ -39,7 +39,7 @@ std::optional<bool> says_good(const std::string& text, bool alone = false) {
 
 } // namespace
 
-Labels verdicts_of(const TrainingSet& data, std::vector<Note>& notes) {
+Labels verdicts_of(const TrainingSet& data, const Judge& judge, std::vector<Note>& notes) {
   const bool has_labels = !data.labels.empty();
   Labels texts = data.labels;
   for (Index i = 0; !has_labels && i < data.samples.rows; ++i) {
@@ -48,11 +48,25 @@ Labels verdicts_of(const TrainingSet& data, std::vector<Note>& notes) {
   }
   std::set<std::string> distinct(texts.begin(), texts.end());
   distinct.erase("");
-  const bool is_signed = has_labels && distinct.contains("-1") &&
-                         distinct.size() == 1 + distinct.count("1"); // as scikit-learn has it
   std::map<std::string, std::optional<bool>> said;
   for (const std::string& text : distinct) {
-    said[text] = is_signed ? text == "1" : says_good(text, !has_labels);
+    said[text] = says_good(text, !has_labels);
+  }
+  if (has_labels && distinct.contains("-1") && distinct.size() <= 2) { // as scikit-learn marks them
+    for (auto& [text, verdict] : said) {
+      verdict = text != "-1";
+    }
+  }
+  if (has_labels &&
+      std::ranges::none_of(said, [](const auto& entry) { return entry.second.has_value(); })) {
+    for (const auto& [text, verdict] : judge(distinct)) {
+      said[text] = verdict;
+      if (!verdict) {
+        notes.push_back({Note::Type::warning, Message("the label ", text,
+                                                      " is taken for faulty; to be sure, call the "
+                                                      "samples good and faulty")});
+      }
+    }
   }
   const bool names_good = has_labels && std::ranges::any_of(said, [](const auto& entry) {
                             return entry.second == true;

@@ -17,7 +17,7 @@ std::string html_inspection(const Model& model, const Dataset& data, const std::
                {"faults", Json::array()},
                {"missed", Json::array()}};
   std::vector<Note> notes;
-  const Labels verdicts = task_of(model).understood(data, notes);
+  const Labels verdicts = make_task(model.method())->understood(data, notes);
   Indices rows = all_indices(data.samples.rows);
   std::ranges::stable_sort(rows, {}, [&](Index i) { return found.scores[i]; });
   const float alarm = 1 / found.threshold - 1; // in deviations
