@@ -58,7 +58,7 @@ std::vector<Cell> cells_of(const Comparison& comparison) {
     cell.fit_seconds = spread_of(each(runs, &Run::fit_seconds)).mean;
     cell.predict_seconds = spread_of(each(runs, &Run::predict_seconds)).mean;
     if (&runs != &*best) {
-      cell.p_value = paired_p_value(runs, *best, comparison.units);
+      cell.p_value = paired_p_value(runs, *best, comparison.units, comparison.trained_share);
     }
   }
   return cells;

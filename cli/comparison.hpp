@@ -11,6 +11,8 @@ struct Comparison {
   Index per_class = 0;
   /// For each split, the sample or group that each tested row is.
   std::vector<Indices> units = {};
+  /// The mean share of the samples that a split trains on.
+  double trained_share = 0;
   /// For each method, a run for each split.
   std::vector<std::vector<Run>> runs = {};
 };

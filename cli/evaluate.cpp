@@ -234,6 +234,9 @@ struct Evaluate {
         if (&splits[s] == &sweep.back().back()) {
           dataset = {}; // the trial has its own copy
         }
+        comparison.trained_share +=
+            static_cast<double>(trial.train.rows()) /
+            static_cast<double>((trial.train.rows() + trial.test.rows()) * std::ssize(splits));
         comparison.units.push_back(groups.empty() ? splits[s].test : take(groups, splits[s].test));
         for (std::size_t m = 0; m < names.size(); ++m) {
           const Context context =

@@ -71,14 +71,15 @@ std::string spelled_out(const Settings& settings) {
 std::string describe(const Model& model) {
   const FitReport& report = model.report();
   std::string text;
-  if (const std::string shape = to_string(model.settings().at("shape")); shape != "flat") {
+  if (const std::string shape = to_string(model.settings().at("shape"));
+      shape != "flat" || report.views.size() > 1) {
     std::vector<std::string> shares;
     shares.reserve(report.views.size());
     for (const auto& [name, share] : report.views) {
       shares.push_back(fmt::format("{} {:.0f} %", printable(name), 100 * share));
     }
     text +=
-        fmt::format("shape: {} (--set shape=flat compares the values place by place)\nviews: {}\n",
+        fmt::format("shape: {} (--set shape=flat is the method alone, on the values)\nviews: {}\n",
                     shape, fmt::join(shares, ", "));
   }
   if (report.inferred > 0) {

@@ -54,6 +54,20 @@ Reading read_stack(const nb::ndarray<const float, nb::c_contig>& stack, const Re
   });
 }
 
+Reading read_series(const std::vector<MatrixView>& arrays, const ReadOptions& options,
+                    const Context& context) {
+  std::vector<TimeSeries> all;
+  for (const MatrixView array : arrays) {
+    TimeSeries& series = all.emplace_back(TimeSeries{.place = concat("series ", all.size() + 1)});
+    for (Index c = 0; c < array.rows; ++c) {
+      series.channels.emplace_back(array.row(c).begin(), array.row(c).end());
+    }
+  }
+  return run_reading(context, [&] {
+    return collect(options, [&](Collector& collector) { collect_series(collector, all); });
+  });
+}
+
 Reading read_on_axis(MatrixView samples, const Axis& own, const std::string& heading,
                      const ReadOptions& options, const Context& context) {
   return run_reading(context, [&] { return read_rows(samples, own, heading, options); });
@@ -120,6 +134,7 @@ void bind_reading(nb::module_& module) {
   module.def("read_paths", read_paths);
   module.def("read_items", read_items);
   module.def("read_stack", read_stack);
+  module.def("read_series", read_series);
   module.def("read_on_axis", read_on_axis);
   module.def("names_identifier", names_identifier);
   module.def("axis_in", axis_in);

@@ -66,13 +66,17 @@ struct Schema {
   Units units = {};
   /// Whether picture files of real numbers from 0 to 1 are scaled to 255.
   bool scales_shares = false;
+  /// Of signals without an axis, which are resampled to one length; else 0. A row holds one channel
+  /// after another.
+  Index channels = 0;
 
   /// Whether it could be that of samples with so many features.
   [[nodiscard]] bool describes(Index features) const {
     const Index embedding = encoder ? encoder->features : 0;
     return (image ? image->size() + embedding == features : !encoder || embedding == features) &&
            (feature_names.empty() || std::ssize(feature_names) == features) &&
-           (axis.empty() || (std::ssize(axis) == features && !image));
+           (axis.empty() || (std::ssize(axis) == features && !image)) &&
+           (channels == 0 || (channels > 0 && features % channels == 0));
   }
 };
 

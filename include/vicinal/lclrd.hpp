@@ -8,6 +8,12 @@ namespace vicinal {
 struct LclrdOptions : CommonOptions {
   static constexpr const char* method = "lclrd";
 
+  Option<bool> vote{
+      "vote",
+      automatic,
+      {},
+      "let kernel ridge models vote beside it; auto is yes, unless shape=flat is given"};
+
   Option<std::string> repair_scope{
       "repair_scope", automatic, one_of({"queries", "all", "none"}),
       "whose gross errors to repair: all includes the training samples"};
@@ -40,7 +46,7 @@ struct LclrdOptions : CommonOptions {
 
   Fields fields() {
     return join(CommonOptions::fields(),
-                {&repair_scope, &repair_threshold, &atoms_per_class, &alpha, &gamma, &rounds,
+                {&vote, &repair_scope, &repair_threshold, &atoms_per_class, &alpha, &gamma, &rounds,
                  &metric, &shrinkage, &coder, &n_neighbors, &sigma, &locality, &beta, &ridge,
                  &max_iter});
   }

@@ -97,7 +97,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         X : array-like of shape (n_samples, n_features)
             A sample in each row; C-ordered float32 is not copied. Here and wherever samples are
             taken, they may also be a list of files or Pillow images, an array of shape
-            (n_samples, height, width[, channels]), or the path of a data set.
+            (n_samples, height, width[, channels]) or (n_samples, channels, length), a list of
+            series of any length, or the path of a data set.
         y : array-like of shape (n_samples,), default=None
             The labels. An unsupervised method needs them only to tune and to predict.
         groups : array-like of shape (n_samples,), default=None

@@ -67,7 +67,8 @@ def for_fit(
     given, suggested = estimator._settings()
     _core.read_for_fit(options, estimator._method, given | suggested)
     names = _reading.names_of(X)
-    if read := _reading.read_samples(X, options, estimator._context(), tells_guesses=True):
+    signal_size = 0 if estimator.shape == "signal" else None
+    if read := _reading.read_samples(X, options, estimator._context(), True, signal_size):
         if y is not None and _reading.is_path(X) and os.path.isdir(X):
             order = ", ".join(read.names[:3])
             message = f"y is paired with the folder's files in the order {order}, ..."
@@ -112,7 +113,8 @@ def queries(estimator: "Estimator", X: Any, missing: float | None = None) -> Row
     is_colour = getattr(X, "ndim", 0) == 3 and X.shape[2] in (3, 4)
     if is_colour and (image := model.schema.image) and image[1] != X.shape[2]:
         X = [X]  # one picture, and not a stack of very narrow ones
-    if read := _reading.read_samples(X, options, context):
+    signal_size = estimator.n_features_in_ if model.schema.channels else None
+    if read := _reading.read_samples(X, options, context, False, signal_size):
         return Rows(read.data, read.names, read.target, not read.has_private_names)
     names, own, axis = _reading.names_of(X), _reading.axis_of(X), model.schema.axis
     if not (own and axis):

@@ -155,8 +155,26 @@ def _read_for_estimator(
         raise
 
 
+def _are_series(items: list[Any], signal_size: int | None) -> bool:
+    """Arrays that differ in length alone, or that are known to be signals and are no plain rows."""
+    most_channels = 7  # a picture has more lines
+    if not items or not all(isinstance(item, np.ndarray) and item.ndim for item in items):
+        return False
+    shapes = {item.shape for item in items}
+    starts = {shape[:-1] for shape in shapes}
+    if len(starts) > 1 or len(start := starts.pop()) > 1:
+        return False
+    if signal_size is not None:
+        return shapes != {(signal_size,)}
+    return start[0] <= most_channels if start else len(shapes) > 1
+
+
 def read_samples(
-    X: Any, options: _core.ReadOptions, context: _core.Context, tells_guesses: bool = False
+    X: Any,
+    options: _core.ReadOptions,
+    context: _core.Context,
+    tells_guesses: bool = False,
+    signal_size: int | None = None,
 ) -> Bunch | None:
     """Read `X` if it is a path, a list of paths or pictures, or a stack. None for plain rows."""
     if is_path(X):
@@ -167,6 +185,9 @@ def read_samples(
         X = [X]
     is_list = isinstance(X, list | tuple) or (getattr(X, "ndim", 0) == 1 and X.dtype.kind in "OUT")
     items = list(X) if is_list else []
+    if _are_series(items, signal_size):
+        arrays = [np.ascontiguousarray(np.atleast_2d(item), np.float32) for item in items]
+        return _bunch(_core.read_series(arrays, options, context), tells_guesses)
     if not items or not (
         _is_file_name(items[0]) or isinstance(items[0], Image.Image) or np.ndim(items[0]) in (2, 3)
     ):

@@ -170,6 +170,7 @@ class LCLRDClassifier(Recogniser):
 
     _method = "lclrd"
 
+    vote: bool | None = None
     repair_scope: str | None = None
     repair_threshold: float | None = None
     atoms_per_class: int | None = None

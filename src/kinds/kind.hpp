@@ -2,6 +2,7 @@
 
 #include "base/message.hpp"
 #include "kinds/inspected.hpp"
+#include "pipeline/kernel_view.hpp"
 #include "pipeline/preprocessing.hpp"
 
 namespace vicinal {
@@ -31,6 +32,9 @@ public:
   Kind& operator=(const Kind&) = delete;
   virtual ~Kind() = default;
 
+  /// Tells the schema how queries are to be read.
+  virtual void amend(Schema& /*schema*/) const {}
+
   /// The samples at the working size, unless they are so already.
   [[nodiscard]] virtual std::optional<Mat> conformed(const MatRef& /*samples*/) const { return {}; }
   [[nodiscard]] virtual Row at_given_size(const Row& values) const { return values; }
@@ -41,16 +45,26 @@ public:
                                                   const Classes& /*classes*/) const {
     return {};
   }
-  /// What it needs to know of the samples, which it may mend. After an enrolment, `earlier` is what
-  /// it knew before.
-  [[nodiscard]] virtual State learn(Mat& /*samples*/, const State& /*earlier*/) const { return {}; }
+  /// What it needs to know of the samples. After an enrolment, `earlier` is what it knew before.
+  [[nodiscard]] virtual State learn(const Mat& /*samples*/, const State& /*earlier*/) const {
+    return {};
+  }
   /// From what it learned, with the "samples" beside that.
-  [[nodiscard]] virtual std::shared_ptr<const FittedKind> fitted(const State& kept) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<const FittedKind> fitted(const State& kept) const;
   /// With the coefficients that benchmarks/fit_gate.py found.
   [[nodiscard]] virtual Gate gate() const { return {}; }
 
+  /// For samples at the working size. The first shows damage soonest.
+  [[nodiscard]] virtual std::vector<KernelView> kernel_views() const = 0;
+  /// The `repaired` sample, with whatever its classmates show to be no damage put back. All are
+  /// at the working size, and `kept` is what the kind learned.
+  [[nodiscard]] virtual Row spared(const Row& /*given*/, Row repaired, const Mat& /*classmates*/,
+                                   const State& /*kept*/) const {
+    return repaired;
+  }
+
   /// Only rows that are compared place by place take the `preprocessing`.
-  [[nodiscard]] virtual Inspected inspected(const Preprocessing& preprocessing) const = 0;
+  [[nodiscard]] virtual Inspected inspected(const Preprocessing& preprocessing) const;
   /// If samples add up to mixtures: the deviation of their peaks, in points.
   [[nodiscard]] virtual std::optional<float> peak_width(const State& /*kept*/) const { return {}; }
   /// What may help a fit whose held-out accuracy is that low.
@@ -76,16 +90,24 @@ public:
   bool has_full_scale = false;
 };
 
+enum class Odds { possible, likely, sure };
+
+struct Guess {
+  std::string shape;
+  Odds odds;
+};
+
 /// A line in the list of kinds.
 struct KindEntry {
-  /// The samples' shape, if the schema or their values show them to be of this kind.
-  std::optional<std::string> (*guess)(const MatRef& samples, const Schema& schema);
+  /// The samples' shape, if the schema or their values allow them to be of this kind.
+  std::optional<Guess> (*guess)(const MatRef& samples, const Schema& schema);
   /// Null unless the shape is one of this kind's. Throws if it does not suit the features.
   std::shared_ptr<const Kind> (*make)(const KindRequest& request);
 };
 
-/// What "auto" stands for.
-std::string find_shape(const MatRef& samples, const Schema& schema);
+/// What "auto" stands for: the first kind that is likely, unless another that is possible makes
+/// clearly fewer mistakes on samples of those `classes` that are left out.
+std::string find_shape(const MatRef& samples, const Schema& schema, const Classes& classes = {});
 std::shared_ptr<const Kind> make_kind(const KindRequest& request);
 
 } // namespace vicinal

@@ -1,25 +1,87 @@
 // The list of kinds.
 #include "base/fail.hpp"
 #include "kinds/kind.hpp"
+#include "pipeline/selection/groups.hpp"
+#include "pipeline/selection/panel.hpp"
 
 namespace vicinal {
 
-extern const KindEntry picture_entry, signal_entry, flat_entry;
+extern const KindEntry channels_entry, picture_entry, signal_entry, flat_entry;
 
 namespace {
 
 /// The first that claims the samples has them.
-constexpr std::array all_kinds{&picture_entry, &signal_entry, &flat_entry};
+constexpr std::array all_kinds{&channels_entry, &picture_entry, &signal_entry, &flat_entry};
+
+/// The labelled rows of a few classes, a few dozen of each at most: enough to tell kinds apart.
+Indices rows_to_compare_on(const Classes& classes) {
+  constexpr Index most_rows = 150, most_classes = 30;
+  const Index count = std::min(classes.count, most_classes);
+  Indices taken(count);
+  Indices rows;
+  for (const Index i : Random(0).shuffled(all_indices(std::ssize(classes.of)))) {
+    if (const Index c = classes.of[i];
+        c != no_class && c < count && taken[c]++ < most_rows / count) {
+      rows.push_back(i);
+    }
+  }
+  return rows;
+}
+
+/// Of the kind's best kernel view.
+Eigen::ArrayXd left_out_losses(const Kind& kind, const Mat& samples, Classes classes) {
+  const auto conformed = kind.conformed(samples);
+  classes.count = std::ranges::max(classes.of) + 1;
+  join_duplicates(samples, classes);
+  return PanelFit(kind.kernel_views(), {conformed ? *conformed : samples, classes},
+                  all_indices(samples.rows()), 0)
+      .best_losses();
+}
+
+/// By two standard errors, and by a share that is worth going against the look of the values for.
+bool is_clearly_less(const Eigen::ArrayXd& losses, const Eigen::ArrayXd& others) {
+  constexpr double least_share = 0.1;
+  constexpr double least_loss = 0.02;
+  const Eigen::ArrayXd gains = others - losses;
+  const auto freedom = static_cast<double>(gains.size() - 1);
+  return gains.size() > 1 &&
+         gains.mean() > std::max({least_loss, least_share * others.mean(),
+                                  2 * std::sqrt((gains - gains.mean()).square().mean() / freedom)});
+}
 
 } // namespace
 
-std::string find_shape(const MatRef& samples, const Schema& schema) {
+std::string find_shape(const MatRef& samples, const Schema& schema, const Classes& classes) {
+  std::string shape;
+  Labels rivals;
   for (const KindEntry* entry : all_kinds) {
-    if (const auto shape = entry->guess(samples, schema)) {
-      return *shape;
+    const auto guess = entry->guess(samples, schema);
+    if (guess && guess->odds == Odds::sure && shape.empty() && rivals.empty()) {
+      return guess->shape;
+    }
+    if (guess && guess->odds != Odds::possible && shape.empty()) {
+      shape = guess->shape;
+    } else if (guess && entry != all_kinds.back()) { // every kind has the last one's views too
+      rivals.push_back(guess->shape);
     }
   }
-  fail("the samples are of no known kind");
+  const Indices rows = rows_to_compare_on(classes);
+  if (rivals.empty() || rows.empty() ||
+      std::ranges::all_of(rows, [&](Index i) { return classes.of[i] == classes.of[rows[0]]; })) {
+    return shape;
+  }
+  const Mat some = take_rows(samples, rows);
+  const auto losses_of = [&](const std::string& own) {
+    return left_out_losses(*make_kind({own, samples.cols(), schema}), some, classes.subset(rows));
+  };
+  Eigen::ArrayXd least = losses_of(shape);
+  for (const std::string& rival : rivals) {
+    if (const Eigen::ArrayXd losses = losses_of(rival); is_clearly_less(losses, least)) {
+      least = losses;
+      shape = rival;
+    }
+  }
+  return shape;
 }
 
 std::shared_ptr<const Kind> make_kind(const KindRequest& request) {

@@ -45,6 +45,7 @@ void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
       }
     }
   }
+  resolve(options.vote, *options.shape != "flat");
   // One sample a class shows no scatter to whiten, and so many classes leave no axis out.
   if (stats.largest_class == 1 && stats.classes > std::max(stats.features, many_classes)) {
     options.metric.suggest("euclidean");

@@ -50,6 +50,12 @@ void upgrade(Json& description, State& state, int format) {
     if (!description.contains("working_size")) { // pictures were kept at their own size
       description["working_size"] = {limits::features, limits::features};
     }
+    if (description.at("options").at("shape") == "signal") { // a stack's lines were no channels
+      description.at("schema").erase("image");
+    }
+    if (description.at("method") == "lclrd") {
+      description["options"]["vote"] = false;
+    }
     if (description.at("method") == "inspect") { // it knew no groups
       const Index count = state.get("kept/samples").rows();
       state.put("kept/classes", Classes{Indices(count), 1});

@@ -16,13 +16,13 @@ struct Hypothesis {
   /// Also denoised, and without NaNs, for the views that would spread an error.
   Mat smooth;
   /// How each was moved, in up to four numbers that are 0 if it was not.
-  Mat poses;
+  Mat poses = {};
   /// How noisy each was, from 0 to about 1.
-  Row noise;
+  Row noise = {};
   /// What a network made of each. No correction changes it.
-  Mat embedding;
+  Mat embedding = {};
   /// The samples as they lay, with the errors replaced that this hypothesis leaves out, or NaN.
-  Mat repaired;
+  Mat repaired = {};
   /// The step that made it, and what that tells the gate.
   Step step = Step::nothing;
   Features features = {};
@@ -55,6 +55,8 @@ struct View {
   bool spatial = true;
   /// Whether its method also learns from the augmented samples.
   bool augmented = false;
+  /// Model files have it, but it earns too little for a new fit.
+  bool retired = false;
 
   [[nodiscard]] Mat rows(const Hypothesis& hypothesis) const {
     return describe ? describe(hypothesis) : hypothesis.samples;
@@ -77,6 +79,11 @@ public:
 
   /// The first is the samples' own values. They may borrow from the kind.
   [[nodiscard]] virtual std::vector<View> views() const = 0;
+  [[nodiscard]] std::vector<View> current_views() const {
+    std::vector<View> all = views();
+    std::erase_if(all, [](const View& view) { return view.retired; });
+    return all;
+  }
   /// The same kind with the same views, as if it had seen only those rows.
   [[nodiscard]] virtual std::shared_ptr<const FittedKind> relearned(const MatRef& /*samples*/,
                                                                     const Indices& /*rows*/) const {

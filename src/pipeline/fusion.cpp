@@ -62,7 +62,9 @@ Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& g
     }
   }
   fused = divided(fused, total);
-  return gate.is_lenient ? Prediction{fused.scores, most_familiar, least_residual} : fused;
+  fused.intact = pooled(evidence.front(), gate).second.cwiseQuotient(total);
+  return gate.is_lenient ? Prediction{fused.scores, most_familiar, least_residual, fused.intact}
+                         : fused;
 }
 
 } // namespace vicinal

@@ -79,6 +79,7 @@ void to_json(Json& json, const Schema& schema) {
           {"upright", schema.upright},
           {"mended", schema.mended},
           {"scales_shares", schema.scales_shares},
+          {"channels", schema.channels},
           {"axis", schema.axis},
           {"units", schema.units}};
   if (schema.encoder) {
@@ -96,6 +97,7 @@ void from_json(const Json& json, Schema& schema) {
   json.at("upright").get_to(schema.upright);
   json.at("mended").get_to(schema.mended);
   schema.scales_shares = json.value("scales_shares", false);
+  schema.channels = json.value("channels", Index{0});
   json.at("axis").get_to(schema.axis);
   json.at("units").get_to(schema.units);
   if (json.contains("encoder")) {

@@ -12,6 +12,8 @@ struct Prediction {
   Row familiarity;
   /// The share of each sample's length that its code leaves unexplained.
   Row residual;
+  /// Where hypotheses were fused, the share that went to each sample as it was given.
+  Row intact = {};
 
   void set_rows(Index first, const Prediction& part) {
     scores.middleRows(first, part.scores.rows()) = part.scores;

@@ -230,8 +230,9 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   if (Units& units = task.schema.units; !task.schema.axis.empty()) {
     units.background = usual_background(samples, units.values);
   }
-  task.kind = make_kind({shape == "auto" ? find_shape(samples, task.schema) : shape, samples.cols(),
-                         task.schema, task.looks_closely()});
+  task.kind = make_kind({shape == "auto" ? find_shape(samples, task.schema, found.classes) : shape,
+                         samples.cols(), task.schema, task.looks_closely()});
+  task.kind->amend(task.schema);
   task.ledger.enter(fingerprints(samples), found.classes.of);
   conform(task, found);
   if (task.ledger.size() == std::ssize(found.rows)) { // a pool's classes must be inferred first

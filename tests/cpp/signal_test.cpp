@@ -26,21 +26,24 @@ Planted spectra(Index per_class, int seed) {
 }
 
 Planted faulty_spectra(const std::string& how) {
-  Planted data = spectra(6, 2);
+  Planted data = spectra(40, 2);
   Random random(5);
   Corruption::parse(how).apply(data.samples, {{1, points}, {1, 2}}, random);
   return data;
 }
 
-Model signal_model(const std::string& skipped = "nothing") {
-  return fit(spectra(4, 1), "lclrd", {{"skip", skipped}}).model;
+Model signal_model() { return fit(spectra(4, 1), "lclrd").model; }
+
+/// Voters would put the scores on another scale.
+Model method_without(const std::string& step) {
+  return fit(spectra(4, 1), "lclrd", {{"skip", step}, {"vote", false}}).model;
 }
 
 } // namespace
 
 TEST(Signals, AreToldFromOtherRows) {
-  EXPECT_TRUE(are_signals(spectra(3, 1).samples));
-  EXPECT_FALSE(are_signals(Planted(10, 4, points).samples));
+  EXPECT_EQ(odds_of_signals(spectra(3, 1).samples), Odds::likely);
+  EXPECT_NE(odds_of_signals(Planted(10, 4, points).samples), Odds::likely);
 }
 
 TEST(Signals, ShiftsAndGapsAreExactOnALine) {
@@ -61,13 +64,14 @@ TEST(Signals, SurviveTheirFaults) {
 }
 
 TEST(Signals, EachStepThatCanBeSkippedMatters) {
-  const Model whole = signal_model();
+  const Model whole = method_without("nothing");
   for (const auto& [step, how] : {std::pair("mending", "spikes:4"),
                                   {"views", "shade:1"},
                                   {"registering", "shift:4"},
                                   {"levelling", "drift:1"}}) {
     const Planted queries = faulty_spectra(how);
-    EXPECT_GT(true_score(whole, queries), true_score(signal_model(step), queries) + 0.002) << step;
+    EXPECT_GT(true_score(whole, queries), true_score(method_without(step), queries) + 0.002)
+        << step;
   }
 }
 

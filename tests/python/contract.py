@@ -139,7 +139,15 @@ SIGNAL = Kind(
     other_units={"transmittance": lambda X: 100 * 10**-X},
     idle=FOR_PICTURES,
 )
-KINDS = [TABLE, FLAT, PICTURE, SIGNAL]
+CHANNELS = Kind(
+    "channels",
+    shape=(3, 40),
+    texture=lambda noise: gaussian_filter(noise, (0, 0, 1.5)),
+    finish=lambda values: values * [[1], [10], [0.1]],
+    forms=("array", "npy"),
+    idle=FOR_SIGNALS,
+)
+KINDS = [TABLE, FLAT, PICTURE, SIGNAL, CHANNELS]
 
 # Pictures that a route would spoil by making them grey. They get only the rules on routes.
 COLOUR = replace(PICTURE, name="colour", shape=(16, 16, 3), texture=as_hues)

@@ -26,7 +26,14 @@ TableSource open_xlsx(const fs::path& path, const std::string& sheet);
 std::string first_statement(const fs::path& path);
 
 bool is_ts(const fs::path& path);
-TableSource open_ts(const fs::path& path);
+/// A signal without an axis.
+struct TimeSeries {
+  std::vector<std::vector<double>> channels = {};
+  std::optional<std::string> label = {};
+  /// What an error calls it.
+  std::string place = {};
+};
+std::vector<TimeSeries> read_ts(const fs::path& path);
 
 bool is_arff(const fs::path& path);
 TableSource open_arff(const fs::path& path);

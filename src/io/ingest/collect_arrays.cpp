@@ -147,6 +147,21 @@ SampleFiles pictures_in(const Array& array, const SampleLayout& layout,
   return files;
 }
 
+/// The stack's samples, with a channel for each line.
+std::vector<TimeSeries> series_in(const Array& array, const SampleLayout& layout,
+                                  const std::optional<Labels>& labels) {
+  const std::vector<double> values = array.values();
+  std::vector<TimeSeries> all(layout.count);
+  for (Index i = 0; i < layout.count; ++i) {
+    all[i] = {std::vector<std::vector<double>>(layout.image->height),
+              labels ? std::optional((*labels)[i]) : std::nullopt};
+    for (Index k = 0; const Index offset : layout.offsets) {
+      all[i].channels[k++ / layout.image->width].push_back(values[offset + i * layout.stride]);
+    }
+  }
+  return all;
+}
+
 /// The places of the features, if a variable is named as an axis and is one.
 const Array* axis_among(const Arrays& arrays, const Array& samples) {
   const auto found = std::ranges::find_if(arrays, [&](const Array& array) {
@@ -234,6 +249,11 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
   const auto column = label_column(collector.options, array, features);
   if (layout.image && layout.image->channels <= 4 && encodes(collector.options)) {
     collect_pictures(collector, pictures_in(array, layout, labels));
+    return layout.count;
+  }
+  if (const auto& model = collector.options.expected;
+      layout.image && layout.image->channels == 1 && model && model->schema.channels > 0) {
+    collect_series(collector, series_in(array, layout, labels));
     return layout.count;
   }
   const auto image =

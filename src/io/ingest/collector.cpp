@@ -126,7 +126,7 @@ void Collector::convert(std::span<float> spectrum, std::string unit) {
     own.background = background_of(values, unit);
   }
   const Units& wanted = (is_query ? options.expected->schema : data.schema).units;
-  if (const std::string was = convert_values(values, unit, wanted); !was.empty()) {
+  if (const std::string was = convert_values(values, unit, wanted, options); !was.empty()) {
     note(unit.empty() ? Note::Type::warning : Note::Type::decision, "spectra that ",
          unit.empty() ? "look like " : "are ", was, " are converted to ",
          is_query ? "the model's" : "the others'", " units",

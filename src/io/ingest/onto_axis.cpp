@@ -1,6 +1,7 @@
 #include "io/ingest/onto_axis.hpp"
 
 #include "base/fail.hpp"
+#include "model/front_end.hpp"
 #include "numeric/curves.hpp"
 #include "numeric/units.hpp"
 
@@ -13,6 +14,22 @@ std::string range_of(const Axis& axis) {
 
 Row as_row(std::span<const double> values) {
   return RowD::Map(values.data(), std::ssize(values)).cast<float>();
+}
+
+Row centred_unit(const Row& values) {
+  return (values.array() - values.mean()).matrix().stableNormalized();
+}
+
+/// One less its highest correlation with a sample that the model keeps.
+float unlikeness(const Row& spectrum, const Model& model) {
+  const State& kept = task_of(model).support.state;
+  const Mat& samples = kept.get("samples");
+  const Row own = centred_unit(interpolated(spectrum));
+  float best = -1;
+  for (const auto& sample : samples.rowwise()) {
+    best = std::max(best, centred_unit(sample).dot(own));
+  }
+  return 1 - best;
 }
 
 } // namespace
@@ -48,7 +65,8 @@ Axis axis_for(const Schema& schema, const Axis& own, const std::string& unit) {
       candidates, {}, [&](const Axis& axis) { return Resampler(axis, schema.axis).coverage(); });
 }
 
-std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, const Units& wanted) {
+std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, const Units& wanted,
+                           const ReadOptions& options) {
   if (!wanted.background) {
     return {};
   }
@@ -57,7 +75,15 @@ std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, cons
   if (!own || own == wanted.background || !(is_sure || own == background_of(values))) {
     return {};
   }
-  values = converted_values(values, *own, *wanted.background);
+  constexpr float clearly = 0.5F;
+  const Row converted = converted_values(values, *own, *wanted.background);
+  if (const auto& model = options.expected;
+      unit.empty() && model && model->model && values.size() == model->features &&
+      task_of(*model->model).support.has_classes() &&
+      unlikeness(converted, *model->model) > clearly * unlikeness(values, *model->model)) {
+    return {};
+  }
+  values = converted;
   return concat(!unit.empty() ? unit
                 : own > 0     ? "transmittance"
                               : "absorbance",

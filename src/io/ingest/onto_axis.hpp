@@ -13,8 +13,10 @@ Units units_of(const std::string& axis_heading, const std::string& value_heading
 Axis axis_for(const Schema& schema, const Axis& own, const std::string& unit);
 
 /// Converts a spectrum to the `wanted` units. Unless both name theirs, its shape must plainly call
-/// for that. Returns what it was taken for, if it was changed.
-std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, const Units& wanted);
+/// for that; and unless it names its own, that must make it much more like a sample of the options'
+/// model. Returns what it was taken for, if it was changed.
+std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, const Units& wanted,
+                           const ReadOptions& options);
 
 /// Takes signals from their own axis to that of the model, or of the data so far.
 class OntoAxis {

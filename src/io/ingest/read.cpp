@@ -54,7 +54,7 @@ TableSource open_table(const fs::path& path, const std::string& sheet = {}) {
     fail("this is not a MAT, NPY, NPZ, IDX or .xlsx file, a picture, or UTF-8 text, or it is cut "
          "short; if it is a table, save it as CSV with the encoding UTF-8");
   }
-  return is_arff(path) ? open_arff(path) : is_ts(path) ? open_ts(path) : open_text_table(path);
+  return is_arff(path) ? open_arff(path) : open_text_table(path);
 }
 
 /// The file that `labels` names, or the one that goes with IDX pictures by custom.
@@ -119,6 +119,13 @@ void read_file(Collector& collector, const fs::path& path) {
       collector.plan.assign(Role::group, "variable", options.groups);
     }
     collect_arrays(collector, *arrays, SecondFile(path, options).as_arrays(collector));
+    return;
+  }
+  if (first_bytes(path).find('\0') == std::string::npos && is_ts(path)) {
+    if (!options.labels.empty() && options.labels != "none") {
+      fail<OptionError>(Hint{"labels"}, " does not apply to .ts files, which have their own");
+    }
+    collect_series(collector, read_ts(path));
     return;
   }
   const TableSource table = open_table(path, options.variable);

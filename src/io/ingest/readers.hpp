@@ -20,6 +20,9 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
 /// it is not empty.
 void collect_arrays(Collector& collector, const Arrays& arrays, const Arrays& second_file);
 
+/// Brings them to one length: the model's, or else the longest's.
+void collect_series(Collector& collector, std::vector<TimeSeries> all);
+
 /// The split that index vectors or masks describe, if the arrays have any.
 std::optional<Split> find_split(const Arrays& arrays, Index samples);
 

@@ -200,7 +200,7 @@ std::pair<Trace, Trace> repaired_trace(Trace given, const ReadOptions& options, 
   const Units units = units_of(given, options);
   auto own = RowD::Map(given.values.data(), std::ssize(given.values));
   if (Row converted = own.cast<float>();
-      !convert_values(converted, units.values, schema.units).empty()) {
+      !convert_values(converted, units.values, schema.units, options).empty()) {
     own = converted.cast<double>();
   }
   const Resampler back(schema.axis, axis_for(schema, given.axis, units.axis));

@@ -1,62 +1,25 @@
-// Values that are compared place by place, such as a table's or an embedding's.
+// Values in no known order, such as a table's or an embedding's.
 #include "kinds/kind.hpp"
 
-#include "numeric/curves.hpp"
+#include "kinds/kernel_views.hpp"
 
 namespace vicinal {
 namespace {
-
-class FittedFlat : public FittedKind {
-public:
-  explicit FittedFlat(Index features) : features_(features) {}
-
-  [[nodiscard]] std::vector<View> views() const override { return {{"values", features_}}; }
-
-  void mend(Hypothesis& hypothesis) const override {
-    hypothesis.smooth = interpolated_rows(hypothesis.smooth);
-  }
-
-private:
-  Index features_;
-};
-
-/// Any atoms can rebuild a few values, so a table's row is compared with its neighbours' mean.
-Inspected::Errors by_neighbours(const Mat& good) {
-  constexpr Index most_neighbours = 3; // enough that one stray good row hides no fault
-  return [good](const Mat& rows, const Admits& admits) {
-    Mat errors = rows;
-    for (Index i = 0; const auto& near : NeighbourSearch(good).nearest(
-                          rows, std::min(good.rows() / 2, Index{most_neighbours}), admits)) {
-      for (const Neighbour& one : near) {
-        errors.row(i) -= good.row(one.index) / near.size();
-      }
-      ++i;
-    }
-    return Mat(errors.cwiseAbs2());
-  };
-}
 
 class FlatKind : public Kind {
 public:
   using Kind::Kind;
 
-  [[nodiscard]] std::shared_ptr<const FittedKind> fitted(const State& /*kept*/) const override {
-    return std::make_shared<FittedFlat>(features);
-  }
-
-  [[nodiscard]] Inspected inspected(const Preprocessing& preprocessing) const override {
-    return {.describe = [=](const Hypothesis& given) { return preprocessing.apply(given.smooth); },
-            .grid = layout,
-            .explain = DataStats{.features = features}.is_table()
-                           ? by_neighbours
-                           : by_robust_fit(1, std::identity())};
+  /// Whether the columns share their units is for left-out samples to show.
+  [[nodiscard]] std::vector<KernelView> kernel_views() const override {
+    return {values_view(1), standardised_view(1), ranks_view(1.6F, features)};
   }
 };
 
 } // namespace
 
 extern const KindEntry flat_entry{
-    [](const MatRef&, const Schema&) { return std::optional<std::string>("flat"); },
+    [](const MatRef&, const Schema&) { return std::optional(Guess{"flat", Odds::likely}); },
     [](const KindRequest& request) -> std::shared_ptr<const Kind> {
       return request.shape == "flat" ? std::make_shared<FlatKind>(request) : nullptr;
     }};

@@ -1,10 +1,10 @@
 #include "kinds/picture/picture.hpp"
+#include "numeric/order.hpp"
 
 namespace vicinal {
 namespace {
 
 // The thresholds here are empirical. Looser ones find more pictures, and take more else for one.
-constexpr Index shortest_side = 8;
 constexpr float shape_guard = 1e-30F; // for samples that are all alike
 
 /// The correlation of values that lie `lag` apart.
@@ -60,23 +60,23 @@ float likeness(const Mat& centred, const ImageShape& shape) {
 } // namespace
 
 std::optional<ImageShape> find_picture_shape(const MatRef& samples) {
-  constexpr Index enough_values = 400'000, fewest_rows = 4; // each width that is tried reads them
+  constexpr Index enough_values = 400'000; // each width that is tried reads them
   constexpr Index most_aspect = 6;
   const Index features = samples.cols();
-  const Index count = std::clamp<Index>(enough_values / features,
-                                        std::min(samples.rows(), fewest_rows), samples.rows());
-  Mat centred = samples(Eigen::seqN(0, count, samples.rows() / count), Eigen::all);
+  Mat centred = some_rows(samples, enough_values);
   centred /= std::max(centred.cwiseAbs().maxCoeff(), shape_guard);
   centred.rowwise() -= column_means(centred);
   centred.colwise() -= centred.rowwise().mean();
 
-  const Index channels = features % 3 == 0 && features >= 3 * shortest_side * shortest_side &&
+  const Index channels = features % 3 == 0 &&
+                                 features >= 3 * least_picture_side * least_picture_side &&
                                  has_three_channels(centred)
                              ? 3
                              : 1;
   std::optional<ImageShape> best;
   float best_likeness = 0;
-  for (Index width = shortest_side; width * shortest_side * channels <= features; ++width) {
+  for (Index width = least_picture_side; width * least_picture_side * channels <= features;
+       ++width) {
     const ImageShape shape{features / channels / width, width, channels};
     if (shape.size() == features &&
         std::max(shape.height, width) <= most_aspect * std::min(shape.height, width)) {

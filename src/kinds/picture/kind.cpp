@@ -3,7 +3,10 @@
 
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
+#include "kinds/kernel_views.hpp"
 #include "kinds/picture/picture.hpp"
+#include "kinds/picture/views.hpp"
+#include "numeric/order.hpp"
 #include "numeric/plane.hpp"
 #include "pipeline/json.hpp"
 
@@ -45,7 +48,7 @@ public:
     return layout == working ? values : resized(values.data(), working, layout);
   }
 
-  [[nodiscard]] State learn(Mat& samples, const State& earlier) const override {
+  [[nodiscard]] State learn(const Mat& samples, const State& earlier) const override {
     return learn_pictures(working, samples, earlier);
   }
 
@@ -59,6 +62,32 @@ public:
 #include "picture_gate.json.inc"
                 )
                 .get<std::map<std::string, float>>()};
+  }
+
+  /// They are for classes that differ in what LC-LRD's views discard: level, tint or single dots.
+  [[nodiscard]] std::vector<KernelView> kernel_views() const override {
+    if (embedding > 0) {
+      return {};
+    }
+    KernelView edges{"edges", 0.3F};
+    edges.open = [shape = working](const State&) {
+      return [view = edge_view("", shape, 0, {.pixels = 1024, .cell = 3.5F, .prior = 1})](
+                 const Mat& samples) {
+        return view.describe({.samples = samples, .smooth = samples});
+      };
+    };
+    return {values_view(0.3F), ranks_view(0.3F, working.size()), edges, level_view(0.1F)};
+  }
+
+  /// A pixel stays if most classmates' are nearer to it than to its repair.
+  [[nodiscard]] Row spared(const Row& given, Row repaired, const Mat& classmates,
+                           const State& /*kept*/) const override {
+    const Row nearer = ((classmates.rowwise() - given).cwiseAbs().array() * 2 <
+                        (classmates.rowwise() - repaired).cwiseAbs().array())
+                           .cast<float>()
+                           .colwise()
+                           .mean();
+    return (nearer.array() > 0.5F).select(given, repaired);
   }
 
   [[nodiscard]] Inspected inspected(const Preprocessing& /*preprocessing*/) const override {
@@ -82,15 +111,29 @@ private:
   bool is_from_files_;
 };
 
-std::optional<std::string> guess_picture(const MatRef& samples, const Schema& schema) {
-  constexpr Index least_side = 8; // a smaller picture has no room for edges, nor for a move
-  const bool is_known = schema.image || schema.encoder || !schema.axis.empty();
-  const auto image = is_known ? schema.image : find_picture_shape(samples);
-  if (image && (schema.encoder || std::min(image->height, image->width) >= least_side) &&
-      (image->channels == 1 || image->channels == 3)) {
-    return concat(image->width, "x", image->height, image->channels > 1 ? "x3" : "");
+std::optional<Guess> guess_picture(const MatRef& samples, const Schema& schema) {
+  const auto named = [](const ImageShape& image, Odds odds) {
+    return Guess{concat(image.width, "x", image.height, image.channels > 1 ? "x3" : ""), odds};
+  };
+  if (const auto& image = schema.image) {
+    return (schema.encoder || std::min(image->height, image->width) >= least_picture_side) &&
+                   (image->channels == 1 || image->channels == 3)
+               ? std::optional(named(*image, Odds::sure))
+               : std::nullopt;
   }
-  return {};
+  if (schema.encoder || !schema.axis.empty() || schema.channels > 0) {
+    return {};
+  }
+  const auto tells = [&](const ImageShape& image) {
+    return lines_tell_more(samples, image.width * image.channels, image.channels);
+  };
+  if (const auto image = find_picture_shape(samples)) {
+    return named(*image, tells(*image) ? Odds::likely : Odds::possible);
+  }
+  const Index side = std::lround(std::sqrt(samples.cols()));
+  return side >= least_picture_side && side * side == samples.cols() && tells({side, side})
+             ? std::optional(named({side, side}, Odds::possible))
+             : std::nullopt;
 }
 
 } // namespace

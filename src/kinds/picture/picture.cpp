@@ -26,6 +26,11 @@ Mat some_of(const Mat& samples, const ImageShape& shape) {
   return samples(Eigen::seq(0, samples.rows() - 1, step), Eigen::seqN(0, shape.size()));
 }
 
+Mat without_impulses(Mat samples, const ImageShape& shape) {
+  parallel_for(samples.rows(), [&](Index i) { fill_impulses(samples.row(i).data(), shape); });
+  return samples;
+}
+
 class FittedPictures : public FittedKind {
 public:
   FittedPictures(const ImageShape& given, const ImageShape& shape, const Mat& samples,
@@ -72,7 +77,7 @@ public:
 
   [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
                                                             const Indices& rows) const override {
-    Mat some = take_rows(samples, Random(0).choose(rows, 500));
+    const Mat some = take_rows(samples, Random(0).choose(rows, 500));
     const State state = learn_pictures(shape_, some, state_);
     return fitted_pictures(given_, shape_, some, state);
   }
@@ -273,10 +278,8 @@ Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageS
   return shrunk;
 }
 
-State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier) {
-  for (auto sample : samples.rowwise()) {
-    fill_impulses(sample.data(), shape);
-  }
+State learn_pictures(const ImageShape& shape, const Mat& given, const State& earlier) {
+  const Mat samples = without_impulses(given, shape);
   // The edges depend on these, so they must outlast an enrolment.
   const auto lasting = [&](const char* name, float value) {
     return earlier.has(name) ? earlier.get(name)(0, 0) : value;
@@ -298,7 +301,8 @@ State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier
 std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,
                                                   const ImageShape& working, const Mat& samples,
                                                   const State& state) {
-  return std::make_shared<FittedPictures>(given, working, samples, state);
+  return std::make_shared<FittedPictures>(given, working, without_impulses(samples, working),
+                                          state);
 }
 
 } // namespace vicinal

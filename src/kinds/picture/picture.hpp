@@ -7,8 +7,8 @@ namespace vicinal {
 /// The pictures at the working size, with any features after them.
 Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageShape& working);
 
-/// What the kind needs to know of these training pictures, whose impulses it fills.
-State learn_pictures(const ImageShape& shape, Mat& samples, const State& earlier);
+/// What the kind needs to know of these training pictures.
+State learn_pictures(const ImageShape& shape, const Mat& given, const State& earlier);
 /// The samples are of the `working` size, and queries of either.
 std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,
                                                   const ImageShape& working, const Mat& samples,

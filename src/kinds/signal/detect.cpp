@@ -1,6 +1,7 @@
 #include "kinds/signal/signal.hpp"
 #include "numeric/axis.hpp"
 #include "numeric/blas.hpp"
+#include "numeric/order.hpp"
 
 namespace vicinal {
 namespace {
@@ -30,38 +31,55 @@ float usual_jaggedness(const Mat& rows) {
   return quantile(each, 0.5F);
 }
 
+/// A signal's neighbouring values vary about as much as each other, even in a few samples.
+bool has_mixed_units(const Mat& rows) {
+  constexpr float usual_ratio = 2.5F;
+  const Row spreads = (rows.colwise().maxCoeff() - rows.colwise().minCoeff())
+                          .array()
+                          .max(std::numeric_limits<float>::min())
+                          .log();
+  const Index steps = spreads.size() - 1;
+  return quantile((spreads.head(steps) - spreads.tail(steps)).cwiseAbs(), 0.5F) >
+         std::log(usual_ratio);
+}
+
 /// Noise is jagged too, but unlike an embedding it is not alike from one row to another.
 bool ends_in_embedding(const Mat& rows) {
   constexpr Index size = 128, fewest_rows = 4;
   constexpr float disordered = 0.8F;
-  constexpr float alike = 2.5F / size; // unrelated rows' squared cosine is about 1 / size
+  constexpr float alike = 3.5F / size; // the steps of noise have a squared cosine of 1.5 / size
   if (rows.cols() < 2 * size || rows.rows() < fewest_rows) {
     return false;
   }
-  Mat ends = rows.rightCols(size);
+  // Steps leave out the tail of a peak, which rows do share.
+  Mat ends = rows.rightCols(size) - rows.middleCols(rows.cols() - size - 1, size);
   for (auto end : ends.rowwise()) {
     end = (end.array() - end.mean()).matrix().stableNormalized();
   }
   const auto count = static_cast<float>(rows.rows());
   const float likeness =
       (row_gram(ends).squaredNorm() - ends.squaredNorm()) / (count * (count - 1));
-  return usual_jaggedness(ends) > disordered && likeness > alike;
+  return usual_jaggedness(rows.rightCols(size)) > disordered && likeness > alike;
 }
 
 } // namespace
 
-bool are_signals(const MatRef& samples) {
-  constexpr Index enough_values = 100'000, fewest_rows = 4, most_rows = 100;
+std::optional<Odds> odds_of_signals(const MatRef& samples) {
+  constexpr Index enough_values = 100'000, most_rows = 100; // ranks take time
   // Empirical. With the mean taken off, more of a row is noise, so more is allowed.
-  constexpr float smooth = 0.35F, smooth_about_mean = 0.7F;
-  const Index count =
-      std::clamp<Index>(enough_values / samples.cols(), std::min(samples.rows(), fewest_rows),
-                        std::min(samples.rows(), most_rows));
-  const Mat some = samples(Eigen::seqN(0, count, samples.rows() / count), Eigen::all);
+  constexpr float smooth = 0.35F, smooth_about_mean = 0.7F, ordered = 0.85F;
+  if (samples.cols() < shortest_series) {
+    return {};
+  }
+  const Mat some = some_rows(samples, std::min(enough_values, most_rows * samples.cols()));
   // A table's columns may be in order of size, but its rows do not differ smoothly.
-  return samples.cols() >= shortest_signal && usual_jaggedness(some) < smooth &&
-         usual_jaggedness(some.rowwise() - column_means(some)) < smooth_about_mean &&
-         !ends_in_embedding(some);
+  const float about_mean = usual_jaggedness(some.rowwise() - column_means(some));
+  if (samples.cols() >= shortest_signal && about_mean < smooth_about_mean &&
+      usual_jaggedness(some) < smooth && !ends_in_embedding(some)) {
+    return Odds::likely;
+  }
+  return about_mean < ordered && !has_mixed_units(some) ? std::optional(Odds::possible)
+                                                        : std::nullopt;
 }
 
 } // namespace vicinal

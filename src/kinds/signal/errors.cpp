@@ -51,4 +51,54 @@ Row without_errors(const Row& signal, const Row& fit, const Row& weights, float 
   return stays.select(signal, fit + nearby);
 }
 
+Row with_own_bands(const Row& given, Row repaired, const Mat& classmates, float peak_width) {
+  // A spike on a band is far narrower than it, so it is not alike, or its repair is far more so.
+  constexpr float least_likeness = 0.6F, clear_gain = 0.2F;
+  constexpr float least_height = 14; // in a classmate's usual steps; its noise spans about 8
+  const Index size = given.size();
+  const auto reach = static_cast<Index>(std::ceil(2 * peak_width)) + 1;
+  const Row whole = interpolated(given);
+  const Mat steps = derivatives(classmates).cwiseAbs();
+  Row noises(classmates.rows());
+  for (Index k = 0; k < noises.size(); ++k) {
+    noises[k] = quantile(steps.row(k), 0.5F);
+  }
+  const auto above_line = [](Row part) {
+    const Row ramp = Row::LinSpaced(part.size(), -1, 1).normalized();
+    return Row((part - part.dot(ramp) * ramp).array() - part.mean());
+  };
+  const Row mended = repaired;
+  const auto is_shared = [&](Index first, Index count) {
+    const Row own = above_line(whole.segment(first, count)).stableNormalized();
+    const Row rival = above_line(mended.segment(first, count)).stableNormalized();
+    float likeness = 0;
+    float rivals_likeness = 0;
+    for (Index k = 0; k < classmates.rows(); ++k) {
+      for (Index start = std::max<Index>(first - reach, 0);
+           start <= std::min(first + reach, size - count); ++start) {
+        const Row other = above_line(classmates.row(k).segment(start, count));
+        if (other.maxCoeff() - other.minCoeff() > least_height * noises[k]) {
+          likeness = std::max(likeness, other.stableNormalized().dot(own));
+          rivals_likeness = std::max(rivals_likeness, other.stableNormalized().dot(rival));
+        }
+      }
+    }
+    return likeness > std::max(least_likeness, rivals_likeness - clear_gain);
+  };
+  const auto is_changed = [&](Index j) { return j < size && repaired[j] != given[j]; };
+  for (Index first = 0, end = 0; first < size; first = end + 1) {
+    Index level = 0; // a detector that is full or dead repeats its value
+    for (end = first; is_changed(end); ++end) {
+      level += end > first && given[end] == given[end - 1] ? 1 : 0;
+    }
+    const Index from = std::max<Index>(first - reach, 0);
+    const auto run = given.segment(first, end - first);
+    if (end > first && 3 * level < end - first && !run.hasNaN() &&
+        is_shared(from, std::min(end + reach, size) - from)) {
+      repaired.segment(first, end - first) = run;
+    }
+  }
+  return repaired;
+}
+
 } // namespace vicinal

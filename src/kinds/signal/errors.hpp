@@ -12,4 +12,8 @@ ErrorModel signal_errors(Index points);
 /// Errors under `least`, a share of the fit's range, stay.
 Row without_errors(const Row& signal, const Row& fit, const Row& weights, float least = 0);
 
+/// The `repaired` signal, but as it was `given` wherever it has a band that one of its classmates
+/// has too, at any height. Their peaks are about so wide.
+Row with_own_bands(const Row& given, Row repaired, const Mat& classmates, float peak_width);
+
 } // namespace vicinal

@@ -1,6 +1,8 @@
 // Spectra and other curves along an axis.
 #include "kinds/kind.hpp"
 
+#include "kinds/kernel_views.hpp"
+#include "kinds/signal/errors.hpp"
 #include "kinds/signal/signal.hpp"
 #include "numeric/axis.hpp"
 #include "numeric/curves.hpp"
@@ -17,6 +19,23 @@ Mat standardised_signals(Mat rows) {
   return rows;
 }
 
+/// The chemist's usual preparation, which leaves out gain and a slow baseline.
+KernelView bends_view(float prior) {
+  KernelView view{"bends", prior};
+  view.open = [=](const State&) {
+    return [=](const Mat& signals) {
+      constexpr Index most_points = 600;
+      constexpr float blurs_per_length = 300, least_blur = 2;
+      const Index points = signals.cols();
+      const Mat rows =
+          smoothed(signals, std::min(points, most_points),
+                   std::max(static_cast<float>(points) / blurs_per_length, least_blur));
+      return standardised_signals(derivatives(derivatives(rows)));
+    };
+  };
+  return view;
+}
+
 class SignalKind : public Kind {
 public:
   explicit SignalKind(const KindRequest& request) : Kind(request) {
@@ -24,12 +43,17 @@ public:
     has_nuisances = is_library = true;
   }
 
+  void amend(Schema& schema) const override {
+    schema.image.reset();
+    schema.channels = schema.axis.empty() ? 1 : 0;
+  }
+
   [[nodiscard]] std::optional<Mat> mended(const MatRef& samples,
                                           const Classes& classes) const override {
     return mend_training_signals(samples, classes);
   }
 
-  [[nodiscard]] State learn(Mat& samples, const State& earlier) const override {
+  [[nodiscard]] State learn(const Mat& samples, const State& earlier) const override {
     State state;
     state.put("peak_width", Mat(Mat::Constant(1, 1, find_peak_width(samples, earlier))));
     return state;
@@ -44,6 +68,17 @@ public:
 #include "signal_gate.json.inc"
                 )
                 .get<std::map<std::string, float>>()};
+  }
+
+  [[nodiscard]] std::vector<KernelView> kernel_views() const override {
+    // The priors are empirical. LC-LRD's own views already know much of what the first two do.
+    return {values_view(0.4F), direction_view(0.5F), ranks_view(0.8F, features),
+            level_view(1),     bends_view(1.1F),     patterns_view(3.5F, 1, features)};
+  }
+
+  [[nodiscard]] Row spared(const Row& given, Row repaired, const Mat& classmates,
+                           const State& kept) const override {
+    return with_own_bands(given, std::move(repaired), classmates, *peak_width(kept));
   }
 
   /// Values and slopes, whatever their offset and gain.
@@ -73,11 +108,13 @@ public:
   }
 };
 
-std::optional<std::string> guess_signal(const MatRef& samples, const Schema& schema) {
-  return std::ssize(schema.axis) >= shortest_signal ||
-                 (!schema.image && !schema.encoder && are_signals(samples))
-             ? std::optional("signal")
-             : std::nullopt;
+std::optional<Guess> guess_signal(const MatRef& samples, const Schema& schema) {
+  if (std::ssize(schema.axis) >= shortest_signal || schema.channels == 1) {
+    return Guess{"signal", Odds::sure};
+  }
+  const bool is_one_line = !schema.image || schema.image->size() == schema.image->width;
+  const auto odds = is_one_line && !schema.encoder ? odds_of_signals(samples) : std::nullopt;
+  return odds ? std::optional(Guess{"signal", *odds}) : std::nullopt;
 }
 
 } // namespace

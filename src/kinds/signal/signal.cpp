@@ -95,20 +95,6 @@ public:
     return {{1, [=, this](const Hypothesis& first) { return corrected(first, skipped); }}};
   }
 
-  /// As another instrument might have measured them.
-  [[nodiscard]] Mat augment(const Mat& samples, Random& random) const override {
-    const Index points = samples.cols();
-    const Mat trends = 2 * fading_waves(points, 4);
-    const auto trend = [&] { return Row(random.matrix(1, trends.rows()).lazyProduct(trends)); };
-    Mat varied = samples;
-    for (auto signal : varied.rowwise()) {
-      const float range = signal.maxCoeff() - signal.minCoeff();
-      signal = shifted(signal, random.uniform() - 0.5F).array() * (1 + 0.01F * trend().array()) +
-               range * (0.01F * trend() + 0.002F * random.matrix(1, points)).array();
-    }
-    return varied;
-  }
-
   [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat /*corrected*/,
                             const std::function<Mat()>& /*rebuilt*/) const override {
     const Row steps = best.poses.col(0).array().round();
@@ -182,12 +168,21 @@ Mat mend_training_signals(Mat samples, const Classes& classes) {
   errors.shortlist = 10;
   errors.sweeps = 3;
   const auto members = classes.members();
+  const float width = find_peak_width(samples, {});
   parallel_for(classes.count, [&](Index c) {
     // Of two signals that differ, neither is the wrong one.
     if (members[c].size() >= 3 && std::ssize(members[c]) <= most_references) {
       const Mat own = take_rows(samples, members[c]);
       const Decomposition found = RobustFit(own, errors)(own, std::not_equal_to());
-      samples(members[c], Eigen::all) = mended_rows(own, found, 0.5F);
+      const Mat mended = mended_rows(own, found, 0.5F);
+      for (Index k = 0; k < own.rows(); ++k) {
+        if (mended.row(k) != own.row(k)) {
+          Indices others = all_indices(own.rows());
+          std::erase(others, k);
+          samples.row(members[c][k]) =
+              with_own_bands(own.row(k), mended.row(k), take_rows(own, others), width);
+        }
+      }
     }
   });
   return samples;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/fitted_kind.hpp"
+#include "kinds/kind.hpp"
 
 namespace vicinal {
 
@@ -12,6 +12,6 @@ float find_peak_width(const Mat& samples, const State& known);
 std::shared_ptr<const FittedKind> fitted_signals(const Mat& samples, const State& state);
 
 /// Whether the rows are curves: each value is much like the next, as in no table or embedding.
-bool are_signals(const MatRef& samples);
+std::optional<Odds> odds_of_signals(const MatRef& samples);
 
 } // namespace vicinal

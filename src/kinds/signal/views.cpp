@@ -146,6 +146,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
                             return bands(signals, given, 0, texture_cell);
                           })};
   views[1].presets["lclrd"].defaults["metric"] = "euclidean";
+  views[3].retired = views[4].retired = true;
   views.back().spatial = false;
   // Where the level or the size of a signal is its class, or the rows are no signals after all.
   views.push_back({.name = "standardised",

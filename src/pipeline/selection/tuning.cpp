@@ -85,6 +85,33 @@ private:
   std::vector<Split> folds_;
 };
 
+/// Bootstrap bias correction (Tsamardinos et al. 2018): the choice is made again on a resample of
+/// the held-out samples, and judged on the others. A loss of a half or more is a mistake. A
+/// candidate that was dropped early counts as the winner on the samples that it never met.
+double optimism_of(const Eigen::ArrayXd& winner, const std::vector<Eigen::ArrayXd>& tried) {
+  constexpr int draws = 100;
+  MatD losses = winner.transpose().replicate(std::ssize(tried) + 1, 1);
+  for (Index k = 0; const Eigen::ArrayXd& own : tried) {
+    losses.row(++k).head(own.size()) = own;
+  }
+  const MatD mistakes = (losses.array() >= 0.5).cast<double>();
+  Random random(0);
+  double excess = 0;
+  double tested = 0;
+  for (int draw = 0; draw < draws; ++draw) {
+    Eigen::VectorXd counts = Eigen::VectorXd::Zero(winner.size());
+    for (Index k = 0; k < counts.size(); ++k) {
+      ++counts[random.below(counts.size())];
+    }
+    Index chosen = 0;
+    losses.lazyProduct(counts).minCoeff(&chosen);
+    const Eigen::VectorXd others = (counts.array() == 0).cast<double>();
+    excess += (mistakes.row(chosen) - mistakes.row(0)).dot(others);
+    tested += others.sum();
+  }
+  return std::max(excess / std::max(tested, 1.0), 0.0);
+}
+
 /// Holds the best settings so far.
 class Tuner {
 public:
@@ -122,10 +149,12 @@ public:
       Candidate trial{settings, best_->caches};
       validator_.run(trial, first_look);
       if (validator_.gain(*best_, trial, 1) < winning_gain) { // it is clearly behind
+        tried_.push_back(trial.losses);
         continue;
       }
       validator_.run(*best_, validator_.folds());
       validator_.run(trial, validator_.folds());
+      tried_.insert(tried_.end(), {best_->losses, trial.losses});
       // Small sets give noisy estimates, and on a tie the earlier settings stay.
       if (const double gain = validator_.gain(*best_, trial, -0.5); gain > winning_gain) {
         winning_gain = gain;
@@ -144,7 +173,8 @@ public:
       return {};
     }
     Tuned tuned{settings_, compared_, share_right(best_->scores, validator_.truth),
-                calibrated_inverse_temperature(best_->scores, validator_.truth)};
+                calibrated_inverse_temperature(best_->scores, validator_.truth),
+                optimism_of(best_->losses, tried_)};
     std::erase_if(tuned.compared, [&](const auto& entry) { return given_.contains(entry.first); });
     std::erase_if(tuned.settings,
                   [&](const auto& entry) { return !tuned.compared.contains(entry.first); });
@@ -164,6 +194,7 @@ private:
   std::optional<Candidate> best_;
   std::set<Settings> seen_;
   Settings compared_;
+  std::vector<Eigen::ArrayXd> tried_;
 };
 
 } // namespace

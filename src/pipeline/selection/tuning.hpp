@@ -23,6 +23,8 @@ struct Tuned {
   std::optional<double> accuracy = {};
   /// What turns their held-out scores into probabilities.
   std::optional<float> inverse_temperature = {};
+  /// How much of that accuracy is only that the winner was picked on the same samples.
+  double optimism = 0;
 };
 
 /// Walks the preset's search, or else the method's, stage by stage, by cross-validation on the

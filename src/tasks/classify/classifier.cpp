@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "methods/methods.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "solvers/coding/partial.hpp"
 
 namespace vicinal {
 namespace {
@@ -62,14 +63,46 @@ void Classifier::require(std::string_view ability) const {
   }
 }
 
+std::vector<KernelView> Classifier::voters_views() const {
+  const auto vote = settings.find("vote");
+  return vote != settings.end() && vote->second == Value(true) ? kind->kernel_views()
+                                                               : std::vector<KernelView>();
+}
+
+std::vector<KernelView> Classifier::weighed_views() const {
+  const std::vector<KernelView> all = kind->kernel_views();
+  std::vector<KernelView> views;
+  for (const auto& [model, weight] : panel.voters) {
+    views.emplace_back(*std::ranges::find(all, model.name, &KernelView::name)).prior = weight;
+  }
+  return views;
+}
+
+Row Classifier::spared(const Row& sample, const Row& repair, const MatRef& references,
+                       const Indices& classmates) const {
+  constexpr Index enough = 20;
+  return classmates.empty() || sample.size() != references.cols()
+             ? repair
+             : kind->spared(sample, repair,
+                            take_rows(references, Random(0).choose(classmates, enough)),
+                            support.state);
+}
+
+Prediction Classifier::assess(const Mat& batch) const {
+  const Mat samples = pipeline.kind->conformed(batch);
+  Prediction found = pipeline.assess(samples);
+  found.scores = panel.vote(samples, std::move(found.scores), found.intact);
+  return found;
+}
+
 Findings Classifier::find(const Mat& batch, bool rate) const {
   if (classes.empty()) {
     fail("this model was trained without labels, so it can transform but not predict");
   }
   if (!rate && !pipeline.fuses()) { // only then does a rating cost more
-    return {calibration.with_offsets(pipeline.scores(batch))};
+    return {calibration.with_offsets(panel.vote(batch, pipeline.scores(batch)))};
   }
-  const Prediction found = pipeline.assess(batch);
+  const Prediction found = assess(batch);
   return {calibration.with_offsets(found.scores),
           rate && calibration.has_probabilities() ? calibration.probabilities(found) : Mat(),
           recipe().is_recogniser ? calibration.familiarity(found) : Row()};
@@ -82,7 +115,22 @@ Mat Classifier::transform(const Mat& batch) const {
 
 Mat Classifier::repaired(const Mat& batch) const {
   require("repair");
-  return Repairer(pipeline, calibration.value_range).repaired(batch);
+  Mat repairs = Repairer(pipeline, calibration.value_range).repaired(batch);
+  if (!kind->has_nuisances) {
+    return repairs;
+  }
+  // What the sample's own class has is no damage. Where that is in doubt, the runner-up counts too.
+  const Examples references = kept();
+  const auto members = references.classes.members();
+  const Mat scores = find(batch, false).scores;
+  for (Index i = 0; i < batch.rows(); ++i) {
+    for (const Indices best = most_alike(scores.row(i), 2); const Index c : best) {
+      if (2 * scores(i, c) >= scores(i, best[0])) {
+        repairs.row(i) = spared(batch.row(i), repairs.row(i), references.samples, members[c]);
+      }
+    }
+  }
+  return repairs;
 }
 
 Mat Classifier::filled(const Mat& batch) const {
@@ -100,11 +148,18 @@ void describe_views(Classifier& model) {
   for (const ViewModel& own : model.pipeline.models) {
     total += own.weight;
   }
+  double votes = 1;
+  for (const Panel::Voter& voter : model.panel.voters) {
+    votes += voter.weight;
+  }
   model.settings = model.pipeline.values().settings;
   model.report.solvers.clear();
   model.report.views.clear();
+  for (const Panel::Voter& voter : model.panel.voters) {
+    model.report.views["ridge/" + voter.model.name] = voter.weight / votes;
+  }
   for (const ViewModel& own : model.pipeline.models) {
-    model.report.views[own.view.name] = own.weight / total;
+    model.report.views[own.view.name] = own.weight / total / votes;
     for (SolverReport solver : own.estimator.solvers) {
       solver.name = prefix_of(own.view) + solver.name;
       model.report.solvers.push_back(solver);
@@ -114,6 +169,7 @@ void describe_views(Classifier& model) {
 
 void Classifier::write(Json& description, State& arrays) const {
   arrays.add(calibration.state());
+  arrays.add(panel.state());
   for (const ViewModel& own : pipeline.models) {
     arrays.add(own.estimator.state, prefix_of(own.view));
     Json& view =
@@ -159,6 +215,7 @@ void Classifier::read(const Json& description, const State& arrays) {
       pipeline.models.push_back(read_view(*this, view, views.at(view.name), rest));
     }
   }
+  panel = Panel::read(kind->kernel_views(), arrays, kind->working_features(), std::ssize(classes));
   if (recognises && !support.has_classes()) {
     keep_atoms_as_samples(*this);
   }

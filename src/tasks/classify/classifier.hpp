@@ -3,6 +3,7 @@
 #include "base/lazy.hpp"
 #include "pipeline/repair.hpp"
 #include "pipeline/selection/calibration.hpp"
+#include "pipeline/selection/panel.hpp"
 #include "pipeline/selection/views.hpp"
 #include "tasks/classify/library/hit_list.hpp"
 #include "tasks/classify/library/unmixing.hpp"
@@ -42,10 +43,20 @@ public:
 
   [[nodiscard]] const Method& recipe() const;
   [[nodiscard]] int seed() const { return std::get<int>(settings.at("seed")); }
+  /// The kind's, if they are to vote.
+  [[nodiscard]] std::vector<KernelView> voters_views() const;
+  /// Those of its voters, with their weights as priors.
+  [[nodiscard]] std::vector<KernelView> weighed_views() const;
+  /// The repair of a sample, with what those rows of the `references` have too put back.
+  [[nodiscard]] Row spared(const Row& sample, const Row& repair, const MatRef& references,
+                           const Indices& classmates) const;
+  /// By the pipeline and the panel.
+  [[nodiscard]] Prediction assess(const Mat& batch) const;
   /// Throws unless its method is a recogniser.
   void require(std::string_view ability) const;
 
   Pipeline pipeline;
+  Panel panel;
   Calibration calibration;
   /// What the user asked of the fit, and how many samples it was tuned on; 0 if that is not known.
   Choices asked;
@@ -61,11 +72,11 @@ void fit_pipeline(Classifier& model, const Examples& given, const Choices& choic
 /// the kept samples are theirs.
 void fit_with_pool(Classifier& model, const Examples& all, const Choices& choices, bool tune_views);
 
-/// Weighs the views, and sets the calibration from held-out training samples. Returns the accuracy
-/// on those. Tuning may have found the temperature of a lone view already. `sizes` are the
-/// classes' in all the training data.
-std::optional<double> learn_from_held_out(Classifier& model, const ViewedExamples& examples,
-                                          const Row& sizes,
+/// Fits the panel on the samples as they were `given`, weighs it and the views, and sets the
+/// calibration from held-out training samples. Returns the accuracy on those. Tuning may have found
+/// the temperature of a lone view already. `sizes` are the classes' in all the training data.
+std::optional<double> learn_from_held_out(Classifier& model, const Examples& given,
+                                          const ViewedExamples& examples, const Row& sizes,
                                           std::optional<float> inverse_temperature = {});
 
 /// Sets the settings, and the report's `views` and `solvers`.

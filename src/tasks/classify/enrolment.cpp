@@ -1,6 +1,7 @@
 // Adds samples and classes to a classifier, and removes classes.
 #include "base/fail.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "pipeline/selection/tuning.hpp"
 #include "tasks/classify/classifier.hpp"
 
 #include <set>
@@ -56,7 +57,12 @@ void extend(Classifier& model, const Examples& all, const Examples& added,
   }
   if (recalibrate) {
     model.report.validation_accuracy =
-        learn_from_held_out(model, kept, model.ledger.sizes(added.classes.count));
+        learn_from_held_out(model, examples, kept, model.ledger.sizes(added.classes.count));
+  } else {
+    Random random(model.seed());
+    model.panel.voters = PanelFit(model.weighed_views(), examples,
+                                  tuning_rows(examples.classes, random), model.seed())
+                             .panel.voters;
   }
   describe_views(model);
   model.report.given = model.ledger.size();

@@ -43,9 +43,8 @@ void Classifier::calibrate(const Prepared& data) {
          count);
   }
   Prediction found{Mat(count, std::ssize(classes)), Row(count), Row(count)};
-  for_batches(data.examples().samples, all_indices(count), [&](Index first, const Mat& batch) {
-    found.set_rows(first, pipeline.assess(batch));
-  });
+  for_batches(data.examples().samples, all_indices(count),
+              [&](Index first, const Mat& batch) { found.set_rows(first, assess(batch)); });
   const Mat scores = calibration.with_offsets(found.scores);
   calibration.label_noise = {};
   calibration.field_samples = Row{{static_cast<float>(count)}};

@@ -63,7 +63,7 @@ void fit_pipeline(Classifier& model, const Examples& given, const Choices& choic
   const CommonOptions common = common_options(model.resolved(choices, stats_of(examples, rows)));
   if (method.is_recogniser || kind.has_nuisances) {
     model.support = SupportSet::of(
-        kind, examples,
+        kind, given,
         model.report.inferred > 0 ? rows : SupportSet::enough_of(kind, examples, *common.seed));
   }
 
@@ -71,12 +71,13 @@ void fit_pipeline(Classifier& model, const Examples& given, const Choices& choic
       std::exchange(model.pipeline,
                     {kind.fitted(model.support.state), {}, chosen<Step>(common.skip), kind.gate()});
   Pipeline& pipeline = model.pipeline;
-  std::vector<View> views = pipeline.kind->views();
+  std::vector<View> views = pipeline.kind->current_views();
   if (pipeline.skipped == Step::views) {
     views.resize(1);
   }
   const ViewedExamples viewed(*pipeline.kind, views, examples, common);
   Tuned of_values;
+  std::map<std::string, double> optimism;
   for (const View& view : views) {
     const auto tuner = [&](const Settings& fixed, const Preset& preset) -> Tuned {
       for (const ViewModel& before : earlier.models) {
@@ -93,18 +94,21 @@ void fit_pipeline(Classifier& model, const Examples& given, const Choices& choic
     if (pipeline.models.empty()) {
       of_values = tuned;
     }
+    optimism[view.name] = tuned.optimism;
     pipeline.models.push_back(std::move(fitted));
   }
 
+  model.settings = pipeline.values().settings;
   model.report.validation_accuracy = of_values.accuracy;
+  const bool has_voters = !model.voters_views().empty();
   if (method.is_recogniser) {
     const auto values = examples.samples.leftCols(examples.samples.cols() - kind.embedding);
     model.calibration.value_range = Row{{values.minCoeff(), values.maxCoeff()}};
   }
-  if (!model.classes.empty() && (choices.calibrated || pipeline.fuses())) {
-    const auto accuracy =
-        learn_from_held_out(model, viewed, examples.classes.sizes(), of_values.inverse_temperature);
-    if (views.size() > 1 || (*common.tune && !of_values.accuracy)) {
+  if (!model.classes.empty() && (choices.calibrated || pipeline.fuses() || has_voters)) {
+    const auto accuracy = learn_from_held_out(model, given, viewed, examples.classes.sizes(),
+                                              of_values.inverse_temperature);
+    if (views.size() > 1 || has_voters || (*common.tune && !of_values.accuracy)) {
       model.report.validation_accuracy = accuracy;
     }
   }
@@ -113,6 +117,12 @@ void fit_pipeline(Classifier& model, const Examples& given, const Choices& choic
     value = pipeline.values().settings.at(key);
   }
   describe_views(model);
+  // Each view's tuning picked what happened to suit these very samples.
+  for (const auto& [name, share] : model.report.views) {
+    if (auto& accuracy = model.report.validation_accuracy; accuracy && optimism.contains(name)) {
+      *accuracy = std::max(*accuracy - share * optimism.at(name), 0.0);
+    }
+  }
   if (const auto accuracy = model.report.validation_accuracy) {
     doubt_accuracy(model, examples.classes, *accuracy);
   }

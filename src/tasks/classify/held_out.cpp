@@ -58,8 +58,8 @@ void apply_class_weights(Classifier& model) {
 
 } // namespace
 
-std::optional<double> learn_from_held_out(Classifier& model, const ViewedExamples& examples,
-                                          const Row& sizes,
+std::optional<double> learn_from_held_out(Classifier& model, const Examples& given,
+                                          const ViewedExamples& examples, const Row& sizes,
                                           std::optional<float> inverse_temperature) {
   Pipeline& pipeline = model.pipeline;
   const Classes& classes = examples.given.classes;
@@ -94,9 +94,11 @@ std::optional<double> learn_from_held_out(Classifier& model, const ViewedExample
   calibration.inverse_temperature = Row{{inverse_temperature.value_or(usual_inverse_temperature)}};
   std::optional<double> accuracy;
   Prediction found;
+  PanelFit voters(model.voters_views(), given, rows, *options.seed);
   if (!folds.empty()) {
     CrossFit cross_fit(pipeline, examples, folds);
     found = fuses ? cross_fit.stack(pipeline) : cross_fit.predictions();
+    found.scores = voters.weigh(cross_fit.rows, found.scores, cross_fit.truth);
     calibration.inverse_temperature[0] =
         calibrated_inverse_temperature(found.scores, cross_fit.truth);
     if (balances) {
@@ -105,6 +107,7 @@ std::optional<double> learn_from_held_out(Classifier& model, const ViewedExample
     accuracy = share_right(calibration.with_offsets(found.scores), cross_fit.truth);
     note_unanswered(model, calibration.with_offsets(found.scores), cross_fit.truth, sizes);
   }
+  model.panel = std::move(voters.panel);
   apply_class_weights(model);
 
   // A class's only sample, held out, is a near stranger. Known samples are more familiar than that.

@@ -3,6 +3,7 @@
 #include "pipeline/selection/cross_fit.hpp"
 #include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/softmax.hpp"
+#include "pipeline/selection/tuning.hpp"
 #include "tasks/classify/classifier.hpp"
 
 namespace vicinal {
@@ -22,11 +23,18 @@ std::vector<Suspect> suspects_among(const Classifier& whole, const Prepared& dat
                               common_options(whole.settings));
   constexpr float even_odds = 0.08F; // the damage at which a sample is as likely bad as good
   const CrossFit cross_fit(whole.pipeline, viewed, folds);
+  const PanelFit voters(whole.weighed_views(), examples, tuning_rows(examples.classes, random),
+                        whole.seed());
+  const auto members = examples.classes.members();
   std::vector<Suspect> suspects(cross_fit.rows.size());
   cross_fit.for_each([&](const Pipeline& fitted, const Mat& batch, const Indices& places) {
-    const Mat repaired = Repairer(fitted, whole.calibration.value_range).repaired(batch);
-    const Mat shares = softmax(fitted.scores(batch), whole.calibration.inverse_temperature[0]);
+    Mat repaired = Repairer(fitted, whole.calibration.value_range).repaired(batch);
+    const Mat shares = softmax(voters.vote(take(cross_fit.rows, places), fitted.scores(batch)),
+                               whole.calibration.inverse_temperature[0]);
     for (Index i = 0; const Index place : places) {
+      Indices others = members[cross_fit.truth[place]];
+      std::erase(others, cross_fit.rows[place]);
+      repaired.row(i) = whole.spared(batch.row(i), repaired.row(i), examples.samples, others);
       const float damage = (repaired.row(i).array() != batch.row(i).array()).cast<float>().mean();
       const float doubt =
           std::max(1 - shares(i, cross_fit.truth[place]), damage / (damage + even_odds));

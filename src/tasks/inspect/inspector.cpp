@@ -121,8 +121,6 @@ void Inspector::fit(const Prepared& data, const Choices& choices) {
       Random(*common.seed)
           .choose(all, std::clamp(most_values / kind->working_features(), least_kept, most_kept));
   support = SupportSet::of(*kind, examples, rows);
-  support.state = support.state.without({"samples"}); // a kind may mend them, and hide a fault
-  support.state.put("samples", take_rows(examples.samples, rows));
   report.given = std::ssize(all);
   set_alarms(examples, rows);
 }

@@ -19,7 +19,7 @@ double student_tail(double t, double freedom) {
 } // namespace
 
 double paired_p_value(const std::vector<Run>& one, const std::vector<Run>& other,
-                      const std::vector<Indices>& units) {
+                      const std::vector<Indices>& units, double trained_share) {
   const auto splits = static_cast<double>(units.size());
   std::vector<double> differences;
   std::map<Index, double> by_unit; // what each adds to the mean difference, beyond its share
@@ -36,11 +36,15 @@ double paired_p_value(const std::vector<Run>& one, const std::vector<Run>& other
   if (mean == 0 || unit_freedom < 1) {
     return 1;
   }
-  const double of_splits = deviation * deviation / splits;
   double of_units = 1e-12;
   for (const auto& [unit, part] : by_unit) {
     of_units += part * part * (unit_freedom + 1) / unit_freedom;
   }
+  // Two training sets share `trained_share` of their samples, and with it that much of their luck.
+  // As fewer samples are tested, more of the deviation is the tests' own, which is counted already.
+  const double of_training = std::pow(deviation * (1 - trained_share), 2) * trained_share;
+  const double of_splits =
+      deviation * deviation / splits + of_training + 2 * std::sqrt(of_training * of_units);
   const double variance = of_splits + of_units;
   const double freedom = // Welch and Satterthwaite's
       variance * variance /

@@ -22,20 +22,20 @@ Mat at_unit_length(Mat points) {
 
 /// One view's rows, about the mean of some of them.
 struct CentredView {
-  CentredView(View own, const Hypothesis& some) : view(std::move(own)) {
+  /// Columns in no known order may be in any units, so each is standardised.
+  CentredView(View own, const Hypothesis& some, bool is_alone)
+      : view(std::move(own)), has_units(is_alone || view.scaling == "standard"),
+        keeps_length(is_alone) {
     const Mat rows = described(some);
     mean = column_means(rows);
     const Row deviations = (rows.rowwise() - mean).colwise().stableNorm();
-    scales = is_table() || view.scaling == "standard"
-                 ? Row((deviations.array() > 0).select(deviations, 1))
-                 : Row(Row::Constant(mean.size(), deviations.stableNorm() + pool_guard));
+    scales = has_units ? Row((deviations.array() > 0).select(deviations, 1))
+                       : Row(Row::Constant(mean.size(), deviations.stableNorm() + pool_guard));
   }
-
-  [[nodiscard]] bool is_table() const { return DataStats{.features = view.features}.is_table(); }
 
   [[nodiscard]] Mat described(const Hypothesis& hypothesis) const {
     Mat rows = view.describe ? view.describe(hypothesis) : hypothesis.smooth;
-    for (Index i = 0; i < rows.rows() && !is_table() && view.scaling == "unit"; ++i) {
+    for (Index i = 0; i < rows.rows() && !has_units; ++i) {
       rows.row(i).stableNormalize();
     }
     return rows;
@@ -43,7 +43,7 @@ struct CentredView {
 
   [[nodiscard]] Mat operator()(const Hypothesis& hypothesis) const {
     Mat rows = (described(hypothesis).rowwise() - mean).array().rowwise() / scales.array();
-    if (!is_table()) {
+    if (!keeps_length) {
       normalise_rows(rows);
     }
     // Raw values are the first to follow the light or the baseline.
@@ -52,6 +52,8 @@ struct CentredView {
   }
 
   View view;
+  bool has_units;
+  bool keeps_length;
   Row mean;
   Row scales;
 };
@@ -65,8 +67,8 @@ Mat pool_points(const FittedKind& kind, const MatRef& samples, int seed) {
   const Hypothesis some =
       kind.first_hypothesis(take_rows(samples, Random(seed).choose(all, enough_for_axes)));
   std::vector<CentredView> views;
-  for (const View& view : kind.views()) {
-    views.emplace_back(view, some);
+  for (const View& view : kind.current_views()) {
+    views.emplace_back(view, some, kind.views().size() == 1);
   }
   const auto described = [&](const Hypothesis& hypothesis) {
     Mat rows(hypothesis.samples.rows(), 0);

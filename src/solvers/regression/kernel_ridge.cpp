@@ -1,0 +1,182 @@
+#include "solvers/regression/kernel_ridge.hpp"
+
+#include "base/parallel.hpp"
+#include "numeric/blas.hpp"
+
+namespace vicinal {
+namespace {
+
+MatD scaled_rows(const KernelRidge& model, const MatRef& rows) {
+  return (rows.cast<double>().rowwise() - model.means.cast<double>()).array().rowwise() /
+         model.scales.cast<double>().array();
+}
+
+MatD kernel_features(const KernelRidge& model, const MatD& rows) {
+  if (model.centres.rows() == 0) {
+    MatD features = MatD::Ones(rows.rows(), rows.cols() + 1);
+    features.leftCols(rows.cols()) = rows;
+    return features;
+  }
+  MatD products = times_t(rows, model.centres);
+  if (model.width == 0) {
+    return products.array() + 1;
+  }
+  products.colwise() -= rows.rowwise().squaredNorm() / 2;
+  products.rowwise() -= model.centres.rowwise().squaredNorm().transpose() / 2;
+  return (2 * model.width * products.array().min(0)).exp() / model.width;
+}
+
+/// Of the process before it has seen any sample.
+RowD prior_variances(const KernelRidge& model, const MatD& rows) {
+  return model.width == 0 ? RowD(rows.rowwise().squaredNorm().array() + 1)
+                          : RowD::Constant(rows.rows(), 1 / double{model.width});
+}
+
+void learn_scales(KernelRidge& model, const MatRef& rows, std::optional<float> floor) {
+  const RowD means = rows.cast<double>().colwise().mean();
+  RowD variances = RowD::Zero(means.size());
+  for (const auto& row : rows.rowwise()) {
+    variances += (row.cast<double>() - means).cwiseAbs2() / rows.rows();
+  }
+  RowD scales = RowD::Ones(means.size());
+  if (floor) { // a column that never varied is scaled by its own size, so units do not matter
+    scales = variances.cwiseSqrt().array() + *floor * variances.cwiseSqrt().mean();
+    scales = (scales.array() > 0).select(scales, (means.array() != 0).select(means.cwiseAbs(), 1));
+  }
+  const double length = std::sqrt(variances.cwiseQuotient(scales.cwiseAbs2()).sum());
+  using Limits = std::numeric_limits<float>;
+  model.means = means.cast<float>();
+  model.scales = (scales * (length > 0 ? length : 1))
+                     .cwiseMax(Limits::min())
+                     .cwiseMin(Limits::max())
+                     .cast<float>();
+}
+
+/// Without the eigenvalues that are only rounding.
+Spectrum<double> sound_spectrum(const MatD& symmetric) {
+  constexpr double rounding = 1e-13;
+  const Spectrum<double> all = symmetric_spectrum(symmetric);
+  const Index rank = (all.values.array() > rounding * all.values[0]).count();
+  return {all.values.head(rank), all.vectors.topRows(rank)};
+}
+
+/// The principal axes of the kernel's space: the samples' squared lengths along each, and what
+/// takes features there.
+Spectrum<double> kernel_axes(const KernelRidge& model, const MatD& features) {
+  if (model.centres.rows() == 0) {
+    return sound_spectrum(column_gram(features));
+  }
+  const bool is_exact = model.centres.rows() == features.rows();
+  Spectrum<double> own =
+      sound_spectrum(is_exact ? features : kernel_features(model, model.centres));
+  own.vectors = own.values.cwiseSqrt().cwiseInverse().asDiagonal() * own.vectors;
+  if (is_exact) {
+    return own;
+  }
+  const Spectrum<double> all = sound_spectrum(column_gram(times_t(features, own.vectors)));
+  return {all.values, times(all.vectors, own.vectors)};
+}
+
+/// With the hat matrix H, a group's left-out residuals are (I - H(g, g))⁻¹ times its own, and the
+/// diagonal of that inverse times the ridge has their variances.
+struct LeftOut {
+  LeftOut(const MatD& basis, const RowD& kept_shares, MatD own_residuals,
+          const std::vector<Indices>& groups)
+      : residuals(std::move(own_residuals)), inflations(basis.rows()) {
+    constexpr double rounding = 1e-14;
+    const MatD roots = basis * kept_shares.cwiseSqrt().asDiagonal();
+    for (const Indices& group : groups) {
+      if (const Index i = group.front(); group.size() == 1) {
+        inflations[i] = 1 / std::max(1 - roots.row(i).squaredNorm(), rounding);
+        residuals.row(i) *= inflations[i];
+        continue;
+      }
+      // Woodbury's identity keeps a large group's cost to that of the basis.
+      const MatD own = roots(group, Eigen::all);
+      const MatD given = residuals(group, Eigen::all);
+      if (own.rows() <= own.cols()) {
+        const MatD inverse = Cholesky<double>(-row_gram(own), 1).inverse();
+        inflations(group) = inverse.diagonal();
+        residuals(group, Eigen::all) = times(inverse, given);
+      } else {
+        const MatD whitened = Cholesky<double>(-column_gram(own), 1).whiten(own);
+        inflations(group) = whitened.rowwise().squaredNorm().array() + 1;
+        residuals(group, Eigen::all) = given + times(whitened, t_times(whitened, given));
+      }
+    }
+  }
+
+  MatD residuals;
+  RowD inflations;
+};
+
+} // namespace
+
+KernelRidge::Estimate KernelRidge::operator()(const MatRef& rows) const {
+  constexpr double largest = 1e30; // it fits in 32 bits
+  const MatD own = scaled_rows(*this, rows);
+  const MatD features = kernel_features(*this, own);
+  const RowD unexplained =
+      prior_variances(*this, own) - times_t(features, axes).rowwise().squaredNorm().transpose();
+  return {times_t(features, weights).cwiseMin(largest).cwiseMax(-largest).cast<float>(),
+          ((unexplained.array().max(0) + ridge) / usual_variance).min(largest).cast<float>()};
+}
+
+KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regression& problem) {
+  KernelRidge model{kernel.width};
+  learn_scales(model, rows, kernel.deviation_floor);
+  const bool is_primal = kernel.width == 0 && rows.cols() < std::ssize(problem.centres);
+  // They are rounded as a model file will hold them.
+  model.centres = scaled_rows(model, take_rows(rows, is_primal ? Indices() : problem.centres))
+                      .cast<float>()
+                      .cast<double>();
+  MatD features(rows.rows(), is_primal ? rows.cols() + 1 : model.centres.rows());
+  RowD priors(rows.rows());
+  constexpr Index batch = 256; // bounds what is held in double precision
+  parallel_chunks(rows.rows(), batch, [&](Index first, Index size) {
+    const MatD own = scaled_rows(model, rows.middleRows(first, size)).cast<float>().cast<double>();
+    features.middleRows(first, size) = kernel_features(model, own);
+    priors.segment(first, size) = prior_variances(model, own);
+  });
+
+  const auto [energies, directions] = kernel_axes(model, features);
+  const MatD places = times_t(features, directions);
+  const MatD basis = places * energies.cwiseSqrt().cwiseInverse().asDiagonal();
+  const MatD targets = problem.targets.cast<double>();
+  const MatD projected = t_times(basis, targets);
+
+  // Powers of ten, from where only the kernel's own scale is left. A Gaussian kernel on few
+  // samples gains nothing from the smallest.
+  using Powers = std::pair<int, int>;
+  const bool is_untested = problem.judged.empty();
+  const auto [most_power, least_power] = is_untested         ? Powers{-2, -2}
+                                         : kernel.width == 0 ? Powers{1, -6}
+                                                             : Powers{0, -3};
+  std::optional<LeftOut> best;
+  double least_error = INFINITY;
+  for (int power = most_power; power >= least_power; --power) {
+    check_stop();
+    const double ridge = std::pow(10.0, power);
+    const RowD kept = energies.array() / (energies.array() + ridge);
+    LeftOut tried(basis, kept, targets - times(basis, MatD(kept.asDiagonal() * projected)),
+                  problem.groups);
+    if (const double error = tried.residuals(problem.judged, Eigen::all).squaredNorm();
+        !best || error < least_error) {
+      least_error = error;
+      best = std::move(tried);
+      model.ridge = ridge;
+    }
+  }
+
+  const Eigen::ArrayXd roots = energies.transpose().array().sqrt();
+  const Eigen::ArrayXd sums = energies.transpose().array() + model.ridge;
+  model.axes = (roots / sums.sqrt()).matrix().asDiagonal() * directions;
+  model.weights = t_times(MatD((roots / sums).matrix().asDiagonal() * projected), directions);
+  // What the centres do not span is unexplained too.
+  const RowD variances = model.ridge * best->inflations +
+                         (priors - places.rowwise().squaredNorm().transpose()).cwiseMax(0);
+  model.usual_variance = is_untested ? variances.mean() : variances(problem.judged).mean();
+  return {std::move(model), (targets - best->residuals).cast<float>()};
+}
+
+} // namespace vicinal
