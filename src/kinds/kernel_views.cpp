@@ -37,13 +37,8 @@ Mat levelled_signals(const Mat& signals, Index length, const Mat& levels) {
 }
 
 Mat log_lengths(const Mat& rows) {
-  return rows.cast<double>()
-      .rowwise()
-      .norm()
-      .array()
-      .max(std::numeric_limits<float>::min())
-      .log()
-      .cast<float>();
+  const MatD lengths = rows.cast<double>().rowwise().norm();
+  return lengths.cwiseMax(std::numeric_limits<float>::min()).array().log().cast<float>();
 }
 
 } // namespace
@@ -73,7 +68,8 @@ KernelView level_view(float prior) {
   // Level tells classes apart if every two differ far more in it than in shape.
   view.untested_prior = [](Mat samples) {
     constexpr float usual_drift = 0.1F; // of an instrument's gain, or of the light
-    constexpr float steepness = 4, decisive = 100;
+    constexpr float steepness = 4;
+    constexpr float decisive = 100;
     const Mat levels = squared_distances_within(log_lengths(samples));
     for (auto row : samples.rowwise()) {
       row = (row.array() - row.mean()).matrix().stableNormalized();

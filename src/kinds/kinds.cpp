@@ -1,21 +1,18 @@
-// The list of kinds.
+// Finds the kind of some samples.
+#include "kinds/kinds.hpp"
+
 #include "base/fail.hpp"
-#include "kinds/kind.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "pipeline/selection/panel.hpp"
 
 namespace vicinal {
 
-extern const KindEntry channels_entry, picture_entry, signal_entry, flat_entry;
-
 namespace {
-
-/// The first that claims the samples has them.
-constexpr std::array all_kinds{&channels_entry, &picture_entry, &signal_entry, &flat_entry};
 
 /// The labelled rows of a few classes, a few dozen of each at most: enough to tell kinds apart.
 Indices rows_to_compare_on(const Classes& classes) {
-  constexpr Index most_rows = 150, most_classes = 30;
+  constexpr Index most_rows = 150;
+  constexpr Index most_classes = 30;
   const Index count = std::min(classes.count, most_classes);
   Indices taken(count);
   Indices rows;

@@ -15,7 +15,8 @@ bool seeks_rare_classes(const LclrdOptions& options, const DataStats& stats) {
 }
 
 void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
-  constexpr Index few_classes = 20, many_classes = 1000;
+  constexpr Index few_classes = 20;
+  constexpr Index many_classes = 1000;
   const Index atoms = resolve_atoms(options.atoms_per_class, stats);
   // Each option takes its value from the first row that applies and has one.
   const std::vector<std::pair<bool, Settings>> presets{

@@ -10,7 +10,9 @@ namespace {
 
 /// A table of them pays where atoms are long, and few enough that each pair comes up often.
 const Mat* atom_distances(const State& state) {
-  constexpr Index shortest = 128, most = 2500; // the table then takes up to 25 MB
+  // The table then takes up to 25 MB.
+  constexpr Index shortest = 128;
+  constexpr Index most = 2500;
   const Mat& atoms = state.get("atoms");
   return atoms.cols() >= shortest && atoms.rows() <= most ? &state.row_distances("atoms") : nullptr;
 }

@@ -19,11 +19,14 @@ struct Band {
 /// Those that hold that share of the values and are far denser than their flanks, the most crowded
 /// first. They do not overlap.
 std::vector<Band> crowded_bands(const Plane& plane, float share, std::size_t most) {
-  constexpr int bins = 256, widest = bins / 8; // a bin for each level of an 8-bit picture
-  constexpr int flank = 8;                     // bins on each side, beyond the band's own width
-  constexpr float sparsest = 5;                // at least one bin in so many counts as used
+  // A bin for each level of an 8-bit picture.
+  constexpr int bins = 256;
+  constexpr int widest = bins / 8;
+  constexpr int flank = 8;      // bins on each side, beyond the band's own width
+  constexpr float sparsest = 5; // at least one bin in so many counts as used
   // A band must hold that many times the expected count, and more by what chance may give.
-  constexpr float denser = 3, by_chance = 6;
+  constexpr float denser = 3;
+  constexpr float by_chance = 6;
   constexpr float guard = 1e-30F;
   const float least = plane.minCoeff();
   const float step = std::max((plane.maxCoeff() - least) / (bins - 1), guard);

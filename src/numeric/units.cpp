@@ -74,7 +74,9 @@ Axis converted_axis(Axis axis, const std::string& from, const std::string& to) {
 }
 
 std::optional<double> background_of(const Row& values, const std::string& unit) {
-  constexpr float low = 0.02F, high = 0.98F; // quantiles, which see past a spike
+  // Quantiles, which see past a spike.
+  constexpr float low = 0.02F;
+  constexpr float high = 0.98F;
   const Row whole = interpolated(values);
   const float top = quantile(whole, high);
   const double full_scale = top > 2 ? 100 : 1; // per cent, or a share
@@ -83,9 +85,13 @@ std::optional<double> background_of(const Row& values, const std::string& unit) 
   }
   // Peaks rise from a median in the lower part of the range, and dips hang from one in the upper.
   // Between the limits, the spectrum is not judged.
-  constexpr float low_level = 0.4F, high_level = 0.6F, clear_polarity = 0.3F;
+  constexpr float low_level = 0.4F;
+  constexpr float high_level = 0.6F;
+  constexpr float clear_polarity = 0.3F;
   // Light that passes lies between none and the full scale, give or take the calibration.
-  constexpr double least_bottom = -0.02, least_top = 0.3, most_top = 1.2;
+  constexpr double least_bottom = -0.02;
+  constexpr double least_top = 0.3;
+  constexpr double most_top = 1.2;
   const float bottom = quantile(whole, low);
   const float level = (quantile(whole, 0.5F) - bottom) / (top - bottom);
   if (level < low_level && polarity(whole) > clear_polarity) {

@@ -9,7 +9,8 @@ namespace {
 /// the rest too. Marks all its places in `repaired` as missing.
 void mark_stuck_values(std::span<const float> sample, std::span<float> repaired) {
   // Many is one place in so many, and no fewer than these: a rare value may be replaced by chance.
-  constexpr std::size_t one_in = 50, fewest = 5;
+  constexpr std::size_t one_in = 50;
+  constexpr std::size_t fewest = 5;
   struct Tally {
     std::size_t places = 0;
     std::size_t replaced = 0;

@@ -1,12 +1,10 @@
 #include "tasks/task.hpp"
 
 #include "base/fail.hpp"
+#include "tasks/classify/classifier.hpp"
+#include "tasks/inspect/inspector.hpp"
 
 namespace vicinal {
-
-TaskEntry classify_entry();
-TaskEntry inspect_entry();
-
 namespace {
 
 const std::vector<TaskEntry>& all_tasks() {

@@ -98,7 +98,8 @@ TEST(KernelRidge, IsNearlyTheSameFromSomeCentres) {
 }
 
 TEST(Patterns, AreTheSharesOfAConvolutionAboveItsLevels) {
-  constexpr Index channels = 2, length = 50;
+  constexpr Index channels = 2;
+  constexpr Index length = 50;
   Random random(3);
   const Patterns patterns = Patterns::learn(random.matrix(4, channels * length), channels, random);
   const Mat signal = random.matrix(1, channels * length);

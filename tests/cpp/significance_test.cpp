@@ -13,7 +13,9 @@ struct Contest {
   float lead = 0;
 
   [[nodiscard]] double p_value(Random& random) const {
-    constexpr Index count = 3, trained = 5, features = 6;
+    constexpr Index count = 3;
+    constexpr Index trained = 5;
+    constexpr Index features = 6;
     Classes classes{{}, count};
     std::array seen{random.matrix(count * per_class, features),
                     random.matrix(count * per_class, features)};

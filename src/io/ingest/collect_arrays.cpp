@@ -231,6 +231,21 @@ std::optional<Labels> selected_labels(const Selection& selection) {
   return labels;
 }
 
+/// Pictures for an encoder, and series for a model of them. Returns whether they were either.
+bool collect_one_by_one(Collector& collector, const Array& array, const SampleLayout& layout,
+                        const std::optional<Labels>& labels) {
+  if (layout.image && layout.image->channels <= 4 && encodes(collector.options)) {
+    collect_pictures(collector, pictures_in(array, layout, labels));
+    return true;
+  }
+  if (const auto& model = collector.options.expected;
+      layout.image && layout.image->channels == 1 && model && model->schema.channels > 0) {
+    collect_series(collector, series_in(array, layout, labels));
+    return true;
+  }
+  return false;
+}
+
 /// Returns the number of samples.
 Index collect_selection(Collector& collector, const Selection& selection, const Array* axis) {
   Array array = *selection.samples;
@@ -247,13 +262,7 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
   }
   const Index features = std::ssize(layout.offsets);
   const auto column = label_column(collector.options, array, features);
-  if (layout.image && layout.image->channels <= 4 && encodes(collector.options)) {
-    collect_pictures(collector, pictures_in(array, layout, labels));
-    return layout.count;
-  }
-  if (const auto& model = collector.options.expected;
-      layout.image && layout.image->channels == 1 && model && model->schema.channels > 0) {
-    collect_series(collector, series_in(array, layout, labels));
+  if (collect_one_by_one(collector, array, layout, labels)) {
     return layout.count;
   }
   const auto image =

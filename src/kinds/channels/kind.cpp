@@ -1,7 +1,6 @@
 // Signals with several channels, such as a sensor's three axes. A row holds one after another.
-#include "kinds/kind.hpp"
-
 #include "kinds/kernel_views.hpp"
+#include "kinds/kinds.hpp"
 #include "numeric/order.hpp"
 
 namespace vicinal {
@@ -51,11 +50,11 @@ std::optional<Guess> guess_channels(const MatRef& samples, const Schema& schema)
 
 } // namespace
 
-extern const KindEntry channels_entry{
-    guess_channels, [](const KindRequest& request) -> std::shared_ptr<const Kind> {
-      return request.shape == "signal" && channels_in(request.schema) > 1
-                 ? std::make_shared<ChannelsKind>(request)
-                 : nullptr;
-    }};
+const KindEntry channels_entry{guess_channels,
+                               [](const KindRequest& request) -> std::shared_ptr<const Kind> {
+                                 return request.shape == "signal" && channels_in(request.schema) > 1
+                                            ? std::make_shared<ChannelsKind>(request)
+                                            : nullptr;
+                               }};
 
 } // namespace vicinal

@@ -1,7 +1,6 @@
 // Values in no known order, such as a table's or an embedding's.
-#include "kinds/kind.hpp"
-
 #include "kinds/kernel_views.hpp"
+#include "kinds/kinds.hpp"
 
 namespace vicinal {
 namespace {
@@ -18,7 +17,7 @@ public:
 
 } // namespace
 
-extern const KindEntry flat_entry{
+const KindEntry flat_entry{
     [](const MatRef&, const Schema&) { return std::optional(Guess{"flat", Odds::likely}); },
     [](const KindRequest& request) -> std::shared_ptr<const Kind> {
       return request.shape == "flat" ? std::make_shared<FlatKind>(request) : nullptr;

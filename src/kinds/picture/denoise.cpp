@@ -107,8 +107,12 @@ std::optional<Denoiser::Result> Denoiser::operator()(const Plane& plane) const {
   // How far a picture must pass the usual. These are empirical: with less, fainter noise is caught,
   // and more clean pictures are blurred.
   constexpr float headroom = 1.2F;
-  constexpr float more_specks = 0.04F, more_lone_specks = 0.005F; // as shares of the pixels
-  constexpr float grain_levels = 200, calm_levels = 500; // one such level of the range is allowed
+  // As shares of the pixels.
+  constexpr float more_specks = 0.04F;
+  constexpr float more_lone_specks = 0.005F;
+  // One such level of the range is allowed.
+  constexpr float grain_levels = 200;
+  constexpr float calm_levels = 500;
   const bool speckled =
       share_above(roughness, speck_) > usual_.specks + more_specks ||
       lone_share(roughness, near.spread, range_) > headroom * usual_.lone_specks + more_lone_specks;
@@ -137,8 +141,12 @@ std::optional<Denoiser::Result> Denoiser::operator()(const Plane& plane) const {
   deviation = std::max(
       deviation, noise_behind(calm_grain((smooth - near.median).cwiseAbs()), usual_.calm_grain));
   // More of either takes off more noise, and more detail.
-  constexpr float flattening = 0.6F, softening = 0.6F; // in deviations, and in pixels
-  constexpr float per_deviation = 10, per_speck = 4;   // the scale of `Result::noise`
+  // In deviations, and in pixels.
+  constexpr float flattening = 0.6F;
+  constexpr float softening = 0.6F;
+  // The scale of `Result::noise`.
+  constexpr float per_deviation = 10;
+  constexpr float per_speck = 4;
   if (deviation > 0) {
     smooth = tv_denoised(smooth, flattening * deviation);
   }

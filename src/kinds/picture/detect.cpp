@@ -24,7 +24,9 @@ Row squared_steps(const Mat& centred, Index lag) {
 /// A periodic signal runs on from one period to the next. A picture's lines end, or are blank
 /// there.
 bool has_seams(const Mat& centred, Index line, Index channels) {
-  constexpr float blank = 0.4F, broken = 1.4F; // where there is no seam, both ratios are about 1
+  // Where there is no seam, both ratios are about 1.
+  constexpr float blank = 0.4F;
+  constexpr float broken = 1.4F;
   constexpr float least_correlation = 0.4F;
   const auto at_seams = [&](const Row& all) {
     return all(Eigen::seq(line - channels, all.size() - 1, line)).mean() / all.mean();
@@ -49,7 +51,9 @@ float likeness(const Mat& centred, const ImageShape& shape) {
   const Index line = shape.width * step;
   const float below = correlation(centred, line);
   const float far = correlation(centred, shape.width / 2 * step);
-  constexpr float least_lead = 0.02F, standard_errors = 5; // that of a correlation is 1 / √n
+  // That of a correlation is 1 / √n.
+  constexpr float least_lead = 0.02F;
+  constexpr float standard_errors = 5;
   const float chance = least_lead + standard_errors / std::sqrt(static_cast<float>(centred.size()));
   const auto beats = [&](Index lag) { return below > correlation(centred, lag); };
   const bool peaks = std::min(below, correlation(centred, step)) > std::max(far, 0.0F) + chance &&

@@ -57,7 +57,9 @@ ErrorModel pixel_errors(const ImageShape& grid) {
 Mat partial_starts(const ImageShape& grid) {
   constexpr float left_out = 0.45F;
   constexpr std::array steps{-1.5F, -0.5F, 0.5F, 1.5F}; // from the centre
-  constexpr float line_spacing = 0.2F, spacings = 7.5F; // of the points, to a side
+  // Of the points, to a side.
+  constexpr float line_spacing = 0.2F;
+  constexpr float spacings = 7.5F;
   const Plane down = Eigen::VectorXf::LinSpaced(grid.height, -0.5F, 0.5F).replicate(1, grid.width);
   const Plane across = Row::LinSpaced(grid.width, -0.5F, 0.5F).replicate(grid.height, 1);
   Mat starts;

@@ -1,9 +1,8 @@
 // Pictures, with or without a network's embedding after their pixels.
-#include "kinds/kind.hpp"
-
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
 #include "kinds/kernel_views.hpp"
+#include "kinds/kinds.hpp"
 #include "kinds/picture/picture.hpp"
 #include "kinds/picture/views.hpp"
 #include "numeric/order.hpp"
@@ -138,7 +137,7 @@ std::optional<Guess> guess_picture(const MatRef& samples, const Schema& schema) 
 
 } // namespace
 
-extern const KindEntry picture_entry{
+const KindEntry picture_entry{
     guess_picture, [](const KindRequest& request) -> std::shared_ptr<const Kind> {
       const auto image = parse_image_shape(request.shape);
       return image ? std::make_shared<PictureKind>(request, *image) : nullptr;

@@ -13,8 +13,10 @@ constexpr Index registered_pixels = 1024; // each pose that is tried warps them 
 
 /// Wide, blurred cells see a pose from farther off, and narrow ones place it more exactly.
 std::array<Registrar::Level, 2> Registrar::levels_for(const ImageShape& shape) {
-  constexpr float coarse_cell = 3.2F, fine_cell = 2.3F;
-  constexpr Index coarse_rank = 64, fine_rank = 128;
+  constexpr float coarse_cell = 3.2F;
+  constexpr float fine_cell = 2.3F;
+  constexpr Index coarse_rank = 64;
+  constexpr Index fine_rank = 128;
   return {Level{{shape, coarse_cell, 0.5F}, "coarse_axes", coarse_rank},
           Level{{shape, fine_cell, 0}, "fine_axes", fine_rank}};
 }
@@ -58,7 +60,8 @@ Eigen::ArrayXf Registrar::costs(const Level& level, const std::vector<Plane>& pl
   }
   const Eigen::ArrayXf explained = times_t(edges, level.axes).rowwise().squaredNorm();
   // Of two poses that explain as much, the nearer is likelier.
-  constexpr float stiffness = 3, least_unexplained = 1e-4F;
+  constexpr float stiffness = 3;
+  constexpr float least_unexplained = 1e-4F;
   return (1 - explained).max(least_unexplained).log() +
          stiffness * (poses.array().rowwise() / pose_units().array()).square().rowwise().sum();
 }
@@ -91,7 +94,10 @@ Registrar::Found Registrar::find(const std::vector<Plane>& planes) const {
     lowest = lowest.min(found);
   };
   // As shares of a side: eight leaps, and then ever finer steps that reach the poses between them.
-  constexpr float leap = 0.07F, long_step = 0.05F, short_step = 0.03F, fine_step = 0.02F;
+  constexpr float leap = 0.07F;
+  constexpr float long_step = 0.05F;
+  constexpr float short_step = 0.03F;
+  constexpr float fine_step = 0.02F;
   for (const float down : {-1.0F, 0.0F, 1.0F}) {
     for (const float right : {-1.0F, 0.0F, 1.0F}) {
       if (down != 0 || right != 0) {

@@ -45,7 +45,8 @@ bool has_mixed_units(const Mat& rows) {
 
 /// Noise is jagged too, but unlike an embedding it is not alike from one row to another.
 bool ends_in_embedding(const Mat& rows) {
-  constexpr Index size = 128, fewest_rows = 4;
+  constexpr Index size = 128;
+  constexpr Index fewest_rows = 4;
   constexpr float disordered = 0.8F;
   constexpr float alike = 3.5F / size; // the steps of noise have a squared cosine of 1.5 / size
   if (rows.cols() < 2 * size || rows.rows() < fewest_rows) {
@@ -65,9 +66,13 @@ bool ends_in_embedding(const Mat& rows) {
 } // namespace
 
 std::optional<Odds> odds_of_signals(const MatRef& samples) {
-  constexpr Index enough_values = 100'000, most_rows = 100; // ranks take time
+  // Ranks take time.
+  constexpr Index enough_values = 100'000;
+  constexpr Index most_rows = 100;
   // Empirical. With the mean taken off, more of a row is noise, so more is allowed.
-  constexpr float smooth = 0.35F, smooth_about_mean = 0.7F, ordered = 0.85F;
+  constexpr float smooth = 0.35F;
+  constexpr float smooth_about_mean = 0.7F;
+  constexpr float ordered = 0.85F;
   if (samples.cols() < shortest_series) {
     return {};
   }

@@ -12,7 +12,9 @@ Row derivative(const Row& values) { return (shifted(values, 1) - shifted(values,
 
 ErrorModel signal_errors(Index points) {
   // These are empirical. The variances are only first guesses, which the fit revises.
-  constexpr Index baseline_waves = 12, gain_waves = 6; // more follow narrower humps, and real peaks
+  // More follow narrower humps, and real peaks.
+  constexpr Index baseline_waves = 12;
+  constexpr Index gain_waves = 6;
   constexpr double drift = 2e-3; // of the signal's energy, for the baseline and for the gain
   constexpr float points_per_shift = 300; // a usual shift, and an error's width, grow with the size
   const auto size = static_cast<float>(points);
@@ -53,7 +55,8 @@ Row without_errors(const Row& signal, const Row& fit, const Row& weights, float 
 
 Row with_own_bands(const Row& given, Row repaired, const Mat& classmates, float peak_width) {
   // A spike on a band is far narrower than it, so it is not alike, or its repair is far more so.
-  constexpr float least_likeness = 0.6F, clear_gain = 0.2F;
+  constexpr float least_likeness = 0.6F;
+  constexpr float clear_gain = 0.2F;
   constexpr float least_height = 14; // in a classmate's usual steps; its noise spans about 8
   const Index size = given.size();
   const auto reach = static_cast<Index>(std::ceil(2 * peak_width)) + 1;
@@ -63,7 +66,7 @@ Row with_own_bands(const Row& given, Row repaired, const Mat& classmates, float 
   for (Index k = 0; k < noises.size(); ++k) {
     noises[k] = quantile(steps.row(k), 0.5F);
   }
-  const auto above_line = [](Row part) {
+  const auto above_line = [](const Row& part) {
     const Row ramp = Row::LinSpaced(part.size(), -1, 1).normalized();
     return Row((part - part.dot(ramp) * ramp).array() - part.mean());
   };

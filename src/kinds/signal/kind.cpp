@@ -1,7 +1,6 @@
 // Spectra and other curves along an axis.
-#include "kinds/kind.hpp"
-
 #include "kinds/kernel_views.hpp"
+#include "kinds/kinds.hpp"
 #include "kinds/signal/errors.hpp"
 #include "kinds/signal/signal.hpp"
 #include "numeric/axis.hpp"
@@ -25,7 +24,8 @@ KernelView bends_view(float prior) {
   view.open = [=](const State&) {
     return [=](const Mat& signals) {
       constexpr Index most_points = 600;
-      constexpr float blurs_per_length = 300, least_blur = 2;
+      constexpr float blurs_per_length = 300;
+      constexpr float least_blur = 2;
       const Index points = signals.cols();
       const Mat rows =
           smoothed(signals, std::min(points, most_points),
@@ -119,7 +119,7 @@ std::optional<Guess> guess_signal(const MatRef& samples, const Schema& schema) {
 
 } // namespace
 
-extern const KindEntry signal_entry{
+const KindEntry signal_entry{
     guess_signal, [](const KindRequest& request) -> std::shared_ptr<const Kind> {
       return request.shape == "signal" ? std::make_shared<SignalKind>(request) : nullptr;
     }};

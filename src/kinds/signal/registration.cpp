@@ -26,8 +26,12 @@ Mat details_of(const Mat& samples) {
 ShiftFinder::ShiftFinder(const Mat& samples) : references_(details_of(samples)) {}
 
 std::pair<Row, Row> ShiftFinder::operator()(const Mat& samples) const {
-  constexpr Index points_per_step = 16, most_steps = 10; // each way; a step reads every reference
-  constexpr float least_cost = 1e-7F, guard = 1e-12F;    // the first is a cosine's rounding
+  // Each way; a step reads every reference.
+  constexpr Index points_per_step = 16;
+  constexpr Index most_steps = 10;
+  // The first is a cosine's rounding.
+  constexpr float least_cost = 1e-7F;
+  constexpr float guard = 1e-12F;
   const Index steps = std::clamp<Index>(samples.cols() / points_per_step, 1, most_steps);
   const float stride = 1 + std::floor(static_cast<float>(samples.cols()) / points_per_stride);
   const Mat details = details_of(samples);

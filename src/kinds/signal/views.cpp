@@ -41,8 +41,10 @@ Mat curvature(const Mat& signals, float peak_width) {
 
 /// The roots of the heights above a baseline, which is the highest curve of wide steps below them.
 Mat peak_heights(const Mat& signals) {
-  constexpr Index most_points = 1000, most_steps = 64;
-  constexpr float blurs_per_length = 500, least_blur = 0.7F;
+  constexpr Index most_points = 1000;
+  constexpr Index most_steps = 64;
+  constexpr float blurs_per_length = 500;
+  constexpr float least_blur = 0.7F;
   constexpr Index reaches_per_length = 16; // a hump more than two reaches wide is baseline
   constexpr float step_blur = 1.3F;        // rounds the steps' corners
   const Mat curves = smoothed(signals, std::min(signals.cols(), most_points),
@@ -69,7 +71,9 @@ Mat peak_heights(const Mat& signals) {
 /// At each scale, how much the signal rises, falls and bends each way in each cell. A cell is
 /// that many times the scale wide, or that share of the signal.
 Mat bands(const Mat& signals, const Mat& given, float scales_wide, float share) {
-  constexpr float finest = 400, coarsest = 12; // scales to the length
+  // Scales to the length.
+  constexpr float finest = 400;
+  constexpr float coarsest = 12;
   constexpr float surround = 1.6F; // at this ratio, two Gaussians differ by about a Laplacian
   const float length = length_of(signals);
   Mat all(signals.rows(), 0);
@@ -130,8 +134,11 @@ std::vector<View> signal_views(Index features, float peak_width) {
       return with_gaps_of(given, describe(signals));
     };
   };
-  constexpr float curvature_prior = 8, bands_prior = 1.5F;
-  constexpr float band_cell = 4, texture_cell = 0.125F; // in scales, and as a share of the signal
+  constexpr float curvature_prior = 8;
+  constexpr float bands_prior = 1.5F;
+  // In scales, and as a share of the signal.
+  constexpr float band_cell = 4;
+  constexpr float texture_cell = 0.125F;
   std::vector<View> views{{.name = "values", .features = features, .presets = presets},
                           view("curvature", curvature_prior, along_axis([=](const Mat& signals) {
                                  return curvature(signals, peak_width);

@@ -56,7 +56,9 @@ void Calibration::learn_known(const Prediction& held_out, float class_size) {
   const Row values = stretched(held_out.residual);
   const float middle = quantile(values, 0.5F);
   // A few samples may agree by chance.
-  constexpr float least_share = 0.05F, least_median = 0.01F, nearly_all = 0.95F;
+  constexpr float least_share = 0.05F;
+  constexpr float least_median = 0.01F;
+  constexpr float nearly_all = 0.95F;
   const float least_spread = (middle - stretched(Row::Zero(1))[0] + least_median) * least_share;
   usual_residuals = Row{{middle, std::max(quantile(values, nearly_all) - middle, least_spread)}};
 
@@ -89,7 +91,8 @@ void Calibration::balance(const Mat& scores, const Indices& truth, const Row& si
   const Indices answers = take(truth, rows);
 
   // Bayes' rule gives the offsets' form. A method's own lean to large classes is fitted, near that.
-  constexpr float stiffness_per_row = 0.02F, least_size = 1e-9F;
+  constexpr float stiffness_per_row = 0.02F;
+  constexpr float least_size = 1e-9F;
   const Row bayes = -(sizes / sizes.maxCoeff()).array().max(least_size).log();
   const Row fitted = fit_softmax({even, bayes.replicate(even.rows(), 1)}, answers,
                                  Row{{fit_inverse_temperature(scores, truth), 1}},

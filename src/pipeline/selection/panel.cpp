@@ -104,7 +104,7 @@ Mat Panel::vote(const Mat& samples, Mat scores, const Row& intact) const {
       }
     }
     const Row say =
-        weight * trust.array() * (strangeness / tolerated).array().max(1).pow(-steepness);
+        weight * trust.array() * (strangeness / tolerated).array().max(1.0F).pow(-steepness);
     scores += say.asDiagonal() * values.cwiseMin(largest_score).cwiseMax(-largest_score);
     total += say;
     full_say += weight;
@@ -116,7 +116,9 @@ Mat Panel::vote(const Mat& samples, Mat scores, const Row& intact) const {
 PanelFit::PanelFit(std::vector<KernelView> views, const Examples& examples, Indices rows, int seed)
     : rows_(std::move(rows)) {
   // The time grows with the cube of the centres, and each class needs a few.
-  constexpr Index least_centres = 400, centres_per_class = 3, most_classes = 300;
+  constexpr Index least_centres = 400;
+  constexpr Index centres_per_class = 3;
+  constexpr Index most_classes = 300;
   constexpr std::size_t fewest_tested = 4;
   const Classes classes = examples.classes.subset(rows_);
   if (views.empty() || classes.count > most_classes) {

@@ -35,7 +35,9 @@ Row fit_softmax(const std::vector<Mat>& terms, const Indices& truth, const Row& 
     targets(i, truth[i]) += 1 - doubt;
   }
   // The search starts where the mean logit is that far below the best, and stays within e^±reach.
-  constexpr float first_gap = 6, reach = 8, guard = 1e-20F;
+  constexpr float first_gap = 6;
+  constexpr float reach = 8;
+  constexpr float guard = 1e-20F;
   const Row start = prior * (first_gap / std::max(-combined(terms, prior).mean(), guard));
   const auto coefficients_at = [&](const Row& logs) -> Row {
     return start.array() * logs.array().max(-reach).min(reach).exp();
@@ -69,7 +71,8 @@ float calibrated_inverse_temperature(const Mat& scores, const Indices& truth) {
   const auto count = static_cast<double>(scores.rows());
   const double accuracy = (share_right(scores, truth) * count + 1) / (count + 2);
   // Five steps of bisection, which reach a factor of 2.5 each way.
-  constexpr float first_step = 0.47F, least_step = 0.02F;
+  constexpr float first_step = 0.47F;
+  constexpr float least_step = 0.02F;
   constexpr float pull = 0.7F; // 0 keeps the likeliest, and 1 matches the accuracy
   float log_factor = 0;
   for (float step = first_step; step > least_step; step /= 2) {

@@ -240,7 +240,10 @@ std::vector<Split> validation_folds(const Classes& classes, const Indices& rows,
 
 Index enough_to_compare(Index classes, bool of_several_views) {
   // 400 samples give an accuracy near 0.9 a standard error of 0.015.
-  constexpr Index fewest = 400, per_class = 8, fewest_fused = 360, per_class_fused = 3;
+  constexpr Index fewest = 400;
+  constexpr Index per_class = 8;
+  constexpr Index fewest_fused = 360;
+  constexpr Index per_class_fused = 3;
   return of_several_views ? std::max(fewest_fused, per_class_fused * classes)
                           : std::max(fewest, per_class * classes);
 }

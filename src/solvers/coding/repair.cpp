@@ -14,7 +14,9 @@ constexpr Index most_basis_samples = 4000;
 
 /// Far below the data's own rank, or the basis would explain the errors too.
 Index basis_rank(const MatRef& samples) {
-  constexpr Index samples_per_axis = 6, features_per_axis = 4, most_axes = 64;
+  constexpr Index samples_per_axis = 6;
+  constexpr Index features_per_axis = 4;
+  constexpr Index most_axes = 64;
   return std::clamp<Index>(
       std::min(samples.rows() / samples_per_axis, samples.cols() / features_per_axis), 1,
       most_axes);
@@ -87,7 +89,8 @@ PooledBasis learn_basis(const MatRef& samples, Random random) {
   for (Index level = 0; level < deviations.rows(); ++level) {
     // New samples deviate more than those that the axes were fitted to, and a feature that has
     // not varied yet still may.
-    constexpr float own = 0.9F, shared = 0.1F;
+    constexpr float own = 0.9F;
+    constexpr float shared = 0.1F;
     const float optimism =
         std::max(1 - static_cast<float>(rank_at(level, axes.rows())) / count, 0.5F);
     const Row variances = deviations.row(level);

@@ -141,10 +141,13 @@ RobustFit::Problem RobustFit::problem_of(const Row& given) const {
   const Row known = (!by_place(given).array().isNaN()).cast<float>();
   const Row values = given.array().isNaN().select(0, given);
   // Errors may be far larger than the sample, so the first guess leaves the extremes out.
-  constexpr float low = 0.02F, high = 0.98F, guard = 1e-30F;
+  constexpr float low = 0.02F;
+  constexpr float high = 0.98F;
+  constexpr float guard = 1e-30F;
   constexpr float least_kept = 0.1F; // of the length, where the extremes are all there is
   // The noise starts high, as a share of the variance, and above 0 even for a flat sample.
-  constexpr float first_noise = 0.1F, flat_noise = 1e-5F;
+  constexpr float first_noise = 0.1F;
+  constexpr float flat_noise = 1e-5F;
   Row guess = values.cwiseMax(quantile(values, low)).cwiseMin(quantile(values, high));
   const float length = std::max({guess.stableNorm(), least_kept * values.stableNorm(), guard});
   guess /= length;
@@ -220,7 +223,8 @@ void RobustFit::solve(Problem& problem, const Indices& shortlist) const {
   problem.fit = problem.clean + weighted_sum(basis, code, atoms, size, roots.size());
 
   // MacKay's update. A variance falls only so fast, so that one poor fit rules no nuisance out.
-  constexpr double fastest_fall = 10, least_determined = 1e-6;
+  constexpr double fastest_fall = 10;
+  constexpr double least_determined = 1e-6;
   const MatD whitened = precision.whiten(MatD::Identity(size, size).bottomRows(size - atoms));
   for (Index k = 0, first = atoms; k < std::ssize(nuisances); ++k) {
     const Index count = nuisances[k].directions.rows();
@@ -251,7 +255,8 @@ void RobustFit::reweigh(Problem& problem) const {
   errors = model_.pool(errors).cwiseMax(model_.own_share * errors);
 
   // A small error proves little, so the neighbours may overrule it.
-  constexpr float least_log_odds = -4, certain_log_odds = 20;
+  constexpr float least_log_odds = -4;
+  constexpr float certain_log_odds = 20;
   const Row own =
       (model_.steepness * (errors.array() + tiny).log()).max(least_log_odds).min(certain_log_odds);
   Row wrong = sigmoid(own);
@@ -271,7 +276,8 @@ void RobustFit::reweigh(Problem& problem) const {
 
   // Neighbours err together, so each tells less than its deviation suggests. The noise comes down
   // slowly, so that no early fit explains an error away.
-  constexpr float erring_together = 8, fastest_fall = 10;
+  constexpr float erring_together = 8;
+  constexpr float fastest_fall = 10;
   problem.noise = std::max({erring_together * deviation * deviation, problem.noise / fastest_fall,
                             tiny / static_cast<float>(errors.size())});
 }

@@ -23,7 +23,7 @@ MatD kernel_features(const KernelRidge& model, const MatD& rows) {
   }
   products.colwise() -= rows.rowwise().squaredNorm() / 2;
   products.rowwise() -= model.centres.rowwise().squaredNorm().transpose() / 2;
-  return (2 * model.width * products.array().min(0)).exp() / model.width;
+  return (2 * model.width * products.array().min(0.0)).exp() / model.width;
 }
 
 /// Of the process before it has seen any sample.
@@ -119,7 +119,7 @@ KernelRidge::Estimate KernelRidge::operator()(const MatRef& rows) const {
   const RowD unexplained =
       prior_variances(*this, own) - times_t(features, axes).rowwise().squaredNorm().transpose();
   return {times_t(features, weights).cwiseMin(largest).cwiseMax(-largest).cast<float>(),
-          ((unexplained.array().max(0) + ridge) / usual_variance).min(largest).cast<float>()};
+          ((unexplained.array().max(0.0) + ridge) / usual_variance).min(largest).cast<float>()};
 }
 
 KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regression& problem) {

@@ -83,8 +83,10 @@ std::optional<double> learn_from_held_out(Classifier& model, const Examples& giv
 void describe_views(Classifier& model);
 
 /// Checks each of the samples that it was fitted on against models that were fitted without it.
-std::vector<Suspect> suspects_among(const Classifier& model, const Prepared& data);
+std::vector<Suspect> suspects_among(const Classifier& whole, const Prepared& data);
 /// The rows to label next.
 Indices suggest_among(const Kind& kind, const Prepared& data, Index count, int seed);
+
+TaskEntry classify_entry();
 
 } // namespace vicinal

@@ -44,4 +44,6 @@ private:
   Lazy<Gauge> gauge_;
 };
 
+TaskEntry inspect_entry();
+
 } // namespace vicinal

@@ -69,7 +69,7 @@ Labels verdicts_of(const TrainingSet& data, const Judge& judge, std::vector<Note
     }
   }
   const bool names_good = has_labels && std::ranges::any_of(said, [](const auto& entry) {
-                            return entry.second == true;
+                            return entry.second.value_or(false);
                           });
   const auto unclear = std::ranges::count_if(said, [](const auto& entry) { return !entry.second; });
   if (has_labels && !names_good && unclear > 1) {

@@ -62,7 +62,8 @@ struct CentredView {
 
 Mat pool_points(const FittedKind& kind, const MatRef& samples, int seed) {
   // Both bound the time, which grows with their squares or faster.
-  constexpr Index enough_for_axes = 1500, most_axes = 250;
+  constexpr Index enough_for_axes = 1500;
+  constexpr Index most_axes = 250;
   const Indices all = all_indices(samples.rows());
   const Hypothesis some =
       kind.first_hypothesis(take_rows(samples, Random(seed).choose(all, enough_for_axes)));
@@ -102,9 +103,14 @@ PoolGraph::PoolGraph(Mat given) : points(std::move(given)) {
 /// edges.
 void PoolGraph::connect(const Mat& places) {
   // Empirical. More edges link the pool more widely, and across classes too.
-  constexpr Index shortlist = 30, kept = 10;
-  constexpr float locality = 0.8F, least_penalty = 1e-3F;   // the second is for duplicates
-  constexpr float least_gap = 1e-20F, least_degree = 1e-6F; // both are divisors
+  constexpr Index shortlist = 30;
+  constexpr Index kept = 10;
+  // The second is for duplicates.
+  constexpr float locality = 0.8F;
+  constexpr float least_penalty = 1e-3F;
+  // Both are divisors.
+  constexpr float least_gap = 1e-20F;
+  constexpr float least_degree = 1e-6F;
   constexpr Index rows_per_task = 256;
   const Index size = places.rows();
   const Neighbours near = nearest_within(places, shortlist, std::not_equal_to());

@@ -62,7 +62,9 @@ Mat kernel_scores(const Mat& places, const Indices& rows, const Classes& classes
   Mat between = search.squared_distances(centres);
   between.diagonal().setConstant(INFINITY);
   // It falls that much over the usual squared gap to the nearest centre, so γ is 0.5 to 200.
-  constexpr float fall = 0.02F, least_gap = 1e-4F, most_gap = 0.04F;
+  constexpr float fall = 0.02F;
+  constexpr float least_gap = 1e-4F;
+  constexpr float most_gap = 0.04F;
   const float gamma =
       fall / std::clamp(quantile(between.rowwise().minCoeff(), 0.5F), least_gap, most_gap);
   const auto kernel = [&](const MatRef& some) {
@@ -101,13 +103,18 @@ Classes completed_classes(const Mat& shares, Classes given) {
 
 Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
   // These are empirical. A few labels must walk far, and then every sample has a belief near by.
-  constexpr float label_reach = 0.98F, belief_reach = 0.7F;
+  constexpr float label_reach = 0.98F;
+  constexpr float belief_reach = 0.7F;
   constexpr int rounds = 5;
-  constexpr float first_part = 0.3F, growth = 0.5F; // of the guesses that teach, over the rounds
-  constexpr float shrinkage = 0.7F;                 // less trusts those guesses' scatter more
+  // Of the guesses that teach, over the rounds.
+  constexpr float first_part = 0.3F;
+  constexpr float growth = 0.5F;
+  constexpr float shrinkage = 0.7F;    // less trusts those guesses' scatter more
   constexpr float usual_logit = 6;     // of a sample's best class: more makes beliefs surer
   constexpr Index most_centres = 1500; // the kernel's inverse takes their cube in time
-  constexpr float least_score = 1e-3F, guard = 1e-20F; // both are divisors
+  // Both are divisors.
+  constexpr float least_score = 1e-3F;
+  constexpr float guard = 1e-20F;
   const Index size = graph.points.rows();
   const Indices labelled = rows_of(given, true);
   const Mat truth = given.subset(labelled).indicator();
@@ -165,7 +172,8 @@ float guess_error(const PoolGraph& graph, const Classes& given, const Classes& g
 
 Indices best_to_label(const PoolGraph& graph, const Classes& given, Index count, Random& random) {
   // Some of the pool stands for all of it, and fewer still are where walks start.
-  constexpr Index most_rows = 2000, most_starts = 500;
+  constexpr Index most_rows = 2000;
+  constexpr Index most_starts = 500;
   constexpr float reach = 0.95F; // the farther, the more of the pool one label covers
   const Indices labelled = random.choose(rows_of(given, true), most_rows);
   Indices rows = random.choose(rows_of(given, false), std::max(most_rows, count));
