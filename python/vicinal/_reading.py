@@ -166,7 +166,9 @@ def _are_series(items: list[Any], signal_size: int | None) -> bool:
         return False
     if signal_size is not None:
         return shapes != {(signal_size,)}
-    return start[0] <= most_channels if start else len(shapes) > 1
+    if start and start[0] <= most_channels:
+        return True
+    return len(shapes) > 1 and (not start or items[0].dtype.kind == "f")
 
 
 def read_samples(

@@ -45,6 +45,8 @@ Mat log_lengths(const Mat& rows) {
 
 KernelView values_view(float prior) { return {"values", prior}; }
 
+KernelView distances_view(float prior) { return {"distances", prior, {.width = 0.5F}}; }
+
 KernelView standardised_view(float prior) {
   return {"standardised", prior, {.deviation_floor = 0}};
 }
@@ -72,7 +74,7 @@ KernelView level_view(float prior) {
     constexpr float decisive = 100;
     const Mat levels = squared_distances_within(log_lengths(samples));
     for (auto row : samples.rowwise()) {
-      row = (row.array() - row.mean()).matrix().stableNormalized();
+      row.stableNormalize();
     }
     Mat odds =
         levels.array() / (squared_distances_within(samples).array() + usual_drift * usual_drift);

@@ -39,6 +39,12 @@ def test_a_table_in_mixed_units_has_no_cliff_in_its_width(columns):
     assert LCLRDClassifier().fit(X[:30], y[:30]).score(X[30:], y[30:]) > 0.95
 
 
+def test_one_strong_column_among_many_tells_three_classes():
+    y = np.arange(165) % 3
+    X = np.random.default_rng(0).normal(size=(165, 40)) + 8 * np.outer(y, np.arange(40) == 7)
+    assert LCLRDClassifier().fit(X[:15], y[:15]).score(X[15:], y[15:]) > 0.9
+
+
 def test_only_a_flat_shape_that_is_asked_for_is_the_method_alone():
     X, y = np.random.default_rng(0).normal(size=(20, 40)), np.arange(20) % 2
 

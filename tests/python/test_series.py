@@ -64,6 +64,22 @@ def test_series_of_unequal_length_are_resampled(channels, form, tmp_path):
     assert model.predict(given(slice(19, None))) == y[19]
 
 
+@pytest.mark.parametrize("channels", [1, 3])
+def test_repair_keeps_a_pulse_that_is_the_class(channels):
+    random, y = np.random.default_rng(0), np.arange(80) % 2
+    X = np.sin(np.arange(80) / 8) + random.normal(0, 0.05, (80, channels, 80))
+    for series in X[1::2]:
+        series[0, random.integers(5, 70) + np.arange(2)] += 2
+    X = X.squeeze()
+    model = vicinal.LCLRDClassifier().fit(X[:30], y[:30])
+    assert_allclose(model.repair(X[31::2]).reshape(X[31::2].shape), X[31::2], atol=0.5)
+
+
+def test_many_channels_of_unequal_length_are_no_pictures():
+    X = [series for length in (60, 80) for series in bursts(4, 16, length)[0]]
+    assert vicinal.LCLRDClassifier().fit(X, np.arange(8) % 2).options_["shape"] == "signal"
+
+
 def test_another_number_of_channels_is_an_error():
     X, y = bursts(10, 2)
     model = vicinal.LCLRDClassifier().fit(X, y)

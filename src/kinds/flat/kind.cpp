@@ -11,7 +11,7 @@ public:
 
   /// Whether the columns share their units is for left-out samples to show.
   [[nodiscard]] std::vector<KernelView> kernel_views() const override {
-    return {values_view(1), standardised_view(1), ranks_view(1.6F, features)};
+    return {standardised_view(1), distances_view(1), ranks_view(1.6F, features)};
   }
 };
 

@@ -79,12 +79,14 @@ std::optional<Odds> odds_of_signals(const MatRef& samples) {
   const Mat some = some_rows(samples, std::min(enough_values, most_rows * samples.cols()));
   // A table's columns may be in order of size, but its rows do not differ smoothly.
   const float about_mean = usual_jaggedness(some.rowwise() - column_means(some));
-  if (samples.cols() >= shortest_signal && about_mean < smooth_about_mean &&
-      usual_jaggedness(some) < smooth && !ends_in_embedding(some)) {
+  const bool is_smooth = usual_jaggedness(some) < smooth;
+  if (samples.cols() >= shortest_signal && about_mean < smooth_about_mean && is_smooth &&
+      !ends_in_embedding(some)) {
     return Odds::likely;
   }
-  return about_mean < ordered && !has_mixed_units(some) ? std::optional(Odds::possible)
-                                                        : std::nullopt;
+  return (about_mean < ordered || is_smooth) && !has_mixed_units(some)
+             ? std::optional(Odds::possible)
+             : std::nullopt;
 }
 
 } // namespace vicinal

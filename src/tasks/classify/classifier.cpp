@@ -116,7 +116,7 @@ Mat Classifier::transform(const Mat& batch) const {
 Mat Classifier::repaired(const Mat& batch) const {
   require("repair");
   Mat repairs = Repairer(pipeline, calibration.value_range).repaired(batch);
-  if (!kind->has_nuisances) {
+  if (!kind->has_nuisances && panel.voters.empty()) {
     return repairs;
   }
   // What the sample's own class has is no damage. Where that is in doubt, the runner-up counts too.
@@ -128,6 +128,15 @@ Mat Classifier::repaired(const Mat& batch) const {
       if (2 * scores(i, c) >= scores(i, best[0])) {
         repairs.row(i) = spared(batch.row(i), repairs.row(i), references.samples, members[c]);
       }
+    }
+  }
+  // A mark that may lie anywhere is in no classmate at that place, but the answer rests on it.
+  constexpr float least_kept = 0.75F; // of the lead over the mean score
+  const Mat after = panel.voters.empty() ? scores : find(repairs, false).scores;
+  for (Index i = 0; i < batch.rows(); ++i) {
+    const Index c = argmax(scores, i);
+    if (after(i, c) - after.row(i).mean() < least_kept * (scores(i, c) - scores.row(i).mean())) {
+      repairs.row(i) = batch.row(i).array().isNaN().select(repairs.row(i), batch.row(i));
     }
   }
   return repairs;
