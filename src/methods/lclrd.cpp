@@ -59,8 +59,7 @@ Search search_table(const LclrdOptions& options, const DataStats& stats) {
   const double extra_margin = seeks_rare_classes(options, stats) ? 0.02 : 0;
   Search search{{{with_metric("lda", 0.3), with_metric("slsda", 0.1), with_metric("mixed", 0.1),
                   with_metric("euclidean", 0.1)},
-                 0.003 + extra_margin},
-                preprocessing_stage(stats)};
+                 0.003 + extra_margin}};
   if (chosen<Coder>(options.coder) == Coder::shortlist) {
     search.push_back(
         {{with_shortlist(15, 3, 100), with_shortlist(40, 1, 30), with_shortlist(100, 3, 3),

@@ -15,6 +15,7 @@ from numpy.testing import assert_array_equal
 MODELS = ROOT / "tests" / "models"
 FLAT = [*MODELS.glob("*.vicinal"), *MODELS.glob("format2/methods/*.vicinal")]
 KINDS = sorted(MODELS.glob("format2/*.vicinal"))
+WITH_VOTERS = MODELS / "format4/channels.vicinal"
 
 
 def unpack(path):
@@ -47,7 +48,7 @@ def current(path):
     return unpack("current")
 
 
-@pytest.mark.parametrize("path", [*sorted(FLAT), *KINDS], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [*sorted(FLAT), *KINDS, WITH_VOTERS], ids=lambda path: path.stem)
 def test_every_array_is_checked(cli, path):
     version, description, arrays = current(path)
     loaded(version, description, arrays)

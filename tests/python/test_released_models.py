@@ -94,14 +94,16 @@ def test_a_format_1_model_without_probabilities_says_so(cli):
     assert result.stdout.startswith("sample,label\n1,0\n") and "no probabilities" in result.stderr
 
 
-@pytest.mark.parametrize("path", sorted(MODELS.glob("format3/*.vicinal")), ids=name_of)
-def test_each_kind_of_format_3_answers_as_it_did(path, tmp_path):
+@pytest.mark.parametrize("path", sorted(MODELS.glob("format[34]/*.vicinal")), ids=name_of)
+def test_each_kind_of_formats_3_and_4_answers_as_it_did(path, tmp_path):
     answers = np.load(path.parent / "answers.npz")
     queries = answers[f"{path.stem}.queries"]
     vicinal.load(path).save(tmp_path / "again.vicinal")
     for model in map(vicinal.load, (path, tmp_path / "again.vicinal")):
         assert_array_equal(model.predict(queries), answers[f"{path.stem}.labels"])
         assert_allclose(model.score_samples(queries), answers[f"{path.stem}.scores"], atol=0.05)
+        if (expected := answers.get(f"{path.stem}.probabilities")) is not None:
+            assert_allclose(model.predict_proba(queries), expected, atol=0.02)
     if path.stem == "library":
         assert model.matches(queries, 1).names[:, 0].tolist() == [f"{n} 1" for n in model.classes_]
         assert model.predict(10**-queries).tolist() == model.classes_.tolist()

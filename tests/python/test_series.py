@@ -37,6 +37,7 @@ def test_a_pattern_is_found_wherever_it_occurs(channels):
     assert model.score(X[30:], y[30:]) > 0.9
 
 
+@pytest.mark.readers
 def test_a_ts_file_and_an_array_give_one_model(tmp_path, cli):
     X, y = bursts(20, 3)
     train, test = save_ts(tmp_path / "a.ts", X[:10], y[:10]), save_ts(tmp_path / "b.ts", X, y)
