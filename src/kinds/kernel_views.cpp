@@ -94,7 +94,7 @@ KernelView ranks_view(float prior, Index features) {
     Mat columns = samples.transpose();
     Mat quantiles(steps + 1, features);
     for (Index j = 0; j < features; ++j) {
-      std::ranges::sort(columns.row(j));
+      std::ranges::sort(std::span(columns.row(j).data(), columns.cols()));
       for (Index k = 0; k <= steps; ++k) {
         const Index place = k * (samples.rows() - 1);
         quantiles(k, j) =

@@ -48,6 +48,7 @@ Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& g
   Row total = Row::Zero(rows);
   Prediction fused{Mat::Zero(rows, evidence.front().views.front().prediction.scores.cols()), total,
                    total};
+  Row as_given = Row::Zero(rows);
   Row most_familiar = Row::Zero(rows);
   Row least_residual = Row::Ones(rows);
   for (const Evidence& one : evidence) {
@@ -58,11 +59,12 @@ Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& g
       fused.residual[i] += weight[k] * mean.residual[k];
       most_familiar[i] = std::max(most_familiar[i], mean.familiarity[k]);
       least_residual[i] = std::min(least_residual[i], mean.residual[k]);
+      as_given[i] += one.correction == "given" ? weight[k] : 0;
       total[i] += weight[k++];
     }
   }
   fused = divided(fused, total);
-  fused.intact = pooled(evidence.front(), gate).second.cwiseQuotient(total);
+  fused.intact = as_given.cwiseQuotient(total);
   return gate.is_lenient ? Prediction{fused.scores, most_familiar, least_residual, fused.intact}
                          : fused;
 }
