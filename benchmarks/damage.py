@@ -18,7 +18,7 @@ DAMAGE = {
 }
 STEPS = {
     "picture": ["mending", "uncovering", "registering", "views", "copies"],
-    "signal": ["mending", "levelling", "registering", "views", "copies"],
+    "signal": ["mending", "levelling", "registering", "views"],
 }
 
 
