@@ -18,7 +18,8 @@ Settings picture_defaults(Settings own) {
 
 std::map<std::string, Preset> pixel_presets() {
   // Empirical: each stage's candidates, the margin by which one must win, and the least class size.
-  const Search search{{{with_metric("lda", 1), with_metric("mixed", 3)}},
+  const Search search{{grid({{"repair_scope", {"all"}}}), 0.01}, // for damaged training pictures
+                      {{with_metric("lda", 1), with_metric("mixed", 3)}},
                       {{with_shortlist(40, 1, 0.1), with_shortlist(128, 2, 0.0005)}},
                       {grid({{"alpha", {1.0}}}), 0.02, 8}};
   return {{"lclrd", {picture_defaults({}), search}}};
