@@ -7,7 +7,7 @@
 
 #include <set>
 
-// The constants here were chosen together, on other splits than any figure is measured on.
+// The constants here are empirical, and were chosen together.
 namespace vicinal {
 namespace {
 
