@@ -11,27 +11,37 @@ struct Suspects {
   SetFlags set;
   RunFlags flags;
   std::string output;
+  std::string method;
 
   void add_to(CLI::App& command) {
     add_output(command, output, "The CSV file to write (standard output)", "FILE");
+    command.add_option("--method", method, "lclrd, or inspect if there are not two classes")
+        ->type_name("NAME");
     set.add_to(command);
     flags.add_to(command);
     data.add_to(command);
   }
 
   void run() {
-    const Settings settings = set.for_methods({"lclrd"}, {{"seed", flags.seed}}).front();
     check_output(output, Output::suspects, data.inputs());
-    read_for_fit(data.options, "lclrd", settings);
-    const Dataset dataset = data.read_labelled(flags);
-    const std::vector<Suspect> suspects = find_suspects(dataset, settings, flags.context());
+    const auto settings = [&] { return set.for_methods({method}, {{"seed", flags.seed}}).front(); };
+    const bool is_open = method.empty();
+    method = is_open ? LclrdOptions::method : method;
+    read_for_fit(data.options, method, settings());
+    Dataset dataset = is_open ? data.read(flags) : data.read_for(method, flags);
+    if (is_open && method_for_suspects(dataset.labels) != method) { // pictures in more detail
+      method = method_for_suspects(dataset.labels);
+      read_for_fit(data.options, method, settings());
+      dataset = data.read({.threads = flags.threads, .quiet = true});
+    }
+    const auto suspects = find_suspects(dataset, settings(), flags.context(), method);
     clear_progress();
     write_output(output, [&](std::ostream& out) {
       out << "sample,label,looks_like,doubt,damage\n";
       for (const Suspect& suspect : suspects) {
         out << fmt::format("{},{},{},{:.4f},{:.4f}\n", csv_cell(sample_name(dataset, suspect.row)),
-                           csv_cell(dataset.labels[suspect.row]), csv_cell(suspect.looks_like),
-                           suspect.doubt, suspect.damage);
+                           csv_cell(dataset.labels.empty() ? "" : dataset.labels[suspect.row]),
+                           csv_cell(suspect.looks_like), suspect.doubt, suspect.damage);
       }
     });
   }
@@ -41,7 +51,8 @@ struct Suspects {
 
 void add_suspects(CLI::App& app) {
   add_command<Suspects>(app, "suspects", "Rank training samples that look mislabelled or damaged",
-                        "  vicinal suspects faces/ -o suspects.csv");
+                        "  vicinal suspects faces/ -o suspects.csv\n"
+                        "  vicinal suspects good_parts/");
 }
 
 } // namespace vicinal::cli

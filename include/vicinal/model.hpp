@@ -31,7 +31,8 @@ struct VICINAL_EXPORT FitReport {
   /// How many of the labels that the model holds were given, and how many it inferred.
   Index given = 0;
   Index inferred = 0;
-  /// After a fit with unlabelled samples, the class of every sample. A model file does not keep it.
+  /// After a fit with unlabelled samples, the class of every sample, which is empty for one that is
+  /// unlike every class. A model file does not keep it.
   Labels transduction = {};
 
   [[nodiscard]] bool converged() const;
@@ -184,10 +185,13 @@ struct Suspect {
   float damage;
 };
 
-/// Checks each training sample against LC-LRD models that were fitted without it, and lists the
-/// most doubtful first. A class's only sample cannot be checked, and is left out.
-VICINAL_EXPORT std::vector<Suspect>
-find_suspects(const TrainingSet& data, const Settings& settings = {}, const Context& context = {});
+/// Checks each training sample against models that were fitted without it, and lists the most
+/// doubtful first. A class's only sample cannot be checked, and is left out. The method is lclrd,
+/// or inspect if there are not two classes.
+VICINAL_EXPORT std::vector<Suspect> find_suspects(const TrainingSet& data,
+                                                  const Settings& settings = {},
+                                                  const Context& context = {},
+                                                  const std::string& method = {});
 
 /// The rows to label next, the best first. They are among the unlabelled ones, which are all if
 /// there are no labels. Of the settings, `shape` and `seed` count.

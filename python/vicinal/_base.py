@@ -120,8 +120,9 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self._adopt(model, labels)
         if self.unlabelled is not None:
             places = {text: place for place, text in enumerate(model.classes)}
-            rows = [places[text] for text in model.report.transduction]
-            self.transduction_ = self._model_classes[rows] if rows else labels
+            rows = [places.get(text, -1) for text in model.report.transduction]
+            known = _labels.with_mark(self._model_classes, self.unlabelled, needed=-1 in rows)
+            self.transduction_ = known[rows] if rows else labels
         return self
 
     def transform(self, X: Samples) -> Floats:

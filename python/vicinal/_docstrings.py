@@ -32,7 +32,8 @@ classes_ : ndarray of shape (n_classes,)
 options_ : dict
     Every option, at the value that the fit used.
 transduction_ : ndarray of shape (n_samples,)
-    With ``unlabelled``, each training sample's given or inferred label.
+    With ``unlabelled``, each training sample's given or inferred label. One that is unlike every
+    class keeps the mark.
 n_given_, n_inferred_ : int
     How many labels of each kind the model holds.
 notes_ : list of str

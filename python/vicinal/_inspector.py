@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 
 from . import _core, _inputs
-from ._base import Estimator, Floats, Samples
+from ._base import Floats, Samples
+from ._suspects import FindsSuspects
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Inspector(OutlierMixin, Estimator):
+class Inspector(OutlierMixin, FindsSuspects):
     """Tells faulty samples from good ones, and where the fault is, from good samples alone.
 
     What the good samples cannot explain is error. Each place's is measured against what they show

@@ -115,3 +115,12 @@ def marked(texts: list[str], is_marked: NDArray[np.bool_]) -> list[str]:
     for row in np.flatnonzero(is_marked):
         texts[row] = NO_LABEL
     return texts
+
+
+def with_mark(classes: NDArray[Any], mark: Any, *, needed: bool) -> NDArray[Any]:
+    """The classes and then the mark, in one type only if that changes none of them."""
+    if not needed:
+        return classes
+    kinds = {classes.dtype.kind, np.asarray(mark).dtype.kind}
+    alike = len(kinds) == 1 or kinds <= set("iuf")
+    return np.array([*classes.tolist(), mark], None if alike else object)

@@ -5,14 +5,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
-from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _inputs, _labels
 from ._base import Floats, Samples
 from ._classifiers import DictionaryClassifier
 from ._messages import heeded
+from ._suspects import FindsSuspects
 
 Self = TypeVar("Self", bound="Recogniser")
 
@@ -161,7 +160,7 @@ class Recogniser(DictionaryClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LCLRDClassifier(Recogniser):
+class LCLRDClassifier(Recogniser, FindsSuspects):
     """Locality-constrained low-rank dictionary learning (Wang and Fu).
 
     Repairs a sample's gross errors, codes it over the atoms near it in a discriminant space, and
@@ -186,34 +185,6 @@ class LCLRDClassifier(Recogniser):
     beta: float | None = None
     ridge: float | None = None
     max_iter: int | None = None
-
-    def suspects(self, X: Samples, y: ArrayLike, groups: ArrayLike | None = None) -> Bunch:
-        """Rank training samples that look mislabelled or badly damaged. This needs no fit.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            The training samples.
-        y : array-like of shape (n_samples,)
-            Their labels.
-        groups : array-like of shape (n_samples,), default=None
-            As in `fit`.
-
-        Returns
-        -------
-        Bunch
-            Arrays with the most doubtful first: ``rows`` of `X`, the class that each
-            ``looks_like``, its ``doubt`` from 0 to 1, and ``damage``, as a share of its values.
-        """
-        data, labels = _inputs.for_fit(clone(self), X, y, groups)
-        found = _core.find_suspects(data, self._settings()[0], self._context())
-        by_text = dict(zip(data.labels, labels, strict=True))
-        return Bunch(
-            rows=np.array([one.row for one in found]),
-            looks_like=np.array([by_text[one.looks_like] for one in found]),
-            doubt=np.array([one.doubt for one in found]),
-            damage=np.array([one.damage for one in found]),
-        )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

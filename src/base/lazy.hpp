@@ -26,6 +26,9 @@ public:
     return *value_;
   }
 
+  /// Only while no other thread has it.
+  void reset() { value_.reset(); }
+
 private:
   mutable std::mutex mutex_;
   mutable std::unique_ptr<const T> value_;

@@ -1,32 +1,57 @@
 #pragma once
 
 #include "numeric/neighbours.hpp"
-#include "pipeline/fitted_kind.hpp"
+#include "vicinal/dataset.hpp"
 
 namespace vicinal {
 
-/// What is inspected of a kind's samples: a view of them, and how its errors are found.
+/// One way to inspect a kind's samples: a view of them, and how its errors are found.
 struct Inspected {
   /// Gives the squared errors of rows, on the grid, from the good rows that each admits.
   using Errors = std::function<Mat(const Mat& rows, const Admits& admits)>;
+  using Explain = std::function<Errors(const Mat& good)>;
   using Pool = std::function<Row(const Row&)>;
 
-  View::Describe describe;
+  std::string name;
+  /// Of samples at the working size, without gaps.
+  std::function<Mat(const Mat& samples)> describe;
+  Explain explain;
   /// Of the places. A row holds all places of one channel, then of the next.
-  ImageShape grid;
-  std::function<Errors(const Mat& good)> explain;
-  /// A sample's score is the mean of this share of its places, the worst.
+  ImageShape grid = {1, 1};
+  /// A sample's error is the root mean of this share of its places, the worst.
   float worst_share = 1;
   /// The mean over each place's neighbourhood.
   Pool pool = std::identity();
   /// Whether good samples stray more at some places than at others.
   bool places_differ = true;
-  /// If samples are registered: puts a map back where its sample lay.
-  std::function<Row(const Row& map, const Row& pose)> moved_back = {};
+  /// In the score. At 0 it counts only where it is far past what good samples show.
+  float weight = 1;
 };
 
+/// What an inspector looks at.
+struct Checklist {
+  /// The first gives the map of errors.
+  std::vector<Inspected> views;
+  /// Gives logarithms that may be neither too high nor too low, if it is set.
+  std::function<Mat(const Mat& samples)> levels = {};
+};
+
+/// Given a row's difference from its fit, and that fit, returns the part that is to count.
+using Excuse = std::function<Row(const Row& difference, const Row& fit)>;
+
 /// The error term of the robust fit.
-std::function<Inspected::Errors(const Mat&)> by_robust_fit(Index channels,
-                                                           const Inspected::Pool& pool);
+Inspected::Explain by_robust_fit(Index channels, const Inspected::Pool& pool,
+                                 const Excuse& excuse = {});
+/// The difference from the mean of a few nearest good rows.
+Inspected::Errors by_neighbours(const Mat& good);
+/// The difference from the mean of all.
+Inspected::Explain by_mean(const Excuse& excuse);
+/// One place: the distance within the good rows' subspace and that from it, which SIMCA (Wold 1976)
+/// adds. An axis counts as within if it has more than 1 / n of their variance, times the `ridge`.
+Inspected::Explain by_subspace(float ridge);
+
+/// For each of the rows' equal `parts`: the logarithms of its deviation, which follows the gain,
+/// and of its root mean square, which also follows the offset.
+Mat gains_and_offsets(const MatRef& rows, Index parts = 1);
 
 } // namespace vicinal

@@ -20,34 +20,29 @@ private:
   Index features_;
 };
 
-/// Any atoms can rebuild a few values, so a table's row is compared with its neighbours' mean.
-Inspected::Errors by_neighbours(const Mat& good) {
-  constexpr Index most_neighbours = 3; // enough that one stray good row hides no fault
-  return [good](const Mat& rows, const Admits& admits) {
-    Mat errors = rows;
-    for (Index i = 0; const auto& near : NeighbourSearch(good).nearest(
-                          rows, std::min(good.rows() / 2, Index{most_neighbours}), admits)) {
-      for (const Neighbour& one : near) {
-        errors.row(i) -= good.row(one.index) / near.size();
-      }
-      ++i;
-    }
-    return Mat(errors.cwiseAbs2());
-  };
-}
-
 } // namespace
 
 std::shared_ptr<const FittedKind> Kind::fitted(const State& /*kept*/) const {
   return std::make_shared<FittedFlat>(features);
 }
 
-Inspected Kind::inspected(const Preprocessing& preprocessing) const {
-  return {.describe = [=](const Hypothesis& given) { return preprocessing.apply(given.smooth); },
-          .grid = layout,
-          .explain = DataStats{.features = features}.is_table()
-                         ? by_neighbours
-                         : by_robust_fit(1, std::identity())};
+Checklist Kind::checklist(const CommonOptions& options, const State& scales) const {
+  const Preprocessing preprocessing(options, scales, features);
+  const auto describe = [=](const Mat& samples) { return preprocessing.apply(samples); };
+  const bool is_table = DataStats{.features = features}.is_table();
+  // The robust fit suits directions, and any atoms can rebuild a few values.
+  const bool fits = !is_table && preprocessing.scaling() == Scaling::unit;
+  constexpr float small_ridge = 0.03F; // columns that follow each other must go on doing so
+  Checklist all{
+      {{"values", describe, fits ? by_robust_fit(1, std::identity()) : by_neighbours, layout},
+       {.name = "subspace",
+        .describe = describe,
+        .explain = by_subspace(small_ridge),
+        .weight = 0}}};
+  if (!is_table) { // a few values may well all be 0
+    all.levels = [](const Mat& samples) { return gains_and_offsets(samples); };
+  }
+  return all;
 }
 
 } // namespace vicinal

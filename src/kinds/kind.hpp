@@ -2,6 +2,7 @@
 
 #include "base/message.hpp"
 #include "kinds/inspected.hpp"
+#include "pipeline/fitted_kind.hpp"
 #include "pipeline/kernel_view.hpp"
 #include "pipeline/preprocessing.hpp"
 
@@ -63,8 +64,9 @@ public:
     return repaired;
   }
 
-  /// Only rows that are compared place by place take the `preprocessing`.
-  [[nodiscard]] virtual Inspected inspected(const Preprocessing& preprocessing) const;
+  /// Unless it has nuisances, its rows are preprocessed with those options and `scales`.
+  [[nodiscard]] virtual Checklist checklist(const CommonOptions& options,
+                                            const State& scales) const;
   /// If samples add up to mixtures: the deviation of their peaks, in points.
   [[nodiscard]] virtual std::optional<float> peak_width(const State& /*kept*/) const { return {}; }
   /// What may help a fit whose held-out accuracy is that low.
@@ -86,6 +88,9 @@ public:
   bool has_nuisances = false;
   /// Whether each training sample is a reference, which a model must keep.
   bool is_library = false;
+  /// Whether a few factors make most of the difference between two samples of a class. If many do,
+  /// they cancel out.
+  bool varies_in_few_ways = DataStats{.features = features}.is_table();
   /// Whether values run from a black to a white that queries must share.
   bool has_full_scale = false;
 };

@@ -4,6 +4,7 @@
 #include "base/parallel.hpp"
 #include "model/front_end.hpp"
 #include "tasks/classify/classifier.hpp"
+#include "vicinal/inspect.hpp"
 #include "vicinal/lclrd.hpp"
 
 namespace vicinal {
@@ -58,14 +59,21 @@ Fit fit(const TrainingSet& data, const std::string& method, const Settings& sett
 }
 
 std::vector<Suspect> find_suspects(const TrainingSet& data, const Settings& settings,
-                                   const Context& context) {
+                                   const Context& context, const std::string& method) {
   const RunScope scope(context);
-  const auto task = make_task(LclrdOptions::method);
   TrainingSet labelled = data;
   labelled.unlabelled.reset();
   std::ranges::replace(labelled.labels, data.unlabelled.value_or(""), "");
-  const Prepared prepared = fit_task(*task, labelled, {settings});
-  return suspects_among(dynamic_cast<const Classifier&>(*task), prepared);
+  const auto task = make_task(method.empty() ? method_for_suspects(labelled.labels) : method);
+  auto suspects = task->suspects(fit_task(*task, labelled, {settings}));
+  std::ranges::stable_sort(suspects, std::greater(), &Suspect::doubt);
+  return suspects;
+}
+
+std::string method_for_suspects(const Labels& labels) {
+  return std::ranges::adjacent_find(labels, std::not_equal_to()) == labels.end()
+             ? InspectOptions::method
+             : LclrdOptions::method;
 }
 
 std::vector<Index> suggest(const TrainingSet& data, Index count, const Settings& settings,

@@ -33,6 +33,9 @@ std::string shape_asked(const std::string& method, const Settings& settings);
 /// Has pictures read as that fit wants them: in its `shape`, or for it to find one.
 void read_for_fit(ReadOptions& options, const std::string& method, const Settings& settings);
 
+/// Without two classes, samples can only be inspected.
+std::string method_for_suspects(const Labels& labels);
+
 Answers answers(const Model& model, MatrixView samples, const Question& question,
                 const Context& context);
 

@@ -14,6 +14,12 @@ void Hypothesis::set_row(Index row, const Hypothesis& other, Index from) {
   repaired.row(row) = other.repaired.row(from);
 }
 
+Row misfit_after(const Hypothesis& hypothesis, float full_move, float per_noise) {
+  constexpr float by_moves = 0.18F; // empirical
+  const Row moves = (hypothesis.poses.rowwise().norm().array() / full_move).square().min(1.0F);
+  return (1 - by_moves * moves.array()) * (-per_noise * hypothesis.noise.array()).exp();
+}
+
 Hypothesis FittedKind::first_hypothesis(const Mat& given, Step skipped) const {
   const Mat samples = conformed(given);
   const auto values = samples.leftCols(samples.cols() - embedding());

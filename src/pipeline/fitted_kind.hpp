@@ -28,6 +28,10 @@ struct Hypothesis {
   Features features = {};
 };
 
+/// The same as `FittedKind::own_misfit`, for the blur of a move, which is at its worst from that
+/// length on, and for noise, of which each unit leaves e^-`per_noise`.
+Row misfit_after(const Hypothesis& hypothesis, float full_move, float per_noise);
+
 /// Makes other hypotheses from the first.
 struct Correction {
   /// It is for the samples whose residual is at least this many times the usual one.
@@ -98,6 +102,12 @@ public:
   [[nodiscard]] virtual Hypothesis registered(const Hypothesis& first) const { return first; }
   /// In turn, for the samples that are still unexplained.
   [[nodiscard]] virtual std::vector<Correction> corrections(Step /*skipped*/) const { return {}; }
+  /// Damage leaves traces even once it is corrected, and they make a sample no stranger. This is
+  /// the share of each one's residual, and of its gap to the nearest atom, that they do not
+  /// explain.
+  [[nodiscard]] virtual Row own_misfit(const Hypothesis& hypothesis) const {
+    return Row::Ones(hypothesis.samples.rows());
+  }
   /// A plausible variation of each sample, or none at all.
   [[nodiscard]] virtual Mat augment(const Mat& samples, Random& /*random*/) const {
     return samples.topRows(0);

@@ -18,14 +18,7 @@ Row log_ratio(const Row& values, float usual) {
   return (values.array().max(least) / usual).log();
 }
 
-/// Resampling blurs a sample and loses its rim, and that makes it no stranger.
-Prediction forgiving_moves(Prediction prediction, const Mat& poses) {
-  // Both are empirical. A picture's move is a share of its side, and a signal's is in points, so
-  // nearly any shift of a signal is forgiven in full.
-  constexpr float most_forgiven = 0.18F; // of the residual, and of the gap to the nearest atom
-  constexpr float full_move = 0.06F;
-  const Row share =
-      1 - most_forgiven * (poses.rowwise().norm().array() / full_move).square().min(1.0F);
+Prediction with_share_of_misfit(Prediction prediction, const Row& share) {
   auto familiarity = prediction.familiarity.array();
   familiarity /= familiarity + share.array() * (1 - familiarity);
   prediction.residual = share.cwiseProduct(prediction.residual.cwiseMin(1.0F));
@@ -40,6 +33,7 @@ Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, co
   for (const auto& [feature, values] : hypothesis.features) {
     evidence.features[concat(name, ".", feature)] = values;
   }
+  const Row own_misfit = pipeline.kind->own_misfit(hypothesis);
   Row residual = 0 * ones;
   float spatial_weight = 1e-9F; // a divisor, even if no view is spatial
   std::vector<std::pair<std::string, Row>> residuals;
@@ -54,7 +48,7 @@ Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, co
     if (!is_first) {
       features[name] = features[concat(name, ".", view)] = ones;
     }
-    evidence.views.push_back({model.weight, features, forgiving_moves(found, hypothesis.poses)});
+    evidence.views.push_back({model.weight, features, with_share_of_misfit(found, own_misfit)});
     residuals.emplace_back(view + ".residual", log_ratio(found.residual, model.usual_residual));
     if (model.view.spatial) {
       residual += model.weight * residuals.back().second;

@@ -22,6 +22,22 @@ Findings finite_findings(const Task& task, const Mat& batch, bool rate) {
   return found;
 }
 
+std::optional<Message> remark_on_mixtures(const Task& task, const std::vector<Indices>& parts,
+                                          const Question& question) {
+  Labels mixed;
+  for (Index row = 0; row < std::ssize(parts); ++row) {
+    if (!parts[row].empty()) {
+      mixed.push_back(
+          concat(question.name_of(row), " (", listed(take(task.classes, parts[row])), ")"));
+    }
+  }
+  if (mixed.empty()) {
+    return {};
+  }
+  return Message(mixed.size(), mixed.size() > 1 ? " samples look" : " sample looks",
+                 " like a mixture, whose shares unmix gives: ", listed(mixed, 5));
+}
+
 } // namespace
 
 Answers answer(const Task& task, MatrixView samples, const Question& question) {
@@ -33,10 +49,11 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
   Answers all{Dense<Index>(count, top), Mat(count, 0), Row::Constant(count, NAN),
               std::vector<bool>(count),
               std::ranges::count(task.classes, "unknown") > 0 ? "(unknown)" : "unknown"};
+  std::vector<Indices> parts(count);
   std::once_flag sized;
   for_batches(mapped(samples), all_indices(count), [&](Index first, const Mat& batch) {
     // One batch shows whether the queries are like the training data at all.
-    const Findings found = finite_findings(task, batch, rates || first == 0);
+    const Findings found = finite_findings(task, batch, rates || question.name_of || first == 0);
     const bool has_confidence = rates && found.probabilities.size() > 0;
     std::call_once(sized, [&] {
       all.confidence.resize(count, has_confidence ? top : 0);
@@ -52,6 +69,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
       }
     }
     all.familiarity.segment(first, found.familiarity.size()) = found.familiarity;
+    std::ranges::copy(found.parts, parts.begin() + first);
     for (std::size_t k = 0; k < found.figures.size(); ++k) {
       all.figures[k].second.segment(first, batch.rows()) = found.figures[k].second;
     }
@@ -68,7 +86,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
   }
   all.mismatch = task.mismatch(mapped(samples), all.familiarity, question.reject);
   if (question.name_of && !all.mismatch) {
-    all.remark = task.remark(mapped(samples), question.name_of);
+    all.remark = remark_on_mixtures(task, parts, question);
   }
   return all;
 }
@@ -99,17 +117,10 @@ double least_rejection_rate(const Task& task) {
 }
 
 std::optional<Message> doubt_about(const Task& task, double rate) {
-  constexpr double near_enough = 0.75;
-  constexpr Index most_held_out = 200; // further samples add few to those
-  const double least = least_rejection_rate(task);
-  const Index count = task.known_familiarities().size();
-  if (rate >= near_enough * least) {
-    return {};
-  }
-  return Message("the ", count,
-                 " samples that could be held out can promise a false-rejection rate of ",
-                 std::ceil(1000 * least) / 1000, " at best, and not ", rate,
-                 count + 1 < most_held_out ? "; enrol more samples for a lower one" : "");
+  const Promise promise(task.known_familiarities().size(), rate);
+  return promise.is_kept()
+             ? std::nullopt
+             : std::optional(Message(promise.text("samples of known classes", "be rejected")));
 }
 
 } // namespace vicinal

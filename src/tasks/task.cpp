@@ -47,6 +47,11 @@ void Task::note_unheeded(const Choices& choices, const Labels& keys) {
   }
 }
 
+Indices Task::blank_rows(const Mat& samples) const {
+  return support.has_classes() ? blanks_.get([&] { return Blanks(kind->working, kept()); })(samples)
+                               : Indices();
+}
+
 void Task::lacks(std::string_view ability) const {
   fail(ability, " needs a model of lclrd or llc, and this one is of ", method->name);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "base/lazy.hpp"
 #include "pipeline/json.hpp"
+#include "tasks/blanks.hpp"
 #include "tasks/ledger.hpp"
 #include "tasks/support_set.hpp"
 
@@ -17,6 +19,8 @@ struct Findings {
   Row familiarity = {};
   /// Further numbers that belong to an answer, by the name of their column.
   std::vector<std::pair<std::string, Row>> figures = {};
+  /// For each, the classes that it is a mixture of, if it is one.
+  std::vector<Indices> parts = {};
 };
 
 /// A job that a model does. Its samples have all been through `prepare`. A `Model` holds one that
@@ -45,6 +49,9 @@ public:
   virtual void calibrate(const Prepared& data) = 0;
   virtual void enroll(const Prepared& /*data*/) { lacks("enrolment"); }
 
+  /// Checks each of the samples that it was fitted on against the others.
+  [[nodiscard]] virtual std::vector<Suspect> suspects(const Prepared& data) const = 0;
+
   /// Unless it is to `rate` them, the scores will do.
   [[nodiscard]] virtual Findings find(const Mat& batch, bool rate) const = 0;
   [[nodiscard]] virtual Mat transform(const Mat& batch) const = 0;
@@ -59,11 +66,6 @@ public:
                                                         std::optional<double> /*reject*/) const {
     return {};
   }
-  /// What to say of single queries, which have those names.
-  [[nodiscard]] virtual std::optional<Message>
-  remark(const MatRef& /*queries*/, const std::function<std::string(Index)>& /*name_of*/) const {
-    return {};
-  }
 
   /// Its own part of the model file. The members below are not its concern.
   virtual void write(Json& description, State& arrays) const = 0;
@@ -76,6 +78,8 @@ public:
   /// Warns of those of the options that were moved off their defaults.
   void note_unheeded(const Choices& choices, const Labels& keys);
   [[nodiscard]] Examples kept() const { return support.examples(*kind, std::ssize(classes)); }
+  /// Those of the samples, at the working size, that hold no information.
+  [[nodiscard]] Indices blank_rows(const Mat& samples) const;
   [[noreturn]] void lacks(std::string_view ability) const;
 
   const MethodInfo* method = nullptr;
@@ -89,6 +93,9 @@ public:
   FitReport report;
   /// Of the last fit or revision.
   std::vector<Note> notes;
+
+private:
+  Lazy<Blanks> blanks_;
 };
 
 /// A line in the list of tasks.

@@ -17,6 +17,7 @@ public:
   explicit ChannelsKind(const KindRequest& request)
       : Kind(request), channels_(channels_in(request.schema)) {
     drawing = Drawing::curve;
+    varies_in_few_ways = true;
   }
 
   void amend(Schema& schema) const override {
@@ -28,6 +29,23 @@ public:
   [[nodiscard]] std::vector<KernelView> kernel_views() const override {
     return {standardised_view(0.6F), ranks_view(1, features),
             patterns_view(5, channels_, features / channels_)};
+  }
+
+  /// Each channel has its own units, and may be dead. Its points share them.
+  [[nodiscard]] Checklist checklist(const CommonOptions& options,
+                                    const State& scales) const override {
+    State shared = scales;
+    if (scales.has("column_scales")) {
+      Mat own = scales.get("column_scales", 1, features);
+      for (auto channel : Mat::Map(own.data(), channels_, features / channels_).rowwise()) {
+        channel.setConstant(channel.stableNorm() / std::sqrt(static_cast<float>(channel.size())));
+      }
+      shared = scales.without({"column_scales"});
+      shared.put("column_scales", own);
+    }
+    return {Kind::checklist(options, shared).views, [channels = channels_](const Mat& samples) {
+              return gains_and_offsets(samples, channels);
+            }};
   }
 
 private:

@@ -35,6 +35,7 @@ public:
                std::clamp<Index>(size.width, 1, image.width), image.channels};
     drawing = Drawing::picture;
     has_nuisances = has_full_scale = true;
+    varies_in_few_ways = false;
   }
 
   [[nodiscard]] std::optional<Mat> conformed(const MatRef& samples) const override {
@@ -89,9 +90,20 @@ public:
     return (nearer.array() > 0.5F).select(given, repaired);
   }
 
-  [[nodiscard]] Inspected inspected(const Preprocessing& /*preprocessing*/) const override {
-    return encoder_ && encoder_->patches > 0 ? inspected_patches(encoder_->patches, embedding)
-                                             : inspected_planes(working);
+  [[nodiscard]] Checklist checklist(const CommonOptions& /*options*/,
+                                    const State& /*scales*/) const override {
+    Checklist all{{inspected_planes(working), inspected_texture(working)},
+                  [size = working.size()](const Mat& samples) {
+                    return gains_and_offsets(samples.leftCols(size));
+                  }};
+    if (encoder_ && encoder_->patches > 0) {
+      constexpr float beside_network = 0.3F; // empirical
+      for (Inspected& view : all.views) {
+        view.weight = beside_network;
+      }
+      all.views.insert(all.views.begin(), inspected_patches(encoder_->patches, embedding));
+    }
+    return all;
   }
 
   [[nodiscard]] std::optional<Message> advice(double accuracy) const override {

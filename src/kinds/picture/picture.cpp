@@ -115,6 +115,15 @@ public:
     return all;
   }
 
+  [[nodiscard]] Row own_misfit(const Hypothesis& hypothesis) const override {
+    // At these, damaged pictures of known classes were rejected about as often as clean ones.
+    constexpr float full_move = 0.06F; // of the side
+    constexpr float per_noise = 0.4F;
+    constexpr float when_covered = 0.5F; // a cover's rim stays, and the coarse view is lost
+    return (hypothesis.step == Step::uncovering ? when_covered : 1) *
+           misfit_after(hypothesis, full_move, per_noise);
+  }
+
   /// Each is moved about as far as registering may be out, blurred, of another gamma, and noisy.
   [[nodiscard]] Mat augment(const Mat& samples, Random& random) const override {
     const float range = denoiser_.range();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kinds/inspected.hpp"
+#include "pipeline/fitted_kind.hpp"
 
 namespace vicinal {
 
@@ -16,6 +17,8 @@ std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,
 
 /// Brightness, tints and the strength of edges.
 Inspected inspected_planes(const ImageShape& shape);
+/// How much of each sort of edge and line there is about each place, wherever just they lie.
+Inspected inspected_texture(const ImageShape& shape);
 /// Each patch's distance to the nearest good one, wherever that lay (Damm et al. 2025).
 Inspected inspected_patches(Index side, Index features);
 

@@ -40,7 +40,7 @@ class SignalKind : public Kind {
 public:
   explicit SignalKind(const KindRequest& request) : Kind(request) {
     drawing = Drawing::curve;
-    has_nuisances = is_library = true;
+    has_nuisances = is_library = varies_in_few_ways = true;
   }
 
   void amend(Schema& schema) const override {
@@ -81,26 +81,28 @@ public:
     return with_own_bands(given, std::move(repaired), classmates, *peak_width(kept));
   }
 
-  /// Values and slopes, whatever their offset and gain.
-  [[nodiscard]] Inspected inspected(const Preprocessing& /*preprocessing*/) const override {
+  /// The shape of the values and slopes, and then the signal as it is.
+  [[nodiscard]] Checklist checklist(const CommonOptions& /*options*/,
+                                    const State& /*scales*/) const override {
     // As shares of the length: slopes need a wide window, and errors are pooled over a narrow band.
     constexpr float slope_width = 0.01F;
     constexpr float pool_width = 0.002F;
     const Index points = features;
-    const auto describe = [=](const Hypothesis& hypothesis) {
-      const Mat values = standardised_signals(interpolated_rows(hypothesis.smooth));
+    const auto describe = [=](const Mat& signals) {
+      const Mat values = standardised_signals(signals);
       const float width = std::max(slope_width * static_cast<float>(points), 1.0F);
       return hstack(values, standardised_signals(derivatives(smoothed(values, points, width))));
     };
     const auto pool = Taps::gaussian(points, points, 1 + pool_width * static_cast<float>(points));
-    return {.describe = describe,
-            .grid = {1, points, 2},
-            .explain = by_robust_fit(2, pool),
-            .worst_share = 0.1F, // another substance differs at several bands
-            .pool = pool,
-            .moved_back = [](const Row& map, const Row& pose) {
-              return Row(shifted(map, -pose[0]).cwiseMax(0));
-            }};
+    const Inspected shapes{.name = "shape",
+                           .describe = describe,
+                           .explain = by_robust_fit(2, pool),
+                           .grid = {1, points, 2},
+                           .worst_share = 0.1F, // another substance differs at several bands
+                           .pool = pool};
+    // The fit leaves what lies off the subspace, so here only its first few axes count as within.
+    return {{shapes, {"subspace", std::identity(), by_subspace(1)}},
+            [](const Mat& signals) { return gains_and_offsets(signals); }};
   }
 
   [[nodiscard]] std::optional<float> peak_width(const State& kept) const override {

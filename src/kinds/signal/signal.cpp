@@ -95,6 +95,13 @@ public:
     return {{1, [=, this](const Hypothesis& first) { return corrected(first, skipped); }}};
   }
 
+  [[nodiscard]] Row own_misfit(const Hypothesis& hypothesis) const override {
+    // At these, damaged signals of known classes were rejected about as often as clean ones.
+    constexpr float full_move = 0.06F; // in points, since any resampling blurs
+    constexpr float per_noise = 1.3F;
+    return misfit_after(hypothesis, full_move, per_noise);
+  }
+
   [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat /*corrected*/,
                             const std::function<Mat()>& /*rebuilt*/) const override {
     const Row steps = best.poses.col(0).array().round();

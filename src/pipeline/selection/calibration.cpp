@@ -14,11 +14,6 @@ Row stretched(const Row& residuals) {
 
 } // namespace
 
-float conformal_threshold(const Row& sorted, double rate) {
-  const auto below = std::lround(rate * static_cast<double>(sorted.size() + 1));
-  return sorted[std::clamp<Index>(below, 1, sorted.size()) - 1];
-}
-
 Calibration Calibration::extract(State& state, Index classes) {
   const auto take_out = [&](const char* name, Index size) {
     Row values = state.has(name) ? Row(state.get(name, 1, size)) : Row();
@@ -33,6 +28,7 @@ Calibration Calibration::extract(State& state, Index classes) {
   calibration.value_range = take_out("value_range", 2);
   calibration.label_noise = take_out("label_noise", 1).cwiseMax(0).cwiseMin(1);
   calibration.field_samples = take_out("field_samples", 1);
+  calibration.untested_reach = take_out("untested_reach", 1);
   return calibration;
 }
 
@@ -44,7 +40,8 @@ State Calibration::state() const {
                                      {"familiarities", familiarities},
                                      {"value_range", value_range},
                                      {"label_noise", label_noise},
-                                     {"field_samples", field_samples}}) {
+                                     {"field_samples", field_samples},
+                                     {"untested_reach", untested_reach}}) {
     if (values.size() > 0) {
       state.put(name, Mat(values));
     }
@@ -60,7 +57,9 @@ void Calibration::learn_known(const Prediction& held_out, float class_size) {
   constexpr float least_median = 0.01F;
   constexpr float nearly_all = 0.95F;
   const float least_spread = (middle - stretched(Row::Zero(1))[0] + least_median) * least_share;
-  usual_residuals = Row{{middle, std::max(quantile(values, nearly_all) - middle, least_spread)}};
+  const float spread = std::max(quantile(values, nearly_all) - middle, least_spread);
+  constexpr float unit = 0.5F; // of that spread: the less, the faster familiarity falls past it
+  usual_residuals = Row{{middle + (1 - unit) * spread, unit * spread}};
 
   // A held-out sample lacks one of its k classmates. If each is one chance to be recognised, a
   // share r of new samples falls below what r^((k - 1) / k) of the held-out ones do. That is too
@@ -111,6 +110,7 @@ void Calibration::keep_field_part(const Calibration& earlier) {
     familiarities = earlier.familiarities;
     label_noise = earlier.label_noise;
     field_samples = earlier.field_samples;
+    untested_reach = {};
   }
 }
 
@@ -121,18 +121,20 @@ Mat Calibration::with_offsets(Mat scores) const {
   return scores;
 }
 
-Mat Calibration::probabilities(const Prediction& prediction) const {
+Mat Calibration::probabilities(const Prediction& prediction, const Row& trusts) const {
   // A wrong label is any of the others. Short of chance, that leaves the classes in order.
   constexpr float most_noise = 0.9F;
   const auto classes = static_cast<float>(prediction.scores.cols());
   const float noise =
       std::min(label_noise.sum() * classes / std::max(classes - 1, 1.0F), most_noise);
-  Eigen::ArrayXf trust = Eigen::ArrayXf::Constant(prediction.scores.rows(), 1 - noise);
+  Eigen::ArrayXf trust = (1 - noise) * trusts.transpose();
   if (familiarities.size() > 0 && usual_residuals.size() > 0) {
     constexpr double rare = 0.02; // the share of known samples that lose some trust too
     constexpr float guard = 1e-20F;
     const float far = conformal_threshold(familiarities, rare) + guard;
-    trust *= (0.5F + familiarity(prediction).transpose().array() / far / 2).min(1.0F);
+    constexpr float unrelated = 0.05F; // of that familiarity: below it, the last trust goes too
+    const Eigen::ArrayXf share = familiarity(prediction).transpose().array() / far;
+    trust *= ((1 + share) / 2).min(share / unrelated).min(1.0F);
   }
   const Mat shares = softmax(with_offsets(prediction.scores), inverse_temperature[0]);
   return (shares.array().colwise() * trust).colwise() + (1 - trust) / classes;

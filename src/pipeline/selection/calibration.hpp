@@ -1,14 +1,12 @@
 #pragma once
 
 #include "pipeline/predictor.hpp"
+#include "pipeline/selection/conformal.hpp"
 #include "pipeline/state.hpp"
 
 #include <optional>
 
 namespace vicinal {
-
-/// The value that this share of new samples falls below, as near as these, in order, can tell.
-float conformal_threshold(const Row& sorted, double rate);
 
 /// What turns a pipeline's predictions into probabilities and rejections. A row that a model has
 /// no use or no samples for is empty.
@@ -27,6 +25,9 @@ struct Calibration {
   Row label_noise = {};
   /// One value: how many samples from the field set the temperature and the familiarities.
   Row field_samples = {};
+  /// One value, if no sample could be held out: the distance from a class's sample, over that to
+  /// the next class's, at which an answer is trusted half.
+  Row untested_reach = {};
 
   [[nodiscard]] bool has_probabilities() const { return inverse_temperature.size() > 0; }
   [[nodiscard]] bool is_from_field() const { return field_samples.size() > 0; }
@@ -43,8 +44,8 @@ struct Calibration {
   void balance(const Mat& scores, const Indices& truth, const Row& sizes);
 
   [[nodiscard]] Mat with_offsets(Mat scores) const;
-  /// Of what is far less familiar than any known sample, they say little.
-  [[nodiscard]] Mat probabilities(const Prediction& prediction) const;
+  /// They tend to even odds as `trusts` fall, and for what is less familiar than any known sample.
+  [[nodiscard]] Mat probabilities(const Prediction& prediction, const Row& trusts) const;
   /// The method's, lowered where the residual is far past the usual. A discriminant space drops the
   /// very directions in which something unrelated differs, and the residual does not.
   [[nodiscard]] Row familiarity(const Prediction& prediction) const;

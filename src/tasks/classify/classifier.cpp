@@ -3,8 +3,10 @@
 
 #include "base/fail.hpp"
 #include "methods/methods.hpp"
+#include "numeric/curves.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "solvers/coding/partial.hpp"
+#include "tasks/classify/library/library.hpp"
 
 namespace vicinal {
 namespace {
@@ -45,6 +47,30 @@ void keep_atoms_as_samples(Classifier& model) {
   model.support =
       SupportSet::of(*model.kind, examples, SupportSet::enough_of(*model.kind, examples, 0));
   model.ledger.enter(fingerprints(atoms), examples.classes.of);
+}
+
+/// Where nothing could be held out, what sets two samples apart may be chance. That is unlikely
+/// only for a query that is much nearer to one of them than they are to each other.
+Row untested_trust(const Classifier& model, const Mat& samples) {
+  Row trust = Row::Ones(samples.rows());
+  if (const Row& reach = model.calibration.untested_reach;
+      reach.size() > 0 && model.support.has_classes()) {
+    const Examples kept = model.kept();
+    const Preprocessing& preprocessing = model.pipeline.values().preprocessing;
+    const Mat references = preprocessing.apply(kept.samples);
+    const NeighbourSearch search(references);
+    const Neighbours rivals = search.nearest(references, 1, [&](Index one, Index other) {
+      return kept.classes.of[one] != kept.classes.of[other];
+    });
+    for (Index i = 0;
+         const auto& near : search.nearest(preprocessing.apply(interpolated_rows(samples)), 1)) {
+      const bool has_rival = !near.empty() && !rivals[near[0].index].empty();
+      const float room =
+          has_rival ? reach[0] * reach[0] * rivals[near[0].index][0].squared_distance : 0;
+      trust[i++] = room > 0 ? room / (room + std::max(near[0].squared_distance, 0.0F)) : 0;
+    }
+  }
+  return trust;
 }
 
 } // namespace
@@ -102,10 +128,25 @@ Findings Classifier::find(const Mat& batch, bool rate) const {
   if (!rate && !pipeline.fuses()) { // only then does a rating cost more
     return {calibration.with_offsets(panel.vote(batch, pipeline.scores(batch)))};
   }
-  const Prediction found = assess(batch);
-  return {calibration.with_offsets(found.scores),
-          rate && calibration.has_probabilities() ? calibration.probabilities(found) : Mat(),
-          recipe().is_recogniser ? calibration.familiarity(found) : Row()};
+  const Mat samples = pipeline.kind->conformed(batch);
+  const Prediction found = assess(samples);
+  Findings all{calibration.with_offsets(found.scores)};
+  if (!rate) {
+    return all;
+  }
+  all.familiarity = recipe().is_recogniser ? calibration.familiarity(found) : Row();
+  Row trust = untested_trust(*this, samples);
+  for (const Index i : blank_rows(samples)) {
+    trust[i] = 0;
+    if (all.familiarity.size() > 0) {
+      all.familiarity[i] = 0;
+    }
+  }
+  if (calibration.has_probabilities()) {
+    all.probabilities = calibration.probabilities(found, trust);
+    share_among_parts(*this, samples, all);
+  }
+  return all;
 }
 
 Mat Classifier::transform(const Mat& batch) const {

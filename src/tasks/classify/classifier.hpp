@@ -26,6 +26,7 @@ public:
   void calibrate(const Prepared& data) override;
   void enroll(const Prepared& data) override;
   void remove(const Labels& unwanted);
+  [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
   [[nodiscard]] Findings find(const Mat& batch, bool rate) const override;
   [[nodiscard]] Mat transform(const Mat& batch) const override;
@@ -34,9 +35,6 @@ public:
   [[nodiscard]] const Row& known_familiarities() const override;
   [[nodiscard]] std::optional<Message> mismatch(const MatRef& queries, const Row& familiarity,
                                                 std::optional<double> reject) const override;
-  /// Of spectra that several classes explain much better than one.
-  [[nodiscard]] std::optional<Message>
-  remark(const MatRef& queries, const std::function<std::string(Index)>& name_of) const override;
 
   void write(Json& description, State& arrays) const override;
   void read(const Json& description, const State& arrays) override;
@@ -62,7 +60,8 @@ public:
   Choices asked;
   Index tuned_on = 0;
   Lazy<HitList> hit_list;
-  Lazy<Unmixer> unmixer;
+  /// One for each rule by which the samples may mix.
+  Lazy<std::vector<Unmixer>> unmixers;
 };
 
 /// Fits every view. Unless it is to `tune_views`, each takes the candidates that won before.
@@ -82,8 +81,6 @@ std::optional<double> learn_from_held_out(Classifier& model, const Examples& giv
 /// Sets the settings, and the report's `views` and `solvers`.
 void describe_views(Classifier& model);
 
-/// Checks each of the samples that it was fitted on against models that were fitted without it.
-std::vector<Suspect> suspects_among(const Classifier& whole, const Prepared& data);
 /// The rows to label next.
 Indices suggest_among(const Kind& kind, const Prepared& data, Index count, int seed);
 

@@ -46,7 +46,7 @@ void Classifier::calibrate(const Prepared& data) {
   for_batches(data.examples().samples, all_indices(count),
               [&](Index first, const Mat& batch) { found.set_rows(first, assess(batch)); });
   const Mat scores = calibration.with_offsets(found.scores);
-  calibration.label_noise = {};
+  calibration.label_noise = calibration.untested_reach = {};
   calibration.field_samples = Row{{static_cast<float>(count)}};
   calibration.inverse_temperature = Row{{calibrated_inverse_temperature(scores, data.classes.of)}};
   if (recipe().is_recogniser) {

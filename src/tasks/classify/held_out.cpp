@@ -86,10 +86,11 @@ std::optional<double> learn_from_held_out(Classifier& model, const Examples& giv
 
   // With nothing to hold out: the more classes share a code, the less the true one gets of it. A
   // table's few values are rebuilt by the nearest atom nearly alone, right or wrong.
+  constexpr float growth = 0.55F;
   constexpr float of_tables = 1.2F;
   const bool is_table = DataStats{.features = pipeline.values().features}.is_table();
   const float usual_inverse_temperature =
-      (is_table ? of_tables : 2) * std::sqrt(static_cast<float>(classes.count));
+      (is_table ? of_tables : 2) * std::pow(static_cast<float>(classes.count), growth);
   Calibration& calibration = model.calibration = {.value_range = model.calibration.value_range};
   calibration.inverse_temperature = Row{{inverse_temperature.value_or(usual_inverse_temperature)}};
   std::optional<double> accuracy;
@@ -106,6 +107,14 @@ std::optional<double> learn_from_held_out(Classifier& model, const Examples& giv
     }
     accuracy = share_right(calibration.with_offsets(found.scores), cross_fit.truth);
     note_unanswered(model, calibration.with_offsets(found.scores), cross_fit.truth, sizes);
+  }
+  // The more classes, the less likely that chance sets them all apart. Past five it hardly counts.
+  constexpr float reach_of_two = 0.3F;
+  constexpr Index most_doubted = 5;
+  if (folds.empty() && is_recogniser && classes.count <= most_doubted &&
+      model.kind->varies_in_few_ways) {
+    calibration.untested_reach =
+        Row{{reach_of_two * std::pow(static_cast<float>(classes.count - 1), 2.0F)}};
   }
   model.panel = std::move(voters.panel);
   apply_class_weights(model);

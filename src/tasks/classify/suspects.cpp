@@ -8,10 +8,11 @@
 
 namespace vicinal {
 
-std::vector<Suspect> suspects_among(const Classifier& whole, const Prepared& data) {
+std::vector<Suspect> Classifier::suspects(const Prepared& data) const {
+  require("finding suspects");
   constexpr Index fold_count = 6; // an even number keeps two cores busy
   const Examples examples = data.examples();
-  Random random(whole.seed());
+  Random random(seed());
   const auto folds =
       stratified_folds(examples.classes, all_indices(std::ssize(data.rows)), fold_count, random);
   if (folds.empty()) {
@@ -19,31 +20,28 @@ std::vector<Suspect> suspects_among(const Classifier& whole, const Prepared& dat
   }
 
   report_progress("checking each sample against the others", 0, 1);
-  const ViewedExamples viewed(*whole.pipeline.kind, whole.pipeline.views(), examples,
-                              common_options(whole.settings));
+  const ViewedExamples viewed(*pipeline.kind, pipeline.views(), examples, common_options(settings));
   constexpr float even_odds = 0.08F; // the damage at which a sample is as likely bad as good
-  const CrossFit cross_fit(whole.pipeline, viewed, folds);
-  const PanelFit voters(whole.weighed_views(), examples, tuning_rows(examples.classes, random),
-                        whole.seed());
+  const CrossFit cross_fit(pipeline, viewed, folds);
+  const PanelFit voters(weighed_views(), examples, tuning_rows(examples.classes, random), seed());
   const auto members = examples.classes.members();
-  std::vector<Suspect> suspects(cross_fit.rows.size());
+  std::vector<Suspect> found(cross_fit.rows.size());
   cross_fit.for_each([&](const Pipeline& fitted, const Mat& batch, const Indices& places) {
-    Mat repaired = Repairer(fitted, whole.calibration.value_range).repaired(batch);
+    Mat repaired = Repairer(fitted, calibration.value_range).repaired(batch);
     const Mat shares = softmax(voters.vote(take(cross_fit.rows, places), fitted.scores(batch)),
-                               whole.calibration.inverse_temperature[0]);
+                               calibration.inverse_temperature[0]);
     for (Index i = 0; const Index place : places) {
       Indices others = members[cross_fit.truth[place]];
       std::erase(others, cross_fit.rows[place]);
-      repaired.row(i) = whole.spared(batch.row(i), repaired.row(i), examples.samples, others);
+      repaired.row(i) = spared(batch.row(i), repaired.row(i), examples.samples, others);
       const float damage = (repaired.row(i).array() != batch.row(i).array()).cast<float>().mean();
       const float doubt =
           std::max(1 - shares(i, cross_fit.truth[place]), damage / (damage + even_odds));
-      suspects[place] = {data.rows[cross_fit.rows[place]], whole.classes[argmax(shares, i++)],
-                         doubt, damage};
+      found[place] = {data.rows[cross_fit.rows[place]], classes[argmax(shares, i++)], doubt,
+                      damage};
     }
   });
-  std::ranges::stable_sort(suspects, std::greater(), &Suspect::doubt);
-  return suspects;
+  return found;
 }
 
 } // namespace vicinal

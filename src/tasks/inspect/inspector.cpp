@@ -1,8 +1,9 @@
 #include "tasks/inspect/inspector.hpp"
 
 #include "base/fail.hpp"
+#include "numeric/curves.hpp"
 #include "pipeline/batches.hpp"
-#include "pipeline/selection/calibration.hpp"
+#include "pipeline/selection/conformal.hpp"
 #include "tasks/inspect/verdicts.hpp"
 #include "vicinal/inspect.hpp"
 
@@ -23,12 +24,21 @@ double false_alarms(const Settings& settings) {
   return asked_false_alarms(settings).value_or(usual);
 }
 
-Index count_groups(const Classes& classes, const Indices& rows) {
-  std::set<Index> groups;
-  for (const Index i : rows) {
-    groups.insert(classes.group_of(i));
-  }
-  return std::ssize(groups);
+Index count_groups(const Classes& classes) {
+  return classes.groups.empty()
+             ? std::ssize(classes.of)
+             : std::ssize(std::set(classes.groups.begin(), classes.groups.end()));
+}
+
+Mat measures_of(const Bench& bench, const MatRef& samples, const Indices& rows,
+                const Indices& groups = {}) {
+  Mat measures(std::ssize(rows), std::ssize(bench.standards()));
+  for_batches(samples, rows, [&](Index first, const Mat& batch) {
+    const auto own = groups.begin() + (groups.empty() ? 0 : first);
+    measures.middleRows(first, batch.rows()) =
+        bench(batch, {own, own + (groups.empty() ? 0 : batch.rows())}).measures;
+  });
+  return measures;
 }
 
 } // namespace
@@ -42,6 +52,7 @@ Settings Inspector::resolved(const Choices& choices, const DataStats& stats) con
   InspectOptions options;
   apply_choices(choices, options.fields(), method->name);
   resolve(options.shape, "auto");
+  resolve(options.scaling, "standard"); // a fault in a column of small numbers counts too
   resolve_preprocessing(options, stats);
   return values_of(options.fields());
 }
@@ -97,71 +108,155 @@ Indices Inspector::good_rows(const Prepared& data) {
 }
 
 void Inspector::fit(const Prepared& data, const Choices& choices) {
-  // A model of 160 MB at most, unless that holds too few for the usual rate of false alarms.
-  constexpr Index most_values = 40'000'000;
-  constexpr Index least_kept = 20;
-  constexpr Index most_kept = 1000;
   const Examples examples = data.examples();
-  const Indices all = good_rows(data);
-  if (count_groups(data.classes, all) < 2) {
+  Indices rows = good_rows(data);
+  if (count_groups(data.classes.subset(rows)) < 2) {
     fail("the good samples are all copies of one, or of one group, so they cannot show how good "
          "ones vary; add some of other parts");
   }
-  settings = resolved(choices, stats_of(examples, all));
-  const CommonOptions common = common_options(settings);
-  note_unheeded(choices, {"tune", "class_weight"});
+  settings = resolved(choices, stats_of(examples, rows));
+  note_unheeded(choices, {"tune", "class_weight", "skip"});
   if (kind->has_nuisances) {
     note_unheeded(choices, {"power", "scaling"});
   }
-  if (!kind->has_nuisances || chosen<Step>(common.skip) != Step::registering) {
-    note_unheeded(choices, {"skip"});
-  }
-  scales_ = Preprocessing::learn(common, examples.samples, all);
-  const Indices rows =
+  report.given = std::ssize(rows);
+  // More would hardly move the threshold.
+  constexpr Index enough = 1000;
+  constexpr double enough_alarms = 10;
+  rows = Random(*common_options(settings).seed)
+             .choose(rows,
+                     std::max<Index>(enough, std::lround(enough_alarms / false_alarms(settings))));
+  Mat measures = learn(examples, rows);
+  const Index left_out = leave_out_faulty(examples, rows, measures);
+  set_alarms(data.classes.subset(rows), left_out > 0 ? learn(examples, rows) : measures, left_out);
+}
+
+Mat Inspector::learn(const Examples& examples, const Indices& rows) {
+  // A model of 160 MB at most, unless that holds too few to show what is usual.
+  constexpr Index most_values = 40'000'000;
+  constexpr Index least_kept = 20;
+  constexpr Index most_kept = 1000;
+  const CommonOptions common = common_options(settings);
+  scales_ = kind->has_nuisances ? State() : Preprocessing::learn(common, examples.samples, rows);
+  const Indices chosen =
       Random(*common.seed)
-          .choose(all, std::clamp(most_values / kind->working_features(), least_kept, most_kept));
-  support = SupportSet::of(*kind, examples, rows);
-  report.given = std::ssize(all);
-  set_alarms(examples, rows);
+          .choose(rows, std::clamp(most_values / kind->working_features(), least_kept, most_kept));
+  support = SupportSet::of(*kind, examples, chosen);
+  usual_errors_ = {};
+  bench_.reset();
+  usual_errors_ = bench().state();
+
+  // A sample that is not kept may still be a replicate of one that is.
+  std::map<Index, Index> kept_groups;
+  for (Index k = 0; const Index group : kept().classes.groups) {
+    kept_groups[examples.classes.group_of(chosen[k++])] = group;
+  }
+  Indices groups;
+  for (const Index i : rows) {
+    groups.push_back(
+        kept_groups.try_emplace(examples.classes.group_of(i), Gauge::no_group).first->second);
+  }
+  return measures_of(bench(), examples.samples, rows, groups);
+}
+
+Index Inspector::leave_out_faulty(const Examples& examples, Indices& rows, Mat& measures) {
+  const Indices far = outliers(measures, bench().standards());
+  Indices sound = all_indices(std::ssize(rows));
+  std::erase_if(sound, [&](Index i) { return std::ranges::count(far, i) > 0; });
+  if (far.empty() || count_groups(examples.classes.subset(take(rows, sound))) < 2) {
+    return 0;
+  }
+  note(Note::Type::warning, "left out ", far.size() > 1 ? "the samples " : "the sample ",
+       listed(take(examples.names, take(rows, far))),
+       ", as far unlike the other good ones; if such samples are good, add more of their sort");
+  rows = take(rows, sound);
+  measures = take_rows(measures, sound);
+  return std::ssize(far);
 }
 
 void Inspector::calibrate(const Prepared& data) {
-  const float before = threshold();
-  set_alarms(data.examples(), good_rows(data));
-  if (const Index alarms = (good_scores_.array() < before).count();
-      2 * alarms > good_scores_.size()) {
-    note(Note::Type::warning, alarms, " of these ", good_scores_.size(),
+  const Examples examples = data.examples();
+  Indices rows = good_rows(data);
+  Mat measures = measures_of(bench(), examples.samples, rows);
+  const Index left_out = leave_out_faulty(examples, rows, measures);
+  if (const Index alarms = (scores_of(measures).array() < threshold()).count();
+      2 * alarms > measures.rows()) {
+    note(Note::Type::warning, alarms, " of these ", measures.rows(),
          " samples were faulty until now, and whatever is as far off will now pass; if good parts "
          "have changed so much, train on the new ones");
   }
+  set_alarms(data.classes.subset(rows), measures, left_out);
 }
 
-void Inspector::set_alarms(const Examples& examples, const Indices& rows) {
-  const Gauge& measure = gauge();
-  Matrix scores = map_batches(examples.samples, rows, [&](const Mat& batch) {
-    return Mat(measure(batch).scores.transpose());
-  });
-  std::ranges::sort(scores.values);
-  good_scores_ = mapped(scores).transpose();
-  const double rate = false_alarms(settings);
-  const Index distinct = count_groups(examples.classes, rows);
-  if (const long needed = std::lround(std::ceil(static_cast<float>(1 / rate))) - 1;
-      distinct < needed) {
-    note(asked_false_alarms(settings) ? Note::Type::warning : Note::Type::decision, distinct,
-         " good samples can promise ", std::lround(100.0 / static_cast<double>(distinct + 1)),
-         " % of false alarms at best; ", 100 * rate, " % needs ", needed, " of them");
+void Inspector::set_alarms(const Classes& labelled, const Mat& measures, Index faulty_count) {
+  standards_ = {};
+  all_standards_.reset();
+  for (const Standard& one : learned(bench().standards(), measures)) {
+    standards_.put(one.name, Mat{{one.middle, one.spread, one.weight}});
   }
+  const Row scores = scores_of(measures);
+  good_scores_ = hstack(scores, Mat::Constant(1, faulty_count, scores.minCoeff()));
+  std::sort(good_scores_.begin(), good_scores_.end());
+  const Promise promise(count_groups(labelled) + faulty_count, false_alarms(settings));
+  note(promise.is_kept() || !asked_false_alarms(settings) ? Note::Type::decision
+                                                          : Note::Type::warning,
+       promise.text("good samples", "be called faulty"));
 }
 
-const Gauge& Inspector::gauge() const {
-  return gauge_.get([&] {
-    const CommonOptions common = common_options(settings);
-    Inspected inspected = kind->inspected(Preprocessing(common, scales_, kind->working_features()));
-    if (chosen<Step>(common.skip) == Step::registering) {
-      inspected.moved_back = nullptr;
+std::vector<Suspect> Inspector::suspects(const Prepared& data) const {
+  const Indices rows = data.classes.members()[good];
+  const Examples examples = data.examples();
+  const float limit = outlying_excess(std::ssize(rows));
+  const float worst_sound = 1 / threshold() - 1;
+  std::vector<Suspect> found(rows.size());
+  for_batches(examples.samples, rows, [&](Index first, const Mat& batch) {
+    const auto [measures, maps] = bench()(batch);
+    const Mat errors = bench().joined(maps, standards());
+    for (Index i = 0; const float excess : excesses(measures, standards())) {
+      const float odds = std::pow(std::max(excess / limit, 0.0F), 2.0F);
+      found[first + i] = {data.rows[rows[first + i]], classes[excess > limit ? faulty : good],
+                          odds / (1 + odds),
+                          (errors.row(i).array() > worst_sound).cast<float>().mean()};
+      ++i;
     }
-    return Gauge(kind->fitted(support.state), inspected, kept());
   });
+  return found;
+}
+
+const Bench& Inspector::bench() const {
+  return bench_.get([&] {
+    return Bench(kind->checklist(common_options(settings), scales_), kept(), usual_errors_);
+  });
+}
+
+const Standards& Inspector::standards() const {
+  return all_standards_.get([&] {
+    Standards all = bench().standards();
+    if (!std::ranges::all_of(all, [&](const Standard& one) { return standards_.has(one.name); })) {
+      const MatRef samples = kept().samples;
+      all = learned(all, measures_of(bench(), samples, all_indices(samples.rows())));
+    }
+    for (Standard& one : all) {
+      // A measure that came after a file leaves its scores alone, but for what is far out.
+      const Row stored = standards_.has(one.name)
+                             ? Row(standards_.get(one.name))
+                             : Row{{one.middle, one.spread, &one == all.data() ? 1.0F : 0.0F}};
+      one = {one.name, one.is_level, stored[2], stored[0], stored[1]};
+    }
+    return all;
+  });
+}
+
+Bench::Found Inspector::measured(const Mat& batch) const {
+  return bench()(interpolated_rows(kind->conformed(batch).value_or(batch)));
+}
+
+/// An excess is put as the error of the first view that is as far out.
+Row Inspector::scores_of(const Mat& measures) const {
+  constexpr float largest_log = 60; // the score stays above 0
+  const Standard& first = standards().front();
+  const Row logs = first.middle + first.spread * excesses(measures, standards()).array();
+  return 1 / (1 + logs.array().min(largest_log).exp());
 }
 
 float Inspector::threshold() const {
@@ -169,27 +264,33 @@ float Inspector::threshold() const {
 }
 
 Findings Inspector::find(const Mat& batch, bool /*rate*/) const {
-  const Row scores = gauge()(batch).scores;
+  const Row scores = scores_of(measured(batch).measures);
   return {.scores = hstack(Mat(scores.transpose()), Mat::Constant(batch.rows(), 1, threshold())),
           .familiarity = scores,
           .figures = {{"score", scores}}};
 }
 
+Mat Inspector::transform(const Mat& batch) const {
+  return bench().joined(measured(batch).maps, standards());
+}
+
 Inspection Inspector::inspect(MatrixView samples) const {
   check_queries(*this, samples);
-  const Gauge& measure = gauge();
+  const ImageShape grid = bench().grid();
   Inspection all{std::vector<float>(samples.rows), threshold(),
-                 exported(Mat::Zero(samples.rows, measure.grid().size())), measure.grid()};
+                 exported(Mat::Zero(samples.rows, grid.size())), grid};
   for_batches(mapped(samples), all_indices(samples.rows), [&](Index first, const Mat& batch) {
-    const Gauge::Found found = measure(batch);
-    mapped(all.errors).middleRows(first, batch.rows()) = found.errors;
-    std::ranges::copy(found.scores, &all.scores[first]);
+    const Bench::Found found = measured(batch);
+    mapped(all.errors).middleRows(first, batch.rows()) = bench().joined(found.maps, standards());
+    std::ranges::copy(scores_of(found.measures), &all.scores[first]);
   });
   return all;
 }
 
 void Inspector::write(Json& /*description*/, State& arrays) const {
   arrays.add(scales_);
+  arrays.add(usual_errors_, "errors/");
+  arrays.add(standards_, "standards/");
   arrays.put("familiarities", Mat(good_scores_));
 }
 
@@ -197,8 +298,15 @@ void Inspector::read(const Json& description, const State& arrays) {
   settings = resolved({settings_from_json(description.at("options"))}, DataStats::any());
   good_scores_ = arrays.get("familiarities", 1, State::some);
   scales_ = arrays.within("").without({"familiarities"});
+  usual_errors_ = arrays.within("errors/");
+  standards_ = arrays.within("standards/");
   if (classes != Inspector().classes || kept().samples.rows() < fewest_good) {
     malformed();
+  }
+  for (const auto& [name, values] : standards_.arrays()) {
+    if (const Row own = standards_.get(name, 1, 3); own[1] <= 0 || own[2] < 0) {
+      malformed("array 'standards/" + name + "'");
+    }
   }
 }
 

@@ -17,38 +17,59 @@ Examples references_of(const Classifier& model) {
   return model.kept();
 }
 
-/// Absorbances add up, and transmittances do not.
-Mat additive(const Classifier& model, const Mat& signals) {
-  return converted_values(signals, model.schema.units.background.value_or(0), 0);
+/// Absorbances add up, and transmittances do not. Reflectances do where substances lie side by
+/// side, and else their logarithms. So each rule is the background that it converts from, or 0.
+std::vector<double> mixing_rules(const Classifier& model) {
+  const Units& units = model.schema.units;
+  const double background = units.background.value_or(0);
+  return background > 0 && units.values != "transmittance" ? std::vector{background, 0.0}
+                                                           : std::vector{background};
 }
 
-const Unmixer& unmixer_of(const Classifier& model) {
-  return model.unmixer.get([&] {
+const std::vector<Unmixer>& unmixers_of(const Classifier& model) {
+  return model.unmixers.get([&] {
     const auto width = model.kind->peak_width(model.support.state);
     if (!width) {
       fail("unmixing needs a model of signals; if the samples are spectra, set shape=signal");
     }
     const Examples references = references_of(model);
-    return Unmixer(additive(model, references.samples), references.classes, *width);
+    std::vector<Unmixer> all;
+    for (const double rule : mixing_rules(model)) {
+      all.emplace_back(converted_values(references.samples, rule, 0), references.classes, *width);
+    }
+    return all;
   });
 }
 
-Mat in_place(const Classifier& model, const Mat& signals) {
+struct Unmixed {
+  const Unmixer* unmixer;
+  /// In place, and as that takes it.
+  Row signal;
+  Mixture mixture;
+
+  [[nodiscard]] Row shares() const { return unmixer->shares(mixture); }
+};
+
+/// Each by the rule that explains it best.
+std::vector<Unmixed> unmixed(const Classifier& model, const Mat& signals) {
+  const std::vector<Unmixer>& unmixers = unmixers_of(model);
   const FittedKind& kind = *model.pipeline.kind;
   const Row shifts = kind.registered(kind.first_hypothesis(signals)).poses.col(0);
   // A smaller one may come from two bands that overlap.
   const float least = model.kind->peak_width(model.support.state).value();
-  return additive(model, shifted_rows(signals, (shifts.array().abs() > least).select(shifts, 0)));
-}
-
-void for_mixtures(const Classifier& model, const MatRef& samples,
-                  const std::function<void(Index, const Row&, const Mixture&)>& step) {
-  const Unmixer& unmixer = unmixer_of(model);
-  for_batches(samples, all_indices(samples.rows()), [&](Index row, const Mat& batch) {
-    for (const Mixture& mixture : unmixer(in_place(model, batch))) {
-      step(row++, unmixer.shares(mixture), mixture);
+  const Mat moved = shifted_rows(signals, (shifts.array().abs() > least).select(shifts, 0));
+  std::vector<Unmixed> best(signals.rows());
+  for (std::size_t r = 0; const double rule : mixing_rules(model)) {
+    const Mat own = converted_values(moved, rule, 0);
+    for (Index i = 0; const Mixture& mixture : unmixers[r](own)) {
+      if (r == 0 || mixture.unexplained < best[i].mixture.unexplained) {
+        best[i] = {&unmixers[r], own.row(i), mixture};
+      }
+      ++i;
     }
-  });
+    ++r;
+  }
+  return best;
 }
 
 } // namespace
@@ -83,50 +104,55 @@ Mixtures find_mixtures(const Classifier& model, MatrixView samples) {
   check_queries(model, samples);
   Mixtures found{exported(Mat::Zero(samples.rows, std::ssize(model.classes))),
                  std::vector<float>(samples.rows)};
-  for_mixtures(model, mapped(samples), [&](Index row, const Row& shares, const Mixture& mixture) {
-    mapped(found.shares).row(row) = shares;
-    found.unexplained[row] = mixture.unexplained;
+  for_batches(mapped(samples), all_indices(samples.rows), [&](Index row, const Mat& batch) {
+    for (const Unmixed& one : unmixed(model, batch)) {
+      mapped(found.shares).row(row) = one.shares();
+      found.unexplained[row++] = one.mixture.unexplained;
+    }
   });
   return found;
 }
 
-std::optional<Message> Classifier::remark(const MatRef& queries,
-                                          const std::function<std::string(Index)>& name_of) const {
-  constexpr float least_gain = 2; // one class alone would leave so many times more unexplained
+void share_among_parts(const Classifier& model, const Mat& signals, Findings& found) {
+  constexpr float least_rival = 0.05F; // of the best score: a part leaves more of a trace
+  constexpr float least_gain = 2;      // one class alone would leave so many times more unexplained
   constexpr float least_share = 0.1F;
   constexpr Index most_named = 3;
-  if (schema.axis.empty() || !kind->peak_width(support.state)) {
-    return {};
+  if (model.schema.axis.empty() || !model.kind->peak_width(model.support.state)) {
+    return;
   }
-  std::vector<Labels> parts(queries.rows());
-  for_mixtures(*this, queries, [&](Index row, const Row& shares, const Mixture& mixture) {
-    for (const Index c : most_alike(shares, mixture.gain >= least_gain ? most_named : 0)) {
-      if (shares[c] >= least_share) {
-        parts[row].push_back(classes[c]);
-      }
-    }
+  Indices rows = all_indices(signals.rows());
+  std::erase_if(rows, [&](Index i) {
+    const Row best = found.scores(i, most_alike(found.scores.row(i), 2));
+    return best[0] > 0 && best[1] < least_rival * best[0];
   });
-  Labels mixed;
-  for (Index row = 0; row < queries.rows(); ++row) {
-    if (parts[row].size() > 1) {
-      mixed.push_back(concat(name_of(row), " (", listed(parts[row]), ")"));
+  found.parts.resize(signals.rows());
+  for (Index k = 0; const Unmixed& one : rows.empty() ? std::vector<Unmixed>()
+                                                      : unmixed(model, take_rows(signals, rows))) {
+    const Index i = rows[k++];
+    const Row shares = one.shares();
+    Indices parts = most_alike(shares, one.mixture.gain >= least_gain ? most_named : 0);
+    std::erase_if(parts, [&](Index c) { return shares[c] < least_share; });
+    if (parts.size() > 1) {
+      // As far towards the shares as leaves the answer first.
+      constexpr float short_of_a_tie = 0.99F;
+      auto odds = found.probabilities.row(i);
+      const Index answer = argmax(found.scores, i);
+      const Eigen::ArrayXf leads = odds[answer] - odds.array();
+      const Eigen::ArrayXf falls = leads - (shares[answer] - shares.transpose().array());
+      const float step = short_of_a_tie * (falls > leads).select(leads / falls, 1).minCoeff();
+      odds += step * (shares - odds);
+      found.parts[i] = parts;
     }
   }
-  if (mixed.empty()) {
-    return {};
-  }
-  return Message(mixed.size(), mixed.size() > 1 ? " samples look" : " sample looks",
-                 " like a mixture, whose shares unmix gives: ", listed(mixed, 5));
 }
 
 Parts parts_of(const Classifier& model, const Row& signal) {
-  const Unmixer& unmixer = unmixer_of(model);
-  const Mat moved = in_place(model, signal);
-  const Mixture mixture = unmixer(moved).front();
+  const auto [unmixer, moved, mixture] = unmixed(model, signal).front();
   const Indices owners = references_of(model).classes.of;
-  Parts parts{interpolated(moved), {}, unmixer.shares(mixture)};
+  Parts parts{interpolated(moved), {}, unmixer->shares(mixture)};
   for (Index k = 0; const Index reference : mixture.references) {
-    const Row own = unmixer.references().row(reference);
+    const Row own = unmixer->references().row(reference);
     parts.curves.try_emplace(owners[reference], Row::Zero(own.size())).first->second.array() +=
         mixture.amounts[k++] * (own.array() - own.minCoeff());
   }

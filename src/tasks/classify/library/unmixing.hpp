@@ -9,7 +9,7 @@ struct Mixture {
   Indices references;
   /// How many times each reference it holds.
   Row amounts;
-  /// As a share of the energy of its slopes.
+  /// As a share of the energy of its slopes or of its bands, whichever is more.
   float unexplained = 1;
   /// How many times more its best class would leave alone.
   float gain = 1;

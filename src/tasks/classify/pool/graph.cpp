@@ -9,7 +9,8 @@
 namespace vicinal {
 namespace {
 
-constexpr float pool_guard = 1e-30F; // for points that are all alike
+constexpr float pool_guard = 1e-30F;  // for points that are all alike
+constexpr float least_degree = 1e-6F; // a divisor
 
 /// Many values are compared by their angle. Of a few, the length is too much to lose.
 Mat at_unit_length(Mat points) {
@@ -108,9 +109,7 @@ void PoolGraph::connect(const Mat& places) {
   // The second is for duplicates.
   constexpr float locality = 0.8F;
   constexpr float least_penalty = 1e-3F;
-  // Both are divisors.
-  constexpr float least_gap = 1e-20F;
-  constexpr float least_degree = 1e-6F;
+  constexpr float least_gap = 1e-20F; // a divisor
   constexpr Index rows_per_task = 256;
   const Index size = places.rows();
   const Neighbours near = nearest_within(places, shortlist, std::not_equal_to());
@@ -137,6 +136,15 @@ void PoolGraph::connect(const Mat& places) {
   neighbour_scatter =
       t_times(points, Mat(degrees.asDiagonal() * points - decoded(weights, points)));
   neighbour_scatter /= std::max(neighbour_scatter.trace(), pool_guard);
+}
+
+PoolGraph PoolGraph::subset(const Indices& rows) const {
+  const Codes chosen = Classes{rows, points.rows()}.indicator();
+  PoolGraph part = *this;
+  part.points = take_rows(points, rows);
+  part.weights = chosen * weights * Codes(chosen.transpose());
+  part.degrees = (part.weights * Eigen::VectorXf::Ones(chosen.rows())).cwiseMax(least_degree);
+  return part;
 }
 
 Mat PoolGraph::whitened(const Mat& scatter, float shrinkage) const {

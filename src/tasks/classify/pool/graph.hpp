@@ -13,6 +13,8 @@ class PoolGraph {
 public:
   explicit PoolGraph(Mat given);
 
+  /// Of those points, with the edges among them.
+  [[nodiscard]] PoolGraph subset(const Indices& rows) const;
   /// Where a walk from the `sources` ends, if it goes on at each step with the chance `reach`:
   /// (D / reach - W)⁻¹ sources, a column for each source.
   [[nodiscard]] Mat spread(const Mat& sources, float reach) const;

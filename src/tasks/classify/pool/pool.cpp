@@ -1,8 +1,12 @@
 // Learning from samples without labels, and choosing which to label.
 #include "base/fail.hpp"
-#include "numeric/neighbours.hpp"
+#include "base/parallel.hpp"
+#include "pipeline/batches.hpp"
+#include "pipeline/selection/conformal.hpp"
+#include "pipeline/selection/groups.hpp"
 #include "tasks/classify/classifier.hpp"
 #include "tasks/classify/pool/spreading.hpp"
+#include "vicinal/lclrd.hpp"
 
 namespace vicinal {
 namespace {
@@ -13,25 +17,106 @@ PoolGraph graph_of(const Kind& kind, const MatRef& samples, int seed) {
   return PoolGraph(pool_points(*kind.fitted(some.state), samples, seed));
 }
 
-/// Whether the labelled samples have hardly any neighbours in the pool.
-bool lies_apart(const PoolGraph& graph, const Classes& classes, const Indices& labelled) {
-  constexpr Index looked_at = 200;
-  constexpr Index neighbours = 5;
-  constexpr double hardly_any = 0.25; // of those that a like pool would supply
-  const Indices some = Random(0).choose(labelled, looked_at);
-  const Index count = std::min(std::ssize(labelled) - 1, neighbours);
-  const auto is_other = [&](Index query, Index point) { return some[query] != point; };
-  double in_pool = 0;
-  for (const auto& near :
-       NeighbourSearch(graph.points).nearest(take_rows(graph.points, some), count, is_other)) {
-    for (const Neighbour& one : near) {
-      in_pool += classes.of[one.index] == no_class ? 1 : 0;
-    }
+/// What the labelled samples alone say of every sample.
+struct FirstOpinion {
+  Prior prior;
+  /// 1 where a sample is less familiar than most of a known class are, or else 0.
+  Eigen::VectorXf unfamiliar;
+};
+
+FirstOpinion first_opinion(const Classifier& model, const Examples& all, const Indices& labelled) {
+  constexpr double unfamiliar_share = 0.2;
+  constexpr float untested_weight = 0.25F; // one sample a class misleads more than the graph does
+  const QuietScope quiet;
+  Classifier plain = model;
+  plain.method = &method_info(LclrdOptions::method); // it tells familiarity, as not all do
+  const Mat samples = take_rows(all.samples, labelled);
+  Examples examples{.samples = samples, .classes = all.classes.subset(labelled)};
+  group_duplicates(plain, samples, examples.classes);
+  plain.asked = {{{"shape", model.kind->shape}, {"class_weight", "balanced"}}};
+  fit_pipeline(plain, examples, plain.asked, true);
+
+  const Row& known = plain.known_familiarities();
+  const float least = known.size() > 0 ? conformal_threshold(known, unfamiliar_share) : INFINITY;
+  FirstOpinion opinion{{Mat(all.samples.rows(), all.classes.count),
+                        plain.report.validation_accuracy ? 1 : untested_weight},
+                       Eigen::VectorXf(all.samples.rows())};
+  for_batches(all.samples, all_indices(all.samples.rows()), [&](Index first, const Mat& batch) {
+    const Findings found = plain.find(batch, true);
+    opinion.prior.probabilities.middleRows(first, batch.rows()) = found.probabilities;
+    opinion.unfamiliar.segment(first, batch.rows()) =
+        (found.familiarity.array() < least).cast<float>();
+  });
+  opinion.unfamiliar(labelled).setZero();
+  // A class that takes many times the usual share of the pool is as much more likely.
+  constexpr float by_chance = 2;
+  Mat& odds = opinion.prior.probabilities;
+  const Row sizes = completed_classes(odds, all.classes).sizes();
+  Row sorted = sizes;
+  std::ranges::sort(sorted);
+  odds *= (sizes / (by_chance * sorted[(sorted.size() - 1) / 2])).cwiseMax(1).asDiagonal();
+  odds.array().colwise() /= odds.rowwise().sum().array().eval();
+  return opinion;
+}
+
+/// The labelled rows, and those of the pool that belong with them. A stranger is both unfamiliar,
+/// as its neighbours are, and seldom reached by a walk from the labels.
+Indices without_strangers(const PoolGraph& graph, const Classes& classes,
+                          const FirstOpinion& opinion) {
+  const Eigen::VectorXf& unfamiliar = opinion.unfamiliar;
+  constexpr float seldom = 0.4F; // of the mean
+  constexpr float near = 0.7F;
+  constexpr float far = 0.98F;
+  Mat labels(unfamiliar.size(), 1);
+  std::ranges::transform(classes.of, labels.data(), [](Index c) { return c == no_class ? 0 : 1; });
+  const Mat visits = graph.spread(labels, far);
+  const float usual = visits.col(0).dot(graph.degrees) / graph.degrees.sum();
+  const Mat lead =
+      graph.spread(hstack(Mat(graph.degrees.cwiseProduct(unfamiliar)), Mat(graph.degrees)), near);
+  Indices rows = all_indices(unfamiliar.size());
+  std::erase_if(rows, [&](Index i) {
+    // The more of its neighbours are unfamiliar, the less the walks can speak for it.
+    const float support = 2 * std::max(1 - lead(i, 0) / lead(i, 1), 0.0F);
+    return classes.of[i] == no_class && support < 1 &&
+           visits(i, 0) * std::pow(support, opinion.prior.weight) < seldom * usual;
+  });
+  return rows;
+}
+
+struct Guesses {
+  /// Of every sample. A stranger is of `no_class`.
+  Classes classes;
+  /// An estimate of the share of the guesses that are wrong.
+  float error = 0;
+};
+
+Guesses guess(const Classifier& model, const Examples& all, const Indices& labelled, int seed) {
+  const PoolGraph whole = graph_of(*model.kind, all.samples, seed);
+  const FirstOpinion opinion = first_opinion(model, all, labelled);
+  const Indices rows = without_strangers(whole, all.classes, opinion);
+  Guesses guesses{all.classes};
+  if (rows.size() == labelled.size()) {
+    return guesses;
   }
-  const double usual =
-      1 - static_cast<double>(labelled.size()) / static_cast<double>(classes.of.size());
-  const double expected = usual * static_cast<double>(count * std::ssize(some));
-  return in_pool + 1 < hardly_any * expected;
+  const PoolGraph graph = whole.subset(rows);
+  const Classes given = all.classes.subset(rows);
+  const Prior prior{take_rows(opinion.prior.probabilities, rows), opinion.prior.weight};
+  Random random(seed);
+  const Classes guessed = completed_classes(class_shares(graph, given, prior, random), given);
+  for (Index k = 0; const Index i : rows) {
+    guesses.classes.of[i] = guessed.of[k++];
+  }
+  // The bootstrap misses what any labels would get wrong, and some strangers pass unseen. These
+  // factors fit pools of eleven sets.
+  constexpr float per_bootstrap = 1.7F;
+  constexpr float per_stranger = 0.5F;
+  constexpr float most = 0.9F;
+  const float strangers = static_cast<float>(all.classes.of.size() - rows.size()) /
+                          static_cast<float>(all.classes.of.size() - labelled.size());
+  guesses.error = std::min(per_bootstrap * bootstrap_error(graph, given, guessed, prior, random) +
+                               per_stranger * strangers,
+                           most);
+  return guesses;
 }
 
 } // namespace
@@ -51,19 +136,22 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
   }
   const int seed =
       *common_options(model.resolved(choices, DataStats::any(all.samples.cols()))).seed;
-  const PoolGraph graph = graph_of(*model.kind, all.samples, seed);
-  if (lies_apart(graph, all.classes, rows)) {
-    model.note(Note::Type::warning, "the pool is like none of the labelled samples, so the labels "
-                                    "that it gets are no more than guesses; is it the right data?");
+  const Guesses guesses = guess(model, all, rows, seed);
+  const Classes& guessed = guesses.classes;
+  model.report.transduction.clear();
+  for (const Index c : guessed.of) {
+    model.report.transduction.push_back(c == no_class ? "" : model.classes[c]);
   }
-  Random random(seed);
-  const Classes guessed = completed_classes(class_shares(graph, all.classes, random), all.classes);
-  const float error = guess_error(graph, all.classes, guessed, random);
-  model.report.transduction = take(model.classes, guessed.of);
+  if (const auto strangers =
+          std::erase_if(pool, [&](Index i) { return guessed.of[i] == no_class; })) {
+    model.note(strangers > pool.size() ? Note::Type::warning : Note::Type::decision, strangers,
+               " of the pool's ", strangers + pool.size(),
+               " samples are unlike every class, and stay unlabelled; suggest finds some to label");
+  }
 
   // Guesses add little beyond so many, and each one slows every query.
   constexpr Index most_kept = 3000;
-  Indices kept = random.choose(pool, std::max(most_kept - given, given));
+  Indices kept = Random(seed).choose(pool, std::max(most_kept - given, given));
   std::ranges::sort(kept);
   rows.insert(rows.end(), kept.begin(), kept.end());
   const Mat samples = take_rows(all.samples, rows);
@@ -74,13 +162,14 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
   fit_pipeline(model, examples, choices, tune_views);
 
   // Held-out guesses show only how well the model agrees with itself.
-  const float wrong = error * static_cast<float>(kept.size()) / static_cast<float>(rows.size());
+  const float wrong =
+      guesses.error * static_cast<float>(kept.size()) / static_cast<float>(rows.size());
   model.calibration.label_noise = Row{{wrong}};
   if (auto& accuracy = model.report.validation_accuracy) {
     *accuracy *= 1 - wrong;
   }
   model.note(Note::Type::decision, given, " labels were given, and ", pool.size(),
-             " inferred, of which about ", std::lround(100 * error), " % may be wrong",
+             " inferred, of which about ", std::lround(100 * guesses.error), " % may be wrong",
              kept.size() < pool.size() ? concat("; the model keeps ", kept.size(), " of them")
                                        : "");
 }

@@ -8,9 +8,6 @@
 namespace vicinal {
 namespace {
 
-/// 0.5 would favour classes of one size, and 0 assumes nothing.
-constexpr float evenness = 0.2F;
-
 Indices rows_of(const Classes& classes, bool labelled) {
   Indices rows = all_indices(std::ssize(classes.of));
   std::erase_if(rows, [&](Index i) { return (classes.of[i] != no_class) != labelled; });
@@ -53,7 +50,7 @@ Indices surest(const Mat& shares, const Classes& given, const Classes& guessed, 
 
 /// Kernel ridge regression on some rows. Each of those is scored from the others alone, so that no
 /// guess confirms itself.
-Mat kernel_scores(const Mat& places, const Indices& rows, const Classes& classes) {
+Mat kernel_scores(const Mat& places, const Indices& rows, const Classes& classes, float evenness) {
   constexpr float ridge = 0.15F; // more forgives wrong guesses, and blurs the classes' borders
   constexpr Index rows_per_task = 512;
   const Mat centres = take_rows(places, rows);
@@ -101,7 +98,7 @@ Classes completed_classes(const Mat& shares, Classes given) {
   return given;
 }
 
-Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
+Mat class_shares(const PoolGraph& graph, const Classes& given, const Prior& prior, Random& random) {
   // These are empirical. A few labels must walk far, and then every sample has a belief near by.
   constexpr float label_reach = 0.98F;
   constexpr float belief_reach = 0.7F;
@@ -112,7 +109,8 @@ Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
   constexpr float shrinkage = 0.7F;    // less trusts those guesses' scatter more
   constexpr float usual_logit = 6;     // of a sample's best class: more makes beliefs surer
   constexpr Index most_centres = 1500; // the kernel's inverse takes their cube in time
-  // Both are divisors.
+  // These keep divisors above 0.
+  constexpr float least_odds = 1e-9F;
   constexpr float least_score = 1e-3F;
   constexpr float guard = 1e-20F;
   const Index size = graph.points.rows();
@@ -121,7 +119,11 @@ Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
   Mat sources = Mat::Zero(size, given.count);
   sources(labelled, Eigen::all) = as_shares(truth.transpose(), 0).transpose();
   sources = sources.array().isNaN().select(0, sources);
-  Mat shares = as_shares(graph.spread(sources, label_reach), 1);
+  const Mat odds = (prior.probabilities.array() + least_odds).pow(prior.weight);
+  const auto with_prior = [&](const Mat& found) { return as_shares(found.cwiseProduct(odds), 0); };
+  // 0.5 would favour classes of one size, and 0 assumes nothing.
+  const float evenness = 0.2F * (1 - prior.weight);
+  Mat shares = with_prior(as_shares(graph.spread(sources, label_reach), 1));
 
   for (int round = 0; round < rounds; ++round) {
     report_progress("spreading labels", round, rounds);
@@ -133,23 +135,22 @@ Mat class_shares(const PoolGraph& graph, const Classes& given, Random& random) {
     Mat offsets = take_rows(graph.points, sure);
     offsets -= take_rows(classes.means(offsets), classes.of);
     const Mat scatter = column_gram(offsets) / (offsets.squaredNorm() + guard);
-    const Mat scores =
-        kernel_scores(graph.whitened(scatter + graph.neighbour_scatter, shrinkage), sure, classes);
+    const Mat scores = kernel_scores(graph.whitened(scatter + graph.neighbour_scatter, shrinkage),
+                                     sure, classes, evenness);
 
     const float usual_score = std::max(quantile(scores.rowwise().maxCoeff(), 0.5F), least_score);
-    Mat beliefs = softmax(scores, usual_logit / usual_score);
+    Mat beliefs = with_prior(softmax(scores, usual_logit / usual_score));
     // A label counts for more, the more of the pool it must speak for.
     constexpr float say = 0.3F;
     beliefs(labelled, Eigen::all) =
         truth * (1 + say * static_cast<float>(size) / static_cast<float>(labelled.size()));
     shares = as_shares(graph.spread(graph.degrees.asDiagonal() * beliefs, belief_reach), evenness);
   }
-  return shares;
+  return with_prior(shares);
 }
 
-/// A bootstrap: the guesses stand in for the truth, and other samples of each class get its labels.
-float guess_error(const PoolGraph& graph, const Classes& given, const Classes& guessed,
-                  Random& random) {
+float bootstrap_error(const PoolGraph& graph, const Classes& given, const Classes& guessed,
+                      const Prior& prior, Random& random) {
   constexpr int draws = 2; // each costs a whole spreading
   const QuietScope quiet;
   const Row counts = given.subset(rows_of(given, true)).sizes();
@@ -162,7 +163,7 @@ float guess_error(const PoolGraph& graph, const Classes& given, const Classes& g
         drawn.of[i] = c;
       }
     }
-    const Mat shares = class_shares(graph, drawn, random);
+    const Mat shares = class_shares(graph, drawn, prior, random);
     const Indices tested = rows_of(drawn, false);
     error +=
         1 - static_cast<float>(share_right(take_rows(shares, tested), take(guessed.of, tested)));
@@ -204,7 +205,8 @@ Indices best_to_label(const PoolGraph& graph, const Classes& given, Index count,
   if (given.count > 1) {
     const Indices own(rows.begin(), rows.begin() + witnesses);
     constexpr float worth_of_tie = 1.2F; // a lead is at most 1, so a sure sample still counts
-    worth = worth_of_tie - leads(take_rows(class_shares(graph, given, random), own)).array();
+    const Prior none{Mat::Ones(graph.points.rows(), given.count)};
+    worth = worth_of_tie - leads(take_rows(class_shares(graph, given, none, random), own)).array();
   }
   // A gain only falls, so a stale one is a bound.
   Row gains = Row::Constant(candidates, INFINITY);

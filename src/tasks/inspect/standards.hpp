@@ -1,0 +1,34 @@
+#pragma once
+
+#include "numeric/matrix.hpp"
+
+#include <string>
+
+namespace vicinal {
+
+/// What good samples show of one measure, which is a logarithm.
+struct Standard {
+  std::string name;
+  /// A level may be too low as well. An error may not.
+  bool is_level;
+  /// In the score.
+  float weight;
+  float middle = 0;
+  float spread = 1;
+};
+/// One for each column of measures.
+using Standards = std::vector<Standard>;
+
+/// With the middles and spreads of these good samples' measures.
+Standards learned(Standards standards, const Mat& measures);
+
+/// For each row of measures, how many spreads it lies past the usual good sample: by the weighted
+/// mean of its measures, or by the worst one less a margin, so that the others cannot hide it.
+Row excesses(const Mat& measures, const Standards& standards);
+
+/// The excess past which one of so many samples is more likely faulty than good.
+float outlying_excess(Index count);
+/// The few rows that stand apart from all others, the worst first.
+Indices outliers(const Mat& measures, const Standards& standards);
+
+} // namespace vicinal
