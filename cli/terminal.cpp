@@ -79,8 +79,11 @@ std::string describe(const Model& model) {
       shares.push_back(fmt::format("{} {:.0f} %", printable(name), 100 * share));
     }
     text +=
-        fmt::format("shape: {} (--set shape=flat is the method alone, on the values)\nviews: {}\n",
-                    shape, fmt::join(shares, ", "));
+        shares.empty()
+            ? fmt::format("shape: {}\n", shape)
+            : fmt::format(
+                  "shape: {} (--set shape=flat is the method alone, on the values)\nviews: {}\n",
+                  shape, fmt::join(shares, ", "));
   }
   if (report.inferred > 0) {
     text += fmt::format("labels: {} given, {} inferred\n", report.given, report.inferred);

@@ -82,9 +82,10 @@ struct Train {
     clear_progress();
     if (!flags.quiet) {
       std::cout << fmt::format(
-          "trained {} on {} samples of {} features in {} classes\n{}saved {}\n", method,
-          dataset.samples.rows, model.n_features(), model.classes().size(), describe(model),
-          printable(output));
+          "trained {} on {} samples of {} features{}\n{}saved {}\n", method, dataset.samples.rows,
+          model.n_features(),
+          model.report().views.empty() ? "" : fmt::format(" in {} classes", model.classes().size()),
+          describe(model), printable(output));
     }
     flags.say(task_of(model).notes);
     if (!report.converged()) {

@@ -51,15 +51,12 @@ Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& g
   Row as_given = Row::Zero(rows);
   Row most_familiar = Row::Zero(rows);
   Row least_residual = Row::Ones(rows);
-  // An unlikely hypothesis still helps to name a damaged sample, but would make it seem strange.
-  constexpr double sharpness = 3;
-  Eigen::Array<double, 3, Eigen::Dynamic> ratings = Eigen::ArrayXXd::Zero(3, rows);
   for (const Evidence& one : evidence) {
     const auto [mean, weight] = pooled(one, gate);
     for (Index k = 0; const Index i : one.rows) {
       fused.scores.row(i) += weight[k] * mean.scores.row(k);
-      ratings.col(i) += std::pow(double{weight[k]}, sharpness) *
-                        Eigen::Array3d(1, mean.familiarity[k], mean.residual[k]);
+      fused.familiarity[i] += weight[k] * mean.familiarity[k];
+      fused.residual[i] += weight[k] * mean.residual[k];
       most_familiar[i] = std::max(most_familiar[i], mean.familiarity[k]);
       least_residual[i] = std::min(least_residual[i], mean.residual[k]);
       as_given[i] += one.correction == "given" ? weight[k] : 0;
@@ -67,8 +64,6 @@ Prediction fuse(const std::vector<Evidence>& evidence, Index rows, const Gate& g
     }
   }
   fused = divided(fused, total);
-  fused.familiarity = (ratings.row(1) / ratings.row(0)).cast<float>();
-  fused.residual = (ratings.row(2) / ratings.row(0)).cast<float>();
   fused.intact = as_given.cwiseQuotient(total);
   return gate.is_lenient ? Prediction{fused.scores, most_familiar, least_residual, fused.intact}
                          : fused;

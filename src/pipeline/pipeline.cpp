@@ -1,6 +1,7 @@
 #include "pipeline/pipeline.hpp"
 
 #include "base/message.hpp"
+#include "solvers/coding/partial.hpp"
 
 namespace vicinal {
 namespace {
@@ -18,7 +19,12 @@ Row log_ratio(const Row& values, float usual) {
   return (values.array().max(least) / usual).log();
 }
 
-Prediction with_share_of_misfit(Prediction prediction, const Row& share) {
+/// Damage is excused as far as the sample still points to one class, as a stranger seldom does.
+Prediction with_share_of_misfit(Prediction prediction, Row share) {
+  for (Index i = 0; i < share.size() && prediction.scores.cols() > 1; ++i) {
+    const Row best = prediction.scores(i, most_alike(prediction.scores.row(i), 2));
+    share[i] = std::pow(share[i], best[0] > 0 ? std::min(1 - best[1] / best[0], 1.0F) : 0);
+  }
   auto familiarity = prediction.familiarity.array();
   familiarity /= familiarity + share.array() * (1 - familiarity);
   prediction.residual = share.cwiseProduct(prediction.residual.cwiseMin(1.0F));

@@ -298,6 +298,7 @@ class Python(Route):
             samples, options = samples + pool.labelled("?"), options | {"unlabelled": "?"}
         estimator = self.task.estimator().set_params(n_jobs=1, **self.task.options | options)
         self.call(estimator.fit, samples).save(model)
+        self.said += estimator.notes_
 
     def update(self, verb, model, samples):
         estimator = vicinal.load(model).set_params(n_jobs=1)

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+import warnings
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -26,6 +27,7 @@ from contract import (
     LEARNING,
     PICTURE,
     ROUTES,
+    SIGNAL,
     TABLE,
     TASKS,
     Samples,
@@ -526,3 +528,62 @@ def test_an_input_that_cannot_be_read_is_an_error(route, model):
             route.run("predict", model, "-", stdin=folder)
     finally:
         os.close(folder)
+
+
+# Failing safe
+
+
+def blanks(route):
+    return ["zero", "level", "noise"]
+
+
+def without_information(route, case):
+    X = training(route).X
+    noise = np.random.default_rng(5).normal(X.mean(), X.std(), X[:4].shape)
+    X = {"zero": 0 * noise, "level": 0 * noise + X.mean(), "noise": noise}[case]
+    return Samples((X.clip(0, 255).round() if route.kind is PICTURE else X).astype(np.float32))
+
+
+@over(BOTH_ENDS, [kind for kind in KINDS if kind is not TABLE], each=blanks)
+def test_a_query_without_information_raises_the_alarm(route, case, model):
+    found = route.answer(model, without_information(route, case))
+    assert route.task.alarm_rate(found) == 1
+
+
+@over(["array"], [kind for kind in KINDS if kind is not TABLE], [CLASSIFY], each=blanks)
+def test_a_query_without_information_is_unsure(route, case, model):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert vicinal.load(model).predict_proba(without_information(route, case).X).max() < 0.5
+
+
+@over(["array"], tasks=[INSPECT], each=lambda _: ["dim", "bright", "raised"])
+def test_a_level_that_no_good_sample_had_is_a_fault(route, case, model):
+    X = draw(route, 6, seed=1).X
+    X = {"dim": X / 4, "bright": X * 1.8, "raised": X + 3 * X.std()}[case]
+    assert route.task.alarm_rate(answers(route, model, Samples(X))) == 1
+
+
+@over(BOTH_ENDS, tasks=[INSPECT])
+def test_a_faulty_sample_among_the_good_is_left_out(route, model):
+    intruder = route.task.strangers(route.kind, 1).labelled("good")
+    route.train(MODEL, training(route) + intruder)
+    assert any("left out the sample" in message for message in route.said)
+    assert route.task.alarm_rate(answers(route, MODEL, route.task.strangers(route.kind, 8))) == 1
+
+
+@over(["array"], [TABLE, SIGNAL], [INSPECT])
+def test_the_rate_of_false_alarms_is_kept_over_many_draws(route):
+    rates = []
+    for seed in range(30):
+        route.train(MODEL, draw(route, 24, seed=100 + seed))
+        rates.append(alarm_rate(route))
+    assert 0.03 < np.mean(rates) < 0.12
+
+
+@over(["array"], needs="pool")
+def test_strangers_in_a_pool_stay_strangers(route):
+    strangers = route.task.strangers(route.kind, 30)
+    route.train(MODEL, training(route), pool=draw(route, 30, seed=3) + strangers[:20])
+    assert any("stay unlabelled" in note for note in route.said)
+    assert route.task.alarm_rate(answers(route, MODEL, strangers[20:])) >= 0.9

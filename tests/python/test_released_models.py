@@ -94,8 +94,8 @@ def test_a_format_1_model_without_probabilities_says_so(cli):
     assert result.stdout.startswith("sample,label\n1,0\n") and "no probabilities" in result.stderr
 
 
-@pytest.mark.parametrize("path", sorted(MODELS.glob("format[34]/*.vicinal")), ids=name_of)
-def test_each_kind_of_formats_3_and_4_answers_as_it_did(path, tmp_path):
+@pytest.mark.parametrize("path", sorted(MODELS.glob("format[3-9]/*.vicinal")), ids=name_of)
+def test_each_kind_of_the_later_formats_answers_as_it_did(path, tmp_path):
     answers = np.load(path.parent / "answers.npz")
     queries = answers[f"{path.stem}.queries"]
     vicinal.load(path).save(tmp_path / "again.vicinal")
@@ -110,3 +110,10 @@ def test_each_kind_of_formats_3_and_4_answers_as_it_did(path, tmp_path):
     if path.stem == "pool":
         model.enroll(queries[:1], answers["pool.labels"][:1])
         assert (model.n_given_, model.n_inferred_) == (4, 21)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*/inspector.vicinal")), ids=name_of)
+def test_no_released_inspector_passes_a_black_frame(path):
+    queries = np.load(path.parent / "answers.npz")["inspector.queries"]
+    assert (vicinal.load(path).predict(np.vstack([0 * queries, queries / 20])) == -1).all()

@@ -119,7 +119,7 @@ public:
     // At these, damaged pictures of known classes were rejected about as often as clean ones.
     constexpr float full_move = 0.06F; // of the side
     constexpr float per_noise = 0.4F;
-    constexpr float when_covered = 0.5F; // a cover's rim stays, and the coarse view is lost
+    constexpr float when_covered = 0.3F; // a cover's rim stays, and the coarse view is lost
     return (hypothesis.step == Step::uncovering ? when_covered : 1) *
            misfit_after(hypothesis, full_move, per_noise);
   }

@@ -58,8 +58,7 @@ void Calibration::learn_known(const Prediction& held_out, float class_size) {
   constexpr float nearly_all = 0.95F;
   const float least_spread = (middle - stretched(Row::Zero(1))[0] + least_median) * least_share;
   const float spread = std::max(quantile(values, nearly_all) - middle, least_spread);
-  constexpr float unit = 0.5F; // of that spread: the less, the faster familiarity falls past it
-  usual_residuals = Row{{middle + (1 - unit) * spread, unit * spread}};
+  usual_residuals = Row{{middle, spread}};
 
   // A held-out sample lacks one of its k classmates. If each is one chance to be recognised, a
   // share r of new samples falls below what r^((k - 1) / k) of the held-out ones do. That is too

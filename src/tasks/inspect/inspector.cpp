@@ -166,7 +166,13 @@ Index Inspector::leave_out_faulty(const Examples& examples, Indices& rows, Mat& 
   if (far.empty() || count_groups(examples.classes.subset(take(rows, sound))) < 2) {
     return 0;
   }
-  note(Note::Type::warning, "left out ", far.size() > 1 ? "the samples " : "the sample ",
+  // One that lies only a little outside may be good, and then costs nothing.
+  constexpr float beyond_doubt = 2;
+  const Standards usual = learned(bench().standards(), take_rows(measures, sound));
+  const bool is_plain = excesses(take_rows(measures, far), usual).maxCoeff() >
+                        beyond_doubt * outlying_excess(measures.rows());
+  note(is_plain ? Note::Type::warning : Note::Type::decision, "left out ",
+       far.size() > 1 ? "the samples " : "the sample ",
        listed(take(examples.names, take(rows, far))),
        ", as far unlike the other good ones; if such samples are good, add more of their sort");
   rows = take(rows, sound);

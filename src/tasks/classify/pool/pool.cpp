@@ -4,6 +4,7 @@
 #include "pipeline/batches.hpp"
 #include "pipeline/selection/conformal.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "pipeline/selection/softmax.hpp"
 #include "tasks/classify/classifier.hpp"
 #include "tasks/classify/pool/spreading.hpp"
 #include "vicinal/lclrd.hpp"
@@ -23,6 +24,18 @@ struct FirstOpinion {
   /// 1 where a sample is less familiar than most of a known class are, or else 0.
   Eigen::VectorXf unfamiliar;
 };
+
+/// A large class has parts that none of its labels lie in, and the graph would give those to any
+/// small class near by. So no sample may go to a class that is much rarer than its likeliest.
+Mat without_rare_rivals(Mat probabilities, const Classes& given) {
+  constexpr float much = 3;
+  const Classes likeliest = completed_classes(probabilities, given);
+  const Row sizes = likeliest.sizes();
+  for (Index i = 0; const Index c : likeliest.of) {
+    probabilities.row(i++).array() *= (much * sizes.array() >= sizes[c]).cast<float>();
+  }
+  return probabilities;
+}
 
 FirstOpinion first_opinion(const Classifier& model, const Examples& all, const Indices& labelled) {
   constexpr double unfamiliar_share = 0.2;
@@ -48,14 +61,9 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
         (found.familiarity.array() < least).cast<float>();
   });
   opinion.unfamiliar(labelled).setZero();
-  // A class that takes many times the usual share of the pool is as much more likely.
-  constexpr float by_chance = 2;
-  Mat& odds = opinion.prior.probabilities;
-  const Row sizes = completed_classes(odds, all.classes).sizes();
-  Row sorted = sizes;
-  std::ranges::sort(sorted);
-  odds *= (sizes / (by_chance * sorted[(sorted.size() - 1) / 2])).cwiseMax(1).asDiagonal();
-  odds.array().colwise() /= odds.rowwise().sum().array().eval();
+  if (plain.report.validation_accuracy) {
+    opinion.prior.probabilities = without_rare_rivals(opinion.prior.probabilities, all.classes);
+  }
   return opinion;
 }
 
@@ -106,15 +114,16 @@ Guesses guess(const Classifier& model, const Examples& all, const Indices& label
   for (Index k = 0; const Index i : rows) {
     guesses.classes.of[i] = guessed.of[k++];
   }
-  // The bootstrap misses what any labels would get wrong, and some strangers pass unseen. These
-  // factors fit pools of eleven sets.
-  constexpr float per_bootstrap = 1.7F;
-  constexpr float per_stranger = 0.5F;
+  // The bootstrap misses what any labels would get wrong, and about as many strangers pass unseen
+  // as are found. These factors fit pools of eleven sets.
+  const float per_bootstrap = prior.weight < 1 ? 1.7F : 1;
+  const float per_overruled = prior.weight < 1 ? 0 : 1;
   constexpr float most = 0.9F;
-  const float strangers = static_cast<float>(all.classes.of.size() - rows.size()) /
-                          static_cast<float>(all.classes.of.size() - labelled.size());
+  const auto pool = static_cast<float>(all.classes.of.size() - labelled.size());
+  const auto strangers = static_cast<float>(all.classes.of.size() - rows.size());
+  const auto overruled = static_cast<float>(1 - share_right(prior.probabilities, guessed.of));
   guesses.error = std::min(per_bootstrap * bootstrap_error(graph, given, guessed, prior, random) +
-                               per_stranger * strangers,
+                               per_overruled * overruled + strangers / pool,
                            most);
   return guesses;
 }
