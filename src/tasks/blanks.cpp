@@ -50,7 +50,7 @@ Blanks::Blanks(const ImageShape& shape, const Examples& known)
       limit_ = std::min(limit_, quantile(found, 0.5F) - beyond_doubt);
     }
   }
-  if (limit_ <= -beyond_doubt) {
+  if (limit_ <= -beyond_doubt || known_.rows() == 0) {
     limit_ = std::min(limit_, of_flat_rows / 2);
   }
   if (shape.size() < fewest_values) {

@@ -161,6 +161,17 @@ std::vector<bool> among_kept(const Task& task, const MatRef& samples) {
   return is_kept;
 }
 
+/// By the labelled samples, since a pool may hold anything.
+std::string shape_of(const Prepared& data, const Schema& schema) {
+  Indices rows = all_indices(std::ssize(data.rows));
+  const auto unlabelled =
+      std::erase_if(rows, [&](Index i) { return data.classes.of[i] == no_class; });
+  return unlabelled == 0 || data.classes.count < 2
+             ? find_shape(data.examples().samples, schema, data.classes)
+             : find_shape(take_rows(data.examples().samples, rows), schema,
+                          data.classes.subset(rows));
+}
+
 void conform(const Task& task, Prepared& data) {
   if (auto conformed = task.kind->conformed(data.examples().samples)) {
     data.own = std::move(conformed);
@@ -230,8 +241,8 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   if (Units& units = task.schema.units; !task.schema.axis.empty()) {
     units.background = usual_background(samples, units.values);
   }
-  task.kind = make_kind({shape == "auto" ? find_shape(samples, task.schema, found.classes) : shape,
-                         samples.cols(), task.schema, task.looks_closely()});
+  task.kind = make_kind({shape == "auto" ? shape_of(found, task.schema) : shape, samples.cols(),
+                         task.schema, task.looks_closely()});
   task.kind->amend(task.schema);
   task.ledger.enter(fingerprints(samples), found.classes.of);
   conform(task, found);

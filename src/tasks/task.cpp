@@ -48,8 +48,10 @@ void Task::note_unheeded(const Choices& choices, const Labels& keys) {
 }
 
 Indices Task::blank_rows(const Mat& samples) const {
-  return support.has_classes() ? blanks_.get([&] { return Blanks(kind->working, kept()); })(samples)
-                               : Indices();
+  return blanks_.get([&] {
+    return support.has_classes() ? Blanks(kind->working, kept())
+                                 : Blanks(kind->working, {samples.topRows(0), {}});
+  })(samples);
 }
 
 void Task::lacks(std::string_view ability) const {

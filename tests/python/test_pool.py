@@ -37,7 +37,8 @@ def test_a_pool_helps_new_samples_too(digits):
         model.score(X[600:], y[600:]), abs=0.05
     )
     assert (model.transduction_[given] == y[given]).all()
-    assert (model.n_given_, model.n_inferred_) == (10, 590)
+    assert (model.n_given_, model.n_inferred_) == (10, np.sum(model.transduction_ >= 0) - 10)
+    assert model.n_inferred_ > 580
 
 
 def test_guesses_do_not_inflate_confidence(digits):
@@ -50,9 +51,10 @@ def test_guesses_do_not_inflate_confidence(digits):
 def test_a_true_label_overrules_a_guess(digits):
     X, y, model = digits
     wrong = np.flatnonzero(model.transduction_ != y[:600])[:5]
+    held = model.n_given_ + model.n_inferred_
     model = pickle.loads(pickle.dumps(model)).enroll(X[wrong], y[wrong])
     assert model.predict(X[wrong]).tolist() == y[wrong].tolist()
-    assert (model.n_given_, model.n_inferred_) == (15, 585)
+    assert model.n_given_ == 15 and model.n_inferred_ == pytest.approx(held - 15, abs=5)
 
 
 def test_labels_follow_a_table_s_shape():
@@ -76,8 +78,9 @@ def test_warnings():
     with pytest.warns(UserWarning, match="unlabelled=-1"):
         LCLRDClassifier().fit(X, few_of(y, 3))
     X[9:] = 16 * load_digits().data[: len(X) - 9]
-    with pytest.warns(UserWarning, match="like none of the labelled"):
-        LCLRDClassifier(unlabelled=-1).fit(X, few_of(y, 3))
+    with pytest.warns(UserWarning, match="51 samples are unlike every class"):
+        model = LCLRDClassifier(unlabelled=-1).fit(X, few_of(y, 3))
+    assert model.transduction_.tolist() == few_of(y, 3).tolist()
     with pytest.raises(ValueError, match="no sample has a label"):
         LCLRDClassifier(unlabelled=-1).fit(X, np.full(len(X), -1))
 

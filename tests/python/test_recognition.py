@@ -46,7 +46,7 @@ def test_strangers_are_rejected_at_the_stated_cost():
     rejected = model.score_samples(QUERIES) < model.rejection_threshold(0.1)
     assert rejected[TRUTH >= 6].all()
     assert 0.02 < rejected[TRUTH < 6].mean() < 0.2
-    with pytest.warns(UserWarning, match="can promise a false-rejection rate of 0.009 at best"):
+    with pytest.warns(UserWarning, match="about 0.83 % of new samples .* up to 2.5 %"):
         assert model.rejection_threshold(1e-4) == model.rejection_threshold(0.009)
 
 

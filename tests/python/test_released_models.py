@@ -13,6 +13,12 @@ def name_of(path):
     return str(path.relative_to(MODELS))
 
 
+def assert_is_among_thresholds(old, model, rate):
+    """A threshold's rank was rounded, and is now rounded down."""
+    half_a_rank = 0.5 / (1 + model._array("familiarities").size)
+    assert model.rejection_threshold(rate) <= old == model.rejection_threshold(rate + half_a_rank)
+
+
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*.vicinal")), ids=name_of)
 def test_each_method_of_format_1_still_opens(path):
     """The files were trained on planted(4, 3, 32)."""
@@ -41,7 +47,7 @@ def test_each_kind_of_format_2_answers_as_it_did_and_takes_new_classes(path, tmp
     vicinal.load(path).save(tmp_path / "again.vicinal")
     for model in map(vicinal.load, (path, tmp_path / "again.vicinal")):
         assert_array_equal(model.predict(queries), answers["labels"])
-        assert model.rejection_threshold(0.2) == answers["threshold"]
+        assert_is_among_thresholds(answers["threshold"], model, 0.2)
         rejected = [
             one < answers["threshold"]
             for one in (model.score_samples(queries), answers["familiarities"])
@@ -69,11 +75,12 @@ def test_a_recogniser_answers_as_it_did(path, tmp_path):
             ("codes", model.transform(queries), 5e-3),
             ("probabilities", model.predict_proba(queries), 5e-3),
             ("familiarities", model.score_samples(queries), 1e-3),
-            ("thresholds", [model.rejection_threshold(rate) for rate in (0.05, 0.2, 0.5)], 0),
             ("repairs", model.repair(queries), 0.1),
             ("fills", model.repair(gaps, missing=np.nan), 0.5),  # rounding can add a sweep
         ]:
             assert_allclose(found, answers[f"{path.stem}.{name}"], atol=tolerance, err_msg=name)
+        for rate, old in zip((0.05, 0.2, 0.5), answers[f"{path.stem}.thresholds"], strict=True):
+            assert_is_among_thresholds(old, model, rate)
 
 
 def test_a_picture_model_of_format_1_reads_queries_as_it_did(cli):
@@ -101,9 +108,13 @@ def test_each_kind_of_the_later_formats_answers_as_it_did(path, tmp_path):
     vicinal.load(path).save(tmp_path / "again.vicinal")
     for model in map(vicinal.load, (path, tmp_path / "again.vicinal")):
         assert_array_equal(model.predict(queries), answers[f"{path.stem}.labels"])
-        assert_allclose(model.score_samples(queries), answers[f"{path.stem}.scores"], atol=0.05)
+        # A fault may have become plainer, and damage less strange.
+        found, old = model.score_samples(queries), answers[f"{path.stem}.scores"]
+        is_low = old < (model.offset_ if path.stem == "inspector" else 0.2 * old.max())
+        assert_allclose(found[~is_low], old[~is_low], atol=0.05)
+        assert (found[is_low] < 0.7 * old.max()).all()
         if (expected := answers.get(f"{path.stem}.probabilities")) is not None:
-            assert_allclose(model.predict_proba(queries), expected, atol=0.02)
+            assert_allclose(model.predict_proba(queries)[~is_low], expected[~is_low], atol=0.02)
     if path.stem == "library":
         assert model.matches(queries, 1).names[:, 0].tolist() == [f"{n} 1" for n in model.classes_]
         assert model.predict(10**-queries).tolist() == model.classes_.tolist()

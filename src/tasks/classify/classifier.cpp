@@ -73,6 +73,16 @@ Row untested_trust(const Classifier& model, const Mat& samples) {
   return trust;
 }
 
+/// Among few values, a damaged sample may be as unlike the others as noise is. Familiarity knows
+/// better, unless the values lie in an order. A file of format 1 has no samples
+/// to tell by.
+bool may_be_noise(const Classifier& model, const Row& familiarity, Index row) {
+  constexpr double seldom = 0.05;
+  const Row& known = model.calibration.familiarities;
+  return model.tuned_on > 0 && (model.kind->drawing != Kind::Drawing::bars || known.size() == 0 ||
+                                familiarity[row] < conformal_threshold(known, seldom));
+}
+
 } // namespace
 
 TaskEntry classify_entry() {
@@ -137,6 +147,9 @@ Findings Classifier::find(const Mat& batch, bool rate) const {
   all.familiarity = recipe().is_recogniser ? calibration.familiarity(found) : Row();
   Row trust = untested_trust(*this, samples);
   for (const Index i : blank_rows(samples)) {
+    if (!samples.row(i).isConstant(samples(i, 0)) && !may_be_noise(*this, all.familiarity, i)) {
+      continue;
+    }
     trust[i] = 0;
     if (all.familiarity.size() > 0) {
       all.familiarity[i] = 0;

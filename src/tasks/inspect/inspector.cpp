@@ -167,7 +167,7 @@ Index Inspector::leave_out_faulty(const Examples& examples, Indices& rows, Mat& 
     return 0;
   }
   // One that lies only a little outside may be good, and then costs nothing.
-  constexpr float beyond_doubt = 2;
+  constexpr float beyond_doubt = 3;
   const Standards usual = learned(bench().standards(), take_rows(measures, sound));
   const bool is_plain = excesses(take_rows(measures, far), usual).maxCoeff() >
                         beyond_doubt * outlying_excess(measures.rows());

@@ -1,5 +1,7 @@
 #include "tasks/inspect/standards.hpp"
 
+#include "solvers/coding/partial.hpp"
+
 namespace vicinal {
 
 Standards learned(Standards standards, const Mat& measures) {
@@ -25,7 +27,7 @@ Standards learned(Standards standards, const Mat& measures) {
 Row excesses(const Mat& measures, const Standards& standards) {
   // Without these, each of the many measures would get its chance at a false alarm. The first two
   // are logarithms, and the last is in spreads.
-  constexpr float slack_of_levels = 0.1F;
+  constexpr float slack_of_levels = 0.04F;
   constexpr float slack_of_errors = 0.3F;
   constexpr float margin = 1.5F;
   Row sum = Row::Zero(measures.rows());
@@ -54,20 +56,25 @@ Indices outliers(const Mat& measures, const Standards& standards) {
   constexpr Index fewest_left = 4;
   constexpr float least_gap = 1.5F; // the faulty stand apart, where good ones thin out by degrees
   const Index count = measures.rows();
+  // A gross fault would widen the spreads so much that it no longer came first.
+  constexpr float tail = 0.15F;
+  Mat tamed = measures;
+  for (auto column : tamed.colwise()) {
+    const Row values = column;
+    column = column.cwiseMax(quantile(values, tail)).cwiseMin(quantile(values, 1 - tail));
+  }
+  Indices removed =
+      most_alike(excesses(measures, learned(standards, tamed)),
+                 std::clamp<Index>(count - fewest_left, 0, 1 + count / good_per_faulty));
   Indices rest = all_indices(count);
-  Indices removed;
   Index found = 0;
-  for (Row excess = excesses(measures, learned(standards, measures));
-       std::ssize(removed) <= count / good_per_faulty && std::ssize(rest) > fewest_left;) {
-    const auto worst = rest.begin() + argmax(excess, 0);
-    removed.push_back(*worst);
-    rest.erase(worst);
-    const Standards own = learned(standards, take_rows(measures, rest));
-    excess = excesses(take_rows(measures, rest), own);
-    if (excesses(measures.row(removed.back()), own)[0] >
-        std::max(outlying_excess(count), least_gap * excess.maxCoeff())) {
-      found = std::ssize(removed);
+  for (Index k = 1; const Index row : removed) {
+    std::erase(rest, row);
+    const Row excess = excesses(measures, learned(standards, take_rows(measures, rest)));
+    if (excess[row] > std::max(outlying_excess(count), least_gap * excess(rest).maxCoeff())) {
+      found = k;
     }
+    ++k;
   }
   removed.resize(found);
   return removed;

@@ -21,8 +21,8 @@ PoolGraph graph_of(const Kind& kind, const MatRef& samples, int seed) {
 /// What the labelled samples alone say of every sample.
 struct FirstOpinion {
   Prior prior;
-  /// 1 where a sample is less familiar than most of a known class are, or else 0.
-  Eigen::VectorXf unfamiliar;
+  /// Over that which most samples of a known class pass.
+  Eigen::VectorXf familiarity;
 };
 
 /// A large class has parts that none of its labels lie in, and the graph would give those to any
@@ -40,6 +40,7 @@ Mat without_rare_rivals(Mat probabilities, const Classes& given) {
 FirstOpinion first_opinion(const Classifier& model, const Examples& all, const Indices& labelled) {
   constexpr double unfamiliar_share = 0.2;
   constexpr float untested_weight = 0.25F; // one sample a class misleads more than the graph does
+  constexpr float enough_held_out = 12;
   const QuietScope quiet;
   Classifier plain = model;
   plain.method = &method_info(LclrdOptions::method); // it tells familiarity, as not all do
@@ -50,18 +51,20 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
   fit_pipeline(plain, examples, plain.asked, true);
 
   const Row& known = plain.known_familiarities();
-  const float least = known.size() > 0 ? conformal_threshold(known, unfamiliar_share) : INFINITY;
-  FirstOpinion opinion{{Mat(all.samples.rows(), all.classes.count),
-                        plain.report.validation_accuracy ? 1 : untested_weight},
-                       Eigen::VectorXf(all.samples.rows())};
+  const float least = known.size() > 0 ? conformal_threshold(known, unfamiliar_share) : 1;
+  const bool is_tested = plain.report.validation_accuracy.has_value();
+  const float weight = is_tested ? static_cast<float>(known.size()) / enough_held_out : 0;
+  FirstOpinion opinion{
+      {Mat(all.samples.rows(), all.classes.count), std::clamp(weight, untested_weight, 1.0F)},
+      Eigen::VectorXf(all.samples.rows())};
   for_batches(all.samples, all_indices(all.samples.rows()), [&](Index first, const Mat& batch) {
     const Findings found = plain.find(batch, true);
     opinion.prior.probabilities.middleRows(first, batch.rows()) = found.probabilities;
-    opinion.unfamiliar.segment(first, batch.rows()) =
-        (found.familiarity.array() < least).cast<float>();
+    opinion.familiarity.segment(first, batch.rows()) =
+        found.familiarity / std::max(least, std::numeric_limits<float>::min());
   });
-  opinion.unfamiliar(labelled).setZero();
-  if (plain.report.validation_accuracy) {
+  opinion.familiarity(labelled).setOnes();
+  if (weight >= 1) {
     opinion.prior.probabilities = without_rare_rivals(opinion.prior.probabilities, all.classes);
   }
   return opinion;
@@ -71,8 +74,10 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
 /// as its neighbours are, and seldom reached by a walk from the labels.
 Indices without_strangers(const PoolGraph& graph, const Classes& classes,
                           const FirstOpinion& opinion) {
-  const Eigen::VectorXf& unfamiliar = opinion.unfamiliar;
-  constexpr float seldom = 0.4F; // of the mean
+  const Eigen::VectorXf unfamiliar = (opinion.familiarity.array() < 1).cast<float>();
+  const float weight = opinion.prior.weight;
+  constexpr float hopeless = 0.02F; // no neighbour can speak for so unfamiliar a sample
+  constexpr float seldom = 0.4F;    // of the mean
   constexpr float near = 0.7F;
   constexpr float far = 0.98F;
   Mat labels(unfamiliar.size(), 1);
@@ -85,8 +90,9 @@ Indices without_strangers(const PoolGraph& graph, const Classes& classes,
   std::erase_if(rows, [&](Index i) {
     // The more of its neighbours are unfamiliar, the less the walks can speak for it.
     const float support = 2 * std::max(1 - lead(i, 0) / lead(i, 1), 0.0F);
-    return classes.of[i] == no_class && support < 1 &&
-           visits(i, 0) * std::pow(support, opinion.prior.weight) < seldom * usual;
+    return classes.of[i] == no_class &&
+           (opinion.familiarity[i] <= (weight < 1 ? 0 : hopeless) ||
+            (support < 1 && visits(i, 0) * std::pow(support, weight) < weight * seldom * usual));
   });
   return rows;
 }
