@@ -64,18 +64,6 @@ private:
   MatD gram_;
 };
 
-/// The inverse of each point's variance. Another specimen differs most at strong bands, and dirt
-/// adds bands of its own, so a weak band in a quiet place is the better witness.
-Row trust_in(const Row& target, const Row& fitted, const Row& is_known) {
-  constexpr float of_bands = 0.1F; // about a third of a band's height
-  constexpr float of_noise = 0.3F;
-  constexpr float band = 2.6F; // in points
-  constexpr float rounding = 1e-10F;
-  const Row left = (target - fitted).cwiseProduct(is_known).cwiseAbs2();
-  const Row near = smoothed(left + of_bands * fitted.cwiseAbs2(), left.size(), band);
-  return is_known.array() / (near.array() + of_noise * left.mean() + rounding);
-}
-
 /// The share of a signal's bands, however broad, that the references leave. Neither counts what a
 /// smooth baseline explains.
 float left_of_values(const Mat& references, const Row& signal) {
@@ -150,40 +138,37 @@ void Unmixer::gather_candidates(std::vector<Problem>& problems) const {
 
 /// A class stays if the residual grows markedly without it.
 void Unmixer::prune(Problem& problem) const {
-  const Mat own = take_rows(atoms_, problem.chosen);
+  const SmallFit fit(take_rows(atoms_, problem.chosen), problem.target, problem.weights);
   const Indices owners = take(classes_.of, problem.chosen);
   const auto atoms_of = [&](const std::set<Index>& classes) {
     Indices used = all_indices(std::ssize(owners));
     std::erase_if(used, [&](Index k) { return !classes.contains(owners[k]); });
     return used;
   };
-  std::set<Index> present(owners.begin(), owners.end());
-  const SmallFit even(own, problem.target, problem.weights);
-  SmallFit fit = even;
-  const auto reweigh = [&] {
-    const Indices used = atoms_of(present);
-    const Row fitted = fit.code(used).lazyProduct(take_rows(own, used));
-    fit = SmallFit(own, problem.target, trust_in(problem.target, fitted, problem.weights));
-  };
-  constexpr double least_gain = 0.3; // more names fewer absent classes, and misses more weak ones
+  // Noise is spread over many points, and no reference explains much of it by chance. Another
+  // specimen differs at a few bands, where one may.
+  const Row squares = problem.residual.cwiseProduct(problem.weights).stableNormalized().cwiseAbs2();
+  constexpr double caution = 1.2; // more names fewer absent classes, and misses more weak ones
+  const double least_gain = caution * squares.norm();
   constexpr double rounding = 1e-5;
+  std::set<Index> present(owners.begin(), owners.end());
   double left_by_one = 1;
   for (const Index one : present) {
-    left_by_one = std::min(left_by_one, even.residual(atoms_of({one})));
+    left_by_one = std::min(left_by_one, fit.residual(atoms_of({one})));
   }
-  reweigh();
+  double left = fit.residual(atoms_of(present));
   while (present.size() > 1) {
-    reweigh();
-    const Indices used = atoms_of(present);
     std::set<Index> others = present;
-    others.erase(fit.weakest(used, owners));
-    if (fit.residual(atoms_of(others)) > (1 + least_gain) * fit.residual(used) + rounding) {
+    others.erase(fit.weakest(atoms_of(present), owners));
+    const double without = fit.residual(atoms_of(others));
+    if (without > (1 + least_gain) * left + rounding) {
       break;
     }
+    left = without;
     present = others;
   }
-  problem.gain = left_by_one / std::max(even.residual(atoms_of(present)), rounding);
   problem.chosen = take(problem.chosen, atoms_of(present));
+  problem.gain = left_by_one / std::max(left, rounding);
 }
 
 Mixture Unmixer::measured(const Problem& problem, const Row& signal) const {
