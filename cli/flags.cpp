@@ -106,7 +106,7 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
         ->group("Reading data");
   };
   add("--variable", options.variable, "NAME",
-      "The variable or sheet that holds the samples, or a spectrum's column");
+      "The variable or sheet that holds the samples, or a spectrum's column or block");
   add("--labels", options.labels, "WHERE", "The labels' variable, column or file, or none");
   add("--groups", options.groups, "WHERE",
       "What no fold may separate: a column, variable or file; or folder, or a pattern for file "
@@ -143,6 +143,8 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
   add("--units", options.units, "UNITS",
       "Of spectra whose files do not say: absorbance, transmittance or reflectance; cm-1, um, nm "
       "or raman");
+  add("--range", options.range, "FROM:TO,...",
+      "The parts of the spectra's axis to use; the model keeps them");
   add("--drop", options.drop, "COLUMN", "Leave out a table's column, by name or number");
   command
       .add_flag("--skip-incomplete", options.skip_incomplete,

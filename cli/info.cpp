@@ -30,6 +30,8 @@ struct Description {
       text +=
           fmt::format(" (an axis from {:g} to {:g}{}){}", schema.axis.front(), schema.axis.back(),
                       spaced(schema.units.axis), spaced(schema.units.values));
+      text += schema.range.empty() ? "" : "\nrange: " + printable(schema.range);
+      text += schema.variable.empty() ? "" : "\nvariable: " + printable(schema.variable);
     } else if (!schema.feature_names.empty()) {
       text += fmt::format(" ({})", printable(listed(schema.feature_names, 12)));
     }

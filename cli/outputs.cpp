@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "io/formats/files.hpp"
 #include "model/tensor_file.hpp"
+#include "system/pictures.hpp"
 #include "system/write.hpp"
 #include "tools/experiments/outcome.hpp"
 #include "tools/pages/report.hpp"
@@ -30,8 +31,9 @@ bool holds(const fs::path& path, Output kind) {
   case Output::model: return looks_like_model(path);
   case Output::predictions:
     return has_header(R"(sample,label(,(label|confidence|match|match_label|similarity)(_\d+)?|)"
-                      R"(,score|,familiarity|,ignored)+)");
-  case Output::mixtures: return has_header("sample,substance,share,unexplained");
+                      R"(,score|,familiarity|,ignored|,x,y)+)");
+  case Output::mixtures: return has_header("sample,substance,share,unexplained(,x,y)?");
+  case Output::map: return is_own_png(start);
   case Output::suspects: return has_header("sample,label,looks_like,doubt,damage");
   case Output::comparison:
     return start.starts_with("method,condition,") || start.find(signature) < start.find('\n');

@@ -10,6 +10,7 @@ enum class Output {
   model,
   predictions,
   mixtures,
+  map,
   suspects,
   comparison,
   suggestions,

@@ -2,6 +2,7 @@
 #include "base/parallel.hpp"
 #include "commands.hpp"
 #include "io/formats/text.hpp"
+#include "maps.hpp"
 #include "stream.hpp"
 #include "system/write.hpp"
 
@@ -71,7 +72,7 @@ struct Predict {
   }
 
   void add_to(CLI::App& command) {
-    query.add_to(command, "The CSV file to write (standard output)");
+    query.add_to(command, "The CSV file to write (standard output), or a .png picture of a map");
     query.add_missing_to(command);
     command.add_option("--top", top, "List this many classes for each sample (1)")
         ->check(CLI::PositiveNumber);
@@ -87,22 +88,31 @@ struct Predict {
                      "Also give the share of each sample that is taken for damage");
   }
 
-  Columns answered(const Model& model, MatrixView given, const Labels& names) {
+  /// No rows, unless something is to be filled in.
+  [[nodiscard]] Matrix filled_in(const Model& model, MatrixView given) const {
+    return query.data.options.missing ? model.fill_missing(given, query.flags.context()) : Matrix{};
+  }
+
+  Answers asked(const Model& model, MatrixView samples, const Question& question) {
+    Answers found = answers(model, samples, question, query.flags.context());
+    if (found.mismatch && !query.flags.quiet && !std::exchange(has_warned, true)) {
+      query.flags.warn(found.mismatch);
+    }
+    return found;
+  }
+
+  Columns answered(const Model& model, MatrixView given, const Labels& names, bool remarks = true) {
     const Context context = query.flags.context();
-    const Matrix filled =
-        query.data.options.missing ? model.fill_missing(given, context) : Matrix{};
+    const Matrix filled = filled_in(model, given);
     const MatrixView samples = filled.rows > 0 ? MatrixView(filled) : given;
     Columns columns;
     std::ranges::transform(names, std::back_inserter(columns.rows), csv_cell);
     Question question{reject, top};
-    if (!query.flags.quiet) {
+    if (remarks && !query.flags.quiet) {
       question.name_of = [&](Index i) { return names[i]; };
     }
-    const Answers found = answers(model, samples, question, context);
+    const Answers found = asked(model, samples, question);
     add_answers(columns, found, model.classes());
-    if (found.mismatch && !query.flags.quiet && !std::exchange(has_warned, true)) {
-      query.flags.warn(found.mismatch);
-    }
     query.flags.warn(found.remark);
     if (ignored) {
       add_numbers(columns, "ignored", model.ignored(samples, context));
@@ -118,7 +128,13 @@ struct Predict {
     for (Index i = 0; i < batch.samples.rows; ++i) {
       names.push_back(sample_name(batch, i, before));
     }
-    Columns columns = answered(model, batch.samples, names);
+    Columns columns = answered(model, batch.samples, names, batch.places.empty());
+    if (header.empty() ? !batch.places.empty() : header.ends_with(",x,y")) {
+      columns.header += ",x,y";
+      for (Index i = 0; std::string & row : columns.rows) {
+        row += place_cells(batch, i++);
+      }
+    }
     clear_progress();
     out << (header.empty() ? columns.header + "\n" : "");
     header = columns.header;
@@ -205,8 +221,29 @@ struct Predict {
     }
   }
 
+  void draw_map(const Model& model) {
+    if (top > 1 || matches > 0 || ignored) {
+      fail<OptionError>(
+          "a picture shows only each place's class; leave out --top, --matches and --ignored");
+    }
+    MapPicture picture;
+    query.data.stream(query.flags, [&](const Dataset& batch, Index /*before*/) {
+      const Index first = picture.add_places(batch);
+      const Matrix filled = filled_in(model, batch.samples);
+      const Answers found = asked(model, filled.rows > 0 ? filled : batch.samples,
+                                  {.reject = reject, .rates = false});
+      for (Index i = 0; i < batch.samples.rows; ++i) {
+        picture.add_share(first + i,
+                          found.unknown[i] ? std::ssize(model.classes()) : found.ranked(i, 0), 1);
+      }
+    });
+    write_output(query.output,
+                 [&](std::ostream& out) { out << picture.of_classes(model.classes()); });
+  }
+
   void run() {
-    const Model model = query.load_model(Output::predictions);
+    const bool as_picture = is_picture_name(query.output);
+    const Model model = query.load_model(as_picture ? Output::map : Output::predictions);
     if (!model.has_probabilities() && method_info(model.method()).needs_labels) {
       query.flags.say("this model is from release 0.1, which gave it no probabilities; train it "
                       "again for a confidence\n");
@@ -216,7 +253,7 @@ struct Predict {
       query.flags.warn(doubt_about(task_of(model), *reject));
     }
     if (!is_streaming()) {
-      answer_files(model);
+      as_picture ? draw_map(model) : answer_files(model);
     } else if (query.output.empty() || query.output == "-") {
       answer_lines(std::cout, model);
     } else {
@@ -231,6 +268,7 @@ void add_predict(CLI::App& app) {
   add_command<Predict>(
       app, "predict", "Classify new samples",
       "  vicinal predict faces.vicinal photo.png other.png --reject 0.05\n"
+      "  vicinal predict minerals.vicinal cube.hdr -o classes.png\n"
       "  camera | vicinal predict parts.vicinal -\n"
       "  vicinal predict model.vicinal queries.csv --top 3 --missing nan -o labels.csv");
 }

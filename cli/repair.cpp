@@ -28,6 +28,13 @@ struct Repair {
     return fs::exists(name) ? name : name.substr(0, name.rfind('#'));
   }
 
+  /// A maker's own format is only read, so its spectra are written as text.
+  static std::string ending_of(const fs::path& file) {
+    return has_spectrum_format(file) && !is_jcamp(ByteSource(file).read(4096))
+               ? file.extension().string() + ".csv"
+               : file.extension().string();
+  }
+
   /// From the input folder that holds the file, else its name alone. It never leads upwards.
   [[nodiscard]] fs::path path_below_input(const fs::path& file) const {
     for (const fs::path folder : query.data.paths) {
@@ -44,8 +51,9 @@ struct Repair {
   [[nodiscard]] std::vector<fs::path> places_of(const Labels& names, const fs::path& output) const {
     if (names.size() == 1 && output.has_extension() && !is_directory(output) &&
         output.extension() != ".errors") {
-      if (extension_of(output) != extension_of(file_of(names[0]))) {
-        fail<OptionError>("a sample keeps its format, so -o must end as ", names[0], " does");
+      if (extension_of(output) != extension_of("name" + ending_of(file_of(names[0])))) {
+        fail<OptionError>("a sample keeps its format, so -o must end as ", names[0],
+                          " does, or in .csv for an instrument's own format");
       }
       return {output};
     }
@@ -54,7 +62,7 @@ struct Repair {
       const fs::path file = file_of(name);
       places.push_back(output / path_below_input(file));
       places.back().replace_filename(file.stem().string() + name.substr(file.string().size()) +
-                                     file.extension().string());
+                                     ending_of(file));
     }
     if (std::set(places.begin(), places.end()).size() < places.size()) {
       fail("two samples have the same name; give the folder that holds them both");
@@ -95,10 +103,9 @@ struct Repair {
       return {encode_picture(repair.head(image->size()) / gain, *image, like),
               encode_picture(errors.head(image->size()).cwiseAbs() / gain, *image, like)};
     }
-    const auto traces = read_traces(file, query.data.options);
-    const auto [mended, taken] = repaired_trace(
-        traces[traces.size() > 1 ? std::stoul(name.substr(name.rfind('#') + 1)) - 1 : 0],
-        query.data.options, repair, errors);
+    const Index number = name == file ? 0 : std::stol(name.substr(name.rfind('#') + 1)) - 1;
+    const auto [mended, taken] = repaired_trace(trace_in(file, number, query.data.options),
+                                                query.data.options, repair, errors);
     const bool as_jcamp = is_jcamp(ByteSource(file).read(4096));
     return {trace_text(mended, as_jcamp), trace_text(taken, as_jcamp)};
   }

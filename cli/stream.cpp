@@ -18,7 +18,7 @@ std::optional<std::vector<double>> numbers_in(const std::string& line) {
   std::istringstream cells(line + separator); // so that an empty last cell counts
   for (std::string cell; std::getline(cells, cell, separator);) {
     cell = trimmed(cell);
-    const auto number = parse_number(cell, cell.find(',') == std::string::npos ? '.' : ',');
+    const auto number = any_number(cell);
     if (!number && !means_missing(cell)) {
       return std::nullopt;
     }
@@ -53,14 +53,13 @@ std::optional<std::string> next_line() {
 Reading read_line(const std::string& line, const std::string& name, const ReadOptions& options) {
   std::error_code absent;
   auto values = numbers_in(line);
-  if (values && std::ssize(*values) == options.expected->features + 1 &&
-      std::isnan(values->back())) {
+  if (values && suits_model(options, std::ssize(*values) - 1) && std::isnan(values->back())) {
     values->pop_back(); // some programs end each cell with its separator
   }
   if (values && (values->size() > 1 || !fs::exists(line, absent))) {
     return collect(options, [&](Collector& collector) {
       collector.expect(1, std::ssize(*values));
-      collector.add(*values, {}, name);
+      collector.add(*values, {}, {name});
     });
   }
   if (!fs::exists(line, absent)) {

@@ -138,6 +138,7 @@ void bind_descriptions(nb::module_& module) {
       .def_rw("axis", &Schema::axis)
       .def_rw("units", &Schema::units)
       .def_ro("channels", &Schema::channels)
+      .def_ro("range", &Schema::range)
       .def_prop_ro("has_builtin_encoder",
                    [](const Schema& schema) {
                      return schema.encoder && schema.encoder->sha256 == dinov2_sha256;

@@ -2,6 +2,7 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/ingest/range.hpp"
 #include "io/ingest/readers.hpp"
 #include "io/ingest/roles.hpp"
 #include "io/ingest/spectra.hpp"
@@ -12,6 +13,8 @@
 
 namespace vicinal::python {
 namespace {
+
+using Pairs = std::vector<std::pair<double, double>>;
 
 Reading run_reading(const Context& context, const std::function<Reading()>& read) {
   const nb::gil_scoped_release no_gil;
@@ -74,9 +77,12 @@ Reading read_on_axis(MatrixView samples, const Axis& own, const std::string& hea
 }
 
 void write_report(const Model& model, MatrixView samples, const Labels& labels, const Labels& names,
-                  const fs::path& path, const Context& context) {
+                  const Pairs& places, const fs::path& path, const Context& context) {
   require_own(path, ".html", [&] { return is_report(ByteSource(path).read(1024)); });
-  const Dataset data{exported(mapped(samples)), labels, names, model.schema(), {}, {}};
+  Dataset data{exported(mapped(samples)), labels, names, model.schema(), {}, {}};
+  for (const auto& [x, y] : places) {
+    data.places.push_back({x, y});
+  }
   const std::string page = html_report(model, data, path.stem().string(), context);
   write_atomically(path, [&](std::ostream& out) { out << page; });
 }
@@ -94,6 +100,7 @@ void bind_reading(nb::module_& module) {
       .def_rw("skip_incomplete", &ReadOptions::skip_incomplete)
       .def_rw("unlabelled", &ReadOptions::unlabelled)
       .def_rw("units", &ReadOptions::units)
+      .def_rw("range", &ReadOptions::range)
       .def_rw("header", &ReadOptions::header)
       .def_rw("missing", &ReadOptions::missing)
       .def_rw("colour", &ReadOptions::colour)
@@ -119,6 +126,14 @@ void bind_reading(nb::module_& module) {
                      return std::vector<fs::path>(reading.data.names.begin(),
                                                   reading.data.names.end());
                    })
+      .def_prop_ro("places",
+                   [](const Reading& reading) {
+                     Pairs places;
+                     for (const auto& [x, y] : reading.data.places) {
+                       places.emplace_back(x, y);
+                     }
+                     return places;
+                   })
       .def_prop_ro("has_private_names",
                    [](const Reading& reading) { return reading.data.has_private_names; })
       .def_prop_ro("schema", [](const Reading& reading) { return reading.data.schema; })
@@ -138,6 +153,7 @@ void bind_reading(nb::module_& module) {
   module.def("read_on_axis", read_on_axis);
   module.def("names_identifier", names_identifier);
   module.def("axis_in", axis_in);
+  module.def("within_range", within_range);
   module.def(
       "units_of",
       nb::overload_cast<const std::string&, const std::string&, const ReadOptions&>(units_of));

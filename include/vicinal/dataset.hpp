@@ -38,7 +38,7 @@ struct EncoderInfo {
 
 /// Of spectra. What is not known is empty.
 struct Units {
-  /// "absorbance", "transmittance" or "reflectance".
+  /// "absorbance", "transmittance", "reflectance" or "Kubelka-Munk".
   std::string values = {};
   /// Such as "cm-1", "um", "nm" or "Raman shift".
   std::string axis = {};
@@ -69,6 +69,11 @@ struct Schema {
   /// Of signals without an axis, which are resampled to one length; else 0. A row holds one channel
   /// after another.
   Index channels = 0;
+  /// The column or block that files of spectra were read by, if the user chose one.
+  std::string variable = {};
+  /// The parts of the axis that the user chose, if any, and the axis before they were cut out.
+  std::string range = {};
+  std::vector<double> whole_axis = {};
 
   /// Whether it could be that of samples with so many features.
   [[nodiscard]] bool describes(Index features) const {
@@ -78,6 +83,12 @@ struct Schema {
            (axis.empty() || (std::ssize(axis) == features && !image)) &&
            (channels == 0 || (channels > 0 && features % channels == 0));
   }
+};
+
+/// Where on a map a spectrum was taken: in the file's units, or in pixels from 0.
+struct Place {
+  double x;
+  double y;
 };
 
 /// Rows to train on and rows to test on, counted from 0.
@@ -118,6 +129,8 @@ struct Dataset {
   /// Whether the names are from a column that the model leaves out, such as patients' ids. They may
   /// name a row in an output, and never enter a model.
   bool has_private_names = false;
+  /// Empty unless some samples are of a map. Those of the others are NaN.
+  std::vector<Place> places = {};
 
   operator TrainingSet() const {
     return {samples, labels, schema, groups, has_private_names ? Labels() : names};

@@ -9,7 +9,7 @@ namespace vicinal {
 
 /// Settles what a file leaves open. Most fields have a flag of the same name in the command.
 struct ReadOptions {
-  /// The variable or sheet that holds the samples.
+  /// The variable or sheet that holds the samples, or a spectrum's column or block.
   std::string variable = {};
   /// A variable, a column by name or number from 1, a second file, or "none".
   std::string labels = {};
@@ -73,6 +73,8 @@ struct ReadOptions {
   bool unlabelled = false;
   /// Read pictures for the method inspect: in more detail, and by an encoder's patches.
   bool inspection = false;
+  /// The parts of the spectra's axis to keep, as in "900:1800,2800:3100".
+  std::string range = {};
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.

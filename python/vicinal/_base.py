@@ -71,6 +71,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     encoder_mean: ArrayLike | None = None
     encoder_std: ArrayLike | None = None
     units: str | None = None
+    range: str | ArrayLike | None = None
     unlabelled: Any = None
     random_state: int | np.random.RandomState | None = None
     n_jobs: int | None = None
@@ -282,11 +283,12 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         path : str or path-like
             The file to write. It replaces only an earlier report.
         """
-        samples, names, *_ = _inputs.queries(self, X)
+        samples, names, _, _, places = _inputs.queries(self, X)
         labels = [] if y is None else _labels.as_text(column_or_1d(y))
         if labels and len(labels) != len(samples):
             raise ValueError(f"there are {len(samples)} samples but {len(labels)} labels")
-        _core.write_report(self._model, samples, labels, names, path, self._context())
+        pairs = [] if places is None else places.tolist()
+        _core.write_report(self._model, samples, labels, names, pairs, path, self._context())
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, NDArray[Any]]:
         # In a pipeline an unsupervised step may be handed a regression target.
@@ -461,6 +463,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     estimator = ESTIMATORS[model.method]().set_params(**used)
     if model.schema.has_builtin_encoder:
         estimator.encoder = "dinov2-small"
+    estimator.range = model.schema.range or None
     estimator.n_features_in_ = model.n_features
     if names := model.schema.feature_names:
         estimator.feature_names_in_ = np.array(names, dtype=object)

@@ -4,7 +4,7 @@ import inspect
 
 from . import _core
 
-READING_OPTIONS = "encoder", "encoder_size", "encoder_mean", "encoder_std", "units"
+READING_OPTIONS = "encoder", "encoder_size", "encoder_mean", "encoder_std", "units", "range"
 
 PARAMETERS = """\
 encoder : str or path-like, default=None
@@ -17,6 +17,8 @@ encoder_mean, encoder_std : float or three of them, default=None
 units : str, default=None
     Of spectra whose files do not say, such as "transmittance" or "absorbance,nm". Queries in other
     units than the training data's are converted: set it anew for them.
+range : str or pairs of numbers, default=None
+    The parts of the spectra's axis to use, as in "900:1800,2800:3100". The model keeps them.
 unlabelled : label, default=None
     The label that marks a sample without one, such as -1. Their classes are inferred, and learned.
 random_state : int or RandomState, default=None

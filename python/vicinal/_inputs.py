@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from . import _core, _docstrings, _labels, _reading
 
@@ -24,6 +24,7 @@ class Rows(NamedTuple):
     names: list[str]
     labels: NDArray[Any] | None = None  # what a file or folder says of them
     may_store_names: bool = True
+    places: NDArray[np.float64] | None = None
 
 
 def _warn_if_rounded_away(X: Any) -> None:
@@ -43,7 +44,7 @@ def _warn_if_rounded_away(X: Any) -> None:
 def _refuse_ids(X: Any) -> None:
     """As in a file. Samples are often numbered class by class, so an id would flatter any model."""
     for name in getattr(X, "columns", []):
-        if _core.names_identifier(str(name)) and getattr(X[name], "is_unique", False):
+        if _core.names_identifier(str(name)) and len(set(X[name])) == len(X):
             raise ValueError(f"the column {name!r} looks like an id; drop it, or make it the index")
 
 
@@ -97,6 +98,8 @@ def for_fit(
         estimator.feature_names_in_ = np.array(schema.feature_names, dtype=object)
     schema.feature_names = list(getattr(estimator, "feature_names_in_", []))
     schema.label_type = _labels.type_name(labels)
+    if options.range and not read:
+        samples = _core.within_range(samples, schema, options.range)
     texts = _labels.marked(_labels.as_text(labels), is_unlabelled)
     data = _training_set(samples, texts, groups, names)
     data.schema = schema
@@ -115,9 +118,11 @@ def queries(estimator: "Estimator", X: Any, missing: float | None = None) -> Row
         X = [X]  # one picture, and not a stack of very narrow ones
     signal_size = estimator.n_features_in_ if model.schema.channels else None
     if read := _reading.read_samples(X, options, context, False, signal_size):
-        return Rows(read.data, read.names, read.target, not read.has_private_names)
+        return Rows(read.data, read.names, read.target, not read.has_private_names, read.places)
     names, own, axis = _reading.names_of(X), _reading.axis_of(X), model.schema.axis
-    if not (own and axis):
+    if model.schema.range and not own:  # on the whole axis, or on the parts of it
+        X = check_array(X, **AS_FLOATS)
+    elif not (own and axis):
         X = validate_data(estimator, X, reset=False, **AS_FLOATS)
     return Rows(_reading.resampled(X, own, options, context).data if axis else X, names)
 

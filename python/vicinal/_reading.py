@@ -19,7 +19,9 @@ _FLAGS = [
     for name in dir(_core.ReadOptions)
     if isinstance(getattr(_core.ReadOptions, name), property)
 ]
-_READ_ONLY = [name for name in [*_FLAGS, "resize"] if not name.startswith(("encoder", "un"))]
+_READ_ONLY = [
+    name for name in [*_FLAGS, "resize"] if not name.startswith(("encoder", "un", "range"))
+]
 
 
 def _size(key: str, value: Any) -> list[int]:
@@ -42,6 +44,8 @@ def options_of(**flags: Any) -> _core.ReadOptions:
             continue
         if key in _WORDS and value not in _WORDS[key]:
             raise ValueError(f"{key}={value!r} is not allowed: give one of {_WORDS[key]}")
+        if key == "range" and not isinstance(value, str):
+            value = ",".join(f"{low}:{high}" for low, high in np.reshape(value, (-1, 2)))
         if key in sizes:
             sizes[key](*_size(key, value))
         elif isinstance(default := getattr(options, key), list):
@@ -62,6 +66,7 @@ def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
         groups=np.array(reading.groups) if reading.groups else None,
         images=None,
         axis=np.array(schema.axis) if schema.axis else None,
+        places=np.array(places) if (places := reading.places) else None,
         split=reading.split and tuple(map(np.array, reading.split)),
         notes=heeded(reading.notes(tells_guesses)),
         schema=schema,
@@ -91,8 +96,9 @@ def read(path: Path | list[Path], **flags: Any) -> Bunch:
         ``data``, a float32 row for each sample; ``target``, the labels or None; ``names``, each
         sample's file, id or row number; ``groups``, if asked for;
         ``feature_names``; ``images``, the data as a stack of pictures,
-        if it is one; ``axis``, where the values of spectra lie; ``split``, the training and test
-        rows that the data holds; and ``notes`` on how it was understood.
+        if it is one; ``axis``, where the values of spectra lie; ``places``, x and y for each
+        spectrum of a map; ``split``, the training and test rows that the data holds;
+        and ``notes`` on how it was understood.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
     found = _bunch(_core.read_paths(paths, options_of(**flags), context_of()))
@@ -125,7 +131,7 @@ def axis_of(X: Any) -> list[float]:
 
 def heading_of(X: Any) -> str:
     """What a data frame calls its columns, which may name the axis's unit."""
-    return f"{X.columns.name} {X.columns[0]}" if axis_of(X) else ""
+    return f"{getattr(X.columns, 'name', '')} {X.columns[0]}" if axis_of(X) else ""
 
 
 def names_of(X: Any) -> list[str]:

@@ -5,12 +5,17 @@
 namespace vicinal {
 namespace {
 
-/// Half the distance between its neighbours.
+/// Half the distance between its neighbours, unless a part of the axis is left out beside it.
 double spacing(const Axis& axis, Index j) {
   const Index before = std::max<Index>(j - 1, 0);
   const Index after = std::min(j + 1, std::ssize(axis) - 1);
-  return std::abs(axis[after] - axis[before]) /
-         static_cast<double>(std::max<Index>(after - before, 1));
+  constexpr double gap = 3; // times the other step
+  const double left = std::abs(axis[j] - axis[before]);
+  const double right = std::abs(axis[after] - axis[j]);
+  const double least = std::min(left, right);
+  return least == 0                            ? left + right
+         : std::max(left, right) > gap * least ? least
+                                               : (left + right) / 2;
 }
 
 } // namespace

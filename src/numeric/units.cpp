@@ -36,7 +36,10 @@ float polarity(const Row& values) {
 
 Units units_in(const std::string& text) {
   static const Spellings values{
-      {"absorbance", spelled(R"(absorb|\babs\b|optical.?density|log\w*\W*1 ?/ ?[rt]\b)")},
+      {"absorbance",
+       spelled(
+           R"(absorb|\babs\b|optical.?density|log\w*\W*1 ?/ ?([rt]\b|refl|transm)|- ?log\w*\W*([rt]\b|refl|transm))")},
+      {kubelka_munk, spelled(R"(kubelka|\bk-?m\b|\bf\(r\))")},
       {"transmittance", spelled(R"(transmi|% ?t\b|\bt\W*%)")},
       {"reflectance", spelled(R"(reflect|% ?r\b|\br\W*%)")}};
   static const Spellings axes{{"nm", spelled(R"((\b|[\d_])nm\b|nanomet)")},
@@ -81,7 +84,7 @@ std::optional<double> background_of(const Row& values, const std::string& unit) 
   const float top = quantile(whole, high);
   const double full_scale = top > 2 ? 100 : 1; // per cent, or a share
   if (!unit.empty()) {
-    return unit == "absorbance" ? 0 : full_scale;
+    return unit == "absorbance" || unit == kubelka_munk ? 0 : full_scale;
   }
   // Peaks rise from a median in the lower part of the range, and dips hang from one in the upper.
   // Between the limits, the spectrum is not judged.
@@ -115,6 +118,15 @@ std::optional<double> usual_background(const MatRef& spectra, const std::string&
     }
   }
   return std::nullopt;
+}
+
+Row from_kubelka_munk(const Row& values) {
+  const Eigen::ArrayXf ratio = values.cwiseMax(0.0F).transpose();
+  return values.array().isNaN().select(values, Row(1 / (1 + ratio + (ratio * (ratio + 2)).sqrt())));
+}
+
+Row to_kubelka_munk(const Row& reflectances) {
+  return (1 - reflectances.array()).square() / (2 * reflectances.array());
 }
 
 Mat converted_values(Mat values, double from, double to) {

@@ -5,6 +5,8 @@
 
 namespace vicinal {
 
+inline constexpr const char* kubelka_munk = "Kubelka-Munk";
+
 /// Those that a heading such as "%T" or "Wavelength (nm)" names.
 Units units_in(const std::string& text);
 
@@ -15,6 +17,10 @@ Axis converted_axis(Axis axis, const std::string& from, const std::string& to);
 std::optional<double> background_of(const Row& values, const std::string& unit = {});
 /// The one that most of these spectra have.
 std::optional<double> usual_background(const MatRef& spectra, const std::string& unit = {});
+
+/// Between reflectances R from 0 to 1, and (1 - R)² / 2R.
+Row from_kubelka_munk(const Row& values);
+Row to_kubelka_munk(const Row& reflectances);
 
 /// By Beer and Lambert's law, from one background to another. That of absorbance is 0.
 Mat converted_values(Mat values, double from, double to);

@@ -81,6 +81,9 @@ void to_json(Json& json, const Schema& schema) {
           {"scales_shares", schema.scales_shares},
           {"channels", schema.channels},
           {"axis", schema.axis},
+          {"variable", schema.variable},
+          {"range", schema.range},
+          {"whole_axis", schema.whole_axis},
           {"units", schema.units}};
   if (schema.encoder) {
     json["encoder"] = *schema.encoder;
@@ -99,6 +102,9 @@ void from_json(const Json& json, Schema& schema) {
   schema.scales_shares = json.value("scales_shares", false);
   schema.channels = json.value("channels", Index{0});
   json.at("axis").get_to(schema.axis);
+  schema.variable = json.value("variable", "");
+  schema.range = json.value("range", "");
+  schema.whole_axis = json.value("whole_axis", std::vector<double>());
   json.at("units").get_to(schema.units);
   if (json.contains("encoder")) {
     schema.encoder = json["encoder"].get<EncoderInfo>();

@@ -14,6 +14,7 @@ namespace {
 using vips::VImage;
 
 bool owns_vips = false;
+constexpr const char* png_signature = "Vicinal map";
 
 void start_vips() {
   static std::once_flag once;
@@ -82,6 +83,14 @@ Picture decoded(VImage image) {
           image.interpretation() == VIPS_INTERPRETATION_CMYK};
 }
 
+std::string saved(const VImage& image, const char* suffix, vips::VOption* options = nullptr) {
+  void* bytes = nullptr;
+  std::size_t size = 0;
+  image.write_to_buffer(suffix, &bytes, &size, options);
+  const std::unique_ptr<void, decltype(&g_free)> held(bytes, g_free);
+  return {static_cast<const char*>(bytes), size};
+}
+
 } // namespace
 
 void own_libvips() {
@@ -112,6 +121,41 @@ std::vector<Picture> decode_pictures(std::string_view bytes, const std::string& 
   }
 }
 
+Mask lettering(const std::string& text) {
+  start_vips();
+  const std::unique_ptr<char, decltype(&g_free)> valid(g_utf8_make_valid(text.c_str(), -1), g_free);
+  const std::unique_ptr<char, decltype(&g_free)> escaped(g_markup_escape_text(valid.get(), -1),
+                                                         g_free);
+  try {
+    const Picture ink =
+        decoded(VImage::text(escaped.get(), VImage::option()->set("font", "sans 15")));
+    return Mask::Map(static_cast<const std::uint8_t*>(ink.pixels.get()), ink.shape.height,
+                     ink.shape.width);
+  } catch (const vips::VError&) {
+    vips_error_clear();
+    fail("the picture's legend could not be drawn; install a font, such as fonts-dejavu-core");
+  }
+}
+
+std::string encode_png(const Mask& lines) {
+  start_vips();
+  try {
+    VImage image = VImage::new_from_memory(const_cast<std::uint8_t*>(lines.data()), lines.size(),
+                                           static_cast<int>(lines.cols() / 3),
+                                           static_cast<int>(lines.rows()), 3, VIPS_FORMAT_UCHAR)
+                       .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
+    image.set("png-comment-0-Software", png_signature);
+    return saved(image, ".png");
+  } catch (const vips::VError&) {
+    vips_error_clear();
+    fail("the picture could not be written as PNG");
+  }
+}
+
+bool is_own_png(std::string_view start) {
+  return picture_format(start) == "PNG" && start.find(png_signature) != std::string_view::npos;
+}
+
 std::string encode_picture(const Row& values, const ImageShape& shape, std::string_view like) {
   static const std::map<std::string, const char*> suffixes{{"PNG", ".png"},
                                                            {"JPEG", ".jpg[Q=98]"},
@@ -138,13 +182,8 @@ std::string encode_picture(const Row& values, const ImageShape& shape, std::stri
     const auto colours = shape.channels == 1
                              ? (deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W)
                              : (deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
-    void* bytes = nullptr;
-    std::size_t size = 0;
-    image.copy(VImage::option()->set("interpretation", colours))
-        .write_to_buffer(suffixes.at(format), &bytes, &size,
-                         format == "BMP" ? VImage::option()->set("format", "bmp") : nullptr);
-    const std::unique_ptr<void, decltype(&g_free)> held(bytes, g_free);
-    return {static_cast<const char*>(bytes), size};
+    return saved(image.copy(VImage::option()->set("interpretation", colours)), suffixes.at(format),
+                 format == "BMP" ? VImage::option()->set("format", "bmp") : nullptr);
   } catch (const vips::VError&) {
     vips_error_clear();
     fail("a picture could not be written as ", format,

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 namespace vicinal {
 
@@ -102,7 +103,12 @@ std::vector<fs::path> sorted_entries(const fs::path& folder) {
 
 bool is_hidden(const fs::path& path) {
   const std::string name = path.filename().string();
-  return name.starts_with('.') || name == "__MACOSX" || name == "@eaDir" || name == "@__thumb";
+  static const std::set<std::string> of_drives{
+      "__macosx",           "@eadir",       "@__thumb",
+      "#recycle",           "#snapshot",    "@recycle",
+      "@recently-snapshot", "$recycle.bin", "system volume information",
+      "lost+found"};
+  return name.starts_with('.') || of_drives.contains(lower_case(name));
 }
 
 std::string lower_case(std::string text) {

@@ -35,6 +35,9 @@ struct TimeSeries {
 };
 std::vector<TimeSeries> read_ts(const fs::path& path);
 
+bool is_json_lines(std::string_view start);
+TableSource open_json_lines(const fs::path& path);
+
 bool is_arff(const fs::path& path);
 TableSource open_arff(const fs::path& path);
 

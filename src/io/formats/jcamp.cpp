@@ -145,10 +145,7 @@ private:
 
   [[nodiscard]] double field(const std::string& label, std::optional<double> otherwise = {}) const {
     const auto entry = fields_.find(label);
-    const auto number =
-        entry != fields_.end()
-            ? parse_number(entry->second, entry->second.find(',') != std::string::npos ? ',' : '.')
-            : otherwise;
+    const auto number = entry != fields_.end() ? any_number(entry->second) : otherwise;
     if (!number) {
       fail("##", label, " is missing, or is no number");
     }

@@ -132,6 +132,11 @@ Row conform(const Picture& picture, const ImageShape& shape) {
   if (shape.channels != 1 && shape.channels != 3) {
     fail("the model takes ", shape.channels, " channels, which a picture does not have");
   }
+  if (picture.shape.channels % 2 == 0 && picture.gain == 1 && holds_shares(picture, 1)) {
+    Picture scaled = picture; // its alpha is a share too
+    scaled.gain = 255;
+    return conform(scaled, shape) / scaled.gain;
+  }
   // It is turned last, when it is small.
   const Index height = picture.orientation >= 5 ? shape.width : shape.height;
   const Index width = picture.orientation >= 5 ? shape.height : shape.width;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <regex>
 #include <set>
 #include <utility>
 
@@ -17,13 +18,17 @@ namespace {
 
 constexpr std::size_t longest_row = std::size_t{1} << 26;
 
-/// Reads on from an opening quote, over more lines if need be, and moves `at` past the closing one.
-std::string read_quoted(LineReader& lines, std::string& line, std::size_t& at) {
-  const Index opened = lines.number();
+/// Reads on from an opening quote, and moves `at` past the closing one. If there are more `lines`,
+/// it may lie in one of them.
+std::string read_quoted(LineReader* lines, std::string& line, std::size_t& at) {
+  const Index opened = lines != nullptr ? lines->number() : 0;
   std::string cell;
   for (++at;; ++at) {
     while (at == line.size()) {
-      const auto more = lines.next();
+      if (lines == nullptr) {
+        return cell;
+      }
+      const auto more = lines->next();
       if (!more || cell.size() > longest_row) {
         fail("line ", opened, " opens a quote that is never closed");
       }
@@ -39,6 +44,32 @@ std::string read_quoted(LineReader& lines, std::string& line, std::size_t& at) {
     }
     cell += line[at];
   }
+}
+
+Record split_record(std::string line, char separator, LineReader* lines) {
+  const std::string ends = separator == ' ' ? " \t" : std::string(1, separator);
+  Record record{{}, lines != nullptr ? lines->number() : 0};
+  for (std::size_t at = 0; at <= line.size();) {
+    at = std::min(line.find_first_not_of(separator == '\t' ? " " : " \t", at), line.size());
+    if (separator == ' ' && at == line.size()) {
+      break;
+    }
+    const bool quoted = at < line.size() && line[at] == '"';
+    std::string cell = quoted ? read_quoted(lines, line, at) : "";
+    if (quoted) {
+      record.quoted.push_back(std::ssize(record.cells));
+    }
+    const std::size_t end = std::min(line.find_first_of(ends, at), line.size());
+    const std::string_view text = trimmed(cell.append(line, at, end - at));
+    const bool is_guarded = text.starts_with('\'') && looks_like_formula(text);
+    record.cells.emplace_back(is_guarded ? trimmed(text.substr(1)) : text);
+    at = end + 1;
+    if (std::ssize(record.cells) > limits::features + 1) {
+      fail("line ", record.line, " is past the limit of ", limits::features, " features");
+    }
+  }
+  record.quoted.resize(record.quoted.size() < record.cells.size() ? record.quoted.size() : 0);
+  return record;
 }
 
 } // namespace
@@ -84,34 +115,17 @@ std::optional<std::string> LineReader::next() {
 }
 
 std::optional<Record> read_record(LineReader& lines, char separator) {
-  const std::string ends = separator == ' ' ? " \t" : std::string(1, separator);
   while (auto line = lines.next()) {
-    Record record{{}, lines.number()};
-    for (std::size_t at = 0; at <= line->size();) {
-      at = std::min(line->find_first_not_of(separator == '\t' ? " " : " \t", at), line->size());
-      if (separator == ' ' && at == line->size()) {
-        break;
-      }
-      const bool quoted = at < line->size() && (*line)[at] == '"';
-      std::string cell = quoted ? read_quoted(lines, *line, at) : "";
-      if (quoted) {
-        record.quoted.push_back(std::ssize(record.cells));
-      }
-      const std::size_t end = std::min(line->find_first_of(ends, at), line->size());
-      cell = trimmed(cell.append(*line, at, end - at));
-      const bool is_guarded = cell.starts_with('\'') && looks_like_formula(cell);
-      record.cells.emplace_back(trimmed(std::string_view(cell).substr(is_guarded ? 1 : 0)));
-      at = end + 1;
-      if (std::ssize(record.cells) > limits::features + 1) {
-        fail("line ", record.line, " is past the limit of ", limits::features, " features");
-      }
-    }
-    if (!std::ranges::all_of(record.cells, &std::string::empty)) {
-      record.quoted.resize(record.quoted.size() < record.cells.size() ? record.quoted.size() : 0);
+    if (Record record = split_record(std::move(*line), separator, &lines);
+        !std::ranges::all_of(record.cells, &std::string::empty)) {
       return record;
     }
   }
   return std::nullopt;
+}
+
+Labels cells_of(std::string line, char separator) {
+  return split_record(std::move(line), separator, nullptr).cells;
 }
 
 char find_separator(const fs::path& path) {
@@ -181,6 +195,18 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   text.remove_prefix(text.starts_with('+') ? 1 : 0);
   const auto value = read_real(text);
   return value && !std::isnan(*value) ? value : std::nullopt;
+}
+
+std::optional<double> any_number(std::string_view text) {
+  return parse_number(text, text.find(',') == std::string_view::npos ? '.' : ',');
+}
+
+bool looks_like_number(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  static const std::regex thousands(
+      "[-+]?\\d{1,3}(([,.' ]|\xC2\xA0|\xE2\x80\xAF|\xE2\x80\x99)\\d{3})+([.,]\\d+)?");
+  return any_number(text) || (text.size() < longest && text.find_first_of("+-0123456789") == 0 &&
+                              std::regex_match(text.begin(), text.end(), thousands));
 }
 
 bool looks_like_formula(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/formats/files.hpp"
+#include "vicinal/dataset.hpp"
 
 #include <optional>
 #include <vector>
@@ -43,6 +44,9 @@ using Records = std::function<std::optional<Record>()>;
 /// The next row that is not blank. The separator ' ' stands for any run of blanks.
 std::optional<Record> read_record(LineReader& lines, char separator);
 
+/// The same for one line, which ends any quote.
+Labels cells_of(std::string line, char separator);
+
 /// A table in any format.
 struct TableSource {
   Records next;
@@ -59,6 +63,8 @@ struct TableSource {
   std::string axis_heading = {};
   /// How many samples there are, if that is known beforehand.
   Index rows = 0;
+  /// The columns that only describe the samples, unless an option names them.
+  std::vector<Index> remarks = {};
 };
 
 /// CSV, TSV and their like.
@@ -72,6 +78,11 @@ std::string_view trimmed(std::string_view text);
 
 /// `decimal` is '.' or ','. Thousands separators are not numbers.
 std::optional<double> parse_number(std::string_view text, char decimal = '.');
+
+/// With a decimal point or a decimal comma.
+std::optional<double> any_number(std::string_view text);
+/// Whether it is a number, even one that is not read because its thousands are marked.
+bool looks_like_number(std::string_view text);
 
 /// Whether a spreadsheet might run it, past any apostrophes. Our CSV files put one more before such
 /// text, and reading takes one off.

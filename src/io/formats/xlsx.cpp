@@ -140,8 +140,13 @@ private:
   /// A date is a number with a style that shows it as one.
   void read_styles() {
     static const std::regex literal(R"("[^"]*"|\[[^\]]*\]|\\.)");
-    std::set<std::string> formats{"14", "15", "16", "17", "18", "19",
-                                  "20", "21", "22", "45", "46", "47"};
+    std::set<std::string> formats;
+    // The built-in ones: of all languages, and then of East Asian ones and Thai.
+    for (const auto& [first, last] : {std::pair(14, 22), {45, 47}, {27, 36}, {50, 58}, {71, 81}}) {
+      for (int id = first; id <= last; ++id) {
+        formats.insert(std::to_string(id));
+      }
+    }
     std::vector<bool> styles;
     visit("xl/styles.xml",
           [&](const std::string& name, const XmlAttributes& own, const std::string&) {

@@ -166,7 +166,7 @@ std::vector<TimeSeries> series_in(const Array& array, const SampleLayout& layout
 const Array* axis_among(const Arrays& arrays, const Array& samples) {
   const auto found = std::ranges::find_if(arrays, [&](const Array& array) {
     const bool named = array.name == "axis" || (array.name.size() > 1 && names_axis(array.name));
-    return named && array.read && array.rank() == 1 && samples.shape.size() == 2 &&
+    return named && array.read && array.rank() == 1 && samples.shape.size() >= 2 &&
            std::ranges::count(samples.shape, array.size()) > 0 && is_axis(array.values());
   });
   return found != arrays.end() ? &*found : nullptr;
@@ -246,6 +246,26 @@ bool collect_one_by_one(Collector& collector, const Array& array, const SampleLa
   return false;
 }
 
+/// If the array is of height × width × the model's points, makes a matrix of it, and gives each
+/// row's place.
+std::function<Place(Index)> unfold_cube(Array& array, const Array* axis,
+                                        const ReadOptions& options) {
+  const auto& model = options.expected;
+  if (!model || model->schema.image || model->schema.encoder || model->schema.channels > 1 ||
+      array.shape.size() != 3 || array.shape[1] == 1 ||
+      !(suits_model(options, array.shape[2]) ||
+        (axis != nullptr && axis->size() == array.shape[2]))) {
+    return {};
+  }
+  const Index fast = array.shape[array.column_major ? 0 : 1];
+  array.shape = {array.shape[0] * array.shape[1], array.shape[2]};
+  return [fast, by_column = array.column_major](Index i) {
+    const Index slow = i / fast;
+    const Place place{static_cast<double>(i % fast), static_cast<double>(slow)};
+    return by_column ? Place{place.y, place.x} : place;
+  };
+}
+
 /// Returns the number of samples.
 Index collect_selection(Collector& collector, const Selection& selection, const Array* axis) {
   Array array = *selection.samples;
@@ -253,8 +273,9 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
     fail(array.description(), " holds no numbers; name another variable with ", Hint{"variable"});
   }
   array.shape.resize(std::max<std::size_t>(array.shape.size(), 2), 1);
-  const auto labels = selected_labels(selection);
-  const bool first_axis = samples_come_first(array, labels, collector.options);
+  const auto place_of = unfold_cube(array, axis, collector.options);
+  const auto labels = place_of ? std::nullopt : selected_labels(selection);
+  const bool first_axis = place_of || samples_come_first(array, labels, collector.options);
   const SampleLayout layout = lay_out(array, first_axis);
   if (labels && std::ssize(*labels) != layout.count) {
     fail(array.description(), " does not have a sample for each of the ", labels->size(),
@@ -301,11 +322,8 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
       const Row conformed = conform(Picture::of(values.data(), *layout.image), *image);
       row.assign(conformed.begin(), conformed.end());
     }
-    if (onto) {
-      onto->add(row, label, {});
-    } else {
-      collector.add(row, label);
-    }
+    const Origin origin{{}, place_of ? std::optional(place_of(i)) : std::nullopt};
+    onto ? onto->add(row, label, origin) : collector.add(row, label, origin);
   }
   return layout.count;
 }
@@ -321,7 +339,7 @@ void collect_vectors(Collector& collector, const SampleFiles& files) {
           fail(array.description(), " is no vector of numbers; stack such arrays in one file");
         }
         collector.expect(1, array.size());
-        collector.add(array.values(), file.label, file.path);
+        collector.add(array.values(), file.label, {file.path});
       });
     });
   }

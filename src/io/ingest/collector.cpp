@@ -6,6 +6,7 @@
 #include "io/formats/array.hpp"
 #include "io/formats/files.hpp"
 #include "io/ingest/onto_axis.hpp"
+#include "io/ingest/range.hpp"
 #include "model/front_end.hpp"
 #include "numeric/units.hpp"
 #include "vicinal/limits.hpp"
@@ -36,6 +37,12 @@ void Collector::expect(Index samples, Index features) {
   if (features < 1) {
     fail("the samples have no features");
   }
+  in_range_.clear();
+  if (const auto& model = options.expected;
+      suits_model(options, features) && features != model->features) {
+    in_range_ = points_in_range(model->schema.whole_axis, model->schema.range);
+    features = std::ssize(in_range_);
+  }
   if (count_ > 0 && features != data.samples.cols) {
     fail("some samples have ", data.samples.cols, " features and others ", features);
   }
@@ -60,11 +67,17 @@ void Collector::make_room(Index values) {
 }
 
 void Collector::add(std::span<const double> values, const std::optional<std::string>& label,
-                    const std::string& name, const std::string& unit, bool falls_short) {
+                    const Origin& origin, const std::string& unit, bool falls_short) {
+  std::vector<double> cut;
+  if (!in_range_.empty()) {
+    std::ranges::transform(in_range_, std::back_inserter(cut), [&](Index j) { return values[j]; });
+    values = cut;
+  }
   if (count_ >= limits::samples || count_ * data.samples.cols >= limits::values) {
     fail("there are more than ", count_, " samples, which is past the limit");
   }
-  const std::string sample = name.empty() ? concat("row ", count_ + unlabelled_ + 1) : name;
+  const std::string sample =
+      origin.name.empty() ? concat("row ", count_ + unlabelled_ + 1) : origin.name;
   const bool wants_label = label && options.labels != "none";
   if (wants_label && label->empty() && needs_labels()) {
     if (!options.skip_incomplete) {
@@ -102,14 +115,22 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   } else if (options.unlabelled) {
     data.labels.emplace_back();
   }
-  if (!name.empty()) {
-    data.names.push_back(name);
-  }
+  add_origin(origin);
   constexpr Index batch_rows = 4096;
   constexpr Index batch_values = Index{1} << 23;
   if (consumer_ &&
       (data.samples.rows >= batch_rows || std::ssize(data.samples.values) >= batch_values)) {
     hand_on();
+  }
+}
+
+void Collector::add_origin(const Origin& origin) {
+  if (!origin.name.empty()) {
+    data.names.push_back(origin.name);
+  }
+  if (origin.place || !data.places.empty()) {
+    data.places.resize(data.samples.rows, {NAN, NAN});
+    data.places.back() = origin.place.value_or(data.places.back());
   }
 }
 
@@ -216,6 +237,7 @@ void Collector::hand_on() {
   data.labels.clear();
   data.names.clear();
   data.groups.clear();
+  data.places.clear();
 }
 
 Dataset Collector::finish() {
@@ -227,6 +249,13 @@ Dataset Collector::finish() {
   }
   if (unlabelled_ > 0 && data.split) {
     fail("the file's split counts samples that have no label; label them, or take out the split");
+  }
+  if (const auto& model = options.expected;
+      !options.range.empty() && (!model || model->schema.range == options.range)) {
+    plan.heed({"range"});
+    if (!model) {
+      data.samples = within_range(data.samples, data.schema, options.range);
+    }
   }
   std::ranges::for_each(plan.notes(options), [&](const Note& own) { add_note(own); });
   if (consumer_) {
@@ -261,6 +290,12 @@ void Reading::require_labels(const std::string& source) const {
              : Message("not every sample has a label: use a folder for each class, or ",
                        Hint{"labels"}));
   }
+}
+
+bool suits_model(const ReadOptions& options, Index features) {
+  const auto& model = options.expected;
+  return model && features > 0 &&
+         (features == model->features || features == std::ssize(model->schema.whole_axis));
 }
 
 ReadOptions::Expected expected_by(const Model& model) {

@@ -11,6 +11,12 @@
 
 namespace vicinal {
 
+/// What a sample is called, if not by its number, and where on a map it lies.
+struct Origin {
+  std::string name = {};
+  std::optional<Place> place = {};
+};
+
 /// Where every reader puts its samples. It checks them, and either keeps them all or hands them
 /// on in batches.
 class Collector {
@@ -31,7 +37,7 @@ public:
   /// data so far, from the `unit` that its file names or else the options do. One that
   /// `falls_short` of the axis has NaNs there.
   void add(std::span<const double> values, const std::optional<std::string>& label,
-           const std::string& name = {}, const std::string& unit = {}, bool falls_short = false);
+           const Origin& origin = {}, const std::string& unit = {}, bool falls_short = false);
   /// Makes the samples so far the training part of a split, and the rest its test part.
   void start_test_part() { training_part_ = count_; }
   template <class... Parts> void note(Note::Type type, const Parts&... parts) {
@@ -59,6 +65,7 @@ public:
 private:
   void add_note(Note note);
   void convert(std::span<float> spectrum, std::string unit);
+  void add_origin(const Origin& origin);
   void hand_on();
   void check_precision(std::span<const double> values);
   void check_labels();
@@ -67,6 +74,7 @@ private:
   Consumer consumer_;
   std::optional<PictureEncoder> encoder_;
   std::string given_unit_; // of the options
+  Indices in_range_;       // of queries without an axis, which lie on the whole of the model's
   Index count_ = 0;
   Index unlabelled_ = 0;
   std::map<std::string, std::string> spellings_; // the first of each label
@@ -109,6 +117,9 @@ bool is_suggestion_table(const std::filesystem::path& path);
 inline bool encodes(const ReadOptions& options) {
   return !options.encoder.empty() || (options.expected && options.expected->schema.encoder);
 }
+
+/// Whether rows of that width are queries for the model of the options.
+bool suits_model(const ReadOptions& options, Index features);
 
 /// What queries to that model must match.
 ReadOptions::Expected expected_by(const Model& model);

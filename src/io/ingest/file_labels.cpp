@@ -2,6 +2,8 @@
 #include "base/fail.hpp"
 #include "io/ingest/readers.hpp"
 
+#include <charconv>
+#include <climits>
 #include <regex>
 
 namespace vicinal {
@@ -25,58 +27,124 @@ void label_by_pattern(SampleFiles& files, const std::string& pattern) {
   }
 }
 
-/// A table may name a file by any end of its path, with or without the extension.
-std::string name_in(const LabelJoin& join, const fs::path& path) {
-  for (const fs::path& whole : {path, fs::path(path).replace_extension()}) {
-    const std::string text = whole.lexically_normal().string();
-    for (std::size_t at = 0; at != std::string::npos; at = text.find('/', at + 1)) {
-      for (const std::string& end :
-           {text.substr(at > 0 ? at + 1 : 0), "./" + text.substr(at > 0 ? at + 1 : 0)}) {
-        if (join.has(end)) {
-          return end;
+/// A name without its folders, and without what Label Studio does to it: a hash before it, escapes,
+/// and an underscore for each blank.
+std::string bare_name(std::string name) {
+  static const std::regex upload(R"(^/data/upload/\d+/[0-9a-f]{8}-|^/data/local-files/\?d=)");
+  name = std::regex_replace(name.substr(0, PATH_MAX), upload, "");
+  std::string plain;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    unsigned char c = name[at];
+    if (const char* digits = name.data() + at + 1;
+        c == '%' && at + 2 < name.size() &&
+        std::from_chars(digits, digits + 2, c, 16).ptr == digits + 2) {
+      at += 2;
+    }
+    if (c == '/') {
+      plain.clear();
+    } else if (c == ' ' || c == '_' || c == '-' || c == '.' || c >= 0x80 || std::isalnum(c) != 0) {
+      plain += c == ' ' ? '_' : static_cast<char>(c);
+    }
+  }
+  return plain;
+}
+
+/// One way to read a table's column as the names of files.
+struct FileJoin {
+  FileJoin(const LabelTable& table, const LabelTable::Key& key, const SampleFiles& files, bool bare)
+      : join(table, key), has_endings(std::ranges::any_of(key.cells, names_sample_file)),
+        column(key.name) {
+    for (const SampleFile& file : files) {
+      names.push_back(name_in(bare ? fs::path(bare_name(file.path.filename())) : file.path));
+      if (join.has(names.back())) {
+        files_by_name[names.back()].insert(file.path);
+      }
+    }
+  }
+
+  /// A table may name a file by any end of its path, with or without the extension.
+  [[nodiscard]] std::string name_in(const fs::path& path) const {
+    for (const fs::path& whole : {path, fs::path(path).replace_extension()}) {
+      const std::string text = whole.lexically_normal().string();
+      for (std::size_t at = 0; at != std::string::npos; at = text.find('/', at + 1)) {
+        const std::string end = text.substr(at > 0 ? at + 1 : 0);
+        if (join.has(end) || join.has("./" + end)) {
+          return join.has(end) ? end : "./" + end;
         }
       }
     }
+    return path.filename().string();
   }
-  return path.filename().string();
-}
 
-void label_by_table(Collector& collector, SampleFiles& files, const LabelTable& table) {
-  std::optional<LabelJoin> best;
-  Index most = 0;
+  /// Numbers that happen to be the files' count for less than names with their endings.
+  [[nodiscard]] auto rank() const {
+    return std::pair(has_endings && !files_by_name.empty(), files_by_name.size());
+  }
+  [[nodiscard]] Labels labels() const {
+    Labels found;
+    std::ranges::transform(names, std::back_inserter(found),
+                           [&](const std::string& name) { return join.find(name); });
+    return found;
+  }
+
+  LabelJoin join;
+  bool has_endings;
+  std::string column;
+  /// For each file.
+  Labels names = {};
+  std::map<std::string, std::set<fs::path>> files_by_name = {};
+};
+
+/// For each column that could be the names, the way that finds most files.
+std::vector<FileJoin> file_joins(const SampleFiles& files, const LabelTable& table) {
+  const auto distinct = [](const Labels& cells) {
+    return std::set(cells.begin(), cells.end()).size();
+  };
+  std::vector<FileJoin> joins;
   for (LabelTable::Key key : table.keys) {
-    if (2 * std::set(key.cells.begin(), key.cells.end()).size() <= key.cells.size()) {
+    if (2 * distinct(key.cells) <= key.cells.size()) {
       continue;
     }
-    // The table may have been written elsewhere, with other folders in front, or by Label Studio,
-    // which puts a hash before each name.
-    static const std::regex upload(R"(^/data/upload/\d+/[0-9a-f]{8}-)");
-    for (const bool bare : {false, true}) {
-      Labels names = key.cells;
-      for (std::string& name : names) {
-        std::ranges::replace(name, '\\', '/');
-        name = bare ? fs::path(std::regex_replace(name, upload, "")).filename().string() : name;
-      }
-      if (bare && std::set(names.begin(), names.end()).size() < names.size()) {
-        break;
-      }
-      const LabelJoin join(table, {key.name, names});
-      if (const Index found = std::ranges::count_if(
-              files, [&](const SampleFile& file) { return join.has(name_in(join, file.path)); });
-          found > most) {
-        most = found;
-        best = join;
+    for (std::string& name : key.cells) {
+      std::ranges::replace(name, '\\', '/');
+    }
+    joins.emplace_back(table, key, files, false);
+    // The table may have been written elsewhere, with other folders in front.
+    const std::size_t count = distinct(key.cells);
+    std::ranges::transform(key.cells, key.cells.begin(), bare_name);
+    if (distinct(key.cells) == count) {
+      if (FileJoin bare(table, key, files, true); bare.rank() > joins.back().rank()) {
+        joins.back() = std::move(bare);
       }
     }
   }
-  if (!best) {
+  return joins;
+}
+
+/// The join is one to one, or it is a question.
+void label_by_table(Collector& collector, SampleFiles& files, const LabelTable& table) {
+  std::vector<FileJoin> joins = file_joins(files, table);
+  const auto best = std::ranges::max_element(joins, {}, &FileJoin::rank);
+  if (best == joins.end() || best->files_by_name.empty()) {
     fail(table.file, " names none of the files, such as ", files.front().path.filename().string(),
          "; it needs a column of their names beside the labels");
   }
-  for (SampleFile& file : files) {
-    file.label = best->label_of(name_in(*best, file.path), collector);
+  for (const FileJoin& other : joins) {
+    if (other.rank() == best->rank() && other.labels() != best->labels()) {
+      fail("both '", best->column, "' and '", other.column, "' in ", table.file,
+           " could name the files; delete the one that does not");
+    }
   }
-  best->finish(collector);
+  for (const auto& [name, namesakes] : best->files_by_name) {
+    if (namesakes.size() > 1) {
+      fail("'", name, "' in ", table.file, " could be ", namesakes.begin()->string(), " or ",
+           namesakes.rbegin()->string(), "; name each file with its folder and ending");
+    }
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    files[i].label = best->join.label_of(best->names[i], collector);
+  }
+  best->join.finish(collector);
   collector.note(Note::Type::detail, "labels: ", table.file, ", by the files' names");
 }
 
@@ -95,7 +163,10 @@ bool label_by_name(Collector& collector, SampleFiles& files) {
       std::set<std::string> labels;
       std::ranges::transform(labelled, std::inserter(labels, labels.end()),
                              [](const SampleFile& file) { return *file.label; });
-      if (labels.size() < files.size()) {
+      static const std::regex of_cameras("img|image|dsc[nf]?|pxl|photo|pic|frame",
+                                         std::regex::icase);
+      if (labels.size() < files.size() &&
+          (labels.size() > 1 || !std::regex_match(*labels.begin(), of_cameras))) {
         files = labelled;
         collector.note(Note::Type::decision, "labels: from the file names, as '", *files[0].label,
                        "' from ", files[0].path.filename().string(), "; ", Hint{"label_pattern"},
@@ -137,9 +208,7 @@ std::optional<SampleFiles> list_named_files(Collector& collector, const fs::path
   }
   // A table of measurements may have a column of file names too.
   if (!row || std::ranges::none_of(row->cells, names_sample_file) ||
-      std::ranges::count_if(row->cells, [](const std::string& cell) {
-        return parse_number(cell) || parse_number(cell, ',');
-      }) > 1) {
+      std::ranges::count_if(row->cells, looks_like_number) > 1) {
     return std::nullopt;
   }
   const auto is_there = [&](const std::string& cell) {

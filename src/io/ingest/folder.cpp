@@ -50,6 +50,34 @@ Holds contents_of(const fs::path& root, const ReadOptions& options) {
                                                                     : Holds::pictures;
 }
 
+/// By its name, among the `stems` of the others in its folder. A class may be called masks too.
+bool is_mask(const fs::path& path, const std::set<std::string>& stems) {
+  const std::string stem = lower_case(path.stem());
+  for (const std::string_view ending :
+       {"_cp_masks", "_masks", "_mask", "-mask", "_seg", "_segmentation", "_gt", "_label"}) {
+    if (stem.ends_with(ending) && names_picture(path) &&
+        stems.contains(stem.substr(0, stem.size() - ending.size()))) {
+      return true;
+    }
+  }
+  return (stem == "ground_truth" || (stem == "masks" && stems.contains("images"))) &&
+         fs::is_directory(path);
+}
+
+/// The table of labels that Hugging Face's data sets have in a folder, if this one has it.
+std::optional<fs::path> metadata_in(const fs::path& folder, bool has_files) {
+  for (const char* name : {"metadata.csv", "metadata.jsonl"}) {
+    const fs::path path = folder / name;
+    const auto head = fs::is_regular_file(path) && fs::file_size(path) > 0 ? open_table(path).next()
+                                                                           : std::nullopt;
+    if (head && std::ranges::any_of(head->cells, names_label_column) &&
+        (has_files || std::ranges::count(head->cells, "file_name") > 0)) {
+      return path;
+    }
+  }
+  return {};
+}
+
 class FolderWalk {
 public:
   FolderWalk(Collector& collector, fs::path root)
@@ -62,7 +90,12 @@ public:
     SampleFiles found;
     std::set<std::string> others;
     bool left_out = false;
-    for (const fs::path& path : sorted_entries(folder)) {
+    const std::vector<fs::path> entries = sorted_entries(folder);
+    std::set<std::string> stems;
+    for (const fs::path& path : entries) {
+      stems.insert(lower_case(path.stem()));
+    }
+    for (const fs::path& path : entries) {
       const std::string name = path.lexically_relative(root_);
       if (std::error_code absent; fs::equivalent(path, options_.labels, absent)) {
         collector_.plan.assign(Role::label, "file", name);
@@ -70,6 +103,12 @@ public:
         collector_.plan.heed({"exclude"});
         collector_.plan.skip("file", name, Message("matching ", Hint{"exclude"}));
         left_out = true;
+      } else if (holds_ == Holds::pictures && is_mask(path, stems)) {
+        collector_.plan.skip(fs::is_directory(path) ? "folder" : "file", name,
+                             Message("with masks of other pictures"));
+        left_out = true;
+      } else if (holds_ == Holds::spectra && envi_header_of(path)) {
+        collector_.plan.assign(Role::feature, "file", name);
       } else if (!is_hidden(path) && fs::is_directory(path) && depth < deepest) {
         std::ranges::move(samples(path, depth + 1), std::back_inserter(found));
         left_out = true; // it speaks for itself
@@ -173,14 +212,14 @@ bool label_as_library(Collector& collector, SampleFiles& files) {
 }
 
 /// A folder of queries that is named as one of the model's classes, unless its files' names tell of
-/// such classes.
+/// such classes; or one of good samples to learn from.
 bool label_as_class(Collector& collector, SampleFiles& files, const fs::path& folder) {
   const auto& model = collector.options.expected;
   const auto is_known = [&](const std::optional<std::string>& label) {
     return model && std::ranges::count(model->classes, label) > 0;
   };
   const std::string name = fs::canonical(folder).filename();
-  if (!is_known(name)) {
+  if (!is_known(name) && (model || lower_case(name) != "good")) {
     return false;
   }
   SampleFiles named = files;
@@ -197,16 +236,9 @@ bool label_as_class(Collector& collector, SampleFiles& files, const fs::path& fo
 
 /// False if the files stay without labels.
 bool assign_labels(Collector& collector, SampleFiles& files, const fs::path& root) {
-  // As Hugging Face's data sets have it.
-  if (const fs::path table = root / "metadata.csv";
-      fs::is_regular_file(table) && std::ranges::count(files, root, [](const SampleFile& file) {
-                                      return file.path.parent_path();
-                                    }) > 0) {
-    if (const auto head = open_text_table(table).next();
-        head && std::ranges::any_of(head->cells, names_label_column)) {
-      collector.note(Note::Type::decision, "labels: metadata.csv");
-      return label_as_told(collector, files, LabelTable::read(open_text_table(table), table));
-    }
+  if (const auto table = metadata_in(root, folders_at(files, root, 1).contains(""))) {
+    collector.note(Note::Type::decision, "labels: ", table->filename().string());
+    return label_as_told(collector, files, LabelTable::read(open_table(*table), *table));
   }
   const int depth = std::max(collector.options.label_depth, 1);
   const auto classes = folders_at(files, root, depth);
@@ -258,13 +290,15 @@ std::vector<SampleFiles> split_parts(Collector& collector, const SampleFiles& fi
   if (train.empty()) {
     std::tie(train, train_root) = part_called(files, root, "training");
   }
-  const bool has_classes = !train.empty() && (folders_at(train, train_root, 1).size() > 1);
+  const bool has_classes = !train.empty() && (folders_at(train, train_root, 1).size() > 1 ||
+                                              metadata_in(train_root, true));
   std::vector<SampleFiles> parts;
 
   const auto label = [&](SampleFiles& part, const fs::path& folder) {
     return label_as_told(collector, part, {}) || assign_labels(collector, part, folder);
   };
-  for (const char* name : {"test", "testing", "val", "valid", "validation"}) {
+  for (const char* name :
+       {"test", "testing", "test_public", "val", "valid", "validation", "eval", "dev"}) {
     auto [test, test_root] = part_called(files, root, name);
     if (train.empty() || test.empty()) {
       continue;
@@ -304,7 +338,8 @@ std::vector<SampleFiles> split_parts(Collector& collector, const SampleFiles& fi
 } // namespace
 
 bool names_sample_file(const std::string& text) {
-  static const std::set<std::string> spectra{".txt", ".csv", ".dpt", ".jdx", ".dx", ".xy"};
+  static const std::set<std::string> spectra{".txt", ".csv", ".dpt", ".jdx", ".dx", ".xy",
+                                             ".spc", ".spa", ".spg", ".sp",  ".wdf"};
   return text.size() < 4096 && (names_picture(text) || spectra.contains(extension_of(text)));
 }
 

@@ -154,13 +154,17 @@ LabelJoin::LabelJoin(const LabelTable& table, const LabelTable::Key& key) : file
 
 bool LabelJoin::has(const std::string& id) const { return labels_.contains(id_of(id)); }
 
+std::string LabelJoin::find(const std::string& id) const {
+  return has(id) ? labels_.at(id_of(id)) : "";
+}
+
 std::string LabelJoin::label_of(const std::string& id, const Collector& collector) {
   if (!has(id) && !collector.options.skip_incomplete && collector.needs_labels()) {
     fail("'", id, "' is not in ", file_, "; add it, or leave out such samples with ",
          Hint{"skip_incomplete"});
   }
   unused_.erase(id_of(id));
-  return has(id) ? labels_.at(id_of(id)) : "";
+  return find(id);
 }
 
 void LabelJoin::finish(Collector& collector) const {

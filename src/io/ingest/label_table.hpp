@@ -33,7 +33,9 @@ public:
   LabelJoin(const LabelTable& table, const LabelTable::Key& key);
 
   [[nodiscard]] bool has(const std::string& id) const;
-  /// "" if there is none, unless that is an error for these options.
+  /// "" if there is none.
+  [[nodiscard]] std::string find(const std::string& id) const;
+  /// The same, unless that is an error for these options.
   std::string label_of(const std::string& id, const Collector& collector);
   /// Warns of the ids that no sample had.
   void finish(Collector& collector) const;

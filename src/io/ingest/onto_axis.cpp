@@ -70,6 +70,13 @@ std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, cons
   if (!wanted.background) {
     return {};
   }
+  if (const bool is_named = !unit.empty() && (!wanted.values.empty() || wanted.background > 0);
+      is_named && (unit == kubelka_munk) != (wanted.values == kubelka_munk)) {
+    values = unit == kubelka_munk
+                 ? Row(converted_values(from_kubelka_munk(values), 1, *wanted.background))
+                 : to_kubelka_munk(converted_values(values, *background_of(values, unit), 1));
+    return unit;
+  }
   const auto own = background_of(values, unit);
   const bool is_sure = !unit.empty() && !wanted.values.empty();
   if (!own || own == wanted.background || !(is_sure || own == background_of(values))) {
@@ -114,7 +121,7 @@ OntoAxis::OntoAxis(Collector& collector, const Axis& own, Units units)
 }
 
 void OntoAxis::add(std::span<const double> values, const std::optional<std::string>& label,
-                   const std::string& name) const {
+                   const Origin& origin) const {
   const bool is_query = collector_.options.expected.has_value();
   std::vector<double> moved = resampler_(values);
   const bool falls_short = std::isnan(moved.front()) || std::isnan(moved.back());
@@ -125,7 +132,7 @@ void OntoAxis::add(std::span<const double> values, const std::optional<std::stri
   if (falls_short && !is_query) {
     RowD::Map(moved.data(), std::ssize(moved)) = interpolated(as_row(moved)).cast<double>();
   }
-  collector_.add(moved, label, name, units_.values, falls_short);
+  collector_.add(moved, label, origin, units_.values, falls_short);
 }
 
 } // namespace vicinal

@@ -25,7 +25,7 @@ public:
   OntoAxis(Collector& collector, const Axis& own, Units units);
   /// It may have NaNs at its ends.
   void add(std::span<const double> values, const std::optional<std::string>& label,
-           const std::string& name) const;
+           const Origin& origin) const;
 
 private:
   Collector& collector_;

@@ -219,7 +219,7 @@ private:
       const std::string name = samples > 1 ? numbered : file.path.string();
       check(pages[k].own, name);
       const Row& values = pages[k].values;
-      collector_.add(std::vector<double>(values.begin(), values.end()), file.label, name);
+      collector_.add(std::vector<double>(values.begin(), values.end()), file.label, {name});
     }
   }
 

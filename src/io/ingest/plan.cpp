@@ -1,5 +1,7 @@
 #include "io/ingest/plan.hpp"
 
+#include "base/fail.hpp"
+
 #include <algorithm>
 
 namespace vicinal {
@@ -34,6 +36,16 @@ void Plan::enter(const Entry& like, const std::string& name) {
   ++entry->count;
 }
 
+void Plan::skip_line(const Record& line, Index width, const Message& reason) {
+  const Index numbers = std::ranges::count_if(line.cells, looks_like_number);
+  if (numbers > 1 && 2 * numbers > width && std::abs(std::ssize(line.cells) - width) <= 1) {
+    fail("line ", line.line,
+         " holds numbers, but cannot be read as the other rows are; write them without marks for "
+         "thousands, or delete the line");
+  }
+  skip("line", concat(line.line), reason);
+}
+
 std::vector<Note> Plan::notes(const ReadOptions& options) const {
   std::vector<Note> found;
   for (const Entry& entry : entries) {
@@ -50,6 +62,7 @@ std::vector<Note> Plan::notes(const ReadOptions& options) const {
                                        {"exclude", !options.exclude.empty()},
                                        {"label_pattern", !options.label_pattern.empty()},
                                        {"label_depth", options.label_depth > 0},
+                                       {"range", !options.range.empty()},
                                        {"units", !options.units.empty()},
                                        {"encoder_size", options.encoder_size.has_value()},
                                        {"encoder_mean", !options.encoder_mean.empty()},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/message.hpp"
+#include "io/formats/text.hpp"
 #include "vicinal/read.hpp"
 
 #include <set>
@@ -38,6 +39,9 @@ public:
             bool is_guess = true) {
     enter({Role::skipped, kind, reason, is_guess}, name);
   }
+  /// A title, a footer or a line of units. Throws if it holds numbers as a table of that width
+  /// does.
+  void skip_line(const Record& line, Index width, const Message& reason);
   /// Says which fields of `ReadOptions` bear on this data.
   void heed(const Labels& options) { heeded_.insert(options.begin(), options.end()); }
 

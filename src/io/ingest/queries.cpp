@@ -53,10 +53,14 @@ Reading read_rows(MatrixView rows, const Axis& axis, const std::string& heading,
   return collect(options, [&](Collector& collector) {
     const Schema& schema = collector.data.schema = options.expected.value().schema;
     const bool has_axis = !schema.axis.empty();
-    collector.expect(rows.rows, has_axis && !axis.empty() ? std::ssize(schema.axis) : rows.cols);
+    const Axis& own = !axis.empty()                                ? axis
+                      : rows.cols == std::ssize(schema.whole_axis) ? schema.whole_axis
+                                                                   : schema.axis;
+    collector.expect(rows.rows, has_axis && rows.cols == std::ssize(own) ? std::ssize(schema.axis)
+                                                                         : rows.cols);
     std::optional<OntoAxis> onto;
     if (has_axis) {
-      onto.emplace(collector, axis.empty() ? schema.axis : axis, units_of(heading, "", options));
+      onto.emplace(collector, own, units_of(heading, "", options));
     }
     for (Index i = 0; i < rows.rows; ++i) {
       const std::vector<double> row(rows.row(i).begin(), rows.row(i).end());

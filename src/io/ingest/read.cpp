@@ -24,37 +24,24 @@ std::string first_bytes(const fs::path& path) {
   return start;
 }
 
-/// Nothing, if the format does not hold arrays.
-std::optional<Arrays> read_arrays(const fs::path& path) {
-  const std::string start = first_bytes(path);
+using ReadArrays = Arrays (*)(const fs::path&);
+
+ReadArrays array_format_of(std::string_view start, const fs::path& path) {
   if (is_idx(start)) {
-    return Arrays{read_idx(path)};
+    return [](const fs::path& own) { return Arrays{read_idx(own)}; };
   }
   if (is_npy(start)) {
-    return Arrays{read_npy(path)};
+    return [](const fs::path& own) { return Arrays{read_npy(own)}; };
   }
-  if (is_zip(start) && !is_xlsx(start, path)) {
-    return read_npz(path);
-  }
-  if (is_mat(start, path)) {
-    return read_mat(path);
-  }
-  return std::nullopt;
+  return is_zip(start) && !is_xlsx(start, path) ? read_npz
+         : is_mat(start, path)                  ? read_mat
+                                                : nullptr;
 }
 
-TableSource open_table(const fs::path& path, const std::string& sheet = {}) {
-  const std::string start = first_bytes(path);
-  if (is_xlsx(start, path)) {
-    return open_xlsx(path, sheet);
-  }
-  if (start.starts_with("\xD0\xCF\x11\xE0")) {
-    fail("this is an old Excel file, or another from Office; save it as .xlsx or CSV");
-  }
-  if (start.find('\0') != std::string::npos) {
-    fail("this is not a MAT, NPY, NPZ, IDX or .xlsx file, a picture, or UTF-8 text, or it is cut "
-         "short; if it is a table, save it as CSV with the encoding UTF-8");
-  }
-  return is_arff(path) ? open_arff(path) : open_text_table(path);
+/// Nothing, if the format does not hold arrays.
+std::optional<Arrays> read_arrays(const fs::path& path) {
+  const ReadArrays read = array_format_of(first_bytes(path), path);
+  return read != nullptr ? std::optional(read(path)) : std::nullopt;
 }
 
 /// The file that `labels` names, or the one that goes with IDX pictures by custom.
@@ -108,41 +95,74 @@ std::optional<LabelTable> label_file(const ReadOptions& options) {
   return table;
 }
 
-void read_file(Collector& collector, const fs::path& path) {
+void read_array_file(Collector& collector, const fs::path& path) {
   const ReadOptions& options = collector.options;
-  if (auto arrays = read_arrays(path)) {
-    const std::size_t count = arrays->size();
-    std::erase_if(*arrays, [&](const Array& array) {
-      return !options.groups.empty() && array.name == options.groups;
-    });
-    if (arrays->size() < count) {
-      collector.plan.assign(Role::group, "variable", options.groups);
-    }
-    collect_arrays(collector, *arrays, SecondFile(path, options).as_arrays(collector));
-    return;
+  Arrays arrays = read_arrays(path).value();
+  if (std::erase_if(arrays, [&](const Array& array) {
+        return !options.groups.empty() && array.name == options.groups;
+      }) > 0) {
+    collector.plan.assign(Role::group, "variable", options.groups);
   }
-  if (first_bytes(path).find('\0') == std::string::npos && is_ts(path)) {
-    if (!options.labels.empty() && options.labels != "none") {
-      fail<OptionError>(Hint{"labels"}, " does not apply to .ts files, which have their own");
-    }
-    collect_series(collector, read_ts(path));
-    return;
+  collect_arrays(collector, arrays, SecondFile(path, options).as_arrays(collector));
+}
+
+void read_series_file(Collector& collector, const fs::path& path) {
+  if (const std::string& labels = collector.options.labels; !labels.empty() && labels != "none") {
+    fail<OptionError>(Hint{"labels"}, " does not apply to .ts files, which have their own");
   }
+  collect_series(collector, read_ts(path));
+}
+
+void read_libsvm_file(Collector& collector, const fs::path& path) {
+  if (label_file(collector.options)) {
+    fail<OptionError>(Hint{"labels"}, " does not apply to LIBSVM files, which have their own");
+  }
+  read_libsvm(collector, path);
+}
+
+/// One of text may also be a list of files.
+void read_table_file(Collector& collector, const fs::path& path) {
+  const ReadOptions& options = collector.options;
   const TableSource table = open_table(path, options.variable);
   if (is_zip(first_bytes(path))) {
     collector.plan.heed({"variable"});
   }
-  if (table.is_text && is_libsvm(path)) {
-    if (label_file(options)) {
-      fail<OptionError>(Hint{"labels"}, " does not apply to LIBSVM files, which have their own");
-    }
-    read_libsvm(collector, path);
-  } else if (auto files = table.is_text ? list_named_files(collector, path) : std::nullopt) {
+  if (auto files = table.is_text ? list_named_files(collector, path) : std::nullopt) {
     label_as_told(collector, *files, SecondFile({}, options).as_table());
     collect_files(collector, *files);
   } else {
     read_table(collector, table, SecondFile(path, options).as_table());
   }
+}
+
+/// For a file that holds a whole data set. `start` is its first bytes.
+struct Reader {
+  bool (*is_mine)(std::string_view start, const fs::path& path);
+  void (*read)(Collector&, const fs::path&);
+};
+
+bool is_plain_text(std::string_view start) { return start.find('\0') == std::string_view::npos; }
+
+constexpr std::array<Reader, 4> readers{
+    {{[](std::string_view start, const fs::path& path) {
+        return array_format_of(start, path) != nullptr;
+      },
+      read_array_file},
+     {[](std::string_view start, const fs::path& path) {
+        return is_plain_text(start) && is_ts(path);
+      },
+      read_series_file},
+     {[](std::string_view start, const fs::path& path) {
+        return is_plain_text(start) && !is_arff(path) && !is_json_lines(start) && is_libsvm(path);
+      },
+      read_libsvm_file},
+     {[](std::string_view, const fs::path&) { return true; }, read_table_file}}};
+
+void read_file(Collector& collector, const fs::path& path) {
+  const std::string start = first_bytes(path);
+  std::ranges::find_if(readers, [&](const Reader& reader) {
+    return reader.is_mine(start, path);
+  })->read(collector, path);
 }
 
 void read_folder(Collector& collector, const fs::path& folder) {
@@ -167,7 +187,11 @@ void read_paths(Collector& collector, const std::vector<fs::path>& paths) {
       waiting.clear();
     }
   };
-  for (const fs::path& path : paths) {
+  for (const fs::path& given : paths) {
+    const fs::path path = envi_header_of(given).value_or(given);
+    if (path != given && std::ranges::count(paths, path) > 0) {
+      continue;
+    }
     bool is_sample = false;
     naming(path, [&] {
       is_sample = !fs::is_directory(path) && (!picture_format(first_bytes(path)).empty() ||
@@ -244,6 +268,23 @@ Reading read_partly_labelled(const std::vector<fs::path>& paths, const ReadOptio
 }
 
 } // namespace
+
+TableSource open_table(const fs::path& path, const std::string& sheet) {
+  const std::string start = first_bytes(path);
+  if (is_xlsx(start, path)) {
+    return open_xlsx(path, sheet);
+  }
+  if (start.starts_with("\xD0\xCF\x11\xE0")) {
+    fail("this is an old Excel file, or another from Office; save it as .xlsx or CSV");
+  }
+  if (!is_plain_text(start)) {
+    fail("this is not a MAT, NPY, NPZ, IDX or .xlsx file, a picture, or UTF-8 text, or it is cut "
+         "short; if it is a table, save it as CSV with the encoding UTF-8");
+  }
+  return is_json_lines(start) ? open_json_lines(path)
+         : is_arff(path)      ? open_arff(path)
+                              : open_text_table(path);
+}
 
 void naming(const fs::path& path, const std::function<void()>& work) {
   const std::string prefix = path.empty() ? "" : path.string() + ": ";

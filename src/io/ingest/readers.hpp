@@ -10,6 +10,9 @@ namespace vicinal {
 /// Puts the path, if any, in front of an error, and keeps the error's kind.
 void naming(const fs::path& path, const std::function<void()>& work);
 
+/// Of any format that holds one.
+TableSource open_table(const fs::path& path, const std::string& sheet = {});
+
 bool is_libsvm(const fs::path& path);
 void read_libsvm(Collector& collector, const fs::path& path);
 

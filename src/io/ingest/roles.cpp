@@ -34,8 +34,8 @@ ParsedName parse_name(const std::string& name) {
 Part part_of(const std::string& name) { return parse_name(name).part; }
 
 bool names_samples(const std::string& name) {
-  static const std::regex usual(
-      "fea|feats?|features?|featuremat|x|dat|data|samples|images?|imgs?|inputs?|embeddings?|z");
+  static const std::regex usual("fea|feats?|features?|featuremat|x|dat|data|samples|images?|imgs?|"
+                                "inputs?|embeddings?|z|cube|spectra");
   return std::regex_match(parse_name(name).rest, usual);
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/ingest/range.hpp"
+#include "numeric/curves.hpp"
 #include "numeric/units.hpp"
 
 #include <ranges>
@@ -12,7 +14,7 @@
 namespace vicinal {
 namespace {
 
-/// The points of a spectrum of middling fineness, in the range that four fifths of them cover.
+/// The points of a spectrum of middling fineness, in the range that most of them cover.
 Axis common_axis(std::vector<const Axis*> axes) {
   const auto ranked = [&](std::size_t rank, const auto& key) {
     std::ranges::stable_sort(axes, {}, [&](const Axis* axis) { return key(*axis); });
@@ -20,7 +22,7 @@ Axis common_axis(std::vector<const Axis*> axes) {
   };
   const auto low_of = [](const Axis& axis) { return std::min(axis.front(), axis.back()); };
   const auto high_of = [](const Axis& axis) { return std::max(axis.front(), axis.back()); };
-  const std::size_t spare = axes.size() / 5;
+  const std::size_t spare = (axes.size() - 1) / 2;
   const double low = low_of(ranked(axes.size() - 1 - spare, low_of));
   const double high = high_of(ranked(spare, high_of));
   Axis common = ranked(axes.size() / 2, [&](const Axis& axis) {
@@ -34,54 +36,90 @@ Axis common_axis(std::vector<const Axis*> axes) {
              : common; // the overlap is checked later
 }
 
-Units units_of(const Trace& trace, const ReadOptions& options) {
-  return vicinal::units_of(trace.axis_heading, trace.value_heading, options);
-}
-
 /// Every spectrum has a say in the axis, and the first that names a unit in that.
-void settle_schema(Schema& schema, const std::vector<std::vector<Trace>>& files,
+void settle_schema(Schema& schema, const std::vector<std::vector<Spectra>>& files,
                    const ReadOptions& options) {
   std::vector<Axis> axes;
-  for (const Trace& trace : std::views::join(files)) {
-    const Units own = units_of(trace, options);
+  for (const Spectra& spectra : std::views::join(files)) {
+    const Units own = units_of(spectra.axis_heading, spectra.value_heading, options);
     Units& units = schema.units;
     units.axis = units.axis.empty() ? own.axis : units.axis;
     if (units.values.empty() && !own.values.empty()) {
+      const std::vector<double> first = spectra.values(0);
       units.values = own.values;
-      units.background = background_of(
-          RowD::Map(trace.values.data(), std::ssize(trace.values)).cast<float>(), own.values);
+      units.background =
+          background_of(RowD::Map(first.data(), std::ssize(first)).cast<float>(), own.values);
     }
-    axes.push_back(axis_for(schema, trace.axis, own.axis));
+    axes.push_back(axis_for(schema, spectra.axis, own.axis));
   }
   std::vector<const Axis*> pointers;
   std::ranges::transform(axes, std::back_inserter(pointers),
                          [](const Axis& axis) { return &axis; });
   schema.axis = common_axis(pointers);
+  schema.variable = options.variable;
+}
+
+Index count_of(const std::vector<Spectra>& all) {
+  Index count = 0;
+  for (const Spectra& spectra : all) {
+    count += spectra.count;
+  }
+  return count;
+}
+
+/// Draws straight lines through what the instrument did not measure. False if that is all.
+bool bridge_gaps(std::vector<double>& values, Collector& collector) {
+  auto own = RowD::Map(values.data(), std::ssize(values));
+  if (own.array().isNaN().all()) {
+    return false;
+  }
+  if (own.hasNaN() && !collector.options.missing) {
+    collector.note(Note::Type::decision, "points without a value are filled from their neighbours");
+    own = interpolated(own.cast<float>()).cast<double>();
+  }
+  return true;
 }
 
 /// Several in one file are told apart by their numbers.
-std::string name_of(const SampleFile& file, const std::vector<Trace>& traces, std::size_t k) {
-  return traces.size() == 1 ? file.path.string()
-                            : concat(file.path.string(), "#", k + 1,
-                                     traces[k].place.empty() ? "" : " at " + traces[k].place);
+void add_spectra(Collector& collector, const SampleFile& file, const std::vector<Spectra>& all) {
+  const Index count = count_of(all);
+  collector.expect(count, std::ssize(collector.data.schema.axis));
+  for (Index number = 0; const Spectra& spectra : all) {
+    if (!spectra.choice.empty()) {
+      collector.note(Note::Type::decision, "the spectrum is ", spectra.choice, "; ",
+                     Hint{"variable"}, " picks other values");
+    }
+    for (const auto& [kind, name] : spectra.skipped) {
+      collector.plan.skip(kind, name, Message("beside the spectrum"),
+                          kind != "column" && kind != "block");
+    }
+    const OntoAxis onto(collector, spectra.axis,
+                        units_of(spectra.axis_heading, spectra.value_heading, collector.options));
+    for (Index k = 0; k < spectra.count; ++k) {
+      const std::string name =
+          file.path.string() + (count > 1 ? "#" + std::to_string(++number) : "");
+      std::vector<double> values = spectra.values(k);
+      if (!bridge_gaps(values, collector)) {
+        collector.plan.skip("block", name, Message("without values"));
+        continue;
+      }
+      if (count > 1) {
+        collector.plan.assign(Role::sample, "block", name);
+      }
+      onto.add(values, file.label,
+               {name, spectra.place ? std::optional(spectra.place(k)) : std::nullopt});
+    }
+  }
 }
 
-void add_traces(Collector& collector, const SampleFile& file, const std::vector<Trace>& traces) {
-  for (std::size_t k = 0; k < traces.size(); ++k) {
-    const Trace& trace = traces[k];
-    if (!trace.choice.empty()) {
-      collector.note(Note::Type::decision, "the spectrum is ", trace.choice, "; ", Hint{"variable"},
-                     " picks other values");
-    }
-    for (const auto& [kind, name] : trace.skipped) {
-      collector.plan.skip(kind, name, Message("beside the spectrum"), false);
-    }
-    if (traces.size() > 1) {
-      collector.plan.assign(Role::sample, "block", name_of(file, traces, k));
-    }
-    OntoAxis(collector, trace.axis, units_of(trace, collector.options))
-        .add(trace.values, file.label, name_of(file, traces, k));
-  }
+/// Two columns of whole numbers may also be ids and their labels.
+bool could_be_labelled_ids(const Trace& trace) {
+  constexpr std::size_t few = 10;
+  const auto is_whole = [](double value) { return value == std::floor(value); };
+  const std::size_t distinct = std::set(trace.values.begin(), trace.values.end()).size();
+  return 4 * distinct <= trace.values.size() && std::ranges::all_of(trace.values, is_whole) &&
+         !names_axis(trace.axis_heading) &&
+         (distinct <= few || std::ranges::all_of(trace.axis, is_whole));
 }
 
 } // namespace
@@ -91,13 +129,12 @@ bool may_be_spectrum(const fs::path& path) {
   // Some instruments pad the names in their text with zeros.
   const bool is_binary = start.find('\0') != std::string::npos &&
                          std::ranges::any_of(start, [](char c) { return c > 0 && c < '\t'; });
-  return is_jcamp(start) || !vendor_refusal(start, path).empty() ||
+  return has_spectrum_format(path) || (!is_binary && is_wide_map(path)) ||
          ((!is_binary || is_zip(start)) && columns_of_numbers(path) > 0);
 }
 
 bool is_lone_spectrum(const fs::path& path, const ReadOptions& options) {
-  const std::string start = ByteSource(path).read(4096);
-  if (is_jcamp(start) || !vendor_refusal(start, path).empty()) {
+  if (has_spectrum_format(path)) {
     return true;
   }
   const auto& model = options.expected;
@@ -108,32 +145,34 @@ bool is_lone_spectrum(const fs::path& path, const ReadOptions& options) {
   if (model && !model->schema.axis.empty() && columns_of_numbers(path) == 2) {
     return true; // so that its faults are named
   }
-  try {
-    const Trace trace = read_columns(path, options.variable).front();
-    const bool could_be_labels =
-        4 * std::set(trace.values.begin(), trace.values.end()).size() <= trace.values.size() &&
-        std::ranges::all_of(trace.values, [](double value) { return value == std::floor(value); });
-    return std::ssize(trace.axis) >= shortest_signal && is_axis(trace.axis) && !could_be_labels &&
-           (options.labels.empty() || options.labels == "none" || fs::exists(options.labels)) &&
-           (columns_of_numbers(path) == 2 || !trace.choice.empty());
-  } catch (const Error&) {
+  if (!options.labels.empty() && options.labels != "none" && !fs::exists(options.labels)) {
     return false;
+  }
+  try {
+    const Spectra first = spectra_in(path, options).front();
+    return is_wide_map(path) || (std::ssize(first.axis) >= shortest_signal && is_axis(first.axis) &&
+                                 !could_be_labelled_ids(first.trace(0)) &&
+                                 (columns_of_numbers(path) == 2 || !first.choice.empty()));
+  } catch (const Error&) {
+    return is_wide_map(path);
   }
 }
 
-std::vector<Trace> read_traces(const fs::path& path, const ReadOptions& options) {
-  const std::string start = ByteSource(path).read(4096);
-  if (const std::string refusal = vendor_refusal(start, path); !refusal.empty()) {
-    fail(refusal);
+std::vector<Spectra> spectra_in(const fs::path& path, const ReadOptions& options) {
+  const std::string kept = options.expected ? options.expected->schema.variable : "";
+  const bool has_choice =
+      !kept.empty() && (has_spectrum_format(path) || columns_of_numbers(path) > 2);
+  return read_spectra(path, options.variable.empty() && has_choice ? kept : options.variable);
+}
+
+Trace trace_in(const fs::path& path, Index number, const ReadOptions& options) {
+  for (const Spectra& spectra : spectra_in(path, options)) {
+    if (number < spectra.count) {
+      return spectra.trace(number);
+    }
+    number -= spectra.count;
   }
-  std::vector<Trace> traces =
-      is_jcamp(start) ? read_jcamp(path) : read_columns(path, options.variable);
-  if (!std::ranges::all_of(traces, &Trace::is_background) &&
-      std::erase_if(traces, std::mem_fn(&Trace::is_background)) > 0) {
-    traces.front().choice = "the block that is no dark or reference";
-    traces.front().skipped.emplace_back("block", "the dark and the reference");
-  }
-  return traces;
+  cut_short();
 }
 
 void collect_spectra(Collector& collector, const SampleFiles& files) {
@@ -147,12 +186,12 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
   const Index batch = axis.empty() ? std::ssize(files) : 256;
   for (Index first = 0; first < std::ssize(files); first += batch) {
     report_progress("reading spectra", first, std::ssize(files));
-    std::vector<std::vector<Trace>> read(std::min(batch, std::ssize(files) - first));
+    std::vector<std::vector<Spectra>> read(std::min(batch, std::ssize(files) - first));
     parallel_for(std::ssize(read), [&](Index k) {
       const SampleFile& file = files[first + k];
       const auto work = [&] {
         naming(files.size() > 1 ? file.path : "",
-               [&] { read[k] = read_traces(file.path, collector.options); });
+               [&] { read[k] = spectra_in(file.path, collector.options); });
       };
       files.size() > 1 && !axis.empty() ? collector.for_file(file.path, work) : work();
     });
@@ -160,11 +199,10 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
       settle_schema(collector.data.schema, read, collector.options);
     }
     collector.expect(std::ssize(read), std::ssize(axis));
-    collector.note(Note::Type::detail, "a spectrum in each file");
     for (Index k = 0; k < std::ssize(read); ++k) {
       const SampleFile& file = files[first + k];
       const auto work = [&] {
-        naming(files.size() > 1 ? file.path : "", [&] { add_traces(collector, file, read[k]); });
+        naming(files.size() > 1 ? file.path : "", [&] { add_spectra(collector, file, read[k]); });
       };
       files.size() > 1 ? collector.for_file(file.path, work) : work();
     }
@@ -175,9 +213,8 @@ std::optional<double> place_in(const std::string& name) {
   static const std::regex place(
       R"((?:X|WL|wl|spc\.)?([-+]?[\d.,]+([eE][-+]?\d+)?) ?(nm|um|µm|cm-1|1/cm)?)");
   std::smatch match;
-  return name.size() < 40 && std::regex_match(name, match, place)
-             ? parse_number(match.str(1), name.find(',') != std::string::npos ? ',' : '.')
-             : std::nullopt;
+  return name.size() < 40 && std::regex_match(name, match, place) ? any_number(match.str(1))
+                                                                  : std::nullopt;
 }
 
 Axis axis_in(const Labels& names) {
@@ -197,21 +234,22 @@ Axis axis_in(const Labels& names) {
 std::pair<Trace, Trace> repaired_trace(Trace given, const ReadOptions& options, const Row& repair,
                                        const Row& errors) {
   const Schema& schema = options.expected.value().schema;
-  const Units units = units_of(given, options);
+  const Units units = units_of(given.axis_heading, given.value_heading, options);
   auto own = RowD::Map(given.values.data(), std::ssize(given.values));
   if (Row converted = own.cast<float>();
       !convert_values(converted, units.values, schema.units, options).empty()) {
     own = converted.cast<double>();
   }
-  const Resampler back(schema.axis, axis_for(schema, given.axis, units.axis));
+  const Axis axis = axis_for(schema, given.axis, units.axis);
+  const Resampler back(schema.axis, axis);
   const auto values = back(std::vector<double>(repair.begin(), repair.end()));
   const Row sizes = errors.cwiseAbs();
   const auto changes = back(std::vector<double>(sizes.begin(), sizes.end()));
   std::pair both(given, given);
-  for (std::size_t j = 0; j < values.size(); ++j) {
+  for (const Index j : points_in_range(axis, schema.range)) {
     both.first.values[j] = changes[j] > 0 ? values[j] : given.values[j];
-    both.second.values[j] -= both.first.values[j];
   }
+  std::ranges::transform(given.values, both.first.values, both.second.values.begin(), std::minus());
   return both;
 }
 

@@ -11,7 +11,10 @@ bool may_be_spectrum(const fs::path& path);
 /// Whether a file on its own is one. It could also be a table of two columns.
 bool is_lone_spectrum(const fs::path& path, const ReadOptions& options);
 
-std::vector<Trace> read_traces(const fs::path& path, const ReadOptions& options);
+/// By the column that the options name, or else by the model's if the file offers a choice.
+std::vector<Spectra> spectra_in(const fs::path& path, const ReadOptions& options);
+/// That one of the file's spectra, from 0.
+Trace trace_in(const fs::path& path, Index number, const ReadOptions& options);
 void collect_spectra(Collector& collector, const SampleFiles& files);
 
 /// Of a column name such as 1801.26, 850 nm, WL850, or R's X850.

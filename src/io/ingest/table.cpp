@@ -25,9 +25,10 @@ bool names_a_summary(const std::string& label) {
 class TableRows {
 public:
   TableRows(const TableHead& head, const TableColumns& columns, LabelOf label_of,
-            Collector& collector, const Axis& axis, const Units& units, Indices naming)
+            Collector& collector, const Axis& axis, const Units& units, Indices naming,
+            Indices places)
       : head_(head), columns_(columns), label_of_(std::move(label_of)), collector_(collector),
-        naming_(std::move(naming)), values_(columns.features.size()) {
+        naming_(std::move(naming)), places_(std::move(places)), values_(columns.features.size()) {
     if (!axis.empty()) {
       onto_axis_.emplace(collector, axis, units);
     }
@@ -49,11 +50,11 @@ public:
     }
 
     if (!gap) {
-      const std::string name = name_of(row);
+      const Origin origin{name_of(row), place_of(row)};
       if (columns_.group) {
         collector_.data.groups.push_back(label_in(row, *columns_.group, head_.decimal));
       }
-      onto_axis_ ? onto_axis_->add(values_, label, name) : collector_.add(values_, label, name);
+      onto_axis_ ? onto_axis_->add(values_, label, origin) : collector_.add(values_, label, origin);
     } else if (!collector_.options.skip_incomplete) {
       fail("row ", count_, " (line ", row.line, ") has no ",
            *gap < 0 ? "label" : "value in " + head_.describe(*gap),
@@ -89,6 +90,13 @@ private:
     const bool needs_one = !naming_.empty() || collector_.options.skip_incomplete;
     const std::string name = listed(parts);
     return name.empty() && needs_one ? std::to_string(count_) : name;
+  }
+
+  [[nodiscard]] std::optional<Place> place_of(const Record& row) const {
+    const auto at = [&](Index k) {
+      return parse_number(row.cells[places_[k]], head_.decimal).value_or(NAN);
+    };
+    return places_.empty() ? std::nullopt : std::optional(Place{at(0), at(1)});
   }
 
   /// Its column. A spectrum may fall short of the ends of its axis.
@@ -142,31 +150,35 @@ private:
   LabelOf label_of_;
   Collector& collector_;
   Indices naming_; // the columns that name each row
+  Indices places_;
   std::optional<OntoAxis> onto_axis_;
   std::vector<double> values_;
   std::vector<Index> summary_lines_;
   Index count_ = 0;
 };
 
-/// Those that are no features: the rows' id, or else the queries' place on a map.
-Indices naming_columns(const TableHead& head, const TableColumns& columns,
-                       const ReadOptions& options) {
-  const std::set features(columns.features.begin(), columns.features.end());
-  Indices places;
+/// The one that is no feature, and names the rows.
+std::optional<Index> id_column(const TableHead& head, const TableColumns& columns,
+                               const ReadOptions& options) {
   for (Index j = 0; j < std::ssize(head.names); ++j) {
-    const std::string name = lower_case(head.names[j]);
-    if (features.contains(j)) {
-      continue;
-    }
-    if (!name.empty() && names_identifier(name) && j != columns.label &&
-        (options.expected || j != columns.group)) {
-      return {j};
-    }
-    if (name == "x" || name == "y" || (name.empty() && j < 2)) {
-      places.push_back(j);
+    if (!head.names[j].empty() && names_identifier(head.names[j]) && j != columns.label &&
+        (options.expected || j != columns.group) && std::ranges::count(columns.features, j) == 0) {
+      return j;
     }
   }
-  return options.expected && places.size() == 2 ? places : Indices();
+  return columns.name;
+}
+
+/// The two that give x and y on a map, if they are no features.
+Indices place_columns(const TableHead& head, const TableColumns& columns) {
+  Indices places = all_indices(std::ssize(head.names));
+  std::erase_if(places, [&](Index j) {
+    const std::string name = lower_case(head.names[j]);
+    return !(name == "x" || name == "y" || (name.empty() && j < 2)) || !head.numeric[j] ||
+           std::ranges::count(columns.features, j) > 0;
+  });
+  std::ranges::stable_sort(places, {}, [&](Index j) { return lower_case(head.names[j]); });
+  return places.size() == 2 ? places : Indices();
 }
 
 void plan_columns(Plan& plan, const TableHead& head, const TableColumns& columns,
@@ -240,7 +252,7 @@ public:
   /// Of a row and its number from 0; "" if it is missing.
   std::optional<std::string> operator()(const Record& row, Index number) {
     if (by_pattern) {
-      SampleFiles one{{row.cells[0]}};
+      SampleFiles one{{row.cells[*by_pattern]}};
       label_as_told(collector_, one, {});
       return one.front().label;
     }
@@ -269,7 +281,7 @@ public:
 
   std::optional<std::pair<Index, LabelJoin>> join;
   std::optional<Index> column;
-  bool by_pattern = false;
+  std::optional<Index> by_pattern;
 
 private:
   Collector& collector_;
@@ -305,7 +317,9 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
     columns.label = 0; // a substance in each column
   }
   label_of.column = columns.label;
-  label_of.by_pattern = is_named && !options.label_pattern.empty();
+  if (!options.label_pattern.empty()) {
+    label_of.by_pattern = is_named ? 0 : columns.name ? columns.name : columns.label;
+  }
   collector.note(Note::Type::detail, source.description,
                  head.decimal == ',' ? ", and decimal commas" : "");
   note_labels(collector, columns.label ? head.describe(*columns.label) : "", labels.has_value(),
@@ -313,12 +327,14 @@ void read_table(Collector& collector, TableSource given, const std::optional<Lab
   collector.expect(source.rows, axis.empty() ? std::ssize(columns.features)
                                              : std::ssize(collector.data.schema.axis));
 
-  const Indices naming = is_library ? Indices{0} : naming_columns(head, columns, options);
+  const Indices places = options.expected ? place_columns(head, columns) : Indices();
+  const auto id = id_column(head, columns, options);
+  const Indices naming = is_library ? Indices{0} : id ? Indices{*id} : places;
   collector.data.has_private_names |= !is_library && !naming.empty();
   plan_columns(collector.plan, head, columns, naming.empty() ? set_aside : naming,
                in_columns ? "row" : "column");
 
-  TableRows rows(head, columns, std::ref(label_of), collector, axis, units, naming);
+  TableRows rows(head, columns, std::ref(label_of), collector, axis, units, naming, places);
   for (Record& row : head.rows) {
     rows.add(row);
   }

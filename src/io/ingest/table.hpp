@@ -19,6 +19,8 @@ struct TableHead {
   std::vector<Record> rows;
   /// Empty if there is no header.
   Labels names;
+  /// What a line under the header says of each column: "class", "meta", "ignore" or nothing.
+  Labels roles;
   std::vector<bool> numeric;
   char decimal = '.';
 };
@@ -28,6 +30,8 @@ struct TableColumns {
   std::vector<Index> features;
   std::optional<Index> label;
   std::optional<Index> group;
+  /// Text that differs in every row.
+  std::optional<Index> name;
   /// Those with neither a name nor a value so far, as trailing separators leave.
   std::vector<Index> blank;
 };

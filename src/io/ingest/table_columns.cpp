@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <regex>
 #include <set>
 
@@ -81,6 +82,33 @@ bool could_be_labels(const TableHead& head, Index column) {
   };
   return std::ranges::all_of(cells, whole) &&
          std::set(cells.begin(), cells.end()).size() < cells.size();
+}
+
+/// Numbers that could not be read are not.
+bool is_unique_text(const TableHead& head, Index column) {
+  const Labels cells = head.numeric[column] ? Labels() : head.values(column);
+  static const std::regex amount(R"(\W{0,3}[\d.,]+ ?(%|[^\d]{1,4}))");
+  return cells.size() == head.rows.size() &&
+         std::set(cells.begin(), cells.end()).size() == cells.size() &&
+         !std::regex_match(cells.front().substr(0, 40), amount);
+}
+
+/// In the order of their places, if their names are an axis that was sorted as text.
+Indices along_axis(const TableHead& head, const Indices& columns) {
+  const Labels names = head.names.empty() ? Labels() : take(head.names, columns);
+  if (names.empty() || !std::ranges::is_sorted(names) || !axis_in(names).empty() ||
+      !std::ranges::all_of(names,
+                           [](const std::string& name) { return place_in(name).has_value(); })) {
+    return columns;
+  }
+  std::map<double, Index> by_place;
+  for (const Index j : columns) {
+    by_place.emplace(*place_in(head.names[j]), j);
+  }
+  const auto in_order = std::views::values(by_place);
+  const Indices sorted(in_order.begin(), in_order.end());
+  return sorted.size() == columns.size() && !axis_in(take(head.names, sorted)).empty() ? sorted
+                                                                                       : columns;
 }
 
 /// By its name, or because it counts the rows.
@@ -192,8 +220,8 @@ void refuse_other_layouts(const TableHead& head, const Indices& features,
 Indices model_columns(const TableHead& head, const ColumnIndex& index, const Indices& left,
                       const Schema& schema) {
   if (!schema.axis.empty()) {
-    Indices places =
-        columns_where(left, [&](Index j) { return place_in(head.names[j]).has_value(); });
+    Indices places = along_axis(
+        head, columns_where(left, [&](Index j) { return place_in(head.names[j]).has_value(); }));
     if (!axis_in(take(head.names, places)).empty()) {
       return places;
     }
@@ -236,6 +264,15 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
       !options.groups.empty() && !fs::is_regular_file(options.groups, absent)) {
     taken.insert(*(columns.group = index.chosen(options.groups, "groups")));
   }
+  taken.insert(source.remarks.begin(), source.remarks.end());
+  const auto with_role = [&](const char* role) {
+    return columns_where(left(), [&](Index j) { return head.roles[j] == role; });
+  };
+  for (const char* role : {"meta", "ignore"}) {
+    std::ranges::copy(with_role(role), std::inserter(taken, taken.end()));
+  }
+  const Indices classes = with_role("class");
+  const auto declared = classes.size() == 1 ? std::optional(classes[0]) : source.label;
   const bool wants_label = !labels_elsewhere && options.labels != "none";
   if (wants_label && !options.labels.empty()) {
     taken.insert(*(columns.label = index.chosen(options.labels, "labels")));
@@ -246,22 +283,24 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
     taken.insert(columns.features.begin(), columns.features.end());
   }
   const bool by_name = !columns.features.empty();
-  const auto count_is_right = [&] {
-    return options.expected && std::ssize(left()) == options.expected->features;
-  };
+  const auto count_is_right = [&] { return suits_model(options, std::ssize(left())); };
   const auto has_label_name = [&](Index j) {
     return !head.names.empty() && names_label_column(head.names[j]);
   };
   if (wants_label && !columns.label &&
       (by_name || !count_is_right() || std::ranges::any_of(left(), has_label_name))) {
-    columns.label = source.label && !taken.contains(*source.label) &&
-                            std::ranges::none_of(left(), has_label_name)
-                        ? source.label
+    columns.label = declared && !taken.contains(*declared) &&
+                            (classes.size() == 1 || std::ranges::none_of(left(), has_label_name))
+                        ? declared
                         : guess_label(head, left(), !by_name);
     taken.insert(columns.label.value_or(-1));
   }
+  if (const Indices names = columns_where(left(), [&](Index j) { return is_unique_text(head, j); });
+      !names.empty()) {
+    taken.insert(*(columns.name = names.front()));
+  }
   if (!by_name) {
-    columns.features = left();
+    columns.features = along_axis(head, left());
     if (options.layout.empty() && !count_is_right()) {
       refuse_other_layouts(head, columns.features,
                            options.labels.empty() ? columns.label : std::nullopt);

@@ -9,8 +9,6 @@
 namespace vicinal {
 namespace {
 
-bool any_number(const std::string& cell) { return parse_number(cell) || parse_number(cell, ','); }
-
 /// Judged on the later rows, which are past any title.
 std::vector<bool> numeric_columns(std::span<const Record> rows) {
   rows = rows.subspan(std::min<std::size_t>(rows.size() / 2, 20));
@@ -24,7 +22,7 @@ std::vector<bool> numeric_columns(std::span<const Record> rows) {
   std::vector<int> votes(width);
   for (const Record& row : rows) {
     for (std::size_t j = 0; j < width && row.cells.size() == width; ++j) {
-      votes[j] += any_number(row.cells[j]) ? 1 : means_missing(row.cells[j]) ? 0 : -1;
+      votes[j] += looks_like_number(row.cells[j]) ? 1 : means_missing(row.cells[j]) ? 0 : -1;
     }
   }
   std::vector<bool> numeric(width);
@@ -39,8 +37,10 @@ bool looks_like_data(const Record& row, const std::vector<bool>& numeric) {
   for (std::size_t j = 0; j < row.cells.size(); ++j) {
     const bool should_be_number = row.cells.size() != numeric.size() || numeric[j];
     only_padding = only_padding && (!should_be_number || row.cells[j].empty());
-    numbers += any_number(row.cells[j]) ? 1 : 0;
-    words += should_be_number && !any_number(row.cells[j]) && !means_missing(row.cells[j]) ? 1 : 0;
+    numbers += looks_like_number(row.cells[j]) ? 1 : 0;
+    words += should_be_number && !looks_like_number(row.cells[j]) && !means_missing(row.cells[j])
+                 ? 1
+                 : 0;
   }
   return row.cells.size() == numeric.size() ? numbers >= words && !only_padding : numbers > words;
 }
@@ -69,7 +69,7 @@ bool describes_columns(std::span<const Record> rows, const std::vector<bool>& nu
   Index others = 0;
   for (std::size_t j = 0; j < std::min(cells.size(), numeric.size()); ++j) {
     const bool is_word =
-        !any_number(cells[j]) && !means_missing(cells[j]) && !cells[j].starts_with('#');
+        !looks_like_number(cells[j]) && !means_missing(cells[j]) && !cells[j].starts_with('#');
     words += numeric[j] && is_word ? 1 : 0;
     others += numeric[j] && !is_word && !cells[j].empty() ? 1 : 0;
     if (!numeric[j] && is_word && std::ranges::any_of(rows.subspan(1), [&](const Record& row) {
@@ -80,6 +80,14 @@ bool describes_columns(std::span<const Record> rows, const std::vector<bool>& nu
   }
   return (words > 0 && others == 0) ||
          (is_scale(rows.front()) && std::ranges::none_of(rows.subspan(1), is_scale));
+}
+
+/// As the third line of Orange's .tab files does.
+bool gives_roles(const Record& row) {
+  return std::ranges::all_of(row.cells, [](const std::string& cell) {
+    return cell.empty() || cell == "class" || cell == "meta" || cell == "ignore" ||
+           cell.find('=') != std::string::npos;
+  });
 }
 
 using Rows = std::vector<Record>::iterator;
@@ -123,10 +131,16 @@ char decimal_mark(const std::vector<Record>& rows, char separator) {
 
 bool is_scale(const Record& row) {
   std::vector<double> values;
+  Labels texts;
   for (const std::string& cell : row.cells) {
-    if (any_number(cell)) {
-      values.push_back(*parse_number(cell, parse_number(cell) ? '.' : ','));
+    if (const auto number = any_number(cell)) {
+      values.push_back(*number);
+      texts.push_back(cell);
     }
+  }
+  if (Axis sorted = values; std::ranges::is_sorted(texts)) { // as a pivot on text leaves an axis
+    std::ranges::sort(sorted);
+    values = is_axis(sorted) ? sorted : values;
   }
   const bool rises = std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
   const bool falls = std::ranges::adjacent_find(values, std::less_equal()) == values.end();
@@ -182,11 +196,19 @@ TableHead::TableHead(const TableSource& source, Collector& collector) {
     collector.note(Note::Type::detail, "header: line ", named->line);
   }
   for (auto above = rows.begin(); above != (names.empty() ? data : named); ++above) {
-    collector.plan.skip("line", concat(above->line), Message("of text above the data"));
+    collector.plan.skip_line(*above, width(), Message("of text above the data"));
   }
-  for (; !names.empty() && describes_columns({data, rows.end()}, numeric); ++data) {
-    collector.plan.skip("line", concat(data->line), Message("describing the columns"));
+  for (; !names.empty() && data + 1 < rows.end() &&
+         (gives_roles(*data) || describes_columns({data, rows.end()}, numeric));
+       ++data) {
+    if (is_scale(*data)) {
+      collector.plan.skip("line", concat(data->line), Message("describing the columns"));
+    } else {
+      collector.plan.skip_line(*data, width(), Message("describing the columns"));
+    }
+    roles = gives_roles(*data) ? data->cells : roles;
   }
+  roles.resize(width());
   rows.erase(rows.begin(), data);
   decimal = decimal_mark(rows, source.separator);
 }

@@ -79,7 +79,7 @@ void trim_text(std::vector<Record>& rows, Plan& plan) {
   const std::size_t widest =
       std::ranges::max(rows, {}, [](const Record& row) { return row.cells.size(); }).cells.size();
   while (2 * rows.back().cells.size() < widest && !place_in(rows.back().cells[0])) {
-    plan.skip("line", concat(rows.back().line), Message("of text below the data"));
+    plan.skip_line(rows.back(), static_cast<Index>(widest), Message("of text below the data"));
     rows.pop_back();
   }
   const std::size_t width = rows.back().cells.size();
@@ -89,9 +89,29 @@ void trim_text(std::vector<Record>& rows, Plan& plan) {
   };
   const auto top = std::find_if_not(rows.begin(), rows.end() - 1, is_title);
   std::for_each(rows.begin(), top, [&](const Record& row) {
-    plan.skip("line", concat(row.line), Message("of text above the data"));
+    plan.skip_line(row, static_cast<Index>(width), Message("of text above the data"));
   });
   rows.erase(rows.begin(), top);
+}
+
+/// Of several lines above the spectra, the one that heads the axis has their names or labels. It
+/// goes first. Returns the others, but for one that is named as labels are.
+Indices raise_last_header(std::vector<Record>& rows) {
+  const auto first = std::ranges::find_if(
+      rows, [](const Record& row) { return place_in(row.cells[0]).has_value(); });
+  const Index count = first - rows.begin();
+  const auto is_described = [](const Record& row) {
+    return !row.cells[0].empty() && !names_axis(row.cells[0]);
+  };
+  if (count < 2 || first == rows.end() || !names_axis(first[-1].cells[0]) ||
+      std::ranges::count_if(first[-1].cells, names_axis) > 1 ||
+      !std::all_of(rows.begin(), first - 1, is_described)) {
+    return {};
+  }
+  std::rotate(rows.begin(), first - 1, first);
+  Indices others = all_indices(count);
+  std::erase_if(others, [&](Index k) { return k == 0 || names_label_column(rows[k].cells[0]); });
+  return others;
 }
 
 } // namespace
@@ -114,6 +134,7 @@ TableSource transposed(const TableSource& source, Plan& plan) {
       top.size() + 1 == width) { // R leaves out the name of its row names
     top.insert(top.begin(), "");
   }
+  const Indices remarks = raise_last_header(rows);
   restore_repeated_names(rows.front().cells);
 
   std::vector<Record> columns(width);
@@ -135,7 +156,7 @@ TableSource transposed(const TableSource& source, Plan& plan) {
   }
   const std::string units = drop_repeated_axes(columns, plan);
   const auto is_text = [](const std::string& cell) {
-    return !means_missing(cell) && !parse_number(cell) && !parse_number(cell, ',');
+    return !means_missing(cell) && !looks_like_number(cell);
   };
   const auto names_features = [&](const Record& column) {
     return is_text(column.cells.back()) ||
@@ -162,7 +183,8 @@ TableSource transposed(const TableSource& source, Plan& plan) {
           .description = source.description + ", and a sample in each column",
           .separator = source.separator,
           .has_header = has_header,
-          .axis_heading = units.empty() ? corner : units};
+          .axis_heading = units.empty() ? corner : units,
+          .remarks = remarks};
 }
 
 bool has_axis_down_its_side(TableSource& source, const ReadOptions& options) {
@@ -172,7 +194,7 @@ bool has_axis_down_its_side(TableSource& source, const ReadOptions& options) {
     top.push_back(std::move(*row));
   }
   const auto is_number = [](const std::string& cell) {
-    return parse_number(cell) || parse_number(cell, ',') || means_missing(cell);
+    return looks_like_number(cell) || means_missing(cell);
   };
   const auto header = std::find_if(top.rbegin(), top.rend(), [&](const Record& row) {
     return !std::ranges::all_of(row.cells, is_number);

@@ -95,8 +95,9 @@ bool could_label(const Array& array, const Array& samples) {
 }
 
 const Array* pick_samples(const Candidates& arrays) {
-  Candidates matrices =
-      those(arrays, [](const Array& a) { return a.read && !names_indices(a.name); });
+  Candidates matrices = those(
+      arrays, [](const Array& a) { return a.read && (a.rank() > 1 || !names_indices(a.name)); });
+  prefer(matrices, [](const Array& a) { return !names_indices(a.name); });
   prefer(matrices, [](const Array& a) { return a.rank() >= 2 && !as_labels(a); });
   prefer(matrices, [](const Array& a) { return names_samples(a.name); });
   prefer(matrices, [&](const Array& a) {

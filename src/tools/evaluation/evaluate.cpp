@@ -125,6 +125,7 @@ void keep_rows(Dataset& data, const Indices& rows) {
   data.samples = exported(take_rows(mapped(data.samples), rows));
   data.labels = data.labels.empty() ? Labels() : take(data.labels, rows);
   data.groups = data.groups.empty() ? Labels() : take(data.groups, rows);
+  data.places = data.places.empty() ? data.places : take(data.places, rows);
   data.names = std::move(names);
   data.split.reset();
 }

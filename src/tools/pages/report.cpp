@@ -10,6 +10,7 @@
 #include "solvers/projection/layout.hpp"
 #include "tasks/classify/library/library.hpp"
 #include "tools/pages/page.hpp"
+#include "tools/pages/place_grid.hpp"
 #include "tools/pages/thumbnails.hpp"
 
 namespace vicinal {
@@ -49,6 +50,7 @@ public:
               {"look", thumbnails_.description},
               {"confusion", confusion()},
               {"map", map()},
+              {"raster", raster()},
               {"dictionary", dictionary()}};
     Indices rows = all_indices(scores_.rows);
     std::ranges::stable_sort(rows, {}, [&](Index i) { return sureness_[i]; });
@@ -95,6 +97,19 @@ private:
                       truth_of(rows[k]), predicted_[rows[k]], name_of(rows[k])});
     }
     return dots;
+  }
+
+  /// The predicted class in each cell of a map, or -1.
+  [[nodiscard]] Json raster() const {
+    PlaceGrid grid(data_.places);
+    for (Index& cell : grid.samples) {
+      cell = cell < 0 ? cell : predicted_[cell];
+    }
+    return data_.places.empty() || grid.overlaps ? Json()
+                                                 : Json{{"width", grid.width},
+                                                        {"height", grid.height},
+                                                        {"aspect", grid.aspect},
+                                                        {"classes", grid.samples}};
   }
 
   [[nodiscard]] Row values_of_atom(Index atom) const {

@@ -195,6 +195,24 @@ function showClasses(tallies) {
   }
 }
 
+function showRaster({ width, height, aspect, classes: cells }) {
+  const canvas = Object.assign($("#raster canvas"), { width, height });
+  const [pen, counts] = [canvas.getContext("2d"), new Map()];
+  cells.forEach((c, i) => {
+    if (c < 0) return;
+    counts.set(c, (counts.get(c) ?? 0) + 1);
+    Object.assign(pen, { fillStyle: colour(c) }).fillRect(i % width, Math.floor(i / width), 1, 1);
+  });
+  const scale = 560 / Math.max(width, aspect * height);
+  Object.assign(canvas.style, { width: `${scale * width}px`, height: `${scale * aspect * height}px`, imageRendering: "pixelated" });
+  for (const [c, count] of [...counts].sort((one, other) => other[1] - one[1])) {
+    const swatch = make("span", "", "■ ");
+    swatch.style.color = colour(c);
+    $("#raster .strip").append(make("span", "", swatch, `${classes[c]} ${percent(count / report.samples)}`));
+  }
+  $("#raster").hidden = false;
+}
+
 const [labels, captions] = [shortNames(40), shortNames(30)];
 const tiles = [[number(report.samples), "samples"], [number(report.known), "classes in the model"], [number(report.features), "features"]];
 if (labelled) {
@@ -212,5 +230,6 @@ $("#tiles").append(...tiles.map(([value, name]) => make("div", "tile", make("b",
 $("footer").textContent = `Options: ${Object.entries(report.options).map((pair) => pair.join("=")).join("  ")}`;
 $("#turn").hidden = !look.guessed;
 $("#turn input").onchange = showThumbnails;
+if (report.raster) showRaster(report.raster);
 showMap();
 showThumbnails();

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "numeric/matrix.hpp"
+#include "vicinal/dataset.hpp"
+
+namespace vicinal {
+
+/// The raster on which the places of a map lie, with x across and y down.
+struct PlaceGrid {
+  explicit PlaceGrid(const std::vector<Place>& places);
+
+  Index width = 1;
+  Index height = 1;
+  /// A cell's height over its width.
+  double aspect = 1;
+  /// For each cell, line by line: the number of its place, or -1.
+  Indices samples;
+  /// Whether two places share a cell, as those of two maps do.
+  bool overlaps = false;
+};
+
+} // namespace vicinal
