@@ -119,6 +119,7 @@ def queries(estimator: "Estimator", X: Any, missing: float | None = None) -> Row
     signal_size = estimator.n_features_in_ if model.schema.channels else None
     if read := _reading.read_samples(X, options, context, False, signal_size):
         return Rows(read.data, read.names, read.target, not read.has_private_names, read.places)
+    X = _reading.without_places(X) if model.schema.axis else X
     names, own, axis = _reading.names_of(X), _reading.axis_of(X), model.schema.axis
     if model.schema.range and not own:  # on the whole axis, or on the parts of it
         X = check_array(X, **AS_FLOATS)

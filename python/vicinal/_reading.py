@@ -129,6 +129,12 @@ def axis_of(X: Any) -> list[float]:
     return _core.axis_in([str(name) for name in getattr(X, "columns", [])])
 
 
+def without_places(X: Any) -> Any:
+    """A data frame of spectra may have their x and y on a map beside them."""
+    columns = [name for name in getattr(X, "columns", []) if str(name).lower() not in ("x", "y")]
+    return X[columns] if _core.axis_in([str(name) for name in columns]) else X
+
+
 def heading_of(X: Any) -> str:
     """What a data frame calls its columns, which may name the axis's unit."""
     return f"{getattr(X.columns, 'name', '')} {X.columns[0]}" if axis_of(X) else ""

@@ -14,7 +14,8 @@ namespace {
 using vips::VImage;
 
 bool owns_vips = false;
-constexpr const char* png_signature = "Vicinal map";
+/// A whole chunk of text, with its size and checksum.
+constexpr std::string_view png_signature{"\0\0\0\x14tEXtSoftware\0Vicinal map\xE1\x0B\xC3\x12", 32};
 
 void start_vips() {
   static std::once_flag once;
@@ -144,8 +145,8 @@ std::string encode_png(const Mask& lines) {
                                            static_cast<int>(lines.cols() / 3),
                                            static_cast<int>(lines.rows()), 3, VIPS_FORMAT_UCHAR)
                        .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
-    image.set("png-comment-0-Software", png_signature);
-    return saved(image, ".png");
+    constexpr std::size_t header_size = 33;
+    return saved(image, ".png").insert(header_size, png_signature);
   } catch (const vips::VError&) {
     vips_error_clear();
     fail("the picture could not be written as PNG");

@@ -38,7 +38,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   if (is_mat(bytes, path) || !(picture_format(bytes).empty() || bytes.starts_with('P'))) {
     return 0; // matio's and libvips's
   }
-  std::ofstream(path, std::ios::binary) << bytes;
+  // An ENVI header ends at the first zero, and its values follow.
+  const std::size_t end = bytes.starts_with("ENVI") ? bytes.find('\0') : std::string::npos;
+  std::ofstream(path, std::ios::binary) << bytes.substr(0, end);
+  if (end != std::string::npos) {
+    std::ofstream(fs::path(path) += ".img", std::ios::binary) << bytes.substr(end + 1);
+  }
   try {
     if (looks_like_model(path)) {
       open_model(bytes);

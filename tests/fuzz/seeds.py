@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 import tifffile
 
+sys.path.append(str(Path(__file__).parent.parent / "python"))
+import instruments
+
 TEXTS = {
     "table": [
         b'Title\n\nid,a,b,label\n1,1.5,2,"x, y"\n2,NA,4,z\n3,5,6,z\n',
@@ -33,6 +36,13 @@ TEXTS = {
     "idx": [b"\0\0\x08\x03\0\0\0\x02\0\0\0\x02\0\0\0\x02" + bytes(range(8))],
     "pnm": [b"P5\n# note\n2 2\n255\nabcd", b"P3 1 1 65535 1 2 3\n"],
 }
+
+AXIS, SPECTRA = np.arange(20.0, 8, -1), np.arange(24.0).reshape(2, 12)
+TEXTS |= {name: [write(AXIS, SPECTRA)] for name, write in instruments.WRITERS.items()}
+TEXTS["spc"].append(instruments.spc(AXIS, SPECTRA, [6, 7], old=True))
+TEXTS["wdf"].append(instruments.wdf(AXIS, SPECTRA, [(0, 0), (1, 0)], capacity=3))
+TEXTS["envi"] = [b"\0".join(instruments.envi(AXIS, SPECTRA[None], more="data ignore value = 3"))]
+TEXTS["jsonl"] = [b'{"a": 1, "label": "x"}\n{"a": 2.5, "label": null}\n']
 
 folder = Path(sys.argv[1])
 for name in [*TEXTS, "npy", "xlsx", "tiff"]:

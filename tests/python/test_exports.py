@@ -64,7 +64,7 @@ def test_a_workbook_reads_as_its_table_would(cli):
     book.create_sheet("lists").append(["a", "b"])
     book["lists"].sheet_state = "hidden"
     book.save("a.xlsx")
-    assert "as in '2024-01-01'" in cli.error("info", "a.xlsx")
+    assert vicinal.read("a.xlsx", skip_incomplete=True).names[0] == "2024-01-01"
     values, labels = cli.read("a.xlsx", "--drop", "measured", "--skip-incomplete")
     assert (values, labels) == ([[1.5], [2.5], [3.5]], ["a", "b", "a"])
 
@@ -122,7 +122,7 @@ def test_a_pattern_finds_labels_in_the_columns_names(cli):
     pd.DataFrame(CURVES.T, pd.Index(AXIS, name="wavenumber"), names).to_csv("matrix.csv")
     assert cli.read("matrix.csv", "--label-pattern", "(.*)_")[1] == 3 * ["pet"] + 3 * ["pvc"]
     pd.DataFrame(CURVES).assign(label=names).to_csv("rows.csv", index=False)
-    assert "no effect" in cli("info", "rows.csv", "--label-pattern", "(.*)_")
+    assert cli.read("rows.csv", "--label-pattern", "(.*)_")[1] == 3 * ["pet"] + 3 * ["pvc"]
 
 
 def test_previews_are_no_samples(cli):
@@ -198,9 +198,10 @@ def test_maps_as_microscopes_export_them(cli):
     np.savetxt("long.txt", points, "%g", "\t", header="X\tY\t#Wave\t#Intensity", comments="#")
     header = "\t\t" + "\t".join(map(str, AXIS))
     np.savetxt("wide.txt", np.c_[places, CURVES], "%g", "\t", header=header, comments="")
-    for name, place in {"long.txt": "long.txt#5 at x=2.5 y=1", "wide.txt": "2.5, 1"}.items():
+    for name in ("long.txt", "wide.txt"):
         rows = cli.rows("predict", "m.vicinal", name)
-        assert [row["label"] for row in rows] == list("abcdef") and rows[4]["sample"] == place
+        assert [row["label"] for row in rows] == list("abcdef")
+        assert [rows[4][key] for key in ("sample", "x", "y")] == [f"{name}#5", "2.5", "1"]
     np.savetxt("tall.txt", np.c_[AXIS, np.tile(CURVES, (3, 1)).T], "%g", "\t")
     assert cli.labels("m.vicinal", "tall.txt") == 3 * list("abcdef")
 

@@ -91,7 +91,7 @@ def test_each_form_of_jcamp(cli, data):
         ("s.txt", columns(AXIS, VALUES, "{}\t{}\t3\n"), "--variable"),
         ("s.txt", columns(AXIS / 1000, VALUES), "0.2 to 1.396, and the other spectra's from 200"),
         ("s.spc", "\0K\0\0", "two-column text"),
-        ("s.wdf", "WDF1\0", "Renishaw"),
+        ("s.wdf", "WDF1\0", "cut short"),
     ],
     ids=range(9),
 )

@@ -4,6 +4,7 @@
 #include "io/formats/spectrum.hpp"
 #include "vicinal/limits.hpp"
 
+#include <map>
 #include <regex>
 #include <set>
 
@@ -134,7 +135,11 @@ Block find_block(const fs::path& path, std::size_t enough) {
       block.rows.push_back({std::move(cells), number});
     } else if (block.rows.size() >= shortest_run) {
       broken_at = broken_at > 0 || is_remark(text) ? broken_at : number;
-      block.add_stray(number, text);
+      if (fits) {
+        block.strays.emplace_back(number, any_number(cells[0]).value_or(NAN));
+      } else {
+        block.add_stray(number, text);
+      }
     } else if (!cells.empty()) {
       block.start_again();
       block.rows = {{cells, number}};
@@ -154,7 +159,8 @@ void refuse_lost_points(const Block& block, const Axis& axis) {
     const bool is_above = line < block.rows.front().line;
     const double end = is_above ? axis.front() : axis.back();
     const double step = end - axis[is_above ? 1 : axis.size() - 2];
-    if (const double steps = (place - end) / step; steps > 0 && steps < most_steps) {
+    if (const double steps = (place - end) / step;
+        std::isnan(place) || (steps > 0 && steps < most_steps)) {
       breaks_columns(is_above ? block.rows.front().line - 1 : line);
     }
   }
@@ -262,10 +268,33 @@ public:
                ? "whose point, comma or blank could mark thousands; save the numbers as 1234.5"
                : "which is no number");
     }
+    if (mark == std::string::npos) {
+      with_whole_.insert(number ? column : -1);
+    } else if (const std::size_t digits = cell.find_first_of("123456789");
+               cell[mark] == ',' && digits < mark && mark - digits <= 3 &&
+               cell.size() - mark == 4) {
+      with_doubt_.emplace(column, row.line);
+    } else {
+      is_sure_ = true;
+    }
     return number.value_or(NAN);
   }
 
+  /// Throws if a column has both 939 and 1,065, and nothing shows that commas mark decimals.
+  void check() const {
+    for (const auto& [column, line] : with_doubt_) {
+      if (!is_sure_ && with_whole_.contains(column)) {
+        fail("line ", line,
+             " has a number such as 1,234, whose comma could mark decimals or thousands; save the "
+             "numbers as 1.234 or 1234");
+      }
+    }
+  }
+
 private:
+  std::set<Index> with_whole_;
+  std::map<Index, Index> with_doubt_; // the first such line of each column
+  bool is_sure_ = false;
   char mark_ = 0;
 };
 
@@ -318,6 +347,7 @@ Spectra read_wide_map(const fs::path& path) {
   while (const auto row = next()) {
     rows->push_back(numbers_in(*row));
   }
+  number.check();
   return {
       .axis = {axis.begin() + 2, axis.end()},
       .count = std::ssize(*rows),
@@ -358,6 +388,7 @@ std::vector<Spectra> read_columns(const fs::path& path, const std::string& colum
       trace.axis.push_back(number(*row, places));
       trace.values.push_back(number(*row, values));
     }
+    number.check();
     trace.tidy();
     Spectra& own = all.emplace_back(Spectra::of(std::move(trace)));
     if (x && y) {

@@ -78,7 +78,8 @@ private:
 bool could_be_labels(const TableHead& head, Index column) {
   const Labels cells = head.values(column);
   const auto whole = [&](const std::string& cell) {
-    return std::fmod(parse_number(cell, head.decimal).value_or(0), 1) == 0;
+    const auto number = parse_number(cell, head.decimal);
+    return number ? std::fmod(*number, 1) == 0 : !head.numeric[column] || !looks_like_number(cell);
   };
   return std::ranges::all_of(cells, whole) &&
          std::set(cells.begin(), cells.end()).size() < cells.size();

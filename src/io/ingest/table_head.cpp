@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <regex>
 
 namespace vicinal {
 namespace {
@@ -90,6 +91,22 @@ bool gives_roles(const Record& row) {
   });
 }
 
+/// Orange may also write a role and a type before a name, as in "mC#mass".
+void take_roles_from_names(Labels& names, Labels& roles) {
+  static const std::regex flags("([cmi]?)[CDST]?#");
+  static const std::map<std::string, std::string> words{
+      {"", ""}, {"c", "class"}, {"m", "meta"}, {"i", "ignore"}};
+  for (std::size_t j = 0; j < names.size(); ++j) {
+    const std::size_t end = names[j].find('#') + 1;
+    const std::string start = names[j].substr(0, end);
+    if (std::smatch match;
+        end > 1 && end < names[j].size() && end <= 3 && std::regex_match(start, match, flags)) {
+      roles[j] = words.at(match.str(1));
+      names[j].erase(0, end);
+    }
+  }
+}
+
 using Rows = std::vector<Record>::iterator;
 
 /// Among the rows above the data: one that names the label, else the first of the right width.
@@ -100,7 +117,10 @@ Rows find_header(Rows first, Rows data, Index width) {
     if (surplus > 1 || filled < std::max(width - 2, std::min<Index>(width, 2))) {
       return 0;
     }
-    return std::ranges::any_of(row.cells, names_label_column) ? 3 : surplus == 0 ? 2 : 1;
+    return gives_roles(row)                                     ? 0
+           : std::ranges::any_of(row.cells, names_label_column) ? 3
+           : surplus == 0                                       ? 2
+                                                                : 1;
   };
   const auto best = std::ranges::max_element(first, data, {}, rank);
   return best != data && rank(*best) > 0 ? best : data;
@@ -209,6 +229,7 @@ TableHead::TableHead(const TableSource& source, Collector& collector) {
     roles = gives_roles(*data) ? data->cells : roles;
   }
   roles.resize(width());
+  take_roles_from_names(names, roles);
   rows.erase(rows.begin(), data);
   decimal = decimal_mark(rows, source.separator);
 }

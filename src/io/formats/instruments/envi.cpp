@@ -118,8 +118,9 @@ struct Cube {
     std::vector<double> values;
     for (const Index band : sound_bands) {
       const double value = line[interleave == "bip" ? x * bands + band : band * width + x];
-      values.push_back(static_cast<float>(value) == static_cast<float>(ignored) ? NAN
-                                                                                : value / scale);
+      constexpr double rounding = 1e-5; // a header may give few digits of a large mark
+      values.push_back(std::abs(value - ignored) <= rounding * std::abs(ignored) ? NAN
+                                                                                 : value / scale);
     }
     return values;
   }

@@ -7,7 +7,7 @@ namespace vicinal {
 namespace omnic {
 namespace {
 
-enum Key : std::uint8_t { header_key = 2, values_key = 3 };
+enum Key : std::uint8_t { header_key = 2, values_key = 3, title_key = 107 };
 
 Spectra spectrum_at(const BinaryFile& file, Index header, Index values, Index size) {
   const Index points = file.whole(header + 4, 4);
@@ -35,6 +35,7 @@ std::vector<Spectra> read(const fs::path& path, const std::string& /*variable*/)
   file.require(directory, count, entry_size);
   Indices headers;
   std::vector<std::pair<Index, Index>> values;
+  Indices times;
   Index total = 0;
   for (Index entry = directory; entry < directory + count * entry_size; entry += entry_size) {
     const Index offset = file.whole(entry + 2, 4);
@@ -44,6 +45,8 @@ std::vector<Spectra> read(const fs::path& path, const std::string& /*variable*/)
     } else if (key == values_key) {
       values.emplace_back(offset, size);
       file.require(0, total += size);
+    } else if (constexpr Index title_size = 256; key == title_key) {
+      times.push_back(file.whole(offset + title_size, 4));
     }
     file.require(offset, size);
   }
@@ -52,8 +55,11 @@ std::vector<Spectra> read(const fs::path& path, const std::string& /*variable*/)
   }
   std::vector<Spectra> all;
   all.reserve(values.size());
-  for (const auto& [offset, size] : values) {
-    all.push_back(spectrum_at(file, headers[all.size()], offset, size));
+  Indices order = all_indices(std::ssize(values));
+  times.resize(values.size());
+  std::ranges::stable_sort(order, {}, [&](Index k) { return times[k]; }); // as they were measured
+  for (const Index k : order) {
+    all.push_back(spectrum_at(file, headers[k], values[k].first, values[k].second));
   }
   return all;
 }

@@ -44,6 +44,10 @@ struct Block {
     return (type & part_bits) != 0 && (type & (parameter_bits | extension_bits)) == 0 &&
            contents.contains((type & content_bits) >> 10);
   }
+  [[nodiscard]] bool is_series() const {
+    return (type & extension_bits) == of_series &&
+           Block{type & ~extension_bits, size, offset}.has_values();
+  }
   [[nodiscard]] bool is_reference() const { return (type & role_bits) == of_reference; }
   [[nodiscard]] bool is_result() const { return content().is_result && !is_reference(); }
 
@@ -152,8 +156,7 @@ Parameters parameters_of(const BinaryFile& file, const std::vector<Block>& block
 std::vector<Spectra> read(const fs::path& path, const std::string& variable) {
   const BinaryFile file(path);
   const std::vector<Block> blocks = directory_of(file);
-  if (std::ranges::any_of(
-          blocks, [](const Block& block) { return (block.type & extension_bits) == of_series; })) {
+  if (std::ranges::any_of(blocks, &Block::is_series)) {
     fail("this OPUS file holds a series or a map, which is not read", export_advice);
   }
   std::vector<Block> offered;
