@@ -3,6 +3,8 @@
 #include "base/fail.hpp"
 #include "io/formats/text.hpp"
 
+#include <utility>
+
 namespace vicinal {
 
 Indices points_in_range(const Axis& axis, const std::string& range) {

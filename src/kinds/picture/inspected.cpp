@@ -3,6 +3,7 @@
 #include "kinds/picture/picture.hpp"
 #include "numeric/blas.hpp"
 #include "numeric/curves.hpp"
+#include "numeric/plane.hpp"
 
 namespace vicinal {
 namespace {

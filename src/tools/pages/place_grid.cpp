@@ -1,6 +1,7 @@
 #include "tools/pages/place_grid.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace vicinal {
 namespace {

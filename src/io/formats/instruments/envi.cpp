@@ -6,6 +6,7 @@
 #include "vicinal/limits.hpp"
 
 #include <set>
+#include <utility>
 
 namespace vicinal {
 namespace envi {
