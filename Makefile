@@ -102,6 +102,8 @@ bench: all python
 	$(BIN)/python benchmarks/tuning.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/latency.py
+	$(BIN)/python benchmarks/quantities.py
+	$(BIN)/python benchmarks/reading.py
 
 package: all
 	$(INSTALL) dpkg-dev file

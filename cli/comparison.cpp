@@ -170,4 +170,51 @@ void show(const std::vector<Comparison>& comparisons, const Labels& methods,
   }
 }
 
+void show_errors(const std::vector<Comparison>& comparisons, const Labels& methods,
+                 const std::string& title, bool json, const std::string& folder,
+                 const RunFlags& flags) {
+  Outcome outcome{.name = "comparison", .title = printable(title), .rows = methods};
+  outcome.cells.resize(methods.size());
+  outcome.notes = {"RMSE, with its standard deviation over the splits."};
+  const auto summary = [](const std::vector<double>& values) -> Json {
+    return {
+        {"mean", spread_of(values).mean}, {"std", spread_of(values).deviation}, {"runs", values}};
+  };
+  Json entries = Json::array();
+  std::string tables;
+  for (const Comparison& comparison : comparisons) {
+    outcome.columns.push_back(comparison.per_class > 0 ? concat(comparison.per_class, " samples")
+                                                       : "RMSE");
+    tables += comparisons.size() > 1 ? outcome.columns.back() + "\n" : "";
+    tables += fmt::format("{:<24}{:>10}{:13}{:>7}{:>6}{:>9}{:>11}  shape\n", "method", "RMSE", "",
+                          "R²", "runs", "fit, s", "predict, s");
+    for (std::size_t m = 0; const std::vector<Run>& runs : comparison.runs) {
+      Cell& cell =
+          outcome.cells[m].emplace_back(Cell{{},
+                                             spread_of(each(runs, &Run::fit_seconds)).mean,
+                                             spread_of(each(runs, &Run::predict_seconds)).mean});
+      std::ranges::transform(runs, std::back_inserter(cell.values),
+                             [](const Run& run) { return run.rmse.value(); });
+      const auto [mean, deviation] = spread_of(cell.values);
+      tables += fmt::format("{:<24}{:>10.4g} ± {:<10.2g}{:>7.3f}{:>6}{:>9.2f}{:>11.2f}  {}\n",
+                            methods[m], mean, deviation, spread_of(each(runs, &Run::r2)).mean,
+                            runs.size(), cell.fit_seconds, cell.predict_seconds, shapes_of(runs));
+      entries.push_back(
+          {{"method", methods[m]},
+           {"shape", shapes_of(runs)},
+           {"train_per_class", comparison.per_class > 0 ? Json(comparison.per_class) : Json()},
+           {"rmse", summary(cell.values)},
+           {"r2", summary(each(runs, &Run::r2))},
+           {"fit_seconds", cell.fit_seconds},
+           {"predict_seconds", cell.predict_seconds}});
+      say_notes(methods[m++], runs, flags);
+    }
+  }
+  clear_progress();
+  std::cout << (json ? Json{{"results", entries}}.dump(2) + "\n" : tables);
+  if (!folder.empty()) {
+    write_outcome(outcome, folder);
+  }
+}
+
 } // namespace vicinal::cli

@@ -49,8 +49,10 @@ struct Enroll {
       model = model.without(unwanted, query.flags.context());
     }
     model.save(query.output);
-    query.flags.say(fmt::format("saved {}, with {} classes: {}\n", printable(query.output),
-                                model.classes().size(), printable(listed(model.classes()))));
+    query.flags.say(model.is_regressor()
+                        ? fmt::format("{}saved {}\n", describe(model), printable(query.output))
+                        : fmt::format("saved {}, with {} classes: {}\n", printable(query.output),
+                                      model.classes().size(), printable(listed(model.classes()))));
   }
 };
 

@@ -83,7 +83,7 @@ struct Evaluate {
   }
 
   [[nodiscard]] Classes grouped(const Dataset& dataset) const {
-    Classes classes = classes_of(dataset);
+    Classes classes = classes_of(dataset, data.options.quantities);
     const Context context = flags.context();
     const RunScope scope(context);
     if (const Index joined = join_duplicates(mapped(MatrixView(dataset.samples)), classes);
@@ -140,7 +140,8 @@ struct Evaluate {
                                               const Collector::Damage& test_damage) const {
     std::vector<std::vector<Split>> sweep;
     if (!sizes.empty()) {
-      const Classes classes = test_path.empty() ? grouped(dataset) : classes_of(dataset);
+      const Classes classes =
+          test_path.empty() ? grouped(dataset) : classes_of(dataset, data.options.quantities);
       for (const Index per_class : sizes) {
         sweep.push_back(splits_per_class(classes, per_class, repeats, flags.seed));
       }
@@ -199,6 +200,12 @@ struct Evaluate {
       check_outcome(output, "comparison", data.inputs(test_path));
     }
     level_shapes(names, settings);
+    if (std::ranges::any_of(names, [&](const std::string& name) {
+          return make_task(name)->learns_numbers() != data.options.quantities;
+        })) {
+      fail<OptionError>(
+          "methods that learn a number cannot be compared with those that learn classes");
+    }
     Damage damage{corruption.empty() ? std::nullopt : std::optional(Corruption::parse(corruption)),
                   corrupt_on == "both"};
     // An embedding cannot be damaged, so its picture is, as it is read.
@@ -247,9 +254,10 @@ struct Evaluate {
       comparisons.push_back(std::move(comparison));
     }
     const fs::path source = fs::path(data.paths.front()) / "";
-    show(comparisons, methods,
-         source.parent_path().filename().string() + (corruption.empty() ? "" : ", " + corruption),
-         json, output, flags);
+    (data.options.quantities ? show_errors : show)(
+        comparisons, methods,
+        source.parent_path().filename().string() + (corruption.empty() ? "" : ", " + corruption),
+        json, output, flags);
   }
 };
 

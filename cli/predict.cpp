@@ -45,6 +45,16 @@ void add_answers(Columns& columns, const Answers& found, const Labels& classes) 
   }
 }
 
+void add_estimates(Columns& columns, const std::vector<Estimate>& estimates, bool rejects) {
+  columns.header += rejects ? ",value,low,high,familiarity" : ",value,low,high";
+  for (Index i = 0; const Estimate& one : estimates) {
+    columns.rows[i] += one.unknown
+                           ? ",unknown,,"
+                           : fmt::format(",{:.7g},{:.7g},{:.7g}", one.value, one.low, one.high);
+    columns.rows[i++] += rejects ? fmt::format(",{:.4f}", one.familiarity) : "";
+  }
+}
+
 void add_matches(Columns& columns, const std::vector<std::vector<Match>>& hits) {
   for (Index rank = 0; rank < std::ssize(hits.front()); ++rank) {
     columns.header += fmt::format(",match{0},match_label{0},similarity{0}", suffix(rank));
@@ -60,6 +70,7 @@ struct Predict {
   Index top = 1;
   Index matches = 0;
   std::optional<double> reject;
+  std::optional<double> coverage;
   bool ignored = false;
   bool has_warned = false;
   /// Once it has been written.
@@ -84,6 +95,10 @@ struct Predict {
         .add_option("--reject", reject,
                     "Answer 'unknown' for strangers, at the cost of this share of known samples")
         ->type_name("RATE");
+    command
+        .add_option("--coverage", coverage,
+                    "The share of true values that a regressor's intervals hold (0.9)")
+        ->type_name("SHARE");
     command.add_flag("--ignored", ignored,
                      "Also give the share of each sample that is taken for damage");
   }
@@ -112,7 +127,12 @@ struct Predict {
       question.name_of = [&](Index i) { return names[i]; };
     }
     const Answers found = asked(model, samples, question);
-    add_answers(columns, found, model.classes());
+    if (model.is_regressor() || coverage) {
+      add_estimates(columns, estimates_in(model, found, coverage.value_or(0.9)),
+                    reject.has_value());
+    } else {
+      add_answers(columns, found, model.classes());
+    }
     query.flags.warn(found.remark);
     if (ignored) {
       add_numbers(columns, "ignored", model.ignored(samples, context));
@@ -226,6 +246,10 @@ struct Predict {
       fail<OptionError>(
           "a picture shows only each place's class; leave out --top, --matches and --ignored");
     }
+    if (model.is_regressor()) {
+      fail<OptionError>(
+          "a picture shows classes, and this model gives numbers; end the output's name in .csv");
+    }
     MapPicture picture;
     query.data.stream(query.flags, [&](const Dataset& batch, Index /*before*/) {
       const Index first = picture.add_places(batch);
@@ -244,7 +268,8 @@ struct Predict {
   void run() {
     const bool as_picture = is_picture_name(query.output);
     const Model model = query.load_model(as_picture ? Output::map : Output::predictions);
-    if (!model.has_probabilities() && method_info(model.method()).needs_labels) {
+    if (!model.has_probabilities() && !model.is_regressor() &&
+        method_info(model.method()).needs_labels) {
       query.flags.say("this model is from release 0.1, which gave it no probabilities; train it "
                       "again for a confidence\n");
     }
@@ -266,7 +291,7 @@ struct Predict {
 
 void add_predict(CLI::App& app) {
   add_command<Predict>(
-      app, "predict", "Classify new samples",
+      app, "predict", "Give the class, value or verdict of new samples",
       "  vicinal predict faces.vicinal photo.png other.png --reject 0.05\n"
       "  vicinal predict minerals.vicinal cube.hdr -o classes.png\n"
       "  camera | vicinal predict parts.vicinal -\n"

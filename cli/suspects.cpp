@@ -15,7 +15,9 @@ struct Suspects {
 
   void add_to(CLI::App& command) {
     add_output(command, output, "The CSV file to write (standard output)", "FILE");
-    command.add_option("--method", method, "lclrd, or inspect if there are not two classes")
+    command
+        .add_option("--method", method,
+                    "lclrd, or inspect if there are not two classes; regress for numbers")
         ->type_name("NAME");
     set.add_to(command);
     flags.add_to(command);

@@ -88,7 +88,12 @@ std::string describe(const Model& model) {
   if (report.inferred > 0) {
     text += fmt::format("labels: {} given, {} inferred\n", report.given, report.inferred);
   }
-  if (report.validation_accuracy) {
+  if (model.is_regressor()) {
+    text +=
+        report.tuned.empty() ? "" : fmt::format("tuning chose: {}\n", spelled_out(report.tuned));
+    text += fmt::format("cross-validated error: RMSE {:.4g}, R² {:.3f}\n", model.validation_error(),
+                        report.validation_accuracy.value_or(NAN));
+  } else if (report.validation_accuracy) {
     text += fmt::format("tuning chose: {}\n",
                         report.tuned.empty() ? "the defaults" : spelled_out(report.tuned));
     text += fmt::format("accuracy on held-out training samples: {:.1f} %\n",

@@ -9,7 +9,8 @@ namespace vicinal::cli {
 namespace {
 
 /// The limit is for the classes, so a pool stays whole.
-Indices few_of_each_class(const Dataset& data, bool has_pool, Index per_class, int seed) {
+Indices few_of_each_class(const Dataset& data, bool has_pool, Index per_class, int seed,
+                          bool quantities) {
   std::vector<Note> notes; // the fit will say them
   const Labels labels = has_pool ? without_marks(data.labels, "", notes) : data.labels;
   Indices labelled;
@@ -18,7 +19,8 @@ Indices few_of_each_class(const Dataset& data, bool has_pool, Index per_class, i
     (labels[i].empty() ? rows : labelled).push_back(i);
   }
   Random random(seed);
-  const Split split = random_split(classes_of(data).subset(labelled), per_class, random);
+  const Split split =
+      random_split(classes_of(data, quantities).subset(labelled), per_class, random);
   std::ranges::copy(take(labelled, split.train), std::back_inserter(rows));
   std::ranges::sort(rows);
   return rows;
@@ -69,7 +71,8 @@ struct Train {
     Dataset dataset = per_class > 0 ? data.read_labelled(flags) : data.read_for(method, flags);
     keep_training_part(dataset, flags);
     if (per_class > 0) {
-      keep_rows(dataset, few_of_each_class(dataset, has_pool, per_class, flags.seed));
+      keep_rows(dataset, few_of_each_class(dataset, has_pool, per_class, flags.seed,
+                                           data.options.quantities));
     }
     if (!pool.empty()) {
       append_pool(dataset, pool_flags, flags);
@@ -81,11 +84,12 @@ struct Train {
     model.save(output);
     clear_progress();
     if (!flags.quiet) {
-      std::cout << fmt::format(
-          "trained {} on {} samples of {} features{}\n{}saved {}\n", method, dataset.samples.rows,
-          model.n_features(),
-          model.report().views.empty() ? "" : fmt::format(" in {} classes", model.classes().size()),
-          describe(model), printable(output));
+      std::cout << fmt::format("trained {} on {} samples of {} features{}\n{}saved {}\n", method,
+                               dataset.samples.rows, model.n_features(),
+                               model.report().views.empty() || model.is_regressor()
+                                   ? ""
+                                   : fmt::format(" in {} classes", model.classes().size()),
+                               describe(model), printable(output));
     }
     flags.say(task_of(model).notes);
     if (!report.converged()) {

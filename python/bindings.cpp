@@ -55,6 +55,19 @@ Answers answer_rows(const Model& model, MatrixView samples, std::optional<double
   return answers(model, samples, question, context);
 }
 
+/// A row each for the values, lows, highs, deviations and familiarities. An unknown sample has NaNs
+/// in all but the last.
+auto estimate_rows(const Model& model, MatrixView samples, double coverage,
+                   std::optional<double> reject, const Context& context) {
+  const Answers found = answers(model, samples, {reject}, context);
+  Mat rows(5, samples.rows);
+  for (Index i = 0; const Estimate& one : estimates_in(model, found, coverage)) {
+    rows.col(i) << one.value, one.low, one.high, one.deviation, one.familiarity;
+    rows.col(i++).head(one.unknown ? 4 : 0).setConstant(NAN);
+  }
+  return std::pair(exported(rows), found);
+}
+
 auto learned_array(const Model& model, const std::string& name) {
   const MatrixView values = model.arrays().at(name);
   return nb::ndarray<nb::numpy, const float>(
@@ -193,6 +206,8 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def_static("load", nb::overload_cast<Path>(&Model::load), unlocked)
       .def("save", nb::overload_cast<Path>(&Model::save, nb::const_), unlocked)
       .def("answers", answer_rows, unlocked)
+      .def("estimate", estimate_rows, unlocked)
+      .def("validation_error", &Model::validation_error)
       .def("scores", &Model::scores, unlocked)
       .def("probabilities", &Model::probabilities, unlocked)
       .def("transform", &Model::transform, unlocked)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import vicinal
-from vicinal import _base, _core, _docstrings, _recognisers
+from vicinal import _base, _core, _docstrings, _recognisers, _regressors
 
 ROOT = Path(__file__).resolve().parent.parent
 ORIGIN = "`make reference` writes this page from the code."
@@ -58,6 +58,8 @@ def python_page() -> Iterator[str]:
         "`LCLRDClassifier` and `LLCClassifier`": _recognisers.Recogniser,
         "`LCLRDClassifier` alone": vicinal.LCLRDClassifier,
         "`Inspector`": vicinal.Inspector,
+        "`Regressor` and `PLSRegressor`": _regressors.Quantifier,
+        "`Regressor` alone": vicinal.Regressor,
     }.items():
         yield f"## {title}"
         yield from members(owner)

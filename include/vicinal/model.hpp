@@ -21,7 +21,8 @@ struct SolverReport {
 struct VICINAL_EXPORT FitReport {
   /// The options that tuning compared, at the values that it kept.
   Settings tuned;
-  /// The accuracy of that choice on held-out training samples. Slightly optimistic.
+  /// The accuracy of that choice on held-out training samples, or a regressor's R². Slightly
+  /// optimistic.
   std::optional<double> validation_accuracy;
   std::vector<SolverReport> solvers;
   /// Each view's share of the vote.
@@ -49,6 +50,17 @@ struct Answer {
   /// The most probable class, even of a stranger.
   std::string label;
   float confidence;
+  bool unknown;
+};
+
+struct Estimate {
+  float value;
+  /// The interval that holds the true value, at the coverage that was asked for.
+  float low;
+  float high;
+  float deviation;
+  /// From 0 to 1, or NaN for pls. An unknown sample lies outside the calibration.
+  float familiarity;
   bool unknown;
 };
 
@@ -127,6 +139,15 @@ public:
   /// A model whose probabilities and thresholds suit these labelled samples from the field. It does
   /// not learn them. An inspector takes the good ones, which are all if there are no labels.
   [[nodiscard]] Model calibrate(const TrainingSet& data, const Context& context = {}) const;
+
+  /// Whether its method is regress or pls. Then `predict` spells the numbers, `enroll` adds
+  /// samples, and `calibrate` adapts it to another instrument.
+  [[nodiscard]] bool is_regressor() const;
+  [[nodiscard]] std::vector<Estimate> estimate(MatrixView samples, double coverage = 0.9,
+                                               std::optional<double> reject = {},
+                                               const Context& context = {}) const;
+  /// The root mean square error on held-out training samples.
+  [[nodiscard]] double validation_error() const;
 
   /// Whether its method is inspect.
   [[nodiscard]] bool is_inspector() const;

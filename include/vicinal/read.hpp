@@ -73,6 +73,8 @@ struct ReadOptions {
   bool unlabelled = false;
   /// Read pictures for the method inspect: in more detail, and by an encoder's patches.
   bool inspection = false;
+  /// The labels are numbers to learn, and no classes.
+  bool quantities = false;
   /// The parts of the spectra's axis to keep, as in "900:1800,2800:3100".
   std::string range = {};
 };

@@ -8,3 +8,4 @@
 #include "vicinal/model.hpp"
 #include "vicinal/projections.hpp"
 #include "vicinal/read.hpp"
+#include "vicinal/regress.hpp"

@@ -21,6 +21,7 @@ from ._inspector import Inspector
 from ._projections import DLA, LDA, LDE, LFDA, LPP, LSDA, MFA, NPE, PCA, SLSDA, Fisherfaces, IsoP
 from ._reading import read
 from ._recognisers import LCLRDClassifier, LLCClassifier
+from ._regressors import PLSRegressor, Regressor
 from ._suggest import suggest
 
 __version__ = _core.version()
@@ -57,6 +58,8 @@ __all__ = [
     "LCLRDClassifier",
     "LLCClassifier",
     "LRCClassifier",
+    "PLSRegressor",
+    "Regressor",
     "SRCClassifier",
     "SVMClassifier",
     "load",

@@ -437,6 +437,10 @@ class Supervised(ClassifierMixin, Estimator):
             warnings.catch_warnings()
         ):  # a sample or two of each class is no sign of a mistake here
             warnings.filterwarnings("ignore", "The number of unique classes")
+            if labels.dtype.kind == "f" and (labels % 1 > 0).any():
+                raise ValueError(
+                    "Unknown label type: continuous; for numbers, use vicinal.Regressor"
+                )
             check_classification_targets(labels)
         return samples, labels
 

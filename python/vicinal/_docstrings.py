@@ -73,6 +73,16 @@ INSPECTION = """\
 >>> set(model.predict(X[y == 2]).tolist())
 {{-1}}"""
 
+QUANTITY = """\
+>>> from sklearn.datasets import load_diabetes
+>>> from vicinal import {name}
+>>> X, y = load_diabetes(return_X_y=True)
+>>> model = {name}().fit(X[::2], y[::2])
+>>> model.score(X[1::2], y[1::2]) > 0.3
+True"""
+
+EXAMPLES = {"inspect": INSPECTION, "regress": QUANTITY, "pls": QUANTITY}
+
 OPTIONS = {method.name: method.options for method in _core.methods()}
 
 
@@ -91,9 +101,7 @@ def complete(estimator: type, method: str, attributes: str) -> str:
     sections = {
         "Parameters": "\n".join([*map(_describe, OPTIONS[method]), PARAMETERS]),
         "Attributes": f"{inspect.cleandoc(attributes)}\n{ATTRIBUTES}".strip(),
-        "Examples": (INSPECTION if method == "inspect" else EXAMPLE).format(
-            name=estimator.__name__
-        ),
+        "Examples": EXAMPLES.get(method, EXAMPLE).format(name=estimator.__name__),
     }
     parts = (f"{title}\n{'-' * len(title)}\n{text}" for title, text in sections.items())
     return "\n\n".join([inspect.cleandoc(estimator.__doc__ or ""), *parts])

@@ -31,7 +31,7 @@ class FindsSuspects(Estimator):
             ``doubt`` from 0 to 1, and ``damage``, as a share of its values.
         """
         judge = clone(self)
-        if y is None and self._method != "inspect" and not _reading.is_path(X):
+        if y is None and self._classifies and not _reading.is_path(X):
             shared = ("shape", "n_jobs", *_docstrings.READING_OPTIONS)
             judge = ESTIMATORS["inspect"](**{key: getattr(self, key) for key in shared})
         data, labels = _inputs.for_fit(judge, X, y, groups)

@@ -26,6 +26,14 @@ std::shared_ptr<const FittedKind> Kind::fitted(const State& /*kept*/) const {
   return std::make_shared<FittedFlat>(features);
 }
 
+std::vector<KernelView> Kind::quantity_views() const {
+  KernelView network{"network", 1};
+  network.open = [size = embedding](const State&) {
+    return [=](const Mat& samples) { return Mat(samples.rightCols(size)); };
+  };
+  return embedding > 0 ? std::vector{network} : kernel_views();
+}
+
 Checklist Kind::checklist(const CommonOptions& options, const State& scales) const {
   const Preprocessing preprocessing(options, scales, features);
   const auto describe = [=](const Mat& samples) { return preprocessing.apply(samples); };

@@ -57,6 +57,8 @@ public:
 
   /// For samples at the working size. The first shows damage soonest.
   [[nodiscard]] virtual std::vector<KernelView> kernel_views() const = 0;
+  /// Those in which a quantity may be nearly linear. The first keeps level and gain.
+  [[nodiscard]] virtual std::vector<KernelView> quantity_views() const;
   /// The `repaired` sample, with whatever its classmates show to be no damage put back. All are
   /// at the working size, and `kept` is what the kind learned.
   [[nodiscard]] virtual Row spared(const Row& /*given*/, Row repaired, const Mat& /*classmates*/,

@@ -41,6 +41,7 @@ void read_for_fit(ReadOptions& options, const std::string& method, const Setting
   const std::string shape = shape_asked(method, settings);
   options.shape = parse_image_shape(shape);
   options.inspection = make_task(method)->looks_closely();
+  options.quantities = make_task(method)->learns_numbers();
   options.photographs = shape == "auto" || options.shape;
 }
 

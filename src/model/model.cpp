@@ -5,6 +5,7 @@
 #include "pipeline/batches.hpp"
 #include "tasks/classify/library/library.hpp"
 #include "tasks/inspect/inspector.hpp"
+#include "tasks/regress/regressor.hpp"
 
 namespace vicinal {
 namespace {
@@ -20,6 +21,15 @@ template <class Sort, class Any> Sort& task_as(Any& task, std::string_view need)
 
 const Classifier* classifier_in(const Model& model) {
   return dynamic_cast<const Classifier*>(&task_of(model));
+}
+
+const Regressor& regressor_in(const Model& model) {
+  return task_as<const Regressor>(task_of(model), "a number needs a model of regress or pls");
+}
+
+void require_probabilities(const Model& model) {
+  std::ignore = model.least_rejection_rate();
+  task_as<const Classifier>(task_of(model), "probabilities need a model with classes");
 }
 
 Matrix map_queries(const Model& model, MatrixView samples, const Context& context,
@@ -47,13 +57,31 @@ Answers answers(const Model& model, MatrixView samples, const Question& question
   return answer(task_of(model), samples, question);
 }
 
+std::vector<Estimate> estimates_in(const Model& model, const Answers& found, double coverage) {
+  return regressor_in(model).estimates(found, coverage);
+}
+
+std::vector<Estimate> Model::estimate(MatrixView samples, double coverage,
+                                      std::optional<double> reject, const Context& context) const {
+  return estimates_in(*this, answers(*this, samples, {reject}, context), coverage);
+}
+
+double Model::validation_error() const { return regressor_in(*this).validation_error(); }
+bool Model::is_regressor() const { return impl_->task->learns_numbers(); }
+
 Labels Model::predict(MatrixView samples, const Context& context) const {
+  if (is_regressor()) {
+    Labels numbers;
+    std::ranges::transform(scores(samples, context).values, std::back_inserter(numbers),
+                           [](double value) { return to_string(value); });
+    return numbers;
+  }
   return take(classes(), answers(*this, samples, {.rates = false}, context).winners());
 }
 
 std::vector<Answer> Model::answer(MatrixView samples, std::optional<double> reject,
                                   const Context& context) const {
-  std::ignore = least_rejection_rate();
+  require_probabilities(*this);
   const Answers all = answers(*this, samples, {reject}, context);
   std::vector<Answer> each(samples.rows);
   for (Index i = 0; i < samples.rows; ++i) {
@@ -71,15 +99,16 @@ Matrix Model::probabilities(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   if (!has_probabilities() && !classes().empty()) {
     fail("this model of ", method(),
-         is_inspector() ? " gives scores, and no probabilities"
-                        : " is from release 0.1, which gave it no probabilities; train it again");
+         classifier_in(*this) == nullptr
+             ? " gives scores, and no probabilities"
+             : " is from release 0.1, which gave it no probabilities; train it again");
   }
   return map_findings(*impl_->task, samples, true, &Findings::probabilities);
 }
 
 Assessment Model::assess(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
-  std::ignore = least_rejection_rate();
+  require_probabilities(*this);
   Matrix both = map_findings(*impl_->task, samples, true, [](const Findings& found) {
     return hstack(found.probabilities, Mat(found.familiarity.transpose()));
   });

@@ -20,13 +20,13 @@ MatD from_two_parts(const Mat& parts) {
 
 } // namespace
 
-std::pair<KernelModel, Mat> KernelModel::fit(const KernelView& view, const Mat& samples,
-                                             const Regression& problem, int seed) {
+std::pair<KernelModel, KernelRidge::Estimate>
+KernelModel::fit(const KernelView& view, const Mat& samples, const Regression& problem, int seed) {
   const QuietScope quiet;
   Random random(seed);
   State state = view.learn(samples, random);
   Matrix rows = map_batches(samples, all_indices(samples.rows()), view.open(state));
-  auto [model, left_out] = fit_kernel_ridge(mapped(rows), view.kernel, problem);
+  auto [model, left_out, strangeness] = fit_kernel_ridge(mapped(rows), view.kernel, problem);
   state.put("means", Mat(model.means));
   state.put("scales", Mat(model.scales));
   state.put("centres", Mat(model.centres.cast<float>()));
@@ -34,7 +34,8 @@ std::pair<KernelModel, Mat> KernelModel::fit(const KernelView& view, const Mat& 
   state.put("axes", in_two_parts(model.axes));
   state.put("constants", Mat{{model.width, static_cast<float>(model.ridge),
                               static_cast<float>(model.usual_variance)}});
-  return {KernelModel(view, state, samples.cols(), problem.targets.cols()), std::move(left_out)};
+  return {KernelModel(view, state, samples.cols(), problem.targets.cols()),
+          {std::move(left_out), strangeness}};
 }
 
 KernelModel::KernelModel(const KernelView& view, const State& state, Index features, Index targets)

@@ -29,8 +29,8 @@ struct KernelView {
 /// A view with its fitted model.
 struct KernelModel {
   /// Also gives each sample's estimate by a model without its group.
-  static std::pair<KernelModel, Mat> fit(const KernelView& view, const Mat& samples,
-                                         const Regression& problem, int seed);
+  static std::pair<KernelModel, KernelRidge::Estimate>
+  fit(const KernelView& view, const Mat& samples, const Regression& problem, int seed);
   /// Throws unless the state is that of samples with so many features, and so many targets.
   KernelModel(const KernelView& view, const State& state, Index features, Index targets);
 

@@ -92,7 +92,8 @@ void leave_out(Task& task, Prepared& data, const std::function<bool(Index)>& goe
     data = {.own = take_rows(data.examples().samples, stay),
             .classes = data.classes.subset(stay),
             .names = take(data.names, stay),
-            .rows = take(data.rows, stay)};
+            .rows = take(data.rows, stay),
+            .numbers = data.numbers};
   }
 }
 
@@ -100,7 +101,9 @@ void leave_out(Task& task, Prepared& data, const std::function<bool(Index)>& goe
 Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keeps_pool) {
   check_sizes(data);
   require_finite(data.samples, !task.schema.axis.empty());
-  Prepared found{.borrowed = data.samples, .rows = all_indices(data.samples.rows)};
+  Prepared found{.borrowed = data.samples,
+                 .rows = all_indices(data.samples.rows),
+                 .numbers = task.numbers_in(data)};
   if (!task.schema.axis.empty() && mapped(data.samples).hasNaN()) {
     found.own = interpolated_rows(mapped(data.samples)); // held level, which adds no peak
   }

@@ -18,6 +18,8 @@ struct Prepared {
   Labels names = {};
   /// Where each was in the data.
   Indices rows = {};
+  /// What a task that learns numbers is to find, for each row of the data.
+  Row numbers = {};
 };
 
 /// For a new task, which gets its schema, kind, classes and ledger here. `shape` may be "auto".

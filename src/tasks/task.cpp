@@ -3,12 +3,13 @@
 #include "base/fail.hpp"
 #include "tasks/classify/classifier.hpp"
 #include "tasks/inspect/inspector.hpp"
+#include "tasks/regress/regressor.hpp"
 
 namespace vicinal {
 namespace {
 
 const std::vector<TaskEntry>& all_tasks() {
-  static const std::vector list{classify_entry(), inspect_entry()};
+  static const std::vector list{classify_entry(), inspect_entry(), regress_entry(), pls_entry()};
   return list;
 }
 

@@ -39,6 +39,9 @@ public:
   [[nodiscard]] virtual bool looks_closely() const { return false; }
   /// Whether it can learn from samples without labels, beside others.
   [[nodiscard]] virtual bool takes_pool() const { return false; }
+  /// Whether its labels are numbers. Then it has one class, and `numbers_in` gives them.
+  [[nodiscard]] virtual bool learns_numbers() const { return false; }
+  [[nodiscard]] virtual Row numbers_in(const TrainingSet& /*data*/) const { return {}; }
   /// The labels in the words that it answers with. There may be none, or `names` instead.
   [[nodiscard]] virtual Labels understood(const TrainingSet& data,
                                           std::vector<Note>& /*notes*/) const {

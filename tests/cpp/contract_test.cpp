@@ -9,7 +9,9 @@ namespace {
 std::vector<std::string> method_names() {
   std::vector<std::string> names;
   std::ranges::transform(methods(), std::back_inserter(names), &MethodInfo::name);
-  std::erase(names, "inspect"); // it learns no classes
+  std::erase_if(names, [](const std::string& name) { // these learn no classes
+    return name == "inspect" || name == "regress" || name == "pls";
+  });
   return names;
 }
 

@@ -73,12 +73,13 @@ TEST(Pool, OneLabelNamesEachCluster) {
   const KnownPool pool = clustered_pool(25, 4);
   const Classes given = pool.labelled_at({0, 1, 2, 3});
   Random random(0);
-  const Mat shares = class_shares(pool.graph, given, random);
+  const Prior none{Mat::Ones(100, 4)};
+  const Mat shares = class_shares(pool.graph, given, none, random);
   EXPECT_GE(shares.minCoeff(), 0);
   EXPECT_LT(gap(shares.rowwise().sum(), Mat::Ones(100, 1)), 1e-5);
   const Classes guessed = completed_classes(shares, given);
   EXPECT_EQ(guessed.of, pool.truth.of);
-  EXPECT_LT(guess_error(pool.graph, given, guessed, random), 0.02);
+  EXPECT_LT(bootstrap_error(pool.graph, given, guessed, none, random), 0.02);
 }
 
 TEST(Pool, LabelsFollowTheMoonsWhereTheNearestLabelIsWrong) {
@@ -86,7 +87,8 @@ TEST(Pool, LabelsFollowTheMoonsWhereTheNearestLabelIsWrong) {
   const Mat& points = pool.graph.points;
   Random random(0);
   const Classes given = pool.labelled_at({150, 151});
-  const Classes guessed = completed_classes(class_shares(pool.graph, given, random), given);
+  const Classes guessed =
+      completed_classes(class_shares(pool.graph, given, {Mat::Ones(300, 2)}, random), given);
   int right = 0;
   int right_by_distance = 0;
   for (Index i = 0; i < 300; ++i) {

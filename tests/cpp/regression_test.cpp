@@ -57,7 +57,8 @@ TEST_P(KernelRidges, LeaveOutExactlyAsRefitsWould) {
   for (const Index i : all) {
     groups[i / group_size].push_back(i);
   }
-  const auto [model, left_out] = fit_kernel_ridge(rows, {width}, {targets, groups, all, all});
+  const auto [model, left_out, strangeness] =
+      fit_kernel_ridge(rows, {width}, {targets, groups, all, all});
   const TextbookProcess process{model};
 
   double usual_variance = 0;

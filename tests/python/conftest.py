@@ -108,7 +108,7 @@ def cli(tmp_path, monkeypatch):
 
 
 @pytest.fixture(
-    params=[kind for kind in ESTIMATORS if kind is not vicinal.Inspector],
+    params=[kind for kind in ESTIMATORS if kind._classifies],
     ids=lambda kind: kind.__name__,
 )
 def kind(request):

@@ -184,6 +184,10 @@ class Task:
     idle: dict = field(default_factory=dict)
     idle_in_queries: dict = field(default_factory=dict)
 
+    # The label in a row of `predict`, and the target of a stranger that is learned from.
+    label_in: Callable = lambda row: row["label"]
+    odd_target: str | None = None
+
     def samples(self, kind, count, seed, spread=1.0, shots=1):
         """Of `count` specimens, sorted by target as a folder's files are."""
         clusters = np.arange(count) * self.clusters // count
@@ -192,7 +196,9 @@ class Task:
         return Samples(X, y, groups if shots > 1 else None)
 
     def strangers(self, kind, count):
-        return Samples(kind.draw(np.full(count, self.clusters), seed=99)).labelled(self.alarm)
+        return Samples(kind.draw(np.full(count, self.clusters), seed=99)).labelled(
+            self.odd_target or self.alarm
+        )
 
     def alarm_rate(self, answers):
         return np.mean(answers.labels == self.alarm)
@@ -205,6 +211,16 @@ def classified(model, X):
 
 def inspected(model, X):
     return np.where(model.predict(X) == 1, "good", "faulty"), model.score_samples(X)
+
+
+def rounded(value):
+    return "unknown" if str(value) in ("nan", "unknown") else str(round(float(value)))
+
+
+def quantified(model, X):
+    values = model.predict(X, reject=0.1)
+    bounds = np.where(np.isnan(values), 0, model.predict_interval(X).T)
+    return np.array([rounded(value) for value in values]), *bounds, model.score_samples(X)
 
 
 CLASSIFY = Task(
@@ -234,7 +250,23 @@ INSPECT = Task(
     idle={"class_weight": "balanced", "tune": False, "skip": "copies"},
     idle_in_queries={"reject": 0.3, "top": 2},
 )
-TASKS = [CLASSIFY, INSPECT]
+REGRESS = Task(
+    "regress",
+    method="regress",
+    estimator=vicinal.Regressor,
+    clusters=3,
+    targets=lambda clusters: np.array(["1", "2", "3"], object)[clusters],
+    calls={"calibrate", "enroll", "held-out"},
+    alarm="unknown",
+    numbers=("low", "high", "familiarity"),
+    ask=quantified,
+    asked={"reject": 0.1},
+    idle={"class_weight": "balanced", "power": 0.5},
+    idle_in_queries={"top": 2},
+    label_in=lambda row: rounded(row["value"]),
+    odd_target="4",
+)
+TASKS = [CLASSIFY, INSPECT, REGRESS]
 
 
 # Routes. Each takes its model from a file, and leaves it there. Bad data raises a ValueError.
@@ -374,7 +406,7 @@ class Command(Route):
     def answer(self, model, samples, **options):
         rows = list(csv.DictReader(io.StringIO(self.predict(model, samples, **options))))
         numbers = [[float(row[name] or 0) for name in self.task.numbers] for row in rows]
-        return Answers(np.array([row["label"] for row in rows]), np.array(numbers))
+        return Answers(np.array(list(map(self.task.label_in, rows))), np.array(numbers))
 
 
 class Stream(Command):

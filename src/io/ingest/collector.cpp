@@ -110,7 +110,12 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   check_precision(values);
   ++data.samples.rows;
   ++count_;
-  if (wants_label && !label->empty()) {
+  if (wants_label && !label->empty() && wants_numbers(options)) {
+    const bool may_mark_thousands =
+        label->size() - label->find(',') == 4 && !label->starts_with("0,");
+    data.labels.push_back(
+        may_mark_thousands || !any_number(*label) ? *label : number_label(*any_number(*label)));
+  } else if (wants_label && !label->empty()) {
     data.labels.push_back(spellings_.try_emplace(comparable(*label), *label).first->second);
   } else if (options.unlabelled) {
     data.labels.emplace_back();
@@ -290,6 +295,11 @@ void Reading::require_labels(const std::string& source) const {
              : Message("not every sample has a label: use a folder for each class, or ",
                        Hint{"labels"}));
   }
+}
+
+bool wants_numbers(const ReadOptions& options) {
+  return options.quantities ||
+         (options.expected && options.expected->model && options.expected->model->is_regressor());
 }
 
 bool suits_model(const ReadOptions& options, Index features) {

@@ -118,6 +118,9 @@ inline bool encodes(const ReadOptions& options) {
   return !options.encoder.empty() || (options.expected && options.expected->schema.encoder);
 }
 
+/// Whether the labels are numbers to learn.
+bool wants_numbers(const ReadOptions& options);
+
 /// Whether rows of that width are queries for the model of the options.
 bool suits_model(const ReadOptions& options, Index features);
 

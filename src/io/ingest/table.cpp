@@ -256,6 +256,10 @@ public:
       label_as_told(collector_, one, {});
       return one.front().label;
     }
+    if (column && wants_numbers(collector_.options) &&
+        parse_number(row.cells[*column], head_.decimal)) {
+      return number_label(*parse_number(row.cells[*column], head_.decimal));
+    }
     if (column) {
       return head_.numeric[*column] && means_missing(row.cells[*column])
                  ? ""

@@ -154,6 +154,42 @@ std::optional<Index> guess_label(const TableHead& head, const Indices& columns, 
   return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
 }
 
+/// The columns of numbers that lie beside those of a spectrum, if there is one.
+Indices beside_spectra(const TableHead& head, const Indices& columns) {
+  const auto is_place = [&](Index j) { return !head.names.empty() && place_in(head.names[j]); };
+  const Indices others = columns_where(
+      columns, [&](Index j) { return !is_place(j) && head.numeric[j] && !is_identifier(head, j); });
+  return axis_in(take(head.names, columns_where(columns, is_place))).empty() ? Indices() : others;
+}
+
+/// A number to learn has a usual name, or is the only one beside a spectrum.
+std::optional<Index> guess_quantity(const TableHead& head, const Indices& columns,
+                                    const Indices& features) {
+  const auto called = [&](const auto& test) {
+    return columns_where(
+        columns, [&](Index j) { return !head.names.empty() && test(lower_case(head.names[j])); });
+  };
+  const bool has_x = !called([](const std::string& name) { return name == "x"; }).empty();
+  Indices found = called([&](const std::string& name) {
+    return name == "value" || (names_labels(name) && !(has_x && name == "y"));
+  });
+  if (found.empty()) {
+    Indices all = features;
+    all.insert(all.end(), columns.begin(), columns.end());
+    found = beside_spectra(head, all);
+  }
+  return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
+}
+
+/// Another quantity would give the answer away, and new samples would not have it.
+void refuse_other_quantities(const TableHead& head, const Indices& features) {
+  if (const Indices others = beside_spectra(head, features); !others.empty()) {
+    fail("beside the spectra lie ", described(head, others), "; name the one to learn with ",
+         Hint{"labels"}, " and leave the others out with ", Hint{"drop"},
+         ", or learn from them too with ", Hint{"layout", "rows"});
+  }
+}
+
 void refuse_non_features(const TableHead& head, const Indices& features, bool count_is_right) {
   const Indices odd = columns_where(features, [&](Index j) {
     return !head.numeric[j] || (!count_is_right && is_identifier(head, j));
@@ -293,7 +329,8 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
     columns.label = declared && !taken.contains(*declared) &&
                             (classes.size() == 1 || std::ranges::none_of(left(), has_label_name))
                         ? declared
-                        : guess_label(head, left(), !by_name);
+                    : wants_numbers(options) ? guess_quantity(head, left(), columns.features)
+                                             : guess_label(head, left(), !by_name);
     taken.insert(columns.label.value_or(-1));
   }
   if (const Indices names = columns_where(left(), [&](Index j) { return is_unique_text(head, j); });
@@ -303,6 +340,7 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
   if (!by_name) {
     columns.features = along_axis(head, left());
     if (options.layout.empty() && !count_is_right()) {
+      refuse_other_quantities(head, wants_numbers(options) ? columns.features : Indices());
       refuse_other_layouts(head, columns.features,
                            options.labels.empty() ? columns.label : std::nullopt);
     }

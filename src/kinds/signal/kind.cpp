@@ -36,6 +36,30 @@ KernelView bends_view(float prior) {
   return view;
 }
 
+/// That derivative, with or without the standard normal variate's correction for scatter.
+KernelView derivative_view(const char* name, int order, bool without_scatter) {
+  KernelView view{name, 1};
+  view.open = [=](const State&) {
+    return [=](const Mat& signals) {
+      constexpr float blurs_per_length = 300;
+      constexpr float points_per_blur = 2;
+      const auto points = static_cast<float>(signals.cols());
+      const float blur =
+          std::min(static_cast<float>(2 + order) * std::max(points / blurs_per_length / 3, 1.0F),
+                   points / 16);
+      Mat rows = without_scatter && order < 2 ? standardised_signals(signals) : signals;
+      if (order > 0) {
+        rows = smoothed(rows, std::lround(points * std::min(points_per_blur / blur, 1.0F)), blur);
+      }
+      for (int k = 0; k < order; ++k) {
+        rows = derivatives(rows);
+      }
+      return without_scatter && order == 2 ? standardised_signals(rows) : rows;
+    };
+  };
+  return view;
+}
+
 class SignalKind : public Kind {
 public:
   explicit SignalKind(const KindRequest& request) : Kind(request) {
@@ -74,6 +98,15 @@ public:
     // The priors are empirical. LC-LRD's own views already know much of what the first two do.
     return {values_view(0.4F), direction_view(0.5F), ranks_view(0.8F, features),
             level_view(1),     bends_view(1.1F),     patterns_view(3.5F, 1, features)};
+  }
+
+  [[nodiscard]] std::vector<KernelView> quantity_views() const override {
+    return {values_view(1),
+            derivative_view("snv", 0, true),
+            derivative_view("slopes", 1, false),
+            derivative_view("snv_slopes", 1, true),
+            derivative_view("bends", 2, false),
+            derivative_view("snv_bends", 2, true)};
   }
 
   [[nodiscard]] Row spared(const Row& given, Row repaired, const Mat& classmates,

@@ -154,10 +154,10 @@ PanelFit::PanelFit(std::vector<KernelView> views, const Examples& examples, Indi
     auto [model, left_out] =
         KernelModel::fit(views[v], samples, {targets, groups, judged, centres}, seed);
     if (has_evidence) {
-      losses_[v] = brier_losses(take_rows(left_out, judged), take(classes.of, judged));
+      losses_[v] = brier_losses(take_rows(left_out.values, judged), take(classes.of, judged));
     }
     models[v] = std::move(model);
-    left_out_[v] = std::move(left_out);
+    left_out_[v] = std::move(left_out.values);
   });
   for (std::size_t v = 0; v < views.size(); ++v) {
     panel.voters.push_back({std::move(*models[v]), views[v].prior});

@@ -145,13 +145,14 @@ KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regre
   const MatD targets = problem.targets.cast<double>();
   const MatD projected = t_times(basis, targets);
 
-  // Powers of ten, from where only the kernel's own scale is left. A Gaussian kernel on few
+  // Powers of ten, from where only the kernel's own scale is left. A narrow Gaussian kernel on few
   // samples gains nothing from the smallest.
+  constexpr float nearly_linear = 0.1F;
   using Powers = std::pair<int, int>;
   const bool is_untested = problem.judged.empty();
-  const auto [most_power, least_power] = is_untested         ? Powers{-2, -2}
-                                         : kernel.width == 0 ? Powers{1, -6}
-                                                             : Powers{0, -3};
+  const auto [most_power, least_power] = is_untested                     ? Powers{-2, -2}
+                                         : kernel.width <= nearly_linear ? Powers{1, -6}
+                                                                         : Powers{0, -3};
   std::optional<LeftOut> best;
   double least_error = INFINITY;
   for (int power = most_power; power >= least_power; --power) {
@@ -176,7 +177,8 @@ KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regre
   const RowD variances = model.ridge * best->inflations +
                          (priors - places.rowwise().squaredNorm().transpose()).cwiseMax(0);
   model.usual_variance = is_untested ? variances.mean() : variances(problem.judged).mean();
-  return {std::move(model), (targets - best->residuals).cast<float>()};
+  const Row strangeness = (variances / model.usual_variance).cast<float>();
+  return {std::move(model), (targets - best->residuals).cast<float>(), strangeness};
 }
 
 } // namespace vicinal

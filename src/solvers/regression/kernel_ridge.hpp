@@ -50,6 +50,8 @@ struct KernelFit {
   KernelRidge model;
   /// Each row's estimate by a model without its group.
   Mat left_out;
+  /// By the same models.
+  Row strangeness;
 };
 
 /// One eigendecomposition gives the exact left-out errors for every ridge, and the least wins.

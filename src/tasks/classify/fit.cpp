@@ -1,5 +1,6 @@
 // Fits a classifier's views.
 #include "base/fail.hpp"
+#include "base/number.hpp"
 #include "base/parallel.hpp"
 #include "pipeline/selection/tuning.hpp"
 #include "tasks/classify/classifier.hpp"
@@ -46,6 +47,22 @@ void doubt_accuracy(Classifier& model, const Classes& classes, double accuracy) 
     model.note(Note::Type::warning, "the held-out accuracy, ", std::lround(100 * accuracy),
                " %, is near chance, ", std::lround(100 * chance),
                " %; check the labels, and whether the samples show their classes");
+  }
+}
+
+/// Whole numbers may name classes, however many.
+void refuse_quantities(const Labels& classes, Index samples) {
+  constexpr Index fewest = 6;
+  const auto is_real = [](const std::string& name) {
+    return std::fmod(read_real(name).value_or(0), 1) != 0;
+  };
+  if (const Index count = std::ssize(classes);
+      count >= fewest && 2 * count > samples &&
+      2 * std::ranges::count_if(classes, is_real) >= count &&
+      std::ranges::all_of(classes,
+                          [](const std::string& name) { return read_real(name).has_value(); })) {
+    fail("the labels are ", count, " different numbers, such as ", listed(classes, 3),
+         ", and no classes; to learn a quantity, give ", Hint{"method", "regress"});
   }
 }
 
@@ -137,6 +154,9 @@ void Classifier::fit(const Prepared& data, const Choices& choices) {
   if (classes.size() == 1 && needs_labels) {
     fail("the data has only one class, '", classes.front(), "'; ", method->name,
          " needs at least two");
+  }
+  if (method->needs_labels) {
+    refuse_quantities(classes, ledger.size());
   }
   asked = {choices.given, {}, choices.class_weights};
   Examples examples = data.examples();

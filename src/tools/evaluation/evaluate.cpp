@@ -61,6 +61,15 @@ Run run_trial(const Trial& trial, const std::string& method, const Choices& choi
   if (found.mismatch) {
     run.report.notes.push_back(found.mismatch->text());
   }
+  if (model.is_regressor()) {
+    const Eigen::ArrayXd known =
+        task_of(model).numbers_in({viewed(trial.test), trial.test_labels}).cast<double>();
+    const double error =
+        (found.figures.front().second.cast<double>().transpose().array() - known).square().mean();
+    run.rmse = std::sqrt(error);
+    run.r2 = 1 - error / (known - known.mean()).square().mean();
+    return run;
+  }
   const Labels predicted = take(model.classes(), found.winners());
   for (std::size_t i = 0; i < predicted.size(); ++i) {
     auto& [right, all] = run.by_class[trial.test_labels[i]];
@@ -84,9 +93,9 @@ Spread spread_of(const std::vector<double>& values) {
   return {all.mean(), std::sqrt((all - all.mean()).square().sum() / freedom)};
 }
 
-Classes classes_of(const Dataset& data) {
+Classes classes_of(const Dataset& data, bool quantities) {
   Labels names;
-  Classes classes = number_classes(data.labels, names);
+  Classes classes = number_classes(quantities ? Labels(data.labels.size()) : data.labels, names);
   classes.groups = number_groups(data.groups);
   return classes;
 }
@@ -111,8 +120,8 @@ std::vector<Split> splits_by_folds(const Classes& classes, Index folds, int repe
                       std::back_inserter(splits));
   }
   if (splits.empty()) {
-    fail(
-        "every class has one sample or group, so none can be held out; give test data with --test");
+    fail("every class has one sample or group, so none can be held out; give test data with "
+         "--test, or learn a number with --method regress");
   }
   return splits;
 }

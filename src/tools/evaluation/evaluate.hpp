@@ -39,6 +39,9 @@ struct Run {
   std::vector<bool> right = {};
   /// What the model took its samples for.
   std::string shape = {};
+  /// Of a regressor, in place of the accuracies.
+  std::optional<double> rmse = {};
+  double r2 = 0;
 };
 
 Run run_trial(const Trial& trial, const std::string& method, const Choices& choices,
@@ -52,8 +55,8 @@ struct Spread {
 
 Spread spread_of(const std::vector<double>& values);
 
-/// The data's classes, with the groups that it names.
-Classes classes_of(const Dataset& data);
+/// The data's classes, with the groups that it names. Quantities are all of one.
+Classes classes_of(const Dataset& data, bool quantities = false);
 
 /// Random splits with that many training samples in each class.
 std::vector<Split> splits_per_class(const Classes& classes, Index per_class, int repeats, int seed);

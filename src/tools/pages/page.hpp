@@ -11,6 +11,9 @@ std::string html_page(std::string_view body, std::string_view script, const Json
 std::string html_inspection(const Model& model, const Dataset& data, const std::string& title,
                             const Context& context);
 
+std::string html_quantities(const Model& model, const Dataset& data, const std::string& title,
+                            const Context& context);
+
 /// Shows those rows of the data, with their names.
 std::string html_suggestions(const Dataset& data, const Indices& rows, const Labels& names);
 

@@ -280,6 +280,9 @@ std::string html_report(const Model& model, const Dataset& data, const std::stri
   if (model.is_inspector()) {
     return html_inspection(model, data, title, context);
   }
+  if (model.is_regressor()) {
+    return html_quantities(model, data, title, context);
+  }
   const RunScope scope(context);
   Json figures = Report(model, data, context).gather();
   figures["title"] = title;

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "vicinal/option.hpp"
+
+namespace vicinal {
+
+/// Learns a number, which each label spells. See `Model::estimate`.
+struct RegressOptions : CommonOptions {
+  static constexpr const char* method = "regress";
+};
+
+/// Partial least squares, the field's baseline for that.
+struct PlsOptions : CommonOptions {
+  static constexpr const char* method = "pls";
+
+  Option<int> n_components{"n_components", automatic, between(1, 200),
+                           "latent variables; auto is the best of up to 15, by 5 folds"};
+
+  Fields fields() { return join(CommonOptions::fields(), {&n_components}); }
+};
+
+} // namespace vicinal
