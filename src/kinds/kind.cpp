@@ -31,7 +31,10 @@ std::vector<KernelView> Kind::quantity_views() const {
   network.open = [size = embedding](const State&) {
     return [=](const Mat& samples) { return Mat(samples.rightCols(size)); };
   };
-  return embedding > 0 ? std::vector{network} : kernel_views();
+  std::vector<KernelView> views = embedding > 0 ? std::vector{network} : kernel_views();
+  // A rank stops at the last training sample, and shows no doubt beyond it.
+  std::erase_if(views, [](const KernelView& view) { return view.name == "ranks"; });
+  return views;
 }
 
 Checklist Kind::checklist(const CommonOptions& options, const State& scales) const {

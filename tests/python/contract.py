@@ -187,6 +187,8 @@ class Task:
     # The label in a row of `predict`, and the target of a stranger that is learned from.
     label_in: Callable = lambda row: row["label"]
     odd_target: str | None = None
+    # How much more samples must vary to be strange to it.
+    field_spread: float = 4
 
     def samples(self, kind, count, seed, spread=1.0, shots=1):
         """Of `count` specimens, sorted by target as a folder's files are."""
@@ -265,6 +267,7 @@ REGRESS = Task(
     idle_in_queries={"top": 2},
     label_in=lambda row: rounded(row["value"]),
     odd_target="4",
+    field_spread=5,
 )
 TASKS = [CLASSIFY, INSPECT, REGRESS]
 

@@ -238,18 +238,18 @@ def test_replicates_in_groups_raise_no_alarms_on_new_specimens(route):
 
 # Calibration
 
-FIELD = {"spread": 4}
-
 
 @over(BOTH_ENDS, needs="calibrate")
 def test_a_field_calibration_holds_even_after_enrolling(route, model):
-    assert alarm_rate(route, **FIELD) > 0.5
-    route.update("calibrate", MODEL, draw(route, 30, seed=4, **FIELD))
-    calibrated = alarm_rate(route, **FIELD)
+    assert alarm_rate(route, spread=route.task.field_spread) > 0.5
+    route.update("calibrate", MODEL, draw(route, 30, seed=4, spread=route.task.field_spread))
+    calibrated = alarm_rate(route, spread=route.task.field_spread)
     assert calibrated < 0.3
     if "enroll" in route.task.calls:
         route.update("enroll", MODEL, draw(route, 3, seed=5))
-        assert alarm_rate(route, **FIELD) == pytest.approx(calibrated, abs=0.15)
+        assert alarm_rate(route, spread=route.task.field_spread) == pytest.approx(
+            calibrated, abs=0.15
+        )
 
 
 @over(BOTH_ENDS, needs="calibrate")
@@ -261,7 +261,10 @@ def test_calibrating_on_the_training_samples_is_refused(route, model):
 
 @over(["array"], needs="calibrate")
 def test_calibrating_passes_over_the_training_samples(route, model):
-    field, other = draw(route, 30, seed=4, **FIELD), shutil.copy(model, "other.vicinal")
+    field, other = (
+        draw(route, 30, seed=4, spread=route.task.field_spread),
+        shutil.copy(model, "other.vicinal"),
+    )
     route.update("calibrate", MODEL, training(route) + field)
     route.update("calibrate", other, field)
     assert_alike(graded_answers(route), graded_answers(route, other))

@@ -87,8 +87,11 @@ def test_the_command_from_training_to_the_report(cli):
     X, y = spectra(40, 0)
     table = pd.DataFrame(X, columns=AXIS).assign(fat=y)
     table.to_csv("fat.csv", sep=";", decimal=",", index=False)
-    assert "--method regress" in cli.error("train", "fat.csv", "--labels", "fat", "-o", "m.vicinal")
-    assert "RMSE 0.1" in cli("train", "fat.csv", "--method", "regress", "-o", "m.vicinal")
+    assert "--method regress" in cli.error(
+        "train", "fat.csv", "-q", "--labels", "fat", "-o", "m.vicinal"
+    )
+    said = cli("train", "fat.csv", "--method", "regress", "-o", "m.vicinal")
+    assert float(said.split("RMSE ")[1].split(",")[0]) == pytest.approx(0.1, abs=0.03)
     rows = pd.DataFrame(cli.rows("predict", "m.vicinal", "fat.csv", "--coverage", 0.5))
     assert list(rows) == ["sample", "value", "low", "high"]
     expected = vicinal.load("m.vicinal").predict_interval(table.iloc[:, :-1], 0.5)
@@ -115,6 +118,19 @@ def test_a_target_that_is_no_number_gets_its_row(cli):
         Regressor().fit(X, np.where(np.arange(8) == 2, np.nan, y))
     table = pd.DataFrame(X, columns=AXIS).assign(value=[*y[:4], "<0.1", *y[5:]])
     table.to_csv("d.csv", index=False)
-    assert "row 5" in cli.error("train", "d.csv", "--method", "regress", "-o", "m.vicinal")
+    assert "row 5" in cli.error("train", "d.csv", "-q", "--method", "regress", "-o", "m.vicinal")
     table.assign(value=y, water=1 - y).to_csv("d.csv", index=False)
     assert "'water'" in cli.error("train", "d.csv", "--method", "pls", "-o", "m.vicinal")
+
+
+@pytest.mark.filterwarnings("ignore:most of these samples")
+def test_it_goes_on_past_the_training_range():
+    x = np.linspace(0, 1, 20)[:, None]
+    assert_allclose(Regressor().fit(x, 2 * x[:, 0]).predict([[1.5], [3]]), [3, 6], atol=0.01)
+    random = np.random.default_rng(2)
+    places = np.r_[random.uniform(0.05, 0.95, 40), 0.02, 0.98]
+    X = np.exp(-(((np.arange(120) - 50 - 20 * places[:, None]) / 5) ** 2))
+    X += random.normal(0, 0.01, X.shape)
+    assert_allclose(Regressor().fit(X[:40], places[:40]).predict(X[40:]), places[40:], atol=0.05)
+    with pytest.raises(ValueError, match="common offset"):
+        Regressor().fit(x, 1e8 + x[:, 0])

@@ -128,3 +128,13 @@ def test_each_kind_of_the_later_formats_answers_as_it_did(path, tmp_path):
 def test_no_released_inspector_passes_a_black_frame(path):
     queries = np.load(path.parent / "answers.npz")["inspector.queries"]
     assert (vicinal.load(path).predict(np.vstack([0 * queries, queries / 20])) == -1).all()
+
+
+@pytest.mark.filterwarnings("ignore:most of these samples")
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*/quantities/*.vicinal")), ids=name_of)
+def test_a_regressor_answers_as_it_did(path, tmp_path):
+    answers = np.load(path.parent / "answers.npz")
+    queries = answers[f"{path.stem}.queries"]
+    vicinal.load(path).save(tmp_path / "again.vicinal")
+    for model in map(vicinal.load, (path, tmp_path / "again.vicinal")):
+        assert_allclose(model.predict_interval(queries), answers[f"{path.stem}.bounds"], atol=0.02)

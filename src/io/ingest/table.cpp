@@ -58,7 +58,7 @@ public:
     } else if (!collector_.options.skip_incomplete) {
       fail("row ", count_, " (line ", row.line, ") has no ",
            *gap < 0 ? "label" : "value in " + head_.describe(*gap),
-           *gap == columns_.label.value_or(-1)
+           *gap == columns_.label.value_or(-1) && !wants_numbers(collector_.options)
                ? Message(" (a class called NA needs quotes), which ", Hint{"unlabelled"},
                          " would infer")
                : Message(),

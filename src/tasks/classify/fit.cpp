@@ -53,14 +53,14 @@ void doubt_accuracy(Classifier& model, const Classes& classes, double accuracy) 
 /// Whole numbers may name classes, however many.
 void refuse_quantities(const Labels& classes, Index samples) {
   constexpr Index fewest = 6;
-  const auto is_real = [](const std::string& name) {
-    return std::fmod(read_real(name).value_or(0), 1) != 0;
-  };
-  if (const Index count = std::ssize(classes);
-      count >= fewest && 2 * count > samples &&
-      2 * std::ranges::count_if(classes, is_real) >= count &&
-      std::ranges::all_of(classes,
-                          [](const std::string& name) { return read_real(name).has_value(); })) {
+  std::vector<double> numbers;
+  for (std::string name : classes) {
+    std::ranges::replace(name, ',', '.');
+    numbers.push_back(read_real(name).value_or(NAN));
+  }
+  const auto all = Eigen::ArrayXd::Map(numbers.data(), std::ssize(numbers));
+  if (const Index count = all.size(); count >= fewest && 2 * count > samples && !all.hasNaN() &&
+                                      2 * (all != all.floor()).count() >= count) {
     fail("the labels are ", count, " different numbers, such as ", listed(classes, 3),
          ", and no classes; to learn a quantity, give ", Hint{"method", "regress"});
   }

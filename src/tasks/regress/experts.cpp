@@ -1,5 +1,4 @@
 // The method regress: a Gaussian process on each view, asked about each hypothesis of a query.
-#include "base/choices.hpp"
 #include "base/parallel.hpp"
 #include "numeric/curves.hpp"
 #include "pipeline/batches.hpp"
@@ -21,7 +20,7 @@ struct Expert {
 /// Sums over the estimates of some samples, each weighted by a power of its precision.
 class Tally {
 public:
-  explicit Tally(Index count) : sums_(Eigen::ArrayXXd::Zero(3, count)) {}
+  explicit Tally(Index count) : sums_(Eigen::ArrayXXd::Zero(4, count)) {}
 
   void add(const Indices& rows, const KernelRidge::Estimate& estimate, const Expert& expert,
            double penalty = 1) {
@@ -31,14 +30,17 @@ public:
       const double variance =
           penalty * expert.error *
           std::max<double>(estimate.strangeness[k] / expert.usual_strangeness, least_strangeness);
-      sums_.col(i) += std::pow(variance, -power) *
-                      Eigen::Array3d(1, estimate.values(k++, 0) - expert.offset, variance);
+      const double value = estimate.values(k++, 0) - expert.offset;
+      sums_.col(i) +=
+          std::pow(variance, -power) * Eigen::Array4d(1, value, variance, value * value);
     }
   }
 
   [[nodiscard]] Regressor::Found found(const Row& strangeness) const {
-    return {(sums_.row(1) / sums_.row(0)).cast<float>(),
-            (sums_.row(2) / sums_.row(0)).cast<float>(), 1 / (1 + strangeness.array())};
+    const Eigen::ArrayXXd means = sums_.rowwise() / sums_.row(0);
+    const RowD disagreement = (means.row(3) - means.row(1).square()).max(0.0);
+    return {means.row(1).cast<float>(), (means.row(2) + disagreement.array()).cast<float>(),
+            1 / (1 + strangeness.array())};
   }
 
 private:
@@ -59,13 +61,15 @@ Row mean_strangeness(const std::vector<KernelRidge::Estimate>& estimates,
 std::pair<Expert, KernelRidge::Estimate> fit_expert(KernelView view, const Mat& samples,
                                                     const Regression& problem, int seed) {
   constexpr float least_error = 1e-10F; // about the rounding of the targets
+  constexpr float by_chance = 8; // over the samples: the share of the error that a bend may save
+  const float margin = 1 + by_chance / static_cast<float>(samples.rows());
   std::optional<std::pair<Expert, KernelRidge::Estimate>> best;
   for (const float width : {0.0F, 0.01F, std::max(view.kernel.width, 0.1F)}) {
     view.kernel.width = width;
     auto [model, left_out] = KernelModel::fit(view, samples, problem, seed);
     const float error =
         std::max((left_out.values - problem.targets).cwiseAbs2().mean(), least_error);
-    if (!best || error < best->first.error) {
+    if (!best || margin * error < best->first.error) {
       best.emplace(Expert{std::move(model), error}, std::move(left_out));
     }
   }
@@ -127,8 +131,8 @@ private:
   /// Also gives the best hypothesis of each sample that is better for a correction.
   [[nodiscard]] std::pair<Found, std::map<Index, Hypothesis>> weighed(const Mat& samples) const {
     // A correction draws a sample towards the training ones, so it seems surer than it is.
-    constexpr float penalty = 2;
-    constexpr float trigger = 2; // times the usual variance, below which none is tried
+    constexpr float penalty = 5;
+    constexpr float trigger = 3; // times the usual variance, below which none is tried
     Tally tally(samples.rows());
     const auto weigh = [&](const Indices& rows, const Mat& some, float factor) {
       const auto all = asked(some);
@@ -154,10 +158,10 @@ private:
     return {tally.found(strangeness), best};
   }
 
+  /// None is moved, since the place of a band may be the quantity.
   [[nodiscard]] std::vector<Hypothesis> hypotheses(const Mat& samples) const {
-    const auto skipped = chosen<Step>(common_options(settings).skip);
-    std::vector all{fitted_kind().first_hypothesis(samples, skipped)};
-    for (const Correction& correction : fitted_kind().corrections(skipped)) {
+    std::vector all{fitted_kind().first_hypothesis(samples)};
+    for (const Correction& correction : fitted_kind().corrections(Step::registering)) {
       std::ranges::move(correction.apply(all.front()), std::back_inserter(all));
     }
     return all;

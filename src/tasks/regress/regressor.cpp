@@ -33,7 +33,7 @@ Row Regressor::numbers_in(const TrainingSet& data) const {
     fail(method->name, " needs a number for each sample, and the data has none; see ",
          Hint{"labels"});
   }
-  Row numbers(data.labels.size());
+  RowD numbers(data.labels.size());
   for (Index i = 0; const std::string& label : data.labels) {
     const double number =
         read_real(std::string_view(label).substr(label.starts_with('+') ? 1 : 0)).value_or(NAN);
@@ -43,9 +43,17 @@ Row Regressor::numbers_in(const TrainingSet& data) const {
                          : " has the value '" + label.substr(0, 40) + "', which is no number",
            "; give it one, or leave the row out");
     }
-    numbers[i++] = static_cast<float>(number);
+    numbers[i++] = number;
   }
-  return numbers;
+  constexpr double negligible = 0.002; // of their deviation
+  const double deviation = std::sqrt((numbers.array() - numbers.mean()).square().mean());
+  if (numbers.size() >= fewest_numbers && numbers.minCoeff() < numbers.maxCoeff() &&
+      numbers.cwiseAbs().maxCoeff() * std::numeric_limits<float>::epsilon() >
+          negligible * deviation) {
+    fail("the values to learn differ by less than 32-bit numbers can show; take off their common "
+         "offset");
+  }
+  return numbers.cast<float>();
 }
 
 float Regressor::mean() const { return static_cast<float>(numbers_.cast<double>().mean()); }
@@ -76,10 +84,7 @@ float Regressor::field_variance(float usual, const Row& errors) {
 void Regressor::fit(const Prepared& data, const Choices& choices) {
   const Examples examples = data.examples();
   settings = resolved(choices, stats_of(examples, all_indices(examples.samples.rows())));
-  note_unheeded(choices, {"class_weight", "power", "tune"});
-  if (!kind->has_nuisances) {
-    note_unheeded(choices, {"skip"});
-  }
+  note_unheeded(choices, {"class_weight", "power", "tune", "skip"});
   numbers_ = data.numbers(data.rows);
   refit(examples);
 }
