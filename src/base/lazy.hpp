@@ -27,7 +27,7 @@ public:
   }
 
   /// Only while no other thread has it.
-  void reset() { value_.reset(); }
+  void reset() { value_ = nullptr; }
 
 private:
   mutable std::mutex mutex_;

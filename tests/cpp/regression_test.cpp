@@ -57,7 +57,7 @@ TEST_P(KernelRidges, LeaveOutExactlyAsRefitsWould) {
   for (const Index i : all) {
     groups[i / group_size].push_back(i);
   }
-  const auto [model, left_out, strangeness] =
+  const auto [model, left_out, left_out_strangeness] =
       fit_kernel_ridge(rows, {width}, {targets, groups, all, all});
   const TextbookProcess process{model};
 

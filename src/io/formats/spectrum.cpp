@@ -87,10 +87,11 @@ void keep_in_order(Spectra& spectra) {
       kept.push_back(j);
     }
   }
-  if (const std::size_t strays = axis.size() - kept.size();
-      points_per_stray * strays > axis.size()) {
+  const std::size_t strays = axis.size() - kept.size();
+  if (points_per_stray * strays > axis.size()) {
     fail("the axis is not in order, so the file is damaged, or holds no spectrum");
-  } else if (strays > 0) {
+  }
+  if (strays > 0) {
     spectra.skipped.emplace_back("overlap", concat(strays, " points where the axis turns back"));
     spectra.axis = take(axis, kept);
     spectra.values = [kept, all = spectra.values](Index k) { return take(all(k), kept); };

@@ -132,7 +132,8 @@ Block find_block(const fs::path& path, std::size_t enough) {
         !cells.empty() && (block.rows.empty() || cells.size() == block.rows[0].cells.size());
     if (broken_at > 0 && fits && ++beyond > 1) {
       breaks_columns(broken_at);
-    } else if (broken_at == 0 && fits) {
+    }
+    if (broken_at == 0 && fits) {
       block.rows.push_back({std::move(cells), number});
     } else if (block.rows.size() >= shortest_run) {
       broken_at = broken_at > 0 || is_remark(text) ? broken_at : number;
@@ -255,7 +256,7 @@ Spectra plan_of(const Block& block, const Labels& names, Index places, Index val
 }
 
 /// Reads the numbers of one file, which must agree on their decimal mark.
-class Numbers {
+class NumberReader {
 public:
   double operator()(const Record& row, Index column) {
     const std::string& cell = row.cells[column];
@@ -316,7 +317,7 @@ Records lines_of_map(const fs::path& path) {
 
 bool is_wide_map(const fs::path& path) {
   constexpr std::size_t fewest_cells = 6;
-  if (ByteSource(path).read(Index{1} << 14).find("\t") == std::string::npos) {
+  if (ByteSource(path).read(Index{1} << 14).find('\t') == std::string::npos) {
     return false;
   }
   const Records next = lines_of_map(path);
@@ -331,7 +332,7 @@ bool is_wide_map(const fs::path& path) {
 
 Spectra read_wide_map(const fs::path& path) {
   const Records next = lines_of_map(path);
-  Numbers number;
+  NumberReader number;
   const Record top = next().value();
   const auto numbers_in = [&](const Record& row) {
     if (row.cells.size() != top.cells.size()) {
@@ -377,7 +378,7 @@ std::vector<Spectra> read_columns(const fs::path& path, const std::string& colum
   const auto x = column_called("x");
   const auto y = column_called("y");
   const Spectra plan = plan_of(block, names, places, values);
-  Numbers number;
+  NumberReader number;
   std::vector<Spectra> all;
   auto row = block.rows.begin();
   do {

@@ -266,6 +266,19 @@ std::function<Place(Index)> unfold_cube(Array& array, const Array* axis,
   };
 }
 
+/// What the samples are brought to, if they are pictures.
+std::optional<ImageShape> picture_shape(Collector& collector, const Array& array,
+                                        const SampleLayout& layout) {
+  const auto image =
+      layout.image ? std::optional(target_shape(*layout.image, collector)) : std::nullopt;
+  if (image ? image != layout.image && layout.image->channels > 4
+            : collector.options.resize && !collector.options.expected) {
+    fail(array.description(),
+         " is not a stack of grey or colour pictures, so it cannot be resized");
+  }
+  return image;
+}
+
 /// Returns the number of samples.
 Index collect_selection(Collector& collector, const Selection& selection, const Array* axis) {
   Array array = *selection.samples;
@@ -286,13 +299,7 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
   if (collect_one_by_one(collector, array, layout, labels)) {
     return layout.count;
   }
-  const auto image =
-      layout.image ? std::optional(target_shape(*layout.image, collector)) : std::nullopt;
-  if (image ? image != layout.image && layout.image->channels > 4
-            : collector.options.resize && !collector.options.expected) {
-    fail(array.description(),
-         " is not a stack of grey or colour pictures, so it cannot be resized");
-  }
+  const auto image = picture_shape(collector, array, layout);
   const Index width = image ? image->size() : features - (column ? 1 : 0);
   const auto onto = onto_axis(collector, axis, width);
   collector.expect(layout.count, onto ? std::ssize(collector.data.schema.axis) : width);

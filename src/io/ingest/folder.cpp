@@ -67,7 +67,7 @@ bool is_mask(const fs::path& path, const std::set<std::string>& stems) {
 /// The table of labels that Hugging Face's data sets have in a folder, if this one has it.
 std::optional<fs::path> metadata_in(const fs::path& folder, bool has_files) {
   for (const char* name : {"metadata.csv", "metadata.jsonl"}) {
-    const fs::path path = folder / name;
+    fs::path path = folder / name;
     const auto head = fs::is_regular_file(path) && fs::file_size(path) > 0 ? open_table(path).next()
                                                                            : std::nullopt;
     if (head && std::ranges::any_of(head->cells, names_label_column) &&

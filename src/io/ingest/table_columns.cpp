@@ -275,6 +275,16 @@ Indices model_columns(const TableHead& head, const ColumnIndex& index, const Ind
   return columns;
 }
 
+Indices blank_columns(const TableHead& head) {
+  return columns_where(all_indices(head.width()), [&](Index j) {
+    const bool nameless =
+        head.names.empty() ? j + 1 == head.width() && head.rows.size() > 1 : head.names[j].empty();
+    return nameless && std::ranges::all_of(head.rows, [&](const Record& row) {
+             return j >= std::ssize(row.cells) || row.cells[j].empty();
+           });
+  });
+}
+
 } // namespace
 
 TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
@@ -282,13 +292,7 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
                             bool labels_elsewhere) {
   const ColumnIndex index(head);
   TableColumns columns;
-  columns.blank = columns_where(all_indices(head.width()), [&](Index j) {
-    const bool nameless =
-        head.names.empty() ? j + 1 == head.width() && head.rows.size() > 1 : head.names[j].empty();
-    return nameless && std::ranges::all_of(head.rows, [&](const Record& row) {
-             return j >= std::ssize(row.cells) || row.cells[j].empty();
-           });
-  });
+  columns.blank = blank_columns(head);
   std::set<Index> taken(columns.blank.begin(), columns.blank.end());
   taken.insert(set_aside.begin(), set_aside.end());
   const auto left = [&] {

@@ -147,6 +147,22 @@ char decimal_mark(const std::vector<Record>& rows, char separator) {
   return '.';
 }
 
+std::vector<Record> first_rows(const TableSource& source) {
+  std::vector<Record> rows;
+  for (std::size_t cells = 0; rows.size() < 2000 && (cells < 1'000'000 || rows.size() < 8);
+       cells += rows.back().cells.size()) {
+    auto record = source.next();
+    if (!record) {
+      break;
+    }
+    rows.push_back(std::move(*record));
+  }
+  if (rows.empty()) {
+    fail("there are no rows");
+  }
+  return rows;
+}
+
 } // namespace
 
 bool is_scale(const Record& row) {
@@ -170,18 +186,7 @@ bool is_scale(const Record& row) {
   return counts || (values.size() >= 12 && (rises || falls));
 }
 
-TableHead::TableHead(const TableSource& source, Collector& collector) {
-  for (std::size_t cells = 0; rows.size() < 2000 && (cells < 1'000'000 || rows.size() < 8);
-       cells += rows.back().cells.size()) {
-    auto record = source.next();
-    if (!record) {
-      break;
-    }
-    rows.push_back(std::move(*record));
-  }
-  if (rows.empty()) {
-    fail("there are no rows");
-  }
+TableHead::TableHead(const TableSource& source, Collector& collector) : rows(first_rows(source)) {
   const Index declared = source.has_header && rows.size() > 1 ? 1 : 0;
   numeric = numeric_columns(std::span(rows).subspan(declared));
   const std::string header = source.has_header ? "yes" : collector.options.header;

@@ -96,6 +96,7 @@ Inspected inspected_texture(const ImageShape& shape) {
   const ImageShape grid{cells(shape.height), cells(shape.width)};
   const Blur gather(shape, grid, 0.6F * cell * pixel);
   std::vector<std::pair<float, Blur>> scales;
+  scales.reserve(widths.size());
   for (const float width : widths) {
     scales.emplace_back(width * pixel, Blur(shape, width * pixel));
   }

@@ -40,8 +40,7 @@ float conformal_threshold(const Row& sorted, double rate) {
 
 Promise::Promise(Index count, double asked)
     : count(count), asked(asked),
-      mean(static_cast<double>(conformal_rank(count, asked)) / static_cast<double>(count + 1)),
-      unlucky(0.5) {
+      mean(static_cast<double>(conformal_rank(count, asked)) / static_cast<double>(count + 1)) {
   constexpr double seldom = 0.05;
   constexpr double finest = 1e-7;
   for (double step = unlucky / 2; step > finest; step /= 2) {

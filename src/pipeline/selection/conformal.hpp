@@ -25,7 +25,7 @@ struct Promise {
   /// The share of new samples below the threshold: its mean over draws of the `count`, and what it
   /// passes in one draw of 20.
   double mean;
-  double unlucky;
+  double unlucky = 0.5;
 };
 
 } // namespace vicinal

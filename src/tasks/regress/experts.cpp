@@ -167,6 +167,7 @@ private:
     return all;
   }
 
+protected:
   [[nodiscard]] Found found_in(const Mat& samples) const override { return weighed(samples).first; }
 
   Found learn(const Row& targets) override {
@@ -236,6 +237,7 @@ private:
     }
   }
 
+private:
   std::vector<Expert> experts_;
   Lazy<std::shared_ptr<const FittedKind>> fitted_;
 };

@@ -23,7 +23,7 @@ public:
     return values_of(options.fields());
   }
 
-private:
+protected:
   static constexpr float least_variance = 1e-10F;
 
   [[nodiscard]] Mat scaled(Mat samples) const {

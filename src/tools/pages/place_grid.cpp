@@ -6,7 +6,7 @@
 namespace vicinal {
 namespace {
 
-struct Ruler {
+struct Raster {
   [[nodiscard]] Index cell(double place) const { return std::lround((place - first) / step); }
 
   double first = 0;
@@ -15,7 +15,7 @@ struct Ruler {
 };
 
 /// A stage does not return to quite the same place. Those small gaps make up little of the length.
-Ruler ruler_of(const std::vector<Place>& places, double Place::*coordinate) {
+Raster raster_of(const std::vector<Place>& places, double Place::*coordinate) {
   constexpr double jitter = 0.2; // of the length, at most
   constexpr double most_cells = 8192;
   std::vector<double> gaps;
@@ -25,8 +25,8 @@ Ruler ruler_of(const std::vector<Place>& places, double Place::*coordinate) {
     }
   }
   std::ranges::sort(gaps);
-  Ruler ruler{gaps.empty() ? 0 : gaps.front()};
-  if (const double length = gaps.empty() ? 0 : gaps.back() - ruler.first; length > 0) {
+  Raster raster{gaps.empty() ? 0 : gaps.front()};
+  if (const double length = gaps.empty() ? 0 : gaps.back() - raster.first; length > 0) {
     std::adjacent_difference(gaps.begin(), gaps.end(), gaps.begin());
     gaps.front() = 0;
     std::ranges::sort(gaps);
@@ -37,18 +37,18 @@ Ruler ruler_of(const std::vector<Place>& places, double Place::*coordinate) {
     for (const double gap : gaps) {
       steps += std::round(gap / *large);
     }
-    ruler.count = std::lround(std::min(steps + 1, most_cells));
-    ruler.step = length / static_cast<double>(ruler.count - 1);
+    raster.count = std::lround(std::min(steps + 1, most_cells));
+    raster.step = length / static_cast<double>(raster.count - 1);
   }
-  return ruler;
+  return raster;
 }
 
 } // namespace
 
 PlaceGrid::PlaceGrid(const std::vector<Place>& places) {
   constexpr double most_oblong = 8;
-  const Ruler across = ruler_of(places, &Place::x);
-  const Ruler down = ruler_of(places, &Place::y);
+  const Raster across = raster_of(places, &Place::x);
+  const Raster down = raster_of(places, &Place::y);
   width = across.count;
   height = down.count;
   aspect = width > 1 && height > 1

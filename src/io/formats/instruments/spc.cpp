@@ -88,14 +88,14 @@ Header old_header(const BinaryFile& file) {
 
 /// Whole numbers are fractions of 2 to the exponent.
 std::vector<double> values_at(const BinaryFile& file, const Header& header, Index subheader,
-                              Index offset, Index points) {
+                              Index values_offset, Index points) {
   const bool has_own = header.has(has_several) && header.exponent != of_reals;
   const Index exponent = has_own ? file.whole(subheader + 1, 1, 'i') : header.exponent;
   const Index width = header.width();
   if (exponent == of_reals && width == 4) {
-    return file.numbers('f', width, offset, points);
+    return file.numbers('f', width, values_offset, points);
   }
-  std::vector<double> values = file.numbers('i', width, offset, points);
+  std::vector<double> values = file.numbers('i', width, values_offset, points);
   for (double& value : values) {
     if (header.is_old && width == 4) { // its halves are the other way round
       value = static_cast<std::int32_t>(
@@ -144,10 +144,11 @@ std::vector<Spectra> on_own_axes(const BinaryFile& file, const Header& header) {
         file.whole(directory + k * entry_size, 4) != offset) {
       fail("the spectra of this SPC file are out of order", export_advice);
     }
-    const Index points = file.whole(offset + 16, 4);
-    const Index values = offset + subheader_size + 4 * points;
+    const Index subheader = offset;
+    const Index points = file.whole(subheader + 16, 4);
+    const Index values = subheader + subheader_size + 4 * points;
     all.push_back(Spectra::of({file.numbers('f', 4, offset + subheader_size, points),
-                               values_at(file, header, offset, values, points)}));
+                               values_at(file, header, subheader, values, points)}));
     offset = values + points * header.width();
   }
   return all;
