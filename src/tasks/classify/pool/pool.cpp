@@ -23,23 +23,31 @@ struct FirstOpinion {
   Prior prior;
   /// Over that which most samples of a known class pass.
   Eigen::VectorXf familiarity;
+  /// From 0 to 1: how well held-out samples show that.
+  float sureness;
 };
 
-/// A large class has parts that none of its labels lie in, and the graph would give those to any
-/// small class near by. So no sample may go to a class that is much rarer than its likeliest.
-Mat without_rare_rivals(Mat probabilities, const Classes& given) {
+/// A class that fills the pool has parts that none of its labels lie in, and the graph would give
+/// those to any small class near by. So there the labels' own opinion counts in full, and no sample
+/// may go to a class that is much rarer than its likeliest. Elsewhere the graph knows better.
+Prior prior_from(Mat probabilities, const Classes& given, bool is_tested) {
   constexpr float much = 3;
+  constexpr float usual_weight = 0.2F;
   const Classes likeliest = completed_classes(probabilities, given);
   const Row sizes = likeliest.sizes();
+  if (!is_tested || 2 * sizes.maxCoeff() < sizes.sum() ||
+      sizes.maxCoeff() < much * sizes.minCoeff()) {
+    return {probabilities, usual_weight};
+  }
   for (Index i = 0; const Index c : likeliest.of) {
     probabilities.row(i++).array() *= (much * sizes.array() >= sizes[c]).cast<float>();
   }
-  return probabilities;
+  return {probabilities, 1};
 }
 
 FirstOpinion first_opinion(const Classifier& model, const Examples& all, const Indices& labelled) {
   constexpr double unfamiliar_share = 0.2;
-  constexpr float untested_weight = 0.25F; // one sample a class misleads more than the graph does
+  constexpr float least_sureness = 0.25F;
   constexpr float enough_held_out = 12;
   const QuietScope quiet;
   Classifier plain = model;
@@ -50,36 +58,34 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
   plain.asked = {{{"shape", model.kind->shape}, {"class_weight", "balanced"}}};
   fit_pipeline(plain, examples, plain.asked, true);
 
-  const Row& known = plain.known_familiarities();
-  const float least = known.size() > 0 ? conformal_threshold(known, unfamiliar_share) : 1;
-  const bool is_tested = plain.report.validation_accuracy.has_value();
-  const float weight = is_tested ? static_cast<float>(known.size()) / enough_held_out : 0;
-  FirstOpinion opinion{
-      {Mat(all.samples.rows(), all.classes.count), std::clamp(weight, untested_weight, 1.0F)},
-      Eigen::VectorXf(all.samples.rows())};
+  Mat probabilities(all.samples.rows(), all.classes.count);
+  Eigen::VectorXf familiarity(all.samples.rows());
   for_batches(all.samples, all_indices(all.samples.rows()), [&](Index first, const Mat& batch) {
     const Findings found = plain.find(batch, true);
-    opinion.prior.probabilities.middleRows(first, batch.rows()) = found.probabilities;
-    opinion.familiarity.segment(first, batch.rows()) =
-        found.familiarity / std::max(least, std::numeric_limits<float>::min());
+    probabilities.middleRows(first, batch.rows()) = found.probabilities;
+    familiarity.segment(first, batch.rows()) = found.familiarity.transpose();
   });
-  opinion.familiarity(labelled).setOnes();
-  if (weight >= 1) {
-    opinion.prior.probabilities = without_rare_rivals(opinion.prior.probabilities, all.classes);
-  }
-  return opinion;
+  const Row& known = plain.known_familiarities();
+  familiarity /= std::max(known.size() > 0 ? conformal_threshold(known, unfamiliar_share) : 1,
+                          std::numeric_limits<float>::min());
+  familiarity(labelled).setOnes();
+  const float tested =
+      plain.report.validation_accuracy ? static_cast<float>(known.size()) / enough_held_out : 0;
+  return {prior_from(probabilities, all.classes, tested >= 1), familiarity,
+          std::clamp(tested, least_sureness, 1.0F)};
 }
 
 /// The labelled rows, and those of the pool that belong with them. A stranger is both unfamiliar,
 /// as its neighbours are, and seldom reached by a walk from the labels.
 Indices without_strangers(const PoolGraph& graph, const Classes& classes,
                           const FirstOpinion& opinion) {
-  const Eigen::VectorXf unfamiliar = (opinion.familiarity.array() < 1).cast<float>();
-  const float weight = opinion.prior.weight;
-  constexpr float hopeless = 0.02F; // no neighbour can speak for so unfamiliar a sample
-  constexpr float seldom = 0.4F;    // of the mean
+  constexpr float hopeless = 0.005F; // no neighbour can speak for so unfamiliar a sample
+  constexpr float seldom = 0.4F;     // of the mean
   constexpr float near = 0.7F;
   constexpr float far = 0.98F;
+  // The outskirts of known classes look the same, and may be this much of a pool.
+  constexpr double outskirts = 0.3;
+  const Eigen::VectorXf unfamiliar = (opinion.familiarity.array() < 1).cast<float>();
   Mat labels(unfamiliar.size(), 1);
   std::ranges::transform(classes.of, labels.data(), [](Index c) { return c == no_class ? 0 : 1; });
   const Mat visits = graph.spread(labels, far);
@@ -87,14 +93,18 @@ Indices without_strangers(const PoolGraph& graph, const Classes& classes,
   const Mat lead =
       graph.spread(hstack(Mat(graph.degrees.cwiseProduct(unfamiliar)), Mat(graph.degrees)), near);
   Indices rows = all_indices(unfamiliar.size());
-  std::erase_if(rows, [&](Index i) {
+  const auto plain = std::erase_if(rows, [&](Index i) {
+    return opinion.familiarity[i] <= (opinion.sureness < 1 ? 0 : hopeless);
+  });
+  Indices nearer = rows;
+  const auto likely = std::erase_if(nearer, [&](Index i) {
     // The more of its neighbours are unfamiliar, the less the walks can speak for it.
     const float support = 2 * std::max(1 - lead(i, 0) / lead(i, 1), 0.0F);
-    return classes.of[i] == no_class &&
-           (opinion.familiarity[i] <= (weight < 1 ? 0 : hopeless) ||
-            (support < 1 && visits(i, 0) * std::pow(support, weight) < weight * seldom * usual));
+    return classes.of[i] == no_class && support < 1 &&
+           visits(i, 0) * std::pow(support, opinion.sureness) < opinion.sureness * seldom * usual;
   });
-  return rows;
+  const auto pool = static_cast<double>(std::ranges::count(classes.of, no_class));
+  return static_cast<double>(plain + likely) > outskirts * pool ? nearer : rows;
 }
 
 struct Guesses {
