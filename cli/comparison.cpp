@@ -71,24 +71,37 @@ std::string shapes_of(const std::vector<Run>& runs) {
   return fmt::format("{}", fmt::join(shapes, "/"));
 }
 
+Json summary_of(const std::vector<double>& values) {
+  const auto [mean, deviation] = spread_of(values);
+  return {{"mean", mean}, {"std", deviation}, {"runs", values}};
+}
+
+std::vector<double> aurocs_of(const std::vector<Run>& runs) {
+  std::vector<double> values;
+  for (const Run& run : runs) {
+    values.insert(values.end(), run.auroc ? 1 : 0, run.auroc.value_or(0));
+  }
+  return values;
+}
+
 Json json_entry(const std::string& method, Index per_class, const std::vector<Run>& runs,
                 const Cell& cell) {
-  const auto summary = [&](double Run::*field) -> Json {
-    const auto [mean, deviation] = spread_of(each(runs, field));
-    return {{"mean", mean}, {"std", deviation}, {"runs", each(runs, field)}};
-  };
   std::vector<FitReport> reports;
   std::ranges::transform(runs, std::back_inserter(reports), &Run::report);
-  return {{"method", method},
-          {"shape", shapes_of(runs)},
-          {"train_per_class", per_class > 0 ? Json(per_class) : Json()},
-          {"accuracy", summary(&Run::accuracy)},
-          {"balanced_accuracy", summary(&Run::balanced_accuracy)},
-          {"p_value", cell.p_value ? Json(*cell.p_value) : Json()},
-          {"recall", recall_by_class(runs)},
-          {"fit_seconds", cell.fit_seconds},
-          {"predict_seconds", cell.predict_seconds},
-          {"reports", reports}};
+  Json entry{{"method", method},
+             {"shape", shapes_of(runs)},
+             {"train_per_class", per_class > 0 ? Json(per_class) : Json()},
+             {"accuracy", summary_of(each(runs, &Run::accuracy))},
+             {"balanced_accuracy", summary_of(each(runs, &Run::balanced_accuracy))},
+             {"p_value", cell.p_value ? Json(*cell.p_value) : Json()},
+             {"recall", recall_by_class(runs)},
+             {"fit_seconds", cell.fit_seconds},
+             {"predict_seconds", cell.predict_seconds},
+             {"reports", reports}};
+  if (const std::vector<double> aurocs = aurocs_of(runs); !aurocs.empty()) {
+    entry["auroc"] = summary_of(aurocs);
+  }
+  return entry;
 }
 
 std::string terminal_table(const Comparison& comparison, const std::vector<Cell>& cells,
@@ -108,6 +121,9 @@ std::string terminal_table(const Comparison& comparison, const std::vector<Cell>
                          cells[m].is_behind() ? "  †" : "");
     recalls +=
         fmt::format("recall of {}, %: {}\n", methods[m], lowest_first(recall_by_class(runs)));
+    if (const std::vector<double> aurocs = aurocs_of(runs); !aurocs.empty()) {
+      recalls += fmt::format("AUROC of {}, %: {:.2f}\n", methods[m], 100 * spread_of(aurocs).mean);
+    }
   }
   return table + (std::ranges::any_of(cells, &Cell::is_behind) ? concat(legend, "\n") : "") +
          recalls;
@@ -176,10 +192,6 @@ void show_errors(const std::vector<Comparison>& comparisons, const Labels& metho
   Outcome outcome{.name = "comparison", .title = printable(title), .rows = methods};
   outcome.cells.resize(methods.size());
   outcome.notes = {"RMSE, with its standard deviation over the splits."};
-  const auto summary = [](const std::vector<double>& values) -> Json {
-    return {
-        {"mean", spread_of(values).mean}, {"std", spread_of(values).deviation}, {"runs", values}};
-  };
   Json entries = Json::array();
   std::string tables;
   for (const Comparison& comparison : comparisons) {
@@ -203,8 +215,8 @@ void show_errors(const std::vector<Comparison>& comparisons, const Labels& metho
           {{"method", methods[m]},
            {"shape", shapes_of(runs)},
            {"train_per_class", comparison.per_class > 0 ? Json(comparison.per_class) : Json()},
-           {"rmse", summary(cell.values)},
-           {"r2", summary(each(runs, &Run::r2))},
+           {"rmse", summary_of(cell.values)},
+           {"r2", summary_of(each(runs, &Run::r2))},
            {"fit_seconds", cell.fit_seconds},
            {"predict_seconds", cell.predict_seconds}});
       say_notes(methods[m++], runs, flags);

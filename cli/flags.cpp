@@ -126,12 +126,12 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
       .add_option_function<std::string>(
           "--encoder-size",
           [this](const std::string& text) {
-            options.encoder_size = parse_size(
-                "--encoder-size",
-                text.find_first_of("xX") == std::string::npos ? text + "x" + text : text);
+            const bool is_one_side = text.find_first_of("xX") == std::string::npos;
+            options.encoder_size = parse_size("--encoder-size", is_one_side ? text + "x1" : text);
+            options.encoder_size->height *= is_one_side ? 0 : 1;
           },
-          "The input of your own network, unless it says (224x224)")
-      ->type_name("WxH")
+          "The size at which the network sees pictures (224; 364 for dinov2-small in inspection)")
+      ->type_name("N|WxH")
       ->group("Reading data");
   add("--encoder-mean", options.encoder_mean, "R,G,B",
       "Taken off its input's values from 0 to 1 (ImageNet's)")
@@ -243,6 +243,8 @@ void append_pool(Dataset& data, DataFlags pool, const RunFlags& run) {
     }
   }
   data.names = std::move(names);
+  data.sizes.resize(added.sizes.empty() ? 0 : data.samples.rows);
+  std::ranges::copy(added.sizes, std::back_inserter(data.sizes));
   data.has_private_names |= added.has_private_names;
   data.samples.rows += added.samples.rows;
   std::ranges::copy(added.samples.values, std::back_inserter(data.samples.values));

@@ -36,8 +36,10 @@ struct Description {
       text += fmt::format(" ({})", printable(listed(schema.feature_names, 12)));
     }
     if (schema.encoder) {
-      text += fmt::format("\nencoder: {}, with {} of the features", printable(schema.encoder->name),
-                          schema.encoder->features);
+      const EncoderInfo& encoder = *schema.encoder;
+      text +=
+          fmt::format("\nencoder: {} at {}x{}, with {} of the features", printable(encoder.name),
+                      encoder.input.width, encoder.input.height, encoder.features);
     }
     text += fmt::format("\nclasses: {}{}\n", classes.size(),
                         classes.empty() ? "" : " (" + printable(listed(classes, 12)) + ")");
@@ -50,6 +52,9 @@ Description describe_model(const Model& model) {
                      {"report", model.report()}},
                     fmt::format("method: {}\n", model.method())};
   about.add_common(model.n_features(), model.classes(), model.schema());
+  if (model.is_inspector()) {
+    about.json["threshold"] = model.alarm_threshold();
+  }
   about.text += fmt::format("options: {}\n{}", spelled_out(model.settings()), describe(model));
   return about;
 }

@@ -1,10 +1,12 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "commands.hpp"
+#include "fault_folder.hpp"
 #include "io/formats/text.hpp"
 #include "maps.hpp"
 #include "stream.hpp"
 #include "system/write.hpp"
+#include "tasks/inspect/inspector.hpp"
 
 #include <fmt/format.h>
 #include <mutex>
@@ -16,6 +18,7 @@ namespace {
 struct Columns {
   std::string header = "sample";
   Labels rows;
+  Indices winners = {};
 };
 
 std::string suffix(Index rank) { return rank > 0 ? fmt::format("_{}", rank + 1) : ""; }
@@ -72,6 +75,8 @@ struct Predict {
   std::optional<double> reject;
   std::optional<double> coverage;
   bool ignored = false;
+  std::string faults_path;
+  std::optional<FaultFolder> fault_folder;
   bool has_warned = false;
   /// Once it has been written.
   std::string header;
@@ -101,6 +106,12 @@ struct Predict {
         ->type_name("SHARE");
     command.add_flag("--ignored", ignored,
                      "Also give the share of each sample that is taken for damage");
+    command
+        .add_option(
+            "--faults", faults_path,
+            "Write an inspector's faulty regions there: a table, and a mask for each picture")
+        ->type_name("FOLDER")
+        ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
   }
 
   /// No rows, unless something is to be filled in.
@@ -133,6 +144,7 @@ struct Predict {
     } else {
       add_answers(columns, found, model.classes());
     }
+    columns.winners = found.winners();
     query.flags.warn(found.remark);
     if (ignored) {
       add_numbers(columns, "ignored", model.ignored(samples, context));
@@ -149,6 +161,11 @@ struct Predict {
       names.push_back(sample_name(batch, i, before));
     }
     Columns columns = answered(model, batch.samples, names, batch.places.empty());
+    if (fault_folder) { // first, so that a stream's client finds them once it has its answer
+      Indices faulty = all_indices(batch.samples.rows);
+      std::erase_if(faulty, [&](Index i) { return columns.winners[i] != Inspector::faulty; });
+      fault_folder->add(batch, names, faulty, query.flags.context());
+    }
     if (header.empty() ? !batch.places.empty() : header.ends_with(",x,y")) {
       columns.header += ",x,y";
       for (Index i = 0; std::string & row : columns.rows) {
@@ -242,9 +259,9 @@ struct Predict {
   }
 
   void draw_map(const Model& model) {
-    if (top > 1 || matches > 0 || ignored) {
-      fail<OptionError>(
-          "a picture shows only each place's class; leave out --top, --matches and --ignored");
+    if (top > 1 || matches > 0 || ignored || fault_folder) {
+      fail<OptionError>("a picture shows only each place's class; leave out --top, --matches, "
+                        "--ignored and --faults");
     }
     if (model.is_regressor()) {
       fail<OptionError>(
@@ -277,6 +294,9 @@ struct Predict {
       std::ignore = model.rejection_threshold(*reject);
       query.flags.warn(doubt_about(task_of(model), *reject));
     }
+    if (!faults_path.empty()) {
+      fault_folder.emplace(faults_path, model, query.data.paths, is_streaming());
+    }
     if (!is_streaming()) {
       as_picture ? draw_map(model) : answer_files(model);
     } else if (query.output.empty() || query.output == "-") {
@@ -294,7 +314,7 @@ void add_predict(CLI::App& app) {
       app, "predict", "Give the class, value or verdict of new samples",
       "  vicinal predict faces.vicinal photo.png other.png --reject 0.05\n"
       "  vicinal predict minerals.vicinal cube.hdr -o classes.png\n"
-      "  camera | vicinal predict parts.vicinal -\n"
+      "  camera | vicinal predict parts.vicinal - --faults found/\n"
       "  vicinal predict model.vicinal queries.csv --top 3 --missing nan -o labels.csv");
 }
 

@@ -33,6 +33,9 @@ struct ReportCommand {
       Random random(query.flags.seed);
       Corruption::parse(corruption).apply(mapped(data.samples), Canvas::of(data), random);
     }
+    if (!corruption.empty()) {
+      data.sizes.clear(); // or the page would show the files, which are whole
+    }
     title += corruption.empty() ? "" : ", damaged by " + corruption;
     const std::string page = html_report(model, data, title, query.flags.context());
     write_output(query.output, [&](std::ostream& out) { out << page; });

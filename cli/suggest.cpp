@@ -24,7 +24,7 @@ struct Suggest {
         ->type_name("DATA");
     add_output(
         command, output,
-        "The CSV file to write (standard output). X.html also shows the samples, beside X.csv",
+        "The CSV file to write (standard output). X.html is a page to label them on, beside X.csv",
         "PATH");
     set.add_to(command);
     flags.add_to(command);
@@ -71,19 +71,23 @@ struct Suggest {
     for (Index rank = 0; const std::string& name : names) {
       text += concat(++rank, ",", csv_cell(name), ",\n");
     }
+    std::vector<std::array<std::string, 2>> earlier;
     for (Index i = before; i < std::ssize(data.labels);
          ++i) { // so that one table holds every round
       if (!data.labels[i].empty()) {
+        earlier.push_back({sample_name(data, i), data.labels[i]});
         text +=
             concat("earlier,", csv_cell(sample_name(data, i)), ",", csv_cell(data.labels[i]), "\n");
       }
     }
     write_output(table, [&](std::ostream& out) { out << text; });
     if (has_page) {
-      const std::string page = html_suggestions(data, rows, names);
+      const std::string page =
+          html_suggestions(data, rows, names, fs::path(table).filename(), earlier);
       write_output(output, [&](std::ostream& out) { out << page; });
-      flags.say(concat("wrote ", printable(output), ", and the table to fill in, ",
-                       printable(table), "\n"));
+      flags.say(concat("wrote ", printable(output),
+                       "; label the samples there, and save its table over ", printable(table),
+                       "\n"));
     }
   }
 };

@@ -85,6 +85,9 @@ std::string describe(const Model& model) {
                   "shape: {} (--set shape=flat is the method alone, on the values)\nviews: {}\n",
                   shape, fmt::join(shares, ", "));
   }
+  if (model.is_inspector()) {
+    text += fmt::format("threshold: {:.4f} (a lower score is faulty)\n", model.alarm_threshold());
+  }
   if (report.inferred > 0) {
     text += fmt::format("labels: {} given, {} inferred\n", report.given, report.inferred);
   }

@@ -2,7 +2,6 @@
 #include "io/encoder/weights.hpp"
 #include "model/front_end.hpp"
 #include "shared.hpp"
-#include "tasks/inspect/inspector.hpp"
 
 #include <chrono>
 #include <sstream>
@@ -66,6 +65,10 @@ auto estimate_rows(const Model& model, MatrixView samples, double coverage,
     rows.col(i++).head(one.unknown ? 4 : 0).setConstant(NAN);
   }
   return std::pair(exported(rows), found);
+}
+
+auto faults_in(const Model& model, MatrixView samples, const Sizes& sizes, const Context& context) {
+  return model.faults(samples, shapes_of(sizes), context);
 }
 
 auto learned_array(const Model& model, const std::string& name) {
@@ -188,6 +191,17 @@ void bind_results(nb::module_& module) {
   nb::class_<Mixtures>(module, "Mixtures")
       .def_ro("shares", &Mixtures::shares)
       .def_ro("unexplained", &Mixtures::unexplained);
+  nb::class_<Fault>(module, "Fault")
+      .def_prop_ro(
+          "box",
+          [](const Fault& one) { return std::tuple(one.left, one.top, one.right, one.bottom); })
+      .def_prop_ro("range", [](const Fault& one) { return std::pair(one.from, one.to); })
+      .def_ro("area", &Fault::area)
+      .def_ro("peak", &Fault::peak)
+      .def_prop_ro("mask", [](const Fault& one) {
+        const std::string bytes(one.mask.begin(), one.mask.end());
+        return nb::bytes(bytes.data(), bytes.size());
+      });
   nb::class_<Inspection>(module, "Inspection")
       .def_ro("errors", &Inspection::errors)
       .def_prop_ro("height", [](const Inspection& found) { return found.grid.height; });
@@ -213,6 +227,7 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("transform", &Model::transform, unlocked)
       .def("ignored", &Model::ignored, unlocked)
       .def("inspect", &Model::inspect, unlocked)
+      .def("faults", faults_in, unlocked)
       .def("repair", &Model::repair, unlocked)
       .def("fill_missing", &Model::fill_missing, unlocked)
       .def("matches", &Model::matches, unlocked)
@@ -227,9 +242,12 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
            })
       .def("array", learned_array, nb::rv_policy::reference_internal)
       .def_prop_ro("notes", [](const Model& model) { return texts_of(task_of(model).notes); })
-      .def_prop_ro("alarm_threshold",
+      .def_prop_ro("alarm_threshold", &Model::alarm_threshold)
+      .def_prop_ro("picture_size",
                    [](const Model& model) {
-                     return dynamic_cast<const Inspector&>(task_of(model)).threshold();
+                     const auto size = task_of(model).kind->picture();
+                     return size ? std::optional(std::pair(size->height, size->width))
+                                 : std::nullopt;
                    })
       .def_prop_ro("method", &Model::method)
       .def_prop_ro("settings", &Model::settings)

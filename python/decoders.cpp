@@ -143,6 +143,13 @@ std::vector<Picture> decode_pictures(std::string_view bytes, const std::string& 
   });
 }
 
+std::string jpeg_address(const Mask& lines, int channels) {
+  return in_python([&](const nb::module_& module) {
+    return nb::cast<std::string>(module.attr("jpeg_address")(
+        nb::bytes(lines.data(), lines.size()), lines.cols() / channels, lines.rows(), channels));
+  });
+}
+
 constexpr const char* services = "vicinal._services";
 
 std::string sha256(std::string_view bytes) {
@@ -178,15 +185,17 @@ OnnxModel open_onnx(const fs::path& path, std::string_view bytes) {
       [&](const nb::module_& module) {
         const nb::object opened = module.attr("open_onnx")(
             path.empty() ? nb::object(nb::bytes(bytes.data(), bytes.size())) : nb::cast(path));
-        const auto run = [run = held(opened[2])](const Tensor& input) {
+        const auto run = [run = held(opened[3])](const Tensor& input, Index number) {
           return in_python([&](const nb::module_&) {
-            const auto output = nb::cast<nb::ndarray<const float, nb::c_contig>>((*run)(
-                nb::bytes(input.values.data(), sizeof(float) * input.values.size()), input.shape));
+            const auto output = nb::cast<nb::ndarray<const float, nb::c_contig>>(
+                (*run)(nb::bytes(input.values.data(), sizeof(float) * input.values.size()),
+                       input.shape, number));
             return Tensor{{output.shape_ptr(), output.shape_ptr() + output.ndim()},
                           {output.data(), output.data() + output.size()}};
           });
         };
-        return OnnxModel{nb::cast<Indices>(opened[0]), nb::cast<bool>(opened[1]), run};
+        return OnnxModel{nb::cast<Indices>(opened[0]), nb::cast<Labels>(opened[1]),
+                         nb::cast<std::vector<bool>>(opened[2]), run};
       },
       services);
 }

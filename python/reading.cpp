@@ -77,9 +77,11 @@ Reading read_on_axis(MatrixView samples, const Axis& own, const std::string& hea
 }
 
 void write_report(const Model& model, MatrixView samples, const Labels& labels, const Labels& names,
-                  const Pairs& places, const fs::path& path, const Context& context) {
+                  const Pairs& places, const Sizes& sizes, const fs::path& path,
+                  const Context& context) {
   require_own(path, ".html", [&] { return is_report(ByteSource(path).read(1024)); });
   Dataset data{exported(mapped(samples)), labels, names, model.schema(), {}, {}};
+  data.sizes = shapes_of(sizes);
   for (const auto& [x, y] : places) {
     data.places.push_back({x, y});
   }
@@ -133,6 +135,14 @@ void bind_reading(nb::module_& module) {
                        places.emplace_back(x, y);
                      }
                      return places;
+                   })
+      .def_prop_ro("sizes",
+                   [](const Reading& reading) {
+                     Sizes sizes;
+                     for (const ImageShape& size : reading.data.sizes) {
+                       sizes.emplace_back(size.height, size.width);
+                     }
+                     return sizes;
                    })
       .def_prop_ro("has_private_names",
                    [](const Reading& reading) { return reading.data.has_private_names; })

@@ -66,6 +66,16 @@ inline std::vector<std::pair<bool, nb::bytes>> texts_of(const std::vector<Note>&
   return notes;
 }
 
+/// Pictures' heights and widths.
+using Sizes = std::vector<std::pair<Index, Index>>;
+inline std::vector<ImageShape> shapes_of(const Sizes& sizes) {
+  std::vector<ImageShape> shapes;
+  for (const auto& [height, width] : sizes) {
+    shapes.push_back({height, width});
+  }
+  return shapes;
+}
+
 /// Of a pair of an array, H × W × C, and its orientation. It needs the GIL.
 Picture picture_of(const nb::handle& page);
 

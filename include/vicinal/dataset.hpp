@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vicinal/matrix.hpp"
+#include "vicinal/limits.hpp"
 
 #include <array>
 #include <optional>
@@ -32,8 +32,17 @@ struct EncoderInfo {
   std::array<float, 3> mean;
   std::array<float, 3> deviation;
   Index features = 0;
-  /// Unless it is 0, the features are those of a square of patches with so many along each side.
+  /// Unless they are 0, the features are those of a grid of patches: so many across, and down.
   Index patches = 0;
+  Index patch_lines = 0;
+  /// The `input` is cut into pieces of this size, and the network takes one at a time.
+  ImageShape tile = input;
+  /// Which of the network's outputs counts, and whether its first token stands for the picture.
+  Index output = 0;
+  bool has_class_token = true;
+  /// Of dinov2-small: how many layers are run, and the bits of the numbers that they multiply.
+  int layers = 12;
+  int precision = 32;
 };
 
 /// Of spectra. What is not known is empty.
@@ -75,6 +84,9 @@ struct Schema {
   std::string range = {};
   std::vector<double> whole_axis = {};
 
+  [[nodiscard]] Index most_features() const {
+    return image || encoder ? limits::picture_values : limits::features;
+  }
   /// Whether it could be that of samples with so many features.
   [[nodiscard]] bool describes(Index features) const {
     const Index embedding = encoder ? encoder->features : 0;
@@ -131,6 +143,8 @@ struct Dataset {
   bool has_private_names = false;
   /// Empty unless some samples are of a map. Those of the others are NaN.
   std::vector<Place> places = {};
+  /// Empty unless the samples are pictures: each one's own size, before it was scaled.
+  std::vector<ImageShape> sizes = {};
 
   operator TrainingSet() const {
     return {samples, labels, schema, groups, has_private_names ? Labels() : names};

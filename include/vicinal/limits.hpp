@@ -7,6 +7,8 @@ namespace vicinal::limits {
 
 inline constexpr Index samples = 10'000'000;
 inline constexpr Index features = 2'000'000;
+/// The features of a picture, with those of its encoder: 1,600×1,600 pixels in colour.
+inline constexpr Index picture_values = 8'000'000;
 inline constexpr Index classes = 20'000;
 /// Of one picture, before it is resized.
 inline constexpr Index pixels = 100'000'000;

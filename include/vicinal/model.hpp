@@ -89,6 +89,24 @@ struct Inspection {
   ImageShape grid;
 };
 
+/// A faulty region of a picture, a stretch of a signal, or a table's column.
+struct Fault {
+  /// Its box, from 0, with `right` and `bottom` just past it. A signal's channels are its lines.
+  Index left;
+  Index top;
+  Index right;
+  Index bottom;
+  /// Its lowest and highest place on a signal's axis; without one, `left` and `right` less 1.
+  double from;
+  double to;
+  /// In pixels or points.
+  Index area;
+  /// Its highest error, in usual deviations.
+  float peak;
+  /// For each place of the box, line by line, whether it belongs to the fault.
+  std::vector<bool> mask;
+};
+
 /// A fitted model. It never changes, so copies are cheap and any number of threads may use one.
 class VICINAL_EXPORT Model {
 public:
@@ -149,9 +167,16 @@ public:
   /// The root mean square error on held-out training samples.
   [[nodiscard]] double validation_error() const;
 
-  /// Whether its method is inspect.
+  /// Whether its method is inspect. Then `enroll` adds good samples.
   [[nodiscard]] bool is_inspector() const;
   [[nodiscard]] Inspection inspect(MatrixView samples, const Context& context = {}) const;
+  /// For each sample its faults, the worst first; a good one has none. They are in the pixels of
+  /// the pictures' own `sizes`, which a `Dataset` holds, or else in those of the model's.
+  [[nodiscard]] std::vector<std::vector<Fault>> faults(MatrixView samples,
+                                                       const std::vector<ImageShape>& sizes = {},
+                                                       const Context& context = {}) const;
+  /// The score below which a sample is faulty.
+  [[nodiscard]] float alarm_threshold() const;
 
   /// For each sample, up to `count` training samples, the most similar first. It needs a
   /// recogniser, or a model of pictures or signals.

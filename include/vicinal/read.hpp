@@ -54,8 +54,10 @@ struct ReadOptions {
 
   /// "dinov2-small", a folder that holds its weights, or an ONNX file. It needs ONNX Runtime.
   std::string encoder = {};
-  /// For an ONNX file: its input's size, unless it says, and ImageNet's normalisation if empty.
+  /// The size at which it sees pictures. A height of 0 asks for a square of that width or, in
+  /// inspection, for the same area in the pictures' own proportions.
   std::optional<ImageShape> encoder_size = {};
+  /// For an ONNX file. If they are empty, ImageNet's.
   std::vector<float> encoder_mean = {};
   std::vector<float> encoder_std = {};
 

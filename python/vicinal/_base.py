@@ -66,6 +66,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     shape: str | None = None
     skip: str | None = None
     class_weight: str | dict[Any, float] | None = None
+    resize: int | tuple[int, int] | str | None = None
     encoder: str | os.PathLike[str] | None = None
     encoder_size: int | tuple[int, int] | None = None
     encoder_mean: ArrayLike | None = None
@@ -283,12 +284,13 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         path : str or path-like
             The file to write. It replaces only an earlier report.
         """
-        samples, names, _, _, places = _inputs.queries(self, X)
+        samples, names, _, _, places, sizes = _inputs.queries(self, X)
         labels = [] if y is None else _labels.as_text(column_or_1d(y))
         if labels and len(labels) != len(samples):
             raise ValueError(f"there are {len(samples)} samples but {len(labels)} labels")
         pairs = [] if places is None else places.tolist()
-        _core.write_report(self._model, samples, labels, names, pairs, path, self._context())
+        context = self._context()
+        _core.write_report(self._model, samples, labels, names, pairs, sizes, path, context)
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, NDArray[Any]]:
         # In a pipeline an unsupervised step may be handed a regression target.

@@ -13,6 +13,7 @@ from xml.parsers import expat
 
 from ._mat import CUT_SHORT
 from ._mat import read_mat as read_mat
+from ._pictures import jpeg_address as jpeg_address
 from ._pictures import read_pictures as read_pictures
 
 Read = Callable[[int], bytes]

@@ -4,14 +4,25 @@ import inspect
 
 from . import _core
 
-READING_OPTIONS = "encoder", "encoder_size", "encoder_mean", "encoder_std", "units", "range"
+READING_OPTIONS = (
+    "resize",
+    "encoder",
+    "encoder_size",
+    "encoder_mean",
+    "encoder_std",
+    "units",
+    "range",
+)
 
 PARAMETERS = """\
+resize : int or (width, height), default=None
+    Scale pictures to this size. An inspector then looks at all of those pixels.
 encoder : str or path-like, default=None
     Describe photographs by a pretrained network: "dinov2-small", a folder that holds its weights,
     or an ONNX file. It needs ``vicinal[photos]``.
 encoder_size : int or (width, height), default=None
-    The input of an ONNX file, unless it says. Left alone, 224.
+    The size at which the network sees pictures. Left alone, it is what an ONNX file says, or 224;
+    an inspector gives dinov2-small the area of 364 by 364, in the pictures' own proportions.
 encoder_mean, encoder_std : float or three of them, default=None
     The normalisation of its values from 0 to 1. Left alone, ImageNet's.
 units : str, default=None

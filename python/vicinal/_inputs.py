@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ class Rows(NamedTuple):
     labels: NDArray[Any] | None = None  # what a file or folder says of them
     may_store_names: bool = True
     places: NDArray[np.float64] | None = None
+    sizes: Sequence[tuple[int, int]] = ()  # pictures' own heights and widths
 
 
 def _warn_if_rounded_away(X: Any) -> None:
@@ -80,6 +82,8 @@ def for_fit(
         y = read.target[rows] if y is None and read.target is not None else y
     elif estimator.encoder is not None:
         raise ValueError("an encoder takes pictures: give paths, Pillow images or a stack")
+    elif estimator.resize is not None:
+        raise ValueError("resize is for pictures: give paths, Pillow images or a stack")
     else:
         _refuse_ids(X)
         _warn_if_rounded_away(X)
@@ -113,12 +117,15 @@ def queries(estimator: "Estimator", X: Any, missing: float | None = None) -> Row
     model, context = estimator._model, estimator._context()
     options = _reading.options_of(missing=missing, encoder=estimator.encoder, units=estimator.units)
     options.expect(model)
+    if estimator.resize is not None and (image := model.schema.image):
+        options.resize_to(image[1], image[0])
     is_colour = getattr(X, "ndim", 0) == 3 and X.shape[2] in (3, 4)
     if is_colour and (image := model.schema.image) and image[1] != X.shape[2]:
         X = [X]  # one picture, and not a stack of very narrow ones
     signal_size = estimator.n_features_in_ if model.schema.channels else None
     if read := _reading.read_samples(X, options, context, False, signal_size):
-        return Rows(read.data, read.names, read.target, not read.has_private_names, read.places)
+        stores = not read.has_private_names
+        return Rows(read.data, read.names, read.target, stores, read.places, read.sizes)
     X = _reading.without_places(X) if model.schema.axis else X
     names, own, axis = _reading.names_of(X), _reading.axis_of(X), model.schema.axis
     if model.schema.range and not own:  # on the whole axis, or on the parts of it

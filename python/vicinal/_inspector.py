@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
+from sklearn.utils import Bunch
 
 from . import _core, _inputs
 from ._base import Floats, Samples
@@ -40,7 +41,8 @@ class Inspector(OutlierMixin, FindsSuspects):
             At least 3, in any form that other estimators take.
         y : array-like of shape (n_samples,), default=None
             Where it, or a data set's labels, tell good from faulty samples, only the good ones
-            count. They may be words such as "good" and "faulty", or 1 and -1.
+            are learned, and the others help to place the threshold. They may be words such as
+            "good" and "faulty", or 1 and -1.
         groups : array-like of shape (n_samples,), default=None
             Each sample's part or specimen, if several show the same one.
 
@@ -67,6 +69,12 @@ class Inspector(OutlierMixin, FindsSuspects):
             The estimator, changed in place.
         """
         return self._revised(_core.Model.calibrate, _inputs.for_revision(self, X, y)[0])
+
+    def enroll(
+        self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> "Inspector":
+        """Learn from more samples, which are given as to `fit`. The estimator changes in place."""
+        return self._revised(_core.Model.enroll, _inputs.for_revision(self, X, y, groups)[0])
 
     def score_samples(self, X: Samples) -> NDArray[np.float64]:
         """Say how sound each sample is, from 0 to 1. Below ``offset_`` it is faulty."""
@@ -98,6 +106,43 @@ class Inspector(OutlierMixin, FindsSuspects):
         found = self._model.inspect(samples, self._context())
         maps, height = found.errors, found.height
         return maps.reshape(len(maps), height, -1) if height > 1 else maps
+
+    def faults(self, X: Samples) -> list[list[Bunch]]:
+        """Give each sample's faulty regions, the worst first. A good sample has none.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples.
+
+        Returns
+        -------
+        list of lists of Bunch
+            Each region has a ``box``; an ``area`` in pixels or points; a ``peak``, its highest
+            error; and a boolean ``mask`` of the sample's shape. A picture's box is (left, top,
+            right, bottom) in its own pixels, as Pillow crops. Any other is (lowest, highest): on
+            a spectrum's axis, or else counted from 0.
+        """
+        rows, model = _inputs.queries(self, X), self._model
+        lines = max(model.schema.channels, 1)
+        shape = model.picture_size or (lines, model.n_features // lines)
+        sizes = rows.sizes if model.picture_size and rows.sizes else [shape] * len(rows.samples)
+
+        def described(fault: _core.Fault, size: tuple[int, int]) -> Bunch:
+            left, top, right, bottom = fault.box
+            mask = np.zeros(size, bool)
+            mask[top:bottom, left:right].flat = np.frombuffer(fault.mask, bool)
+            return Bunch(
+                box=fault.box if model.picture_size else fault.range,
+                area=fault.area,
+                peak=fault.peak,
+                mask=mask if model.picture_size or lines > 1 else mask[0],
+            )
+
+        found = model.faults(rows.samples, sizes, self._context())
+        return [
+            [described(one, size) for one in own] for own, size in zip(found, sizes, strict=True)
+        ]
 
     def _adopt(self, model: _core.Model, labels: NDArray[Any]) -> "Inspector":
         self.offset_ = model.alarm_threshold

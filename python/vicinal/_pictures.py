@@ -1,5 +1,6 @@
 """Pictures as the command decodes them. Pillow holds only 8 bits of colour, so tifffile helps."""
 
+import base64
 import io
 from collections.abc import Callable
 from contextlib import suppress
@@ -105,3 +106,10 @@ def read_pictures(data: bytes, format: str, check_size: CheckSize) -> list[Page]
         raise ValueError(
             f"the {format} picture is damaged, or of a kind that cannot be read"
         ) from error
+
+
+def jpeg_address(pixels: bytes, width: int, height: int, channels: int) -> str:
+    file = io.BytesIO()
+    image = Image.frombytes("L" if channels == 1 else "RGB", (width, height), pixels)
+    image.save(file, "JPEG", quality=85)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -19,9 +19,7 @@ _FLAGS = [
     for name in dir(_core.ReadOptions)
     if isinstance(getattr(_core.ReadOptions, name), property)
 ]
-_READ_ONLY = [
-    name for name in [*_FLAGS, "resize"] if not name.startswith(("encoder", "un", "range"))
-]
+_READ_ONLY = [name for name in _FLAGS if not name.startswith(("encoder", "un", "range"))]
 
 
 def _size(key: str, value: Any) -> list[int]:
@@ -46,7 +44,9 @@ def options_of(**flags: Any) -> _core.ReadOptions:
             raise ValueError(f"{key}={value!r} is not allowed: give one of {_WORDS[key]}")
         if key == "range" and not isinstance(value, str):
             value = ",".join(f"{low}:{high}" for low, high in np.reshape(value, (-1, 2)))
-        if key in sizes:
+        if key == "encoder_size" and np.ndim(value) == 0 and str(value).isdigit():
+            options.encode_at(_size(key, int(value))[0], 0)
+        elif key in sizes:
             sizes[key](*_size(key, value))
         elif isinstance(default := getattr(options, key), list):
             item = float if key.startswith("encoder") else str
@@ -70,6 +70,7 @@ def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
         split=reading.split and tuple(map(np.array, reading.split)),
         notes=heeded(reading.notes(tells_guesses)),
         schema=schema,
+        sizes=reading.sizes,
         has_private_names=reading.has_private_names,
     )
     if image := schema.image:
@@ -102,7 +103,7 @@ def read(path: Path | list[Path], **flags: Any) -> Bunch:
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
     found = _bunch(_core.read_paths(paths, options_of(**flags), context_of()))
-    del found["schema"], found["has_private_names"]
+    del found["schema"], found["sizes"], found["has_private_names"]
     return found
 
 

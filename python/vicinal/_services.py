@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Run = Callable[[bytes, list[int]], NDArray[np.float32]]
+Run = Callable[[bytes, list[int], int], NDArray[np.float32]]
+_FLOATS = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 
 
@@ -71,8 +72,8 @@ def runtime() -> Any:
     return onnxruntime
 
 
-def open_onnx(model: Path | bytes) -> tuple[list[int], bool, Run]:
-    """The input's shape, whether it uses floats, and a function to the first output."""
+def open_onnx(model: Path | bytes) -> tuple[list[int], list[str], list[bool], Run]:
+    """The members of the core's OnnxModel."""
     # The runtime's errors have no common base class.
     or_fail = "ONNX Runtime cannot run the encoder: ", Exception
     options = runtime().SessionOptions()
@@ -80,12 +81,17 @@ def open_onnx(model: Path | bytes) -> tuple[list[int], bool, Run]:
     options.log_severity_level = 4
     with _as_value_error(*or_fail):
         session = runtime().InferenceSession(model, options, ["CPUExecutionProvider"])
-        first = session.get_inputs()[0]
+        first, outputs = session.get_inputs()[0], session.get_outputs()
 
     @_as_value_error(*or_fail)
-    def run(values: bytes, shape: list[int]) -> NDArray[np.float32]:
-        pixels = np.frombuffer(values, np.float32).reshape(shape)
-        return np.ascontiguousarray(session.run(None, {first.name: pixels})[0], np.float32)
+    def run(values: bytes, shape: list[int], output: int) -> NDArray[np.float32]:
+        pixels = np.frombuffer(values, np.float32).reshape(shape).astype(_FLOATS[first.type])
+        (found,) = session.run([outputs[output].name], {first.name: pixels})
+        return np.ascontiguousarray(found, np.float32)
 
-    uses_floats = first.type == "tensor(float)" and "float" in session.get_outputs()[0].type
-    return [length if isinstance(length, int) else -1 for length in first.shape], uses_floats, run
+    return (
+        [length if isinstance(length, int) else -1 for length in first.shape],
+        [output.name for output in outputs],
+        [port.type in _FLOATS for port in (first, *outputs)],
+        run,
+    )

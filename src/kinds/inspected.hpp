@@ -1,15 +1,28 @@
 #pragma once
 
 #include "numeric/neighbours.hpp"
+#include "pipeline/state.hpp"
 #include "vicinal/dataset.hpp"
 
 namespace vicinal {
 
+/// The good rows that may not help to explain a sample, in order: itself and its replicates.
+using LeftOut = Indices;
+/// The same, for points of which each good row has so many.
+inline Admits all_but(const LeftOut& left_out, Index points = 1) {
+  return [&left_out, points](Index /*query*/, Index point) {
+    return !std::ranges::binary_search(left_out, point / points);
+  };
+}
+
 /// One way to inspect a kind's samples: a view of them, and how its errors are found.
 struct Inspected {
-  /// Gives the squared errors of rows, on the grid, from the good rows that each admits.
-  using Errors = std::function<Mat(const Mat& rows, const Admits& admits)>;
-  using Explain = std::function<Errors(const Mat& good)>;
+  /// Gives the squared errors of rows, on the grid, from the other good rows.
+  using Errors = std::function<Mat(const Mat& rows, const LeftOut& left_out)>;
+  /// Gives the good rows, which take time to describe. They outlive the `Errors`.
+  using Good = std::function<const Mat&()>;
+  /// What it has to learn from the good rows it adds to `learned`, unless that has it already.
+  using Explain = std::function<Errors(const Good& good, State& learned)>;
   using Pool = std::function<Row(const Row&)>;
 
   std::string name;
@@ -30,7 +43,7 @@ struct Inspected {
 
 /// What an inspector looks at.
 struct Checklist {
-  /// The first gives the map of errors.
+  /// The first has a weight of 1, and none with less makes the map of errors finer.
   std::vector<Inspected> views;
   /// Gives logarithms that may be neither too high nor too low, if it is set.
   std::function<Mat(const Mat& samples)> levels = {};
@@ -43,12 +56,15 @@ using Excuse = std::function<Row(const Row& difference, const Row& fit)>;
 Inspected::Explain by_robust_fit(Index channels, const Inspected::Pool& pool,
                                  const Excuse& excuse = {});
 /// The difference from the mean of a few nearest good rows.
-Inspected::Errors by_neighbours(const Mat& good);
+Inspected::Errors by_neighbours(const Inspected::Good& good, State& learned);
 /// The difference from the mean of all.
 Inspected::Explain by_mean(const Excuse& excuse);
 /// One place: the distance within the good rows' subspace and that from it, which SIMCA (Wold 1976)
 /// adds. An axis counts as within if it has more than 1 / n of their variance, times the `ridge`.
 Inspected::Explain by_subspace(float ridge);
+/// A row holds `width` values for one place after another. Each place's error is Mahalanobis's
+/// distance from all places of the good rows, so a pattern may lie anywhere.
+Inspected::Explain by_any_place(Index width);
 
 /// For each of the rows' equal `parts`: the logarithms of its deviation, which follows the gain,
 /// and of its root mean square, which also follows the offset.

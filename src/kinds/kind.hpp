@@ -8,8 +8,9 @@
 
 namespace vicinal {
 
-/// About as many as inspection looks at.
+/// About as many as inspection compares place by place, and as it looks at unless it is told.
 inline constexpr Index inspected_pixels = Index{96} * 96;
+inline constexpr Index detailed_pixels = 4 * inspected_pixels;
 
 /// What a kind is made from.
 struct KindRequest {

@@ -23,6 +23,10 @@ struct __attribute__((visibility("hidden"))) Model::Impl {
 
 inline const Task& task_of(const Model& model) { return *Model::Impl::of(model).task; }
 
+class Inspector;
+/// Throws unless the model's task is one.
+const Inspector& inspector_in(const Model& model);
+
 /// `fit`, where tuning also leaves the suggested options alone, but they give way to the data's
 /// limits.
 Model fit_with(const TrainingSet& data, const std::string& method, Choices choices,

@@ -27,6 +27,14 @@ const Regressor& regressor_in(const Model& model) {
   return task_as<const Regressor>(task_of(model), "a number needs a model of regress or pls");
 }
 
+} // namespace
+
+const Inspector& inspector_in(const Model& model) {
+  return task_as<const Inspector>(task_of(model), "inspection needs a model of the method inspect");
+}
+
+namespace {
+
 void require_probabilities(const Model& model) {
   std::ignore = model.least_rejection_rate();
   task_as<const Classifier>(task_of(model), "probabilities need a model with classes");
@@ -159,9 +167,21 @@ Model Model::without(const Labels& unwanted, const Context& context) const {
 
 Inspection Model::inspect(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
-  return task_as<const Inspector>(*impl_->task, "inspection needs a model of the method inspect")
-      .inspect(samples);
+  return inspector_in(*this).inspect(samples);
 }
+
+std::vector<std::vector<Fault>> Model::faults(MatrixView samples,
+                                              const std::vector<ImageShape>& sizes,
+                                              const Context& context) const {
+  const RunScope scope(context);
+  std::vector<std::vector<Fault>> all;
+  for (auto& [score, regions] : inspector_in(*this).located(samples, sizes)) {
+    all.push_back(score < alarm_threshold() ? std::move(regions) : std::vector<Fault>());
+  }
+  return all;
+}
+
+float Model::alarm_threshold() const { return inspector_in(*this).threshold(); }
 
 std::vector<std::vector<Match>> Model::matches(MatrixView samples, Index count,
                                                const Context& context) const {

@@ -12,20 +12,26 @@
 namespace vicinal {
 namespace {
 
-bool is_plausible(Index size) { return size >= 1 && size <= limits::features; }
+bool is_plausible(Index size) { return size >= 1 && size <= limits::picture_values; }
 bool is_plausible(const ImageShape& size) {
   return is_plausible(size.height) && is_plausible(size.width) && is_plausible(size.channels) &&
          is_plausible(size.size());
 }
 
+bool is_plausible(const EncoderInfo& encoder) {
+  const auto [input, tile] = std::pair(encoder.input, encoder.tile);
+  const ImageShape grid{encoder.patch_lines, encoder.patches};
+  return is_plausible(input) && is_plausible(tile) && is_plausible(encoder.features) &&
+         (grid.width == 0 ? input == tile
+                          : is_plausible(grid) && encoder.features % grid.size() == 0 &&
+                                input.height % tile.height == 0 && input.width % tile.width == 0 &&
+                                grid.height % (input.height / tile.height) == 0 &&
+                                grid.width % (input.width / tile.width) == 0);
+}
+
 bool is_plausible(const Schema& schema, Index features) {
-  const auto& encoder = schema.encoder;
   return is_plausible(features) && (!schema.image || is_plausible(*schema.image)) &&
-         (!encoder || (is_plausible(encoder->input) && is_plausible(encoder->features) &&
-                       (encoder->patches == 0 ||
-                        (is_plausible(encoder->patches) &&
-                         encoder->features % (encoder->patches * encoder->patches) == 0)))) &&
-         schema.describes(features);
+         (!schema.encoder || is_plausible(*schema.encoder)) && schema.describes(features);
 }
 
 /// The name of an array that is not finite, if there is one.

@@ -3,6 +3,8 @@
 #include "numeric/units.hpp"
 #include "vicinal/limits.hpp"
 
+#include <utility>
+
 namespace vicinal {
 
 void upgrade(Json& description, State& state, int format) {
@@ -61,6 +63,21 @@ void upgrade(Json& description, State& state, int format) {
       state.put("kept/classes", Classes{Indices(count), 1});
       state.put("kept/groups", Classes{all_indices(count), count});
     }
+  }
+  if (format < 6 && description.at("method") == "inspect") { // a view had learned one array
+    const State old = std::exchange(state, {});
+    for (const auto& [name, values] : old.arrays()) {
+      state.put(name.starts_with("errors/") ? name + "/sums" : name, *values);
+    }
+  }
+  if (Json& schema = description.at("schema"); format < 6 && schema.contains("encoder")) {
+    Json& encoder = schema["encoder"];
+    encoder.update({{"patch_lines", encoder.at("patches")},
+                    {"tile", encoder.at("input")},
+                    {"output", 0},
+                    {"has_class_token", true},
+                    {"layers", 12},
+                    {"precision", 32}});
   }
 }
 

@@ -6,7 +6,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SolverReport, name, converged, iterations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageShape, height, width, channels)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EncoderInfo, name, sha256, input, mean, deviation, features,
-                                   patches)
+                                   patches, patch_lines, tile, output, has_class_token, layers,
+                                   precision)
 
 Json settings_to_json(const Settings& settings) {
   Json json = Json::object();

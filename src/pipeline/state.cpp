@@ -36,13 +36,20 @@ void State::add(const State& other, const std::string& prefix) {
   }
 }
 
-State State::within(const std::string& prefix) const {
+State State::below(const std::string& prefix) const {
   State part;
   for (const auto& [name, values] : arrays_) {
-    if (name.starts_with(prefix) && name.find('/', prefix.size()) == std::string::npos) {
+    if (name.starts_with(prefix)) {
       part.insert(name.substr(prefix.size()), values);
     }
   }
+  return part;
+}
+
+State State::within(const std::string& prefix) const {
+  State part = below(prefix);
+  std::erase_if(part.arrays_,
+                [](const auto& entry) { return entry.first.find('/') != std::string::npos; });
   return part;
 }
 

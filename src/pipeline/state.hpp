@@ -25,6 +25,8 @@ public:
 
   /// The arrays whose names start with the prefix, without it. Names with a further '/' stay out.
   [[nodiscard]] State within(const std::string& prefix) const;
+  /// The same, with those too.
+  [[nodiscard]] State below(const std::string& prefix) const;
   [[nodiscard]] State without(std::initializer_list<const char*> names) const;
 
   [[nodiscard]] bool has(const std::string& name) const { return arrays_.contains(name); }

@@ -20,6 +20,7 @@ enum class Ort {
   run = 9,
   create_session_options = 10,
   set_intra_op_num_threads = 24,
+  session_get_output_count = 31,
   session_get_input_type_info = 33,
   session_get_output_type_info = 34,
   session_get_input_name = 36,
@@ -43,6 +44,8 @@ enum class Ort {
   release_session_options = 100
 };
 constexpr int element_float = 1;
+constexpr int element_half = 10;
+using Halves = Eigen::RowVectorX<Eigen::half>;
 
 template <class Result = void*, class... Arguments>
 Result ort(Ort function, Arguments... arguments) {
@@ -102,45 +105,61 @@ Indices dimensions_of(void* tensor_info) {
   return {lengths.begin(), lengths.end()};
 }
 
-/// A session's first input or output.
+/// One of a session's inputs or outputs.
 struct Port {
-  Port(void* session, Ort get_name, Ort get_type) {
+  Port(void* session, Ort get_name, Ort get_type, std::size_t number) {
     void* allocator = result_of(Ort::get_allocator_with_default_options);
-    char* text = result_of<char*>(get_name, session, std::size_t{0}, allocator);
+    char* text = result_of<char*>(get_name, session, number, allocator);
     name = text;
     checked(Ort::allocator_free, allocator, static_cast<void*>(text));
-    const auto type = owned(Ort::release_type_info, result_of(get_type, session, std::size_t{0}));
+    const auto type = owned(Ort::release_type_info, result_of(get_type, session, number));
     if (void* tensor = result_of(Ort::cast_type_info_to_tensor_info, type.get())) {
       shape = dimensions_of(tensor);
-      is_float = result_of<int>(Ort::get_tensor_element_type, tensor) == element_float;
+      element = result_of<int>(Ort::get_tensor_element_type, tensor);
     }
+  }
+
+  [[nodiscard]] bool is_float() const {
+    return element == element_float || element == element_half;
   }
 
   std::string name;
   Indices shape;
-  bool is_float = false;
+  int element = 0;
 };
+
+Tensor tensor_in(void* value, int element) {
+  const auto about = owned(Ort::release_tensor_type_and_shape_info,
+                           result_of(Ort::get_tensor_type_and_shape, value));
+  const auto size = result_of<std::size_t>(Ort::get_tensor_shape_element_count, about.get());
+  const auto widened = [&](const auto* found) {
+    return Tensor{dimensions_of(about.get()), {found, found + size}};
+  };
+  return element == element_half
+             ? widened(result_of<Eigen::half*>(Ort::get_tensor_mutable_data, value))
+             : widened(result_of<float*>(Ort::get_tensor_mutable_data, value));
+}
 
 Tensor run_session(void* session, const Port& in, const Port& out, const Tensor& input) {
   const std::vector<std::int64_t> shape(input.shape.begin(), input.shape.end());
   void* memory =
       result_of(Ort::allocator_get_info, result_of(Ort::get_allocator_with_default_options));
-  const auto given =
-      owned(Ort::release_value, result_of(Ort::create_tensor_with_data, memory, input.values.data(),
-                                          sizeof(float) * input.values.size(), shape.data(),
-                                          shape.size(), element_float));
+  const auto lent = [&](const auto& values) {
+    return owned(Ort::release_value, result_of(Ort::create_tensor_with_data, memory, values.data(),
+                                               sizeof values[0] * values.size(), shape.data(),
+                                               shape.size(), in.element));
+  };
+  const bool takes_halves = in.element == element_half;
+  const Halves halves = Row::Map(input.values.data(), takes_halves ? std::ssize(input.values) : 0)
+                            .cast<Eigen::half>();
+  const auto given = takes_halves ? lent(halves) : lent(input.values);
   const std::array names{in.name.c_str(), out.name.c_str()};
   const std::array values{given.get()};
   constexpr std::size_t one = 1;
   const auto output =
       owned(Ort::release_value, result_of(Ort::run, session, static_cast<void*>(nullptr),
                                           names.data(), values.data(), one, &names[1], one));
-  const auto about = owned(Ort::release_tensor_type_and_shape_info,
-                           result_of(Ort::get_tensor_type_and_shape, output.get()));
-  const auto* found = result_of<float*>(Ort::get_tensor_mutable_data, output.get());
-  return {
-      dimensions_of(about.get()),
-      {found, found + result_of<std::size_t>(Ort::get_tensor_shape_element_count, about.get())}};
+  return tensor_in(output.get(), out.element);
 }
 
 } // namespace
@@ -156,10 +175,19 @@ OnnxModel open_onnx(const std::filesystem::path& path, std::string_view bytes) {
       path.empty() ? result_of(Ort::create_session_from_array, environment, bytes.data(),
                                bytes.size(), options.get())
                    : result_of(Ort::create_session, environment, path.c_str(), options.get()));
-  const Port in(session.get(), Ort::session_get_input_name, Ort::session_get_input_type_info);
-  const Port out(session.get(), Ort::session_get_output_name, Ort::session_get_output_type_info);
-  return {in.shape, in.is_float && out.is_float,
-          [=](const Tensor& input) { return run_session(session.get(), in, out, input); }};
+  const Port in(session.get(), Ort::session_get_input_name, Ort::session_get_input_type_info, 0);
+  OnnxModel model{in.shape, {}, {in.is_float()}, {}};
+  std::vector<Port> outs;
+  while (outs.size() < result_of<std::size_t>(Ort::session_get_output_count, session.get())) {
+    const Port& out = outs.emplace_back(session.get(), Ort::session_get_output_name,
+                                        Ort::session_get_output_type_info, outs.size());
+    model.outputs.push_back(out.name);
+    model.are_floats.push_back(out.is_float());
+  }
+  model.run = [=](const Tensor& input, Index output) {
+    return run_session(session.get(), in, outs[output], input);
+  };
+  return model;
 }
 
 } // namespace vicinal

@@ -92,6 +92,23 @@ std::string saved(const VImage& image, const char* suffix, vips::VOption* option
   return {static_cast<const char*>(bytes), size};
 }
 
+std::string encoded_lines(const Mask& lines, int channels, const char* suffix) {
+  start_vips();
+  try {
+    return saved(VImage::new_from_memory(const_cast<std::uint8_t*>(lines.data()), lines.size(),
+                                         static_cast<int>(lines.cols() / channels),
+                                         static_cast<int>(lines.rows()), channels,
+                                         VIPS_FORMAT_UCHAR)
+                     .copy(VImage::option()->set("interpretation", channels == 1
+                                                                       ? VIPS_INTERPRETATION_B_W
+                                                                       : VIPS_INTERPRETATION_sRGB)),
+                 suffix);
+  } catch (const vips::VError&) {
+    vips_error_clear();
+    fail("a picture could not be written as ", suffix);
+  }
+}
+
 } // namespace
 
 void own_libvips() {
@@ -138,19 +155,16 @@ Mask lettering(const std::string& text) {
   }
 }
 
-std::string encode_png(const Mask& lines) {
-  start_vips();
-  try {
-    VImage image = VImage::new_from_memory(const_cast<std::uint8_t*>(lines.data()), lines.size(),
-                                           static_cast<int>(lines.cols() / 3),
-                                           static_cast<int>(lines.rows()), 3, VIPS_FORMAT_UCHAR)
-                       .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB));
-    constexpr std::size_t header_size = 33;
-    return saved(image, ".png").insert(header_size, png_signature);
-  } catch (const vips::VError&) {
-    vips_error_clear();
-    fail("the picture could not be written as PNG");
-  }
+std::string encode_png(const Mask& lines, int channels) {
+  constexpr std::size_t header_size = 33;
+  return encoded_lines(lines, channels, ".png").insert(header_size, png_signature);
+}
+
+std::string jpeg_address(const Mask& lines, int channels) {
+  const std::string bytes = encoded_lines(lines, channels, ".jpg[Q=85,strip]");
+  const std::unique_ptr<char, decltype(&g_free)> text(
+      g_base64_encode(reinterpret_cast<const guchar*>(bytes.data()), bytes.size()), g_free);
+  return concat("data:image/jpeg;base64,", text.get());
 }
 
 bool is_own_png(std::string_view start) {

@@ -43,9 +43,9 @@ void check_sizes(const TrainingSet& data) {
   if (rows <= 0 || cols <= 0 || values == nullptr) {
     fail("there is nothing to train on: ", rows, " samples of ", cols, " features");
   }
-  if (rows > limits::samples || cols > limits::features) {
+  if (rows > limits::samples || cols > data.schema.most_features()) {
     fail("the data has ", rows, " samples of ", cols, " features; the limits are ", limits::samples,
-         " and ", limits::features);
+         " and ", data.schema.most_features());
   }
   for (const auto& [texts, what] : {std::pair(&data.labels, "labels"), {&data.groups, "groups"}}) {
     if (!texts->empty() && std::ssize(*texts) != rows) {

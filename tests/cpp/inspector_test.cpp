@@ -84,6 +84,18 @@ TEST_P(Inspecting, TheErrorsPeakAtTheFault) {
   }
 }
 
+TEST_P(Inspecting, AFaultsBoxHoldsItsCentre) {
+  const InspectedPart& part = GetParam();
+  const Mat faulty = part.faulty(8, 3);
+  for (const auto& faults : part.inspector(30).faults(viewed(faulty))) {
+    const Fault& worst = faults.at(0);
+    EXPECT_TRUE(worst.left <= part.across && part.across < worst.right && worst.top <= part.down &&
+                part.down < worst.bottom);
+    EXPECT_EQ(worst.area, std::ranges::count(worst.mask, true));
+    EXPECT_LT(worst.area, part.grid.size() / 4);
+  }
+}
+
 TEST_P(Inspecting, ASavedModelAnswersAlike) {
   const Model model = GetParam().inspector(30);
   std::stringstream file;

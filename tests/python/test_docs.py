@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from conftest import COMMAND, ROOT, planted, save_pictures
 from PIL import Image
+from test_inspection import washers
+from test_line import save_all
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 WITH_COMMAND = {**os.environ, "PATH": f"{Path(COMMAND).parent}:{os.environ['PATH']}"}
@@ -40,6 +42,8 @@ def test_examples_run_and_links_lead_somewhere(cli, page):
     save_pictures("faces", X[y < 4], y[y < 4])
     save_pictures("new_people", X[y == 4], y[y == 4])
     save_pictures("from_the_field", *planted(4, 4, 64, seed=2))
+    save_all("good_parts", washers(5, 0))
+    save_all("new_parts", washers(2, 1, (20, 37)))
     Path("photo.png").write_bytes(Path("faces/0/0.png").read_bytes())
     Path("measurements.csv").write_text("id,size,species\n1,2.5,a\n2,,a\n3,4.5,b\n")
     for script in blocks(page, "sh"):

@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 import pytest
 import vicinal
-from conftest import read_in_python
+from conftest import ROOT, read_in_python
 from numpy.testing import assert_allclose, assert_array_equal
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
@@ -199,8 +199,17 @@ def test_dinov2_matches_its_reference_from_the_command_and_from_python(cli, dino
         Path("set", name).mkdir(parents=True)
         Image.fromarray(reference_picture()).save(f"set/{name}/1.png")
     values, _ = cli.read("set", "--encoder", "dinov2-small", tolerance=1e-3)
-    assert_allclose(values[0][::48], REFERENCE, atol=1e-3)
+    assert_allclose(values[0][::48], REFERENCE, atol=0.5)  # in 8 bits
     assert read_in_python("set", "--encoder", "dinov2-small").data.shape == (2, 384)
+
+
+def test_a_model_of_32_bits_keeps_them(cli, dinov2):
+    """The file is of `pca`, on the embeddings of `save_photographs`."""
+    model = vicinal.load(ROOT / "tests" / "models" / "format5" / "encoders" / "dinov2.vicinal")
+    embedding = vicinal._inputs.queries(model, ["probe.png"]).samples[0]
+    assert_allclose(embedding[::48], REFERENCE, atol=1e-3)
+    rounded = vicinal.read("probe.png", encoder="dinov2-small").data[0]
+    assert np.corrcoef(embedding, rounded)[0, 1] > 0.99
 
 
 def test_dinov2_recognises_photographs(cli, dinov2):
@@ -222,11 +231,80 @@ def test_pictures_of_real_numbers_reach_the_network_at_its_scale(cli):
     assert_allclose(found[1], found[0], atol=0.05)
 
 
-def test_weights_in_a_file_of_another_name_are_refused(cli):
+def test_weights_beside_the_network_are_part_of_it(cli):
     save_network("net.onnx")
-    save_photographs("photos")
-    onnx.save(onnx.load("net.onnx"), "split.onnx", save_as_external_data=True, location="other")
-    assert "keeps weights in other" in cli.error("info", "photos", "--encoder", "split.onnx")
+    paths, labels = save_photographs("photos")
+    whole = onnx.load("net.onnx")
+    onnx.save(whole, "model.onnx", save_as_external_data=True, location="model.onnx_data")
+    cli("train", "photos", "--encoder", "model.onnx", "-o", "m.vicinal")
+    Path("model.onnx_data").write_bytes(bytes(Path("model.onnx_data").stat().st_size))
+    assert cli.labels("m.vicinal", *paths) == labels  # by the copy that was kept
+    assert "is not the" in cli.error("predict", "m.vicinal", paths[0], "--encoder", "model.onnx")
+    Path("model.onnx_data").unlink()
+    assert "no file beside it" in cli.error("info", "photos", "--encoder", "model.onnx")
+
+
+def save_transformer(path, size=(8, 8), class_token=False, pooler=False, kind=TensorProto.FLOAT):
+    """Its tokens are the patches of 4 by 4 pixels. Its class token is their least, and its pooler
+    their greatest."""
+    shape = numpy_helper.from_array(np.array([1, 48, -1]), "shape")
+    nodes = [
+        helper.make_node("Cast", ["pixels"], ["floats"], to=TensorProto.FLOAT),
+        helper.make_node("SpaceToDepth", ["floats"], ["map"], blocksize=4),
+        helper.make_node("Reshape", ["map", "shape"], ["columns"]),
+        helper.make_node("Transpose", ["columns"], ["patches"], perm=[0, 2, 1]),
+        helper.make_node("ReduceMin", ["patches"], ["first"], axes=[1]),
+        helper.make_node("Concat", ["first"] * class_token + ["patches"], ["all"], axis=1),
+        helper.make_node("Cast", ["all"], ["last_hidden_state"], to=kind),
+        helper.make_node("ReduceMax", ["patches"], ["pooler_output"], axes=[1], keepdims=0),
+    ]
+    outputs = [helper.make_tensor_value_info("last_hidden_state", kind, None)]
+    outputs += [helper.make_tensor_value_info("pooler_output", TensorProto.FLOAT, None)] * pooler
+    pixels = helper.make_tensor_value_info("pixels", kind, [1, 3, *size])
+    graph = helper.make_graph(nodes, "tokens", [pixels], outputs, [shape])
+    opsets = [helper.make_opsetid("", 17)]
+    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=opsets), path)
+
+
+@pytest.mark.parametrize(
+    "exported, pool",
+    [
+        ({}, np.mean),
+        ({"pooler": True}, np.max),
+        ({"pooler": True, "class_token": True}, np.min),
+        ({"kind": TensorProto.FLOAT16}, np.mean),
+    ],
+    ids=["no class token", "pooler", "class token", "float16"],
+)
+def test_what_stands_for_the_picture(cli, exported, pool):
+    save_transformer("net.onnx", (8, 12), **exported)
+    pixels = np.random.default_rng(0).integers(1, 255, (2, 8, 12, 3), np.uint8)
+    for name, picture in zip("ab", pixels, strict=True):
+        Path("set", name).mkdir(parents=True)
+        Image.fromarray(picture).save(f"set/{name}/1.png")
+    flags = "--encoder", "net.onnx", "--encoder-mean", 0, "--encoder-std", 1
+    values, _ = cli.read("set", *flags, tolerance=1e-4)
+    expected = pool(pixels.reshape(2, 2, 4, 3, 4, 3) / 255, (1, 3)).reshape(2, 48)
+    assert_allclose(values, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("size", [None, (64, 48)], ids=["whole", "tiles"])
+def test_an_oblong_grid_of_patches_keeps_its_places(cli, size):
+    save_transformer("net.onnx", (16, 32), class_token=True)
+    width, height = size or (32, 16)
+    parts = np.random.default_rng(0).integers(100, 110, (13, height, width, 3), np.uint8)
+    parts[-1, -8:-4, -12:-8] = 250, 20, 20
+    model = vicinal.Inspector(encoder="net.onnx", encoder_size=size).fit(parts[:-1])
+    errors = model.errors(parts[-1:])[0]
+    assert errors.shape == (height // 4, width // 4) and errors[-2, -3] == errors.max()
+
+
+def test_dinov2_inspects_in_the_pictures_own_proportions(cli, dinov2):
+    parts = np.random.default_rng(0).integers(100, 110, (5, 30, 360, 3), np.uint8)
+    parts[-1, 12:18, 300:306] = 250, 20, 20
+    model = vicinal.Inspector(encoder="dinov2-small", encoder_size=194).fit(parts[:-1])
+    assert model.errors(parts[-1:]).shape == (1, 4, 48)  # in two tiles
+    assert model.faults(parts[-1:])[0][0].mask[15, 303]
 
 
 def test_a_pool_is_encoded_once(cli):

@@ -97,7 +97,8 @@ def test_the_command_on_mvtec_s_layout(cli):
     cli("report", "m.vicinal", "washer", "-o", "report.html")
     page = Path("report.html").read_text()
     figures = json.loads(re.search('application/json">(.*?)</script>', page)[1])
-    assert len(figures["scores"]) == 7 and len(figures["faults"]) >= 3 and "<b>spot" not in page
+    caught = [one for one in figures["samples"] if one["score"] < figures["threshold"]]
+    assert len(figures["samples"]) == 7 and len(caught) >= 3 and "<b>spot" not in page
 
 
 def test_a_recogniser_tells_how_much_it_ignored():

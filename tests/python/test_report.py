@@ -1,12 +1,16 @@
-"""The report, as headless Chromium shows it."""
+"""The pages, as headless Chromium shows it."""
 
+import csv
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import planted
+import vicinal
+from conftest import planted, save_pictures
 from playwright.sync_api import sync_playwright
+from test_inspection import washers
+from test_line import save_all
 from test_spectra import AXIS, save, spectra
 
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "<!--<script>/*script*/", "a & 'b'"]
@@ -21,16 +25,20 @@ def show(cli):
         faults = []
         page.on("pageerror", lambda error: faults.append(error))
         page.on(
-            "request", lambda request: request.url.startswith("file:") or faults.append(request)
+            "request",
+            lambda request: (
+                request.url.startswith(("file:", "data:", "blob:")) or faults.append(request)
+            ),
         )
 
-        def report(*arguments):
-            cli("report", *arguments, "-o", "report.html")
+        def report(*arguments, verb="report"):
+            cli(verb, *arguments, "-o", "report.html")
             page.goto(Path("report.html").resolve().as_uri())
             assert not faults
             return page
 
         yield report
+        assert not faults
 
 
 @pytest.mark.parametrize("shape", [(8, 8), (64,)], ids=["pictures", "curves"])
@@ -75,3 +83,70 @@ def test_stays_small_with_many_classes(cli, show):
     cli("train", "d.npz", "-o", "m", "--set", "tune=false")
     assert show("m", "q.npz").locator("tbody tr").count() == 100
     assert Path("report.html").stat().st_size < 1e6
+
+
+RED_CENTRE = """(canvas) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  const red = [...Array(data.length / 4).keys()].filter((i) => data[4 * i] - data[4 * i + 2] > 200);
+  const mean = (part) => red.reduce((sum, i) => sum + part(i), 0) / red.length;
+  return [mean((i) => i / canvas.width) / canvas.height, mean((i) => i % canvas.width) / canvas.width];
+}"""
+
+
+def test_an_inspection_s_mistakes_stand_apart_and_follow_the_slider(cli, show):
+    save_all("train", washers(30, 0))
+    save_all("test/good", [*washers(3, 1), *washers(1, 2, (20, 37))])
+    save_all("test/bad", [*washers(2, 3, (10, 24)), *washers(1, 4)])
+    cli("train", "train", "--method", "inspect", "-o", "m")
+    page = show("m", "test")
+
+    def counts():
+        return [page.locator(f"#{part} figure").count() for part in ("alarms", "missed", "caught")]
+
+    assert counts() == [1, 1, 2] and "good/3.png" in page.inner_text("#alarms")
+    page.wait_for_function("document.querySelector('#alarms canvas').width > 700")
+    centre = page.locator("#alarms canvas").evaluate(RED_CENTRE)
+    np.testing.assert_allclose(48 * np.array(centre), (20.5, 37.5), atol=2)
+    page.locator("input").press("End")
+    assert counts() == [4, 0, 3]
+    page.locator("input").press("Home")
+    assert counts() == [0, 3, 0]
+    page.click("#reset")
+    assert counts() == [1, 1, 2]
+
+
+@pytest.mark.parametrize("pool", ["pool", "pool.csv"])
+def test_labels_that_are_clicked_and_typed_reach_the_model(cli, show, pool):
+    X, y = planted(8, 4, 64)
+    save_pictures("pool", X, np.full(len(y), "all"))
+    np.savetxt("pool.csv", X, delimiter=",")
+    classes = np.array([HOSTILE[0], '=1+1, "é"', "NA", "-3"])
+
+    def class_of(name):
+        return classes[y[int(name) - 1 if name.isdigit() else int(Path(name).stem)]]
+
+    def saved(page, path):
+        with page.expect_download() as download:
+            page.click("#save")
+        assert download.value.suggested_filename == "report.csv"
+        download.value.save_as(path)
+        Path("report.csv").unlink()
+        return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+    page = show(pool, "-n", 4, verb="suggest")
+    for name in page.evaluate("samples.map(({ name }) => name)"):
+        page.keyboard.press("Enter")
+        page.keyboard.type(f"{class_of(name)}\n")
+    page.reload()
+    assert "4 of 4" in page.inner_text("#progress") and page.locator("img").count() == 0
+    assert not any(row["label"].startswith("=") for row in saved(page, "first.csv"))
+
+    page = show(pool, "-n", 3, "--labelled", "first.csv", verb="suggest")
+    names, known = page.evaluate("[samples.map(({ name }) => name), work.classes]")
+    page.locator("figure").nth(1).click()
+    page.keyboard.press(str(1 + known.index(class_of(names[1]))))
+    page.locator("#classes button").nth(known.index(class_of(names[2]))).click()
+    assert len(saved(page, "second.csv")) == 7
+    assert "6 given" in cli("train", pool, "--labels", "second.csv", "-o", "m")
+    found = vicinal.load("m").predict(X)
+    assert found.tolist() == classes[y].tolist()

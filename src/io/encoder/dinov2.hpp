@@ -1,12 +1,15 @@
 #pragma once
 
-#include <string>
+#include "vicinal/dataset.hpp"
 
 namespace vicinal {
 
-/// An ONNX model of DINOv2-small (Oquab et al. 2023) for pictures of `side` × `side`, around the
-/// weights in its publisher's safetensors file, which must have been verified. It gives the class
-/// token, and if asked those of the patches after it.
-std::string dinov2_graph(std::string_view safetensors, int side, bool with_patches = false);
+/// The side of a patch, in pixels.
+inline constexpr Index dinov2_patch = 14;
+
+/// An ONNX model of DINOv2-small (Oquab et al. 2023) for one tile, around the weights in its
+/// publisher's safetensors file, which must have been verified. It gives the class token, and
+/// after it those of the patches if the encoder has any.
+std::string dinov2_graph(std::string_view safetensors, const EncoderInfo& encoder);
 
 } // namespace vicinal

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/encoder/services.hpp"
+#include "numeric/plane.hpp"
 #include "vicinal/read.hpp"
 
 namespace vicinal {
@@ -9,8 +10,9 @@ namespace vicinal {
 class PictureEncoder {
 public:
   /// The one that the options name, or that their model was trained with. Nothing if there is
-  /// neither.
-  static std::optional<PictureEncoder> open(const ReadOptions& options);
+  /// neither. A new one is made for pictures of those `proportions`.
+  static std::optional<PictureEncoder> open(const ReadOptions& options,
+                                            const ImageShape& proportions);
 
   /// Of RGB values from 0 to 1, 255 or 65535, at any size. Any number of threads may call it.
   [[nodiscard]] Row operator()(const Row& pixels, const ImageShape& shape) const;
@@ -20,8 +22,13 @@ public:
   bool remembers = false;
 
 private:
-  void settle_input(const ReadOptions& options);
+  void check_network() const;
+  void settle_own_input(const ReadOptions& options, const ImageShape& proportions);
+  void settle_output(bool by_patches);
 
+  /// The tile at that corner of the three planes, as the network takes it.
+  [[nodiscard]] Tensor tile_of(const std::array<Plane, 3>& planes, Index top, Index left) const;
+  [[nodiscard]] Row patches_of(const std::array<Plane, 3>& planes) const;
   [[nodiscard]] Row embedding_of(const Tensor& input) const;
 
   OnnxModel network_;

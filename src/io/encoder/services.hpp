@@ -28,10 +28,12 @@ struct Tensor {
 struct OnnxModel {
   /// Not positive along an axis that may have any length.
   Indices input_shape;
-  /// Whether that and its first output are of floats, as `run` needs.
-  bool uses_floats = false;
-  /// Gives the first output.
-  std::function<Tensor(const Tensor&)> run;
+  /// The names of its outputs.
+  std::vector<std::string> outputs;
+  /// Whether those and the input are of 16-bit or 32-bit floats: the input first.
+  std::vector<bool> are_floats;
+  /// Gives the output of that number.
+  std::function<Tensor(const Tensor&, Index output)> run;
 };
 
 /// Throws if it is not there, and says how to get it.

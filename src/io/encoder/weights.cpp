@@ -130,7 +130,27 @@ std::string downloaded_weights() {
   return bytes;
 }
 
-fs::path data_beside(fs::path file) { return file += ".data"; }
+/// An ONNX file, after the files beside it in which it keeps weights.
+std::vector<fs::path> parts_of(const fs::path& file) {
+  const std::string graph = bytes_in(file);
+  const std::string_view key = "\x0A\x08location\x12"; // of a tensor's external data
+  std::set<fs::path> names;
+  for (std::size_t at = 0;
+       (at = graph.find(key, at)) != std::string::npos && (at += key.size()) < graph.size();) {
+    names.insert(
+        fs::path(graph.substr(at + 1, static_cast<unsigned char>(graph[at]))).lexically_normal());
+  }
+  std::vector<fs::path> parts;
+  for (const fs::path& name : names) {
+    if (name != name.filename() || !fs::is_regular_file(file.parent_path() / name)) {
+      fail<FileError>(file.string(), " keeps weights in ", name.string(),
+                      ", which is no file beside it; put that there, or save the network as one");
+    }
+    parts.push_back(file.parent_path() / name);
+  }
+  parts.push_back(file);
+  return parts;
+}
 
 fs::path folder_for(const std::string& sha256) {
   if (sha256.size() != 64 || sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
@@ -158,25 +178,16 @@ std::string dinov2_weights(const fs::path& folder) {
 }
 
 std::string onnx_sha256(const fs::path& file) {
-  const std::string graph = bytes_in(file);
-  const std::string_view key = "\x0A\x08location\x12"; // of a tensor's external data
-  for (std::size_t at = 0;
-       (at = graph.find(key, at)) != std::string::npos && (at += key.size()) < graph.size();) {
-    const std::string other = graph.substr(at + 1, static_cast<unsigned char>(graph[at]));
-    if (other != data_beside(file).filename().string()) {
-      fail(file.string(), " keeps weights in ", other,
-           ", which a model could not vouch for; save it as one file, or with its weights in ",
-           data_beside(file).filename().string());
-    }
+  std::string bytes = bytes_in(file);
+  for (const fs::path& part : parts_of(file)) {
+    bytes += part != file ? bytes_in(part) : "";
   }
-  return sha256(graph + bytes_in(data_beside(file)));
+  return sha256(bytes);
 }
 
 void keep_onnx(const fs::path& file, const std::string& sha256) {
-  for (const fs::path& part : {data_beside(file), file}) {
-    if (fs::exists(part) && !kept_onnx(sha256)) {
-      keep_privately(folder_for(sha256) / part.filename(), bytes_in(part));
-    }
+  for (const fs::path& part : kept_onnx(sha256) ? std::vector<fs::path>() : parts_of(file)) {
+    keep_privately(folder_for(sha256) / part.filename(), bytes_in(part));
   }
 }
 
@@ -184,8 +195,11 @@ std::optional<fs::path> kept_onnx(const std::string& sha256) {
   for (const fs::path& file : fs::is_directory(folder_for(sha256))
                                   ? sorted_entries(folder_for(sha256))
                                   : std::vector<fs::path>()) {
-    if (vicinal::sha256(bytes_in(file) + bytes_in(data_beside(file))) == sha256) {
-      return file;
+    try {
+      if (onnx_sha256(file) == sha256) {
+        return file;
+      }
+    } catch (const FileError&) { // a copy that lacks a part counts as none
     }
   }
   return std::nullopt;

@@ -16,7 +16,7 @@ inline constexpr const char* dinov2_sha256 =
 /// else from their publisher.
 std::string dinov2_weights(const fs::path& folder);
 
-/// Of an ONNX file, with the weights that lie beside it in FILE.data.
+/// Of an ONNX file, with the weights that it keeps in files beside it.
 std::string onnx_sha256(const fs::path& file);
 
 /// Keeps a copy of the user's network under its hash, so that a model need not name its path.

@@ -46,4 +46,7 @@ std::vector<MatValue> decode_mat(const fs::path& path);
 /// `picture_format`, and not PNM.
 std::vector<Picture> decode_pictures(std::string_view bytes, const std::string& format);
 
+/// Grey or colour pixels, a row for each line, as a `data:` address that a page can hold.
+std::string jpeg_address(const Mask& lines, int channels);
+
 } // namespace vicinal

@@ -329,7 +329,7 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
       const Row conformed = conform(Picture::of(values.data(), *layout.image), *image);
       row.assign(conformed.begin(), conformed.end());
     }
-    const Origin origin{{}, place_of ? std::optional(place_of(i)) : std::nullopt};
+    const Origin origin{{}, place_of ? std::optional(place_of(i)) : std::nullopt, layout.image};
     onto ? onto->add(row, label, origin) : collector.add(row, label, origin);
   }
   return layout.count;

@@ -28,9 +28,9 @@ void Collector::expect(Index samples, Index features) {
     fail<OptionError>("an encoder takes pictures, and these samples are none; leave out ",
                       Hint{"encoder"});
   }
-  if (features > limits::features || samples > limits::samples - count_) {
+  if (features > data.schema.most_features() || samples > limits::samples - count_) {
     fail("there are ", samples, " samples of ", features, " features; the limits are ",
-         limits::samples, " and ", limits::features,
+         limits::samples, " and ", data.schema.most_features(),
          data.schema.image ? Message(", so scale the pictures down with ", Hint{"resize"})
                            : Message());
   }
@@ -137,6 +137,10 @@ void Collector::add_origin(const Origin& origin) {
     data.places.resize(data.samples.rows, {NAN, NAN});
     data.places.back() = origin.place.value_or(data.places.back());
   }
+  if (origin.size || !data.sizes.empty()) {
+    data.sizes.resize(data.samples.rows, data.schema.image.value_or(ImageShape{}));
+    data.sizes.back() = origin.size.value_or(data.sizes.back());
+  }
 }
 
 void Collector::convert(std::span<float> spectrum, std::string unit) {
@@ -173,8 +177,8 @@ void Collector::for_file(const fs::path& path, const std::function<void()>& work
   }
 }
 
-const PictureEncoder* Collector::encoder() {
-  const auto open = [&] { return PictureEncoder::open(options); };
+const PictureEncoder* Collector::encoder(const ImageShape& proportions) {
+  const auto open = [&] { return PictureEncoder::open(options, proportions); };
   if (!encoder_ && options.expected && options.expected->model &&
       options.expected->schema.encoder) {
     encoder_ = std::any_cast<std::optional<PictureEncoder>>(
@@ -243,6 +247,7 @@ void Collector::hand_on() {
   data.names.clear();
   data.groups.clear();
   data.places.clear();
+  data.sizes.clear();
 }
 
 Dataset Collector::finish() {

@@ -11,10 +11,11 @@
 
 namespace vicinal {
 
-/// What a sample is called, if not by its number, and where on a map it lies.
+/// What a sample is called, if not by its number; where on a map it lies; and a picture's own size.
 struct Origin {
   std::string name = {};
   std::optional<Place> place = {};
+  std::optional<ImageShape> size = {};
 };
 
 /// Where every reader puts its samples. It checks them, and either keeps them all or hands them
@@ -48,7 +49,7 @@ public:
   Dataset finish();
 
   /// That of the options or their model, which is opened once. Null if there is none.
-  const PictureEncoder* encoder();
+  const PictureEncoder* encoder(const ImageShape& proportions = {1, 1});
 
   /// Queries need none.
   [[nodiscard]] bool needs_labels() const { return !options.expected && !options.unlabelled; }

@@ -29,7 +29,7 @@ bool may_have_stuck_values(const Picture& picture) {
 } // namespace
 
 PictureRows::PictureRows(Collector& collector, const ImageShape& shape)
-    : collector_(collector), encoder_(collector.encoder()) {
+    : collector_(collector), encoder_(collector.encoder(shape)) {
   const ReadOptions& options = collector.options;
   Schema& schema = collector.data.schema;
   if (!options.encoder.empty()) {

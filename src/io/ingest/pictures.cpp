@@ -124,7 +124,7 @@ private:
     if (!options_.resize && !options_.expected &&
         (mixed || photographs || encoded || shape.size() > limits::features)) {
       const ImageShape size =
-          sensible_size(seen_, options_.inspection ? inspected_pixels : sensible_pixels);
+          sensible_size(seen_, options_.inspection ? detailed_pixels : sensible_pixels);
       shape = {size.height, size.width, shape.channels};
       schema_.resized = true;
       collector_.note(encoded ? Note::Type::detail : Note::Type::decision,
@@ -219,7 +219,8 @@ private:
       const std::string name = samples > 1 ? numbered : file.path.string();
       check(pages[k].own, name);
       const Row& values = pages[k].values;
-      collector_.add(std::vector<double>(values.begin(), values.end()), file.label, {name});
+      collector_.add(std::vector<double>(values.begin(), values.end()), file.label,
+                     {name, {}, upright(pages[k].own).shown()});
     }
   }
 

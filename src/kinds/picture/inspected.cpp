@@ -46,15 +46,34 @@ Excuse small_moves(const ImageShape& grey) {
   };
 }
 
-} // namespace
+/// The logarithm of a picture's brightness over its mean, which no lamp's strength changes.
+Plane log_light(const float* sample, const ImageShape& shape) {
+  constexpr float glare = 0.1F; // of the mean brightness: it keeps dark places from roaring
+  Plane light = brightness(sample, shape);
+  light.array() -= std::min(light.minCoeff(), 0.0F);
+  return (light.array() / (light.mean() + std::numeric_limits<float>::min()) + glare).log();
+}
 
+ImageShape grid_of_cells(const ImageShape& shape, float cell) {
+  const auto cells = [&](Index side) {
+    return std::max<Index>(std::lround(static_cast<float>(side) / cell), 1);
+  };
+  return {cells(shape.height), cells(shape.width)};
+}
+
+Inspected::Pool blurring(const ImageShape& grid, float width) {
+  return [=, blur = Blur(grid, width)](const Row& row) {
+    return plane_as_row(blur(Plane::Map(row.data(), grid.height, grid.width)));
+  };
+}
+
+/// Brightness, tints and the strength of edges.
 Inspected inspected_planes(const ImageShape& shape) {
   // Blurs are in pixels of the usual size: one against the sensor's noise, and one as wide as the
   // smallest fault. Under the least deviations a Gaussian no longer reaches the next pixel.
   const Index size = shape.height * shape.width;
   const float pixel = std::sqrt(static_cast<float>(size) / inspected_pixels);
   const Blur smooth(shape, std::max(pixel, 0.6F));
-  const Blur over_fault(shape, std::max(2.5F * pixel, 0.8F));
   const auto describe = [=](const Mat& samples) {
     Mat rows(samples.rows(), (shape.channels + 1) * size);
     for (Index i = 0; i < rows.rows(); ++i) {
@@ -73,9 +92,7 @@ Inspected inspected_planes(const ImageShape& shape) {
     return rows;
   };
   const ImageShape grey{shape.height, shape.width};
-  const auto pool = [=](const Row& row) {
-    return plane_as_row(over_fault(Plane::Map(row.data(), grey.height, grey.width)));
-  };
+  const auto pool = blurring(grey, std::max(2.5F * pixel, 0.8F));
   return {.name = "pixels",
           .describe = describe,
           .explain = by_robust_fit(shape.channels + 1, pool, small_moves(grey)),
@@ -84,16 +101,14 @@ Inspected inspected_planes(const ImageShape& shape) {
           .pool = pool};
 }
 
+/// How much of each sort of edge and line there is about each place, wherever just they lie.
 Inspected inspected_texture(const ImageShape& shape) {
   // In pixels of the usual size: the lines that are looked for, and the cells that gather them.
   constexpr std::array widths{0.7F, 1.4F, 2.8F};
   constexpr float cell = 3;
   const float pixel =
       std::max(std::sqrt(static_cast<float>(shape.height * shape.width) / inspected_pixels), 0.7F);
-  const auto cells = [&](Index side) {
-    return std::max<Index>(std::lround(static_cast<float>(side) / (cell * pixel)), 1);
-  };
-  const ImageShape grid{cells(shape.height), cells(shape.width)};
+  const ImageShape grid = grid_of_cells(shape, cell * pixel);
   const Blur gather(shape, grid, 0.6F * cell * pixel);
   std::vector<std::pair<float, Blur>> scales;
   scales.reserve(widths.size());
@@ -102,12 +117,9 @@ Inspected inspected_texture(const ImageShape& shape) {
   }
   const Index channels = std::ssize(scales) * strokes_per_scale;
   const auto describe = [=](const Mat& samples) {
-    constexpr float glare = 0.1F; // of the mean brightness: it keeps dark places from roaring
     Mat rows(samples.rows(), channels * grid.size());
     for (Index i = 0; i < rows.rows(); ++i) {
-      Plane light = brightness(&samples(i, 0), shape);
-      light.array() -= std::min(light.minCoeff(), 0.0F);
-      light = (light.array() / (light.mean() + std::numeric_limits<float>::min()) + glare).log();
+      const Plane light = log_light(&samples(i, 0), shape);
       for (Index k = 0; const auto& [width, blur] : scales) {
         for (const Plane& strength : strokes(blur(light), width)) {
           rows.row(i).segment(k++ * grid.size(), grid.size()) = plane_as_row(gather(strength));
@@ -117,45 +129,130 @@ Inspected inspected_texture(const ImageShape& shape) {
     }
     return rows;
   };
-  const Blur over_fault(grid, 0.6F);
   return {.name = "texture",
           .describe = describe,
           .explain = by_mean(small_moves(grid)),
           .grid = {grid.height, grid.width, channels},
           .worst_share = 0.003F,
-          .pool = [=](const Row& row) {
-            return plane_as_row(over_fault(Plane::Map(row.data(), grid.height, grid.width)));
-          }};
+          .pool = blurring(grid, 0.6F),
+          .weight = 2}; // alone, it finds the most faults
 }
 
-Inspected inspected_patches(Index side, Index features) {
-  constexpr float opposite = 4; // the squared distance that no two unit vectors exceed
-  const Index patches = side * side;
-  const auto one_by_one = [=](const Mat& rows) {
-    Mat each = Mat::Map(rows.data(), rows.rows() * patches, features / patches);
-    normalise_rows(each);
-    return each;
+/// The same strokes at the finest scale, and tints, which may lie anywhere.
+Inspected inspected_detail(const ImageShape& shape, const std::string& name) {
+  constexpr std::array widths{0.7F, 1.4F}; // in pixels, as the cell is
+  constexpr float cell = 3;
+  constexpr float smallest_fault = 4; // in cells
+  const ImageShape grid = grid_of_cells(shape, cell);
+  const Blur gather(shape, grid, 0.6F * cell);
+  const std::array blurs{Blur(shape, widths[0]), Blur(shape, widths[1])};
+  const Index channels = std::ssize(widths) * strokes_per_scale + shape.channels - 1;
+  const auto describe = [=](const Mat& samples) {
+    Mat rows(samples.rows(), grid.size() * channels);
+    for (Index i = 0; i < rows.rows(); ++i) {
+      const float* sample = &samples(i, 0);
+      Mat planes(channels, grid.size());
+      Index k = 0;
+      const Plane light = log_light(sample, shape);
+      for (std::size_t scale = 0; scale < widths.size(); ++scale) {
+        for (const Plane& strength : strokes(blurs[scale](light), widths[scale])) {
+          planes.row(k++) = plane_as_row(gather(strength));
+        }
+      }
+      const Plane grey = brightness(sample, shape);
+      for (Index c = 1; c < shape.channels; ++c) {
+        planes.row(k++) = plane_as_row(gather(plane_of(sample, shape, c) - grey)) /
+                          (grey.cwiseAbs().mean() + std::numeric_limits<float>::min());
+      }
+      Mat::Map(&rows(i, 0), grid.size(), channels) = planes.transpose();
+    }
+    return rows;
   };
-  const auto explain = [=](const Mat& good) -> Inspected::Errors {
-    return [=, bank = one_by_one(good)](const Mat& rows, const Admits& admits) {
-      const auto admits_patch = [&](Index patch, Index other) {
-        return admits(patch / patches, other / patches);
-      };
-      Mat errors(rows.rows(), patches);
+  return {.name = name,
+          .describe = describe,
+          .explain = by_any_place(channels),
+          .grid = grid,
+          .worst_share = std::min(smallest_fault / static_cast<float>(grid.size()), 1.0F),
+          .pool = blurring(grid, 0.6F)};
+}
+
+/// Each patch's distance to the nearest good one, wherever that lay (Damm et al. 2025), and from
+/// the mass of them, which one faulty patch among those does not mislead.
+std::vector<Inspected> inspected_patches(const ImageShape& grid, Index features) {
+  constexpr float opposite = 4; // the squared distance that no two unit vectors exceed
+  const Index width = features / grid.size();
+  const auto describe = [=](const Mat& samples) {
+    Mat rows = samples.rightCols(features);
+    normalise_rows(Mat::Map(rows.data(), rows.size() / width, width));
+    return rows;
+  };
+  const auto explain = [=](const Inspected::Good& good, State& /*learned*/) -> Inspected::Errors {
+    const auto by_patch = [=](const Mat& rows) {
+      return Mat::Map(rows.data(), rows.size() / width, width);
+    };
+    return [=, bank = NeighbourSearch(by_patch(good()))](const Mat& rows, const LeftOut& left_out) {
+      Mat errors(rows.rows(), grid.size());
       for (Index k = 0;
-           const auto& near : NeighbourSearch(bank).nearest(one_by_one(rows), 1, admits_patch)) {
-        errors.data()[k++] =
-            near.empty() ? opposite : std::max(near.front().squared_distance, 0.0F);
+           const auto& near : bank.nearest(by_patch(rows), 1, all_but(left_out, grid.size()))) {
+        errors.data()[k++] = near.empty() ? opposite : near.front().squared_distance;
       }
       return errors;
     };
   };
-  return {.name = "patches",
-          .describe = [=](const Mat& samples) { return Mat(samples.rightCols(features)); },
-          .explain = explain,
-          .grid = {side, side},
-          .worst_share = 0.01F, // as in that paper
-          .places_differ = false};
+  const Inspected nearest{.name = "patches",
+                          .describe = describe,
+                          .explain = explain,
+                          .grid = grid,
+                          .worst_share = 0.01F, // as in that paper
+                          .places_differ = false};
+  Inspected mass = nearest;
+  mass.name = "patch_mass";
+  mass.explain = by_any_place(width);
+  return {nearest, mass};
+}
+
+/// The view, which is made for pictures of the size `to`, for those of the size `from`.
+Inspected shrinking(const ImageShape& from, const ImageShape& to, Inspected view) {
+  if (from != to) {
+    view.describe = [=, describe = view.describe](const Mat& samples) {
+      Mat shrunk(samples.rows(), to.size());
+      for (Index i = 0; i < shrunk.rows(); ++i) {
+        shrunk.row(i) = resized(&samples(i, 0), from, to);
+      }
+      return describe(shrunk);
+    };
+  }
+  return view;
+}
+
+} // namespace
+
+Checklist picture_checklist(const ImageShape& shape, const std::optional<EncoderInfo>& encoder) {
+  const auto reduced = [&](Index pixels) {
+    const ImageShape size = Reduction(shape, pixels).shape;
+    return ImageShape{size.height, size.width, shape.channels};
+  };
+  const ImageShape usual = reduced(inspected_pixels);
+  std::vector<Inspected> views{shrinking(shape, usual, inspected_planes(usual)),
+                               shrinking(shape, usual, inspected_texture(usual))};
+  // Each level has half the side of the one before, down to what the views above see well.
+  for (Index pixels = shape.height * shape.width, level = 0; 2 * pixels > 3 * inspected_pixels;
+       pixels /= 4) {
+    const ImageShape size = reduced(pixels);
+    views.push_back(shrinking(shape, size, inspected_detail(size, concat("detail_", level++))));
+  }
+  if (encoder && encoder->patches > 0) {
+    constexpr float beside_network = 0.15F; // empirical
+    for (Inspected& view : views) {
+      view.weight *= beside_network;
+    }
+    const auto patches =
+        inspected_patches({encoder->patch_lines, encoder->patches}, encoder->features);
+    views.insert(views.begin(), patches.begin(), patches.end());
+  }
+  return {views, [size = shape.size()](const Mat& samples) {
+            return gains_and_offsets(samples.leftCols(size));
+          }};
 }
 
 } // namespace vicinal

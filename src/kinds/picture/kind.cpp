@@ -29,8 +29,10 @@ public:
       fail("shape=", shape, " makes ", image.size(), " values, but the samples have ", features);
     }
     layout = image;
-    const ImageShape size = request.working.value_or(
-        request.in_detail ? Reduction(image, inspected_pixels).shape : recognised_size(image));
+    const ImageShape size = request.working.value_or(!request.in_detail ? recognised_size(image)
+                                                     : request.schema.resized
+                                                         ? image // the size was chosen for this
+                                                         : Reduction(image, detailed_pixels).shape);
     working = {std::clamp<Index>(size.height, 1, image.height),
                std::clamp<Index>(size.width, 1, image.width), image.channels};
     drawing = Drawing::picture;
@@ -92,18 +94,7 @@ public:
 
   [[nodiscard]] Checklist checklist(const CommonOptions& /*options*/,
                                     const State& /*scales*/) const override {
-    Checklist all{{inspected_planes(working), inspected_texture(working)},
-                  [size = working.size()](const Mat& samples) {
-                    return gains_and_offsets(samples.leftCols(size));
-                  }};
-    if (encoder_ && encoder_->patches > 0) {
-      constexpr float beside_network = 0.3F; // empirical
-      for (Inspected& view : all.views) {
-        view.weight = beside_network;
-      }
-      all.views.insert(all.views.begin(), inspected_patches(encoder_->patches, embedding));
-    }
-    return all;
+    return picture_checklist(working, encoder_);
   }
 
   [[nodiscard]] std::optional<Message> advice(double accuracy) const override {

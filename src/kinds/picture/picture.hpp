@@ -15,12 +15,8 @@ std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,
                                                   const ImageShape& working, const Mat& samples,
                                                   const State& state);
 
-/// Brightness, tints and the strength of edges.
-Inspected inspected_planes(const ImageShape& shape);
-/// How much of each sort of edge and line there is about each place, wherever just they lie.
-Inspected inspected_texture(const ImageShape& shape);
-/// Each patch's distance to the nearest good one, wherever that lay (Damm et al. 2025).
-Inspected inspected_patches(Index side, Index features);
+/// What is inspected of pictures of that size, with any features of that encoder after them.
+Checklist picture_checklist(const ImageShape& shape, const std::optional<EncoderInfo>& encoder);
 
 /// The size of the pictures that these rows are, if they are any. Rows and columns may be swapped.
 std::optional<ImageShape> find_picture_shape(const MatRef& samples);

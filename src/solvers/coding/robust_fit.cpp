@@ -82,7 +82,7 @@ struct RobustFit::Problem {
   std::vector<double> variances = {};
 };
 
-RobustFit::RobustFit(Mat atoms, ErrorModel model)
+RobustFit::RobustFit(Mat atoms, ErrorModel model, const Row& strays)
     : model_(std::move(model)), atoms_(std::move(atoms)),
       energies_(atoms_.rows(), atoms_.cols() / model_.channels),
       usual_(Row::Ones(energies_.cols())) {
@@ -93,7 +93,15 @@ RobustFit::RobustFit(Mat atoms, ErrorModel model)
   if (model_.starts.rows() > 0) {
     start_lengths_ = times_t(model_.starts, energies_).cwiseMax(tiny).cwiseSqrt();
   }
+  if (strays.size() == usual_.size() + 1) {
+    usual_ = strays.head(usual_.size());
+    deviation_ = strays[usual_.size()];
+  } else {
+    learn_strays();
+  }
+}
 
+void RobustFit::learn_strays() {
   constexpr Index most_left_out = 40;  // each costs a fit
   constexpr float sound_noise = 0.01F; // of the first guess, which allows for errors
   Indices rows = all_indices(std::min(atoms_.rows(), most_left_out));

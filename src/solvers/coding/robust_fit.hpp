@@ -59,7 +59,9 @@ struct Decomposition {
 class RobustFit {
 public:
   /// Learns from each of some atoms, left out, how far sound samples stray at each place.
-  RobustFit(Mat atoms, ErrorModel model);
+  /// Unless it is empty, `strays` is what an earlier fit of the same atoms learned.
+  RobustFit(Mat atoms, ErrorModel model, const Row& strays = {});
+  [[nodiscard]] Row strays() const { return hstack(usual_, Row{{deviation_}}); }
 
   /// NaNs count as errors. A sample uses only the atoms that it admits.
   [[nodiscard]] Decomposition operator()(const Mat& samples, const Admits& admits = {}) const;
@@ -67,6 +69,7 @@ public:
 private:
   struct Problem;
 
+  void learn_strays();
   [[nodiscard]] Row by_place(const Row& values) const;
   [[nodiscard]] Row best_start(const Row& sample) const;
   [[nodiscard]] std::vector<Indices> shortlists(const std::vector<Problem>& problems,

@@ -11,7 +11,8 @@ namespace vicinal {
 /// Takes all the measures of a checklist, against some good samples.
 class Bench {
 public:
-  /// What the `known` state of an earlier bench of the same samples holds is not found again.
+  /// It borrows the good samples. Unless it is empty, `known` is the state of an earlier bench of
+  /// those, and only the views that it had are taken.
   Bench(Checklist checklist, const Examples& good, const State& known);
   [[nodiscard]] State state() const;
 
@@ -23,19 +24,29 @@ public:
   };
   /// Of samples at the working size, without gaps. One of the good samples is measured without
   /// itself and its group, and so is any other whose group is given.
-  [[nodiscard]] Found operator()(const Mat& samples, Indices groups = {}) const;
-  [[nodiscard]] ImageShape grid() const { return gauges_.front().grid(); }
+  [[nodiscard]] Found operator()(const Mat& samples,
+                                 const std::vector<std::optional<Index>>& groups = {}) const;
+  /// The finest grid of the views that have at least that weight.
+  [[nodiscard]] ImageShape grid(const Standards& standards, float least_weight) const;
 
   /// Of each measure, with nothing learned yet.
   [[nodiscard]] const Standards& standards() const { return standards_; }
-  /// The mean of the views' `maps`, at the weights in those standards, on the `grid`.
-  [[nodiscard]] Mat joined(const std::vector<Mat>& maps, const Standards& standards) const;
+  struct Maps {
+    /// A row for each sample.
+    Mat errors;
+    /// For each, the error that hardly any good sample would reach in such a map.
+    Row limits;
+  };
+  /// The root mean square of the views' maps, on that `grid`. One in which a sample stands far out
+  /// counts for more.
+  [[nodiscard]] Maps joined(const Found& found, const Standards& standards,
+                            const ImageShape& grid) const;
 
 private:
   std::list<Gauge> gauges_;
   std::function<Mat(const Mat&)> levels_;
   Standards standards_;
-  std::map<std::uint64_t, Index> group_by_fingerprint_;
+  std::map<std::uint64_t, Gauge::Kinship> twins_;
 };
 
 } // namespace vicinal

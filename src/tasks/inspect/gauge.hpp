@@ -8,11 +8,15 @@ namespace vicinal {
 /// Measures each place's error against what good samples show there when they are left out.
 class Gauge {
 public:
-  /// The group of a sample that is none of the good ones', nor a replicate of one.
-  static constexpr Index no_group = -1;
+  /// How a sample stands to the good ones.
+  struct Kinship {
+    /// Their group that it is of, and the one that it is, if any.
+    std::optional<Index> group = {};
+    std::optional<Index> twin = {};
+  };
 
-  /// Unless it is empty, `error_sums` is what an earlier gauge of the same samples found.
-  Gauge(Inspected inspected, const MatRef& good, Indices groups, Row error_sums);
+  /// It borrows the good samples. It learns from them what is not `learned` yet.
+  Gauge(Inspected inspected, MatrixView good, Indices groups, State learned);
 
   struct Found {
     /// In usual deviations, at each place of the grid.
@@ -21,23 +25,28 @@ public:
     Mat sizes;
   };
   /// Each is measured without the good samples of its group.
-  [[nodiscard]] Found operator()(const Mat& samples, const Indices& groups) const;
+  [[nodiscard]] Found operator()(const Mat& samples, const std::vector<Kinship>& kinships) const;
   [[nodiscard]] ImageShape grid() const { return {inspected_.grid.height, inspected_.grid.width}; }
   [[nodiscard]] const Inspected& inspected() const { return inspected_; }
-  /// Of the good samples' squared errors at each place.
-  [[nodiscard]] const Row& error_sums() const { return error_sums_; }
+  [[nodiscard]] const State& learned() const { return learned_; }
 
 private:
-  [[nodiscard]] Mat pooled_errors(const Mat& rows, const Indices& groups) const;
-  [[nodiscard]] const Mat& good_errors() const;
-  [[nodiscard]] Row usual_without(Index group) const;
+  [[nodiscard]] const Mat& good() const;
+  [[nodiscard]] LeftOut members_of(Index group) const;
+  [[nodiscard]] Mat pooled_errors(const Mat& rows, const LeftOut& left_out) const;
+  [[nodiscard]] const Row& errors_of_good(Index row) const;
+  [[nodiscard]] Row sum_of_errors(const Indices& rows) const;
+  [[nodiscard]] Row usual_without(const LeftOut& left_out) const;
 
   Inspected inspected_;
+  MatrixView samples_;
   Indices groups_;
-  Mat good_;
+  /// What explains errors, and "sums": of the good samples' squared errors at each place.
+  State learned_;
+  Lazy<Mat> good_;
+  std::vector<Lazy<Row>> good_errors_;
   Inspected::Errors errors_;
-  Lazy<Mat> good_errors_;
-  Row error_sums_;
+  Row usual_;
 };
 
 } // namespace vicinal

@@ -21,38 +21,68 @@ public:
 
   void fit(const Prepared& data, const Choices& choices) override;
   void calibrate(const Prepared& data) override;
+  void enroll(const Prepared& data) override;
   [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
   /// The score of "faulty" is the threshold.
   [[nodiscard]] Findings find(const Mat& batch, bool rate) const override;
   [[nodiscard]] Mat transform(const Mat& batch) const override;
   [[nodiscard]] Inspection inspect(MatrixView samples) const;
+  struct Located {
+    float score;
+    /// Even of a good sample, where it is least sound.
+    std::vector<Fault> regions;
+  };
+  [[nodiscard]] std::vector<Located> located(MatrixView samples,
+                                             const std::vector<ImageShape>& sizes) const;
   /// The score below which a sample is faulty.
-  [[nodiscard]] float threshold() const;
+  [[nodiscard]] float threshold() const { return threshold_; }
+  /// Those to expect of new good samples, in order.
+  [[nodiscard]] const Row& good_scores() const { return good_scores_; }
 
   void write(Json& description, State& arrays) const override;
   void read(const Json& description, const State& arrays) override;
 
 private:
+  static constexpr Index fewest_good = 3; // one to leave out, and two to show what is usual
+
   [[nodiscard]] const Bench& bench() const;
   [[nodiscard]] const Standards& standards() const;
   [[nodiscard]] Bench::Found measured(const Mat& batch) const;
-  [[nodiscard]] Row scores_of(const Mat& measures) const;
+  /// Of those rows, at the working size. Each is measured without the kept samples of its group.
+  [[nodiscard]] Mat measures_of(const MatRef& samples, const Indices& rows,
+                                const std::vector<std::optional<Index>>& groups = {}) const;
+  [[nodiscard]] Row scores_at(const Row& excess) const;
+  [[nodiscard]] Row scores_of(const Mat& measures) const {
+    return scores_at(excesses(measures, standards()));
+  }
+  [[nodiscard]] ImageShape map_grid() const { return bench().grid(standards(), 1); }
+  [[nodiscard]] std::optional<double> asked_false_alarms() const;
+  [[nodiscard]] double false_alarms() const;
 
-  [[nodiscard]] Indices good_rows(const Prepared& data);
+  /// Sets the faulty samples aside, and returns the others.
+  Indices good_rows(const Prepared& data, Index fewest);
+  void learn(const Examples& examples, Indices rows);
   /// Keeps some of those rows, and returns the measures of all.
-  Mat learn(const Examples& examples, const Indices& rows);
-  /// Takes the rows whose measures are far from the others' out of both, and notes how many.
-  Index leave_out_faulty(const Examples& examples, Indices& rows, Mat& measures);
-  /// So many `faulty_count` others count towards the rate, as if they had been the worst of these.
-  void set_alarms(const Classes& labelled, const Mat& measures, Index faulty_count);
+  Mat keep(const Examples& examples, const Indices& rows);
+  [[nodiscard]] Index most_kept() const;
+  /// Takes the rows whose measures are far from the others' out of both, and returns them.
+  Indices leave_out_faulty(const Examples& examples, Indices& rows, Mat& measures);
+  /// From the measures of so many `parts`. The `left_out` count towards the rate, as if they had
+  /// been the worst of these.
+  void set_alarms(const Mat& measures, Index parts, Index left_out);
+  [[nodiscard]] Mat aside(const char* name) const;
+  void set_aside(const char* name, const Mat& samples, Index most);
 
   /// What `Preprocessing` learned, what the bench did, and each measure's standard.
   State scales_;
-  State usual_errors_;
+  State learned_;
   State standards_;
-  /// Those to expect of new good samples, in order.
+  /// Samples that an enrolment measures anew: the "faulty", those of the "field" that set the
+  /// threshold, and the "odd" good ones, which more of their sort would vindicate.
+  State aside_;
   Row good_scores_;
+  float threshold_ = 0;
   Lazy<Bench> bench_;
   Lazy<Standards> all_standards_;
 };

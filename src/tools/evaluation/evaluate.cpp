@@ -9,6 +9,27 @@
 #include <chrono>
 
 namespace vicinal {
+namespace {
+
+/// The chance that a good sample scores higher than a faulty one, where a tie counts half.
+std::optional<double> auroc_of(const Row& scores, const Labels& truth) {
+  std::vector<float> good;
+  std::vector<float> faulty;
+  for (Index i = 0; const std::string& label : truth) {
+    (label == "good" ? good : faulty).push_back(scores[i++]);
+  }
+  std::ranges::sort(faulty);
+  double wins = 0;
+  for (const float score : good) {
+    const auto ties = std::ranges::equal_range(faulty, score);
+    wins +=
+        static_cast<double>(ties.begin() - faulty.begin()) + static_cast<double>(ties.size()) / 2;
+  }
+  const auto pairs = static_cast<double>(good.size() * faulty.size());
+  return pairs > 0 ? std::optional(wins / pairs) : std::nullopt;
+}
+
+} // namespace
 
 Trial make_trial(const Dataset& data, const Split& split, const Damage& damage,
                  std::uint64_t seed) {
@@ -69,6 +90,9 @@ Run run_trial(const Trial& trial, const std::string& method, const Choices& choi
     run.rmse = std::sqrt(error);
     run.r2 = 1 - error / (known - known.mean()).square().mean();
     return run;
+  }
+  if (model.is_inspector()) {
+    run.auroc = auroc_of(found.familiarity, truth);
   }
   const Labels predicted = take(model.classes(), found.winners());
   for (std::size_t i = 0; i < predicted.size(); ++i) {
@@ -135,6 +159,7 @@ void keep_rows(Dataset& data, const Indices& rows) {
   data.labels = data.labels.empty() ? Labels() : take(data.labels, rows);
   data.groups = data.groups.empty() ? Labels() : take(data.groups, rows);
   data.places = data.places.empty() ? data.places : take(data.places, rows);
+  data.sizes = data.sizes.empty() ? data.sizes : take(data.sizes, rows);
   data.names = std::move(names);
   data.split.reset();
 }
@@ -161,6 +186,7 @@ void append_test_set(Dataset& data, const Dataset& test) {
                              test.samples.values.end());
   data.labels.insert(data.labels.end(), test.labels.begin(), test.labels.end());
   data.names.clear();
+  data.sizes.clear();
 }
 
 } // namespace vicinal

@@ -42,6 +42,8 @@ struct Run {
   /// Of a regressor, in place of the accuracies.
   std::optional<double> rmse = {};
   double r2 = 0;
+  /// Of an inspector, if both good and faulty samples were tested.
+  std::optional<double> auroc = {};
 };
 
 Run run_trial(const Trial& trial, const std::string& method, const Choices& choices,

@@ -1,44 +1,88 @@
 // Gathers the figures that inspection.js draws.
+#include "base/parallel.hpp"
 #include "model/front_end.hpp"
+#include "tasks/inspect/inspector.hpp"
 #include "tools/pages/page.hpp"
 #include "tools/pages/thumbnails.hpp"
 
 namespace vicinal {
+namespace {
+
+/// With its mask as runs of pixels: [x, y, length] for each.
+Json described(const Fault& fault) {
+  Json runs = Json::array();
+  const Index width = fault.right - fault.left;
+  for (Index k = 0, length = 0; k < std::ssize(fault.mask); ++k) {
+    length = fault.mask[k] ? length + 1 : 0;
+    if (length > 0 && ((k + 1) % width == 0 || !fault.mask[k + 1])) {
+      runs.push_back({fault.left + k % width + 1 - length, fault.top + k / width, length});
+      length = 0;
+    }
+  }
+  return {{"runs", runs}, {"from", fault.from}, {"to", fault.to}, {"area", fault.area}};
+}
+
+/// The mistakes first; then, in turn, the worst and those that the threshold is nearest to.
+Indices rows_to_show(const Row& scores, float threshold, const Labels& verdicts) {
+  constexpr std::size_t most_shown = 150;
+  Indices worst = all_indices(scores.size());
+  Indices nearest = worst;
+  std::ranges::stable_sort(worst, {}, [&](Index i) { return scores[i]; });
+  std::ranges::stable_sort(nearest, {}, [&](Index i) { return std::abs(scores[i] - threshold); });
+  std::set<Index> rows;
+  const auto offer = [&](Index i) {
+    std::ignore = rows.size() < most_shown && rows.insert(i).second;
+  };
+  for (const Index i : worst) {
+    if (verdicts[i] == (scores[i] < threshold ? "good" : "faulty")) {
+      offer(i);
+    }
+  }
+  for (std::size_t k = 0; k < worst.size(); ++k) {
+    offer(worst[k]);
+    offer(nearest[k]);
+  }
+  return {rows.begin(), rows.end()};
+}
+
+} // namespace
 
 std::string html_inspection(const Model& model, const Dataset& data, const std::string& title,
                             const Context& context) {
-  constexpr std::size_t most_shown = 200;
-  Inspection found = model.inspect(data.samples, context);
-  const Thumbnails thumbnails(data, task_of(model).kind->picture(), 200);
-  Json figures{{"title", title},
-               {"look", thumbnails.description},
-               {"threshold", found.threshold},
-               {"grid", {{"width", found.grid.width}, {"height", found.grid.height}}},
-               {"faults", Json::array()},
-               {"missed", Json::array()}};
+  constexpr std::size_t most_outlined = 20;
+  const Inspector& inspector = inspector_in(model);
+  const Row scores = answers(model, data.samples, {}, context).familiarity;
+  const RunScope scope(context);
   std::vector<Note> notes;
-  const Labels verdicts = make_task(model.method())->understood(data, notes);
-  Indices rows = all_indices(data.samples.rows);
-  std::ranges::stable_sort(rows, {}, [&](Index i) { return found.scores[i]; });
-  const float alarm = 1 / found.threshold - 1; // in deviations
-  for (const Index i : rows) {
-    const bool is_faulty = !data.labels.empty() && verdicts[i] == "faulty";
-    figures["scores"].push_back({found.scores[i], data.labels.empty() ? "no label"
-                                                  : is_faulty         ? "faulty"
-                                                                      : "good"});
-    Json& shown = figures[found.scores[i] < found.threshold ? "faults" : "missed"];
-    if ((is_faulty || found.scores[i] < found.threshold) && shown.size() < most_shown) {
-      const Row errors = mapped(found.errors).row(i);
-      const float full = std::max(errors.maxCoeff(), alarm);
-      shown.push_back(
-          {std::ssize(data.names) == data.samples.rows ? data.names[i] : concat("row ", i + 1),
-           found.scores[i], thumbnails.sample(mapped(MatrixView(data.samples)).row(i)),
-           hexadecimal(2 * errors.array() / full - 0.9F)});
-    }
+  const Labels verdicts = data.labels.empty() ? Labels(scores.size())
+                                              : make_task(model.method())->understood(data, notes);
+  const Thumbnails thumbnails(data, inspector.kind->picture());
+  std::vector<Json> samples;
+  for (Index i = 0; i < scores.size(); ++i) {
+    samples.push_back(
+        {{"name", shown_name(data, i)}, {"score", scores[i]}, {"truth", verdicts[i]}});
   }
+  const Indices rows = rows_to_show(scores, inspector.threshold(), verdicts);
+  parallel_for(std::ssize(rows), [&](Index k) {
+    const ImageShape size = data.sizes.empty() ? inspector.kind->layout : data.sizes[rows[k]];
+    const Mat sample = mapped(MatrixView(data.samples)).row(rows[k]);
+    std::vector<Fault> faults = inspector.located(viewed(sample), {size}).front().regions;
+    faults.resize(std::min(faults.size(), most_outlined));
+    Json& own = samples[rows[k]];
+    own.update({{"view", thumbnails.sharp(data, rows[k])},
+                {"width", size.width},
+                {"height", size.height}});
+    std::ranges::transform(faults, std::back_inserter(own["faults"] = Json::array()), described);
+  });
+  const Row& expected = inspector.good_scores();
   return html_page("",
 #include "inspection.js.inc"
-                   , figures);
+                   , {{"title", title},
+                      {"look", thumbnails.description},
+                      {"lines", std::max<Index>(model.schema().channels, 1)},
+                      {"threshold", inspector.threshold()},
+                      {"expected", std::vector(expected.begin(), expected.end())},
+                      {"samples", samples}});
 }
 
 } // namespace vicinal

@@ -1,51 +1,100 @@
-const { threshold, scores, grid } = report;
-const tints = { good: "#1f6fb5", faulty: "#c8481f", "no label": "#5d6b7c" };
+const { expected, lines } = report;
+const samples = report.samples.sort((one, other) => one.score - other.score);
+const isLabelled = samples.some(({ truth }) => truth);
+const tints = { good: "#1f6fb5", faulty: "#c8481f", "": "#5d6b7c" };
+const highest = 1.02 * Math.max(samples.at(-1).score, report.threshold);
 const section = (title, text, ...content) => make("section", "", make("h2", "", title), make("p", "", text), ...content);
 
 // A lane of dots for each kind of sample.
-function scoreChart() {
-  const lanes = Object.keys(tints).filter((kind) => scores.some(([, own]) => own === kind));
-  const canvas = Object.assign(make("canvas", "chart"), { width: 2200, height: 70 + 130 * lanes.length });
-  const pen = Object.assign(canvas.getContext("2d"), { font: "28px system-ui" });
-  const highest = scores.reduce((most, [score]) => Math.max(most, score), threshold);
-  const x = (score) => 170 + (1980 * score) / highest;
+const lanes = Object.keys(tints).filter((kind) => samples.some(({ truth }) => truth === kind));
+const chart = Object.assign(make("canvas", "chart"), { width: 2200, height: 50 + 110 * lanes.length });
+function drawScores(threshold) {
+  const pen = chart.getContext("2d");
+  const x = (score) => 15 + (2170 * score) / highest;
+  pen.reset();
+  pen.font = "28px system-ui";
   lanes.forEach((kind, lane) => {
-    Object.assign(pen, { fillStyle: tints[kind], globalAlpha: 1 }).fillText(kind, 0, 115 + 130 * lane);
+    Object.assign(pen, { fillStyle: tints[kind], globalAlpha: 1 }).fillText(kind || "no label", 0, 105 + 110 * lane);
     pen.globalAlpha = 0.6;
-    scores.forEach(([score, own], i) => {
+    samples.forEach(({ score, truth }, i) => {
       pen.beginPath();
-      pen.arc(x(score), 60 + 130 * lane + ((i * 37) % 90), own === kind ? 8 : 0, 0, 7);
+      pen.arc(x(score), 60 + 110 * lane + ((i * 37) % 80), truth === kind ? 8 : 0, 0, 7);
       pen.fill();
     });
   });
-  Object.assign(pen, { fillStyle: "#1d2733", globalAlpha: 1, textAlign: "center" }).fillRect(x(threshold) - 1, 40, 3, canvas.height);
-  pen.fillText(`faulty ← ${threshold.toFixed(3)} → good`, Math.min(x(threshold), 2030), 28);
-  return canvas;
+  Object.assign(pen, { fillStyle: "#1d2733", globalAlpha: 1, textAlign: "center" }).fillRect(x(threshold) - 1, 40, 3, chart.height);
+  pen.fillText(`faulty ← ${threshold.toFixed(3)} → good`, Math.min(Math.max(x(threshold), 170), 2030), 28);
 }
 
-function faultCard([name, score, input, map]) {
-  const figure = thumbnail(input, `${name}\n${score.toFixed(3)}`, { className: "large" });
-  const veil = Object.assign(make("canvas", ""), grid);
-  const image = new ImageData(grid.width, grid.height);
-  bytes(map).forEach((value, i) => image.data.set([255, 40, 0, 0.6 * value], 4 * i));
-  veil.getContext("2d").putImageData(image, 0, 0);
-  const canvas = figure.querySelector("canvas");
-  canvas.getContext("2d").drawImage(veil, 0, 0, canvas.width, canvas.height);
-  return figure;
+// The outline is the faults, drawn a little to each side, less the faults themselves.
+function outline(pen, { faults, width, height }) {
+  const layer = Object.assign(make("canvas", ""), { width: pen.canvas.width, height: pen.canvas.height });
+  const [ink, shape] = [layer.getContext("2d"), new Path2D()];
+  const [across, down] = [layer.width / width, layer.height / height];
+  for (const [x, y, length] of faults.flatMap(({ runs }) => runs)) shape.rect(x * across, y * down, length * across, down);
+  for (const [reach, fillStyle] of [[7, "white"], [5, "#ff2a00"]]) {
+    for (let turn = 0; turn < 16; turn++) {
+      Object.assign(ink, { fillStyle }).setTransform(1, 0, 0, 1, reach * Math.cos((turn * Math.PI) / 8), reach * Math.sin((turn * Math.PI) / 8));
+      ink.fill(shape);
+    }
+  }
+  Object.assign(ink, { globalCompositeOperation: "destination-out" }).resetTransform();
+  ink.fill(shape);
+  pen.drawImage(layer, 0, 0);
 }
 
-const count = (kind, alarm) => scores.filter(([score, own]) => (!kind || own === kind) && score < threshold === alarm).length;
-const tiles = [[scores.length, "samples"], [count("", true), "called faulty"]];
-if (scores.some(([, own]) => own !== "no label")) tiles.push([count("good", true), "false alarms"], [count("faulty", false), "faults missed"]);
+function faultCard(sample) {
+  const { name, score, view, faults, width, height } = sample;
+  const area = faults.reduce((sum, fault) => sum + fault.area, 0);
+  const shade = (pen, x) => {
+    pen.fillStyle = "#ff2a0033";
+    for (const { from, to, runs } of faults) {
+      const [low, high] = [from, to].map((place) => x(place + (look.has_axis ? 0 : 1 + (runs[0][1] * width) / lines)));
+      pen.fillRect(Math.min(low, high) - 2, 0, Math.abs(high - low) + 4, 368);
+    }
+  };
+  const size = area === width * height ? "unusual as a whole" : view.picture ? `${number(area)} pixels` : "";
+  return sharpCard(view, `${name}\n${[score.toFixed(3), size].filter(Boolean).join(" · ")}`, {
+    picture: (pen) => outline(pen, sample),
+    curve: shade,
+    cell: (j) => (faults.some(({ from, to }) => from <= j && j <= to) ? "bad" : ""),
+  });
+}
+
+const groups = [
+  ["alarms", "False alarms", "Labelled good, and called faulty.", (truth, alarm) => alarm && truth === "good"],
+  ["missed", "Missed faults", "Labelled faulty, and called good. Red marks where they are least sound.", (truth, alarm) => !alarm && truth === "faulty"],
+  ["caught", isLabelled ? "Faults caught" : "Called faulty", "The worst first. A double click enlarges one.", (truth, alarm) => alarm && truth !== "good"],
+].map(([id, title, text, holds]) => ({ holds, part: Object.assign(section(title, text, make("div", "cards"), make("p", "")), { id }) }));
+const tiles = Object.assign(make("div", ""), { id: "tiles" });
+const forecast = Object.assign(make("p", ""), { id: "forecast" });
+
+function show(threshold) {
+  const [alarms, missed, caught] = groups.map(({ holds, part }) => {
+    const own = samples.filter(({ truth, score }) => holds(truth, score < threshold));
+    const shown = own.filter(({ view }) => view);
+    part.querySelector(".cards").replaceChildren(...shown.map((one) => (one.card ??= faultCard(one))));
+    part.lastChild.textContent = own.length > shown.length ? `${number(own.length - shown.length)} more are not shown.` : "";
+    part.hidden = own.length === 0;
+    return own.length;
+  });
+  const counts = [[samples.length, "samples"], [alarms + caught, "called faulty"], ...(isLabelled ? [[alarms, "false alarms"], [missed, "faults missed"]] : [])];
+  tiles.replaceChildren(...counts.map(([value, name]) => make("div", "tile", make("b", "", number(value)), name)));
+  const rate = (1 + expected.filter((score) => score < threshold).length) / (expected.length + 1);
+  forecast.textContent =
+    threshold < expected[0]
+      ? `By the model's own good samples, under ${percent(rate)} of new good ones would be called faulty.`
+      : `By the model's own good samples, about ${percent(rate)} of new good ones would be called faulty.` +
+        (rate <= 0.5 ? ` For such a threshold, train with --set false_alarms=${Math.ceil(1e4 * rate) / 1e4}.` : "");
+  drawScores(threshold);
+}
+
+const slider = Object.assign(make("input", ""), { type: "range", min: 0, max: highest, step: "any", ariaLabel: "threshold" });
+const reset = Object.assign(make("button", "", `Back to the model's ${report.threshold.toFixed(3)}`), { id: "reset" });
+slider.oninput = () => show(slider.valueAsNumber);
+reset.onclick = () => show((slider.valueAsNumber = report.threshold));
 $("#summary").textContent = "A Vicinal report on an inspection.";
 $("footer").before(
-  make(
-    "main",
-    "",
-    Object.assign(make("div", "", ...tiles.map(([value, name]) => make("div", "tile", make("b", "", number(value)), name))), { id: "tiles" }),
-    section("Scores", "Higher is sounder.", scoreChart()),
-    section("Called faulty", "The worst first. Red marks the errors.", make("div", "strip", ...report.faults.map(faultCard))),
-    section("Missed", "Labelled faulty, and called good.", make("div", "strip", ...report.missed.map(faultCard))),
-  ),
+  make("main", "", tiles, section("Scores", "Higher is sounder. Move the slider to see what another threshold would do.", chart, slider, forecast, reset), ...groups.map(({ part }) => part)),
 );
-$("main").lastChild.hidden = report.missed.length === 0;
+reset.click();

@@ -1,6 +1,9 @@
 #include "tools/pages/page.hpp"
 
+#include "base/message.hpp"
 #include "tools/pages/thumbnails.hpp"
+
+#include <set>
 
 namespace vicinal {
 
@@ -25,16 +28,28 @@ std::string html_page(std::string_view body, std::string_view script, const Json
   return page;
 }
 
-std::string html_suggestions(const Dataset& data, const Indices& rows, const Labels& names) {
-  const Thumbnails thumbnails(data, data.schema.image, 128);
+std::string shown_name(const Dataset& data, Index row) {
+  return std::ssize(data.names) == data.samples.rows ? data.names[row] : concat("row ", row + 1);
+}
+
+std::string html_suggestions(const Dataset& data, const Indices& rows, const Labels& names,
+                             const std::string& table,
+                             const std::vector<std::array<std::string, 2>>& earlier) {
+  const Thumbnails thumbnails(data, data.schema.image);
   Json samples = Json::array();
   for (Index k = 0; const Index row : rows) {
-    samples.push_back({names[k++], thumbnails.sample(mapped(MatrixView(data.samples)).row(row))});
+    samples.push_back({{"name", names[k++]}, {"view", thumbnails.sharp(data, row)}});
   }
-  return html_page(
-      "",
+  std::set classes(data.labels.begin(), data.labels.end());
+  classes.erase("");
+  return html_page("",
 #include "suggestions.js.inc"
-      , {{"title", "Samples to label"}, {"look", thumbnails.description}, {"samples", samples}});
+                   , {{"title", "Samples to label"},
+                      {"look", thumbnails.description},
+                      {"samples", samples},
+                      {"classes", classes},
+                      {"earlier", earlier},
+                      {"table", table}});
 }
 
 } // namespace vicinal

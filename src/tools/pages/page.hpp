@@ -8,13 +8,19 @@ namespace vicinal {
 /// A page that stands alone. Its script draws the `figures`, which hold all of the users' text.
 std::string html_page(std::string_view body, std::string_view script, const Json& figures);
 
+/// Its file's name or its id, or else its row.
+std::string shown_name(const Dataset& data, Index row);
+
 std::string html_inspection(const Model& model, const Dataset& data, const std::string& title,
                             const Context& context);
 
 std::string html_quantities(const Model& model, const Dataset& data, const std::string& title,
                             const Context& context);
 
-/// Shows those rows of the data, with their names.
-std::string html_suggestions(const Dataset& data, const Indices& rows, const Labels& names);
+/// A page on which to label those rows of the data, which have those names. It saves a `table` of
+/// that name, with the `earlier` names and labels too.
+std::string html_suggestions(const Dataset& data, const Indices& rows, const Labels& names,
+                             const std::string& table,
+                             const std::vector<std::array<std::string, 2>>& earlier);
 
 } // namespace vicinal

@@ -46,4 +46,42 @@ function thumbnail(hex, caption, { isErrors = false, className = "", ignored } =
   return Object.assign(figure, { title: caption });
 }
 
+function drawAxis(pen, x) {
+  const [first, last, { height }] = [look.axis[0], look.axis.at(-1), pen.canvas];
+  const rough = Math.abs(last - first) / 8 || 1;
+  const step = [1, 2, 5, 10].map((lead) => lead * 10 ** Math.floor(Math.log10(rough))).find((size) => size >= rough);
+  Object.assign(pen, { fillStyle: "#5d6b7c", textAlign: "center", font: "20px system-ui" });
+  for (let k = Math.ceil(Math.min(first, last) / step); k * step <= Math.max(first, last); k++) {
+    pen.fillRect(x(k * step), height - 32, 1, 7);
+    pen.fillText(Number((k * step).toPrecision(9)), x(k * step), height - 6);
+  }
+}
+
+// A sample to look at closely; a double click enlarges it. `marks` may add to each sort of view.
+function sharpCard({ picture, curve, cells }, caption, marks = {}) {
+  const canvas = make("canvas", "");
+  const pen = canvas.getContext("2d");
+  const rows = cells?.map(([name, value], j) => make("tr", marks.cell?.(j), make("td", "", name), make("td", "", String(value === null ? "" : Number(value.toPrecision(6))))));
+  if (picture) {
+    const image = Object.assign(new Image(), { src: picture });
+    image.onload = () => {
+      const zoom = Math.max(1, Math.floor(800 / Math.max(image.width, image.height)));
+      Object.assign(canvas, { width: zoom * image.width, height: zoom * image.height });
+      pen.drawImage(image, 0, 0, canvas.width, canvas.height);
+      marks.picture?.(pen);
+    };
+  } else if (curve) {
+    Object.assign(canvas, { width: 1100, height: 400 });
+    const x = (place) => 30 + (1040 * (place - look.axis[0])) / (look.axis.at(-1) - look.axis[0] || 1);
+    marks.curve?.(pen, x);
+    Object.assign(pen, { strokeStyle: "#1f6fb5", lineWidth: 2, lineJoin: "round" });
+    bytes(curve).forEach((value, i) => pen.lineTo(x(look.axis[i]), 360 - (345 * value) / 255));
+    pen.stroke();
+    drawAxis(pen, x);
+  }
+  const figure = make("figure", curve ? "wide" : "", cells ? make("table", "", ...rows) : canvas, make("figcaption", "", caption));
+  figure.ondblclick = () => figure.classList.toggle("zoomed");
+  return figure;
+}
+
 document.title = $("h1").textContent = report.title;

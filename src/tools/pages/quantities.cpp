@@ -9,13 +9,11 @@ std::string html_quantities(const Model& model, const Dataset& data, const std::
   const Row known = data.labels.empty() ? Row() : task_of(model).numbers_in(data);
   Json samples = Json::array();
   for (Index i = 0; const Estimate& one : model.estimate(data.samples, 0.9, {}, context)) {
-    samples.push_back(
-        {{"name",
-          std::ssize(data.names) == data.samples.rows ? data.names[i] : concat("row ", i + 1)},
-         {"known", known.size() > 0 ? Json(known[i]) : Json()},
-         {"value", one.value},
-         {"low", one.low},
-         {"high", one.high}});
+    samples.push_back({{"name", shown_name(data, i)},
+                       {"known", known.size() > 0 ? Json(known[i]) : Json()},
+                       {"value", one.value},
+                       {"low", one.low},
+                       {"high", one.high}});
     ++i;
   }
   return html_page(

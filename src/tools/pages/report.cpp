@@ -63,9 +63,6 @@ public:
   }
 
 private:
-  [[nodiscard]] std::string name_of(Index row) const {
-    return std::ssize(data_.names) == scores_.rows ? data_.names[row] : concat("row ", row + 1);
-  }
   [[nodiscard]] Mat samples(const Indices& rows) const {
     return take_rows(mapped(MatrixView(data_.samples)), rows);
   }
@@ -94,7 +91,7 @@ private:
     Json dots = Json::array();
     for (Index k = 0; k < places.rows(); ++k) {
       dots.push_back({std::lround(100 * places(k, 0)), std::lround(100 * places(k, 1)),
-                      truth_of(rows[k]), predicted_[rows[k]], name_of(rows[k])});
+                      truth_of(rows[k]), predicted_[rows[k]], shown_name(data_, rows[k])});
     }
     return dots;
   }
@@ -166,7 +163,7 @@ private:
     Json all = Json::array();
     for (const Index row : rows) {
       const Mat sample = samples({row});
-      Json one{{"name", name_of(row)},
+      Json one{{"name", shown_name(data_, row)},
                {"truth", truth_of(row)},
                {"predicted", predicted_[row]},
                {"sureness", sureness_[row]},

@@ -60,13 +60,7 @@ function overlayChart({ query, repair = "", repaired = "", matches, residual }) 
     pen.arc(x(look.axis[i]), y(heights[i]), mark ? 5 : 0, 0, 7);
     pen.fill();
   });
-  const rough = Math.abs(last - first) / 8 || 1;
-  const step = [1, 2, 5, 10].map((lead) => lead * 10 ** Math.floor(Math.log10(rough))).find((size) => size >= rough);
-  Object.assign(pen, { fillStyle: "#5d6b7c", textAlign: "center" });
-  for (let k = Math.ceil(Math.min(first, last) / step); k * step <= Math.max(first, last); k++) {
-    pen.fillRect(x(k * step), 308, 1, 7);
-    pen.fillText(Number((k * step).toPrecision(9)), x(k * step), 334);
-  }
+  drawAxis(pen, x);
   return canvas;
 }
 

@@ -1,12 +1,34 @@
 #include "tools/pages/thumbnails.hpp"
 
-#include "io/formats/picture.hpp"
+#include "io/formats/decoders.hpp"
+#include "numeric/curves.hpp"
 #include "pipeline/method.hpp"
 #include "tools/evaluation/corrupt.hpp"
 
 namespace vicinal {
+namespace {
 
-Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known, Index side) {
+/// Nothing unless the sample was read from a picture file that is still there.
+std::optional<Picture> original_of(const Dataset& data, Index row) {
+  constexpr Index telling_bytes = 64;
+  std::error_code absent;
+  if (data.sizes.empty() || data.names.empty() || !fs::is_regular_file(data.names[row], absent) ||
+      picture_format(ByteSource(data.names[row]).read(telling_bytes)).empty()) {
+    return {};
+  }
+  Picture picture = read_pictures(ByteSource(data.names[row]).read(Index{1} << 31)).front();
+  picture.orientation = data.schema.upright ? picture.orientation : 1;
+  picture.gain = data.schema.scales_shares && holds_shares(picture) ? 255 : 1;
+  const ImageShape size = picture.shown();
+  return size.height == data.sizes[row].height && size.width == data.sizes[row].width
+             ? std::optional(picture)
+             : std::nullopt;
+}
+
+} // namespace
+
+Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known) {
+  constexpr Index side = 64;
   const auto samples =
       mapped(MatrixView(data.samples)).leftCols(known ? known->size() : data.samples.cols);
   const ValueRange range = value_range(data);
@@ -15,23 +37,21 @@ Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known, Ind
   const auto picture = known || data.schema.encoder || (!data.schema.image && range.low < 0)
                            ? known
                            : picture_shape(data.schema, samples);
-  const bool is_picture = picture && (picture->channels == 1 || picture->channels == 3);
-  from_ = is_picture ? *picture : ImageShape{1, samples.cols()};
-  const Index shrink = 1 + (std::max(from_.height, from_.width) - 1) / (is_picture ? side : 800);
+  is_picture_ = picture && (picture->channels == 1 || picture->channels == 3);
+  from_ = is_picture_ ? *picture : ImageShape{1, samples.cols()};
+  const Index shrink = 1 + (std::max(from_.height, from_.width) - 1) / (is_picture_ ? side : 800);
   to_ = {std::max<Index>(from_.height / shrink, 1), std::max<Index>(from_.width / shrink, 1),
          from_.channels};
-  if (!is_picture && DataStats{.features = samples.cols()}.is_table() &&
+  if (!is_picture_ && DataStats{.features = samples.cols()}.is_table() &&
       samples.rows() > 1) { // each in its own units
     low_ = samples.colwise().minCoeff();
     high_ = samples.colwise().maxCoeff();
   }
-  description = {{"picture", is_picture},
-                 {"guessed", is_picture && !data.schema.image},
-                 {"width", to_.width},
-                 {"height", to_.height},
-                 {"channels", to_.channels}};
+  description = {{"picture", is_picture_},   {"guessed", is_picture_ && !data.schema.image},
+                 {"width", to_.width},       {"height", to_.height},
+                 {"channels", to_.channels}, {"has_axis", !data.schema.axis.empty()}};
   const std::vector<double>& axis = data.schema.axis;
-  for (Index k = 0; k < to_.width && !is_picture; ++k) {
+  for (Index k = 0; k < to_.width && !is_picture_; ++k) {
     const Index j = (2 * k + 1) * from_.width / (2 * to_.width);
     description["axis"].push_back(axis.empty() ? static_cast<double>(j + 1) : axis[j]);
   }
@@ -43,14 +63,38 @@ std::string Thumbnails::atom(const Row& values, bool has_scale) const {
                              (values.maxCoeff() - values.minCoeff() + 1e-30F));
 }
 
-std::string Thumbnails::encoded(const Row& shares) const {
-  return hexadecimal(conform(Picture::of(shares.data(), from_), to_));
+Json Thumbnails::sharp(const Dataset& data, Index row) const {
+  const Row values = mapped(MatrixView(data.samples)).row(row).head(from_.size());
+  if (is_picture_) {
+    constexpr Index longest_side = 800; // sharp on a screen, at about 80 kB
+    const Picture picture = original_of(data, row).value_or(Picture::of(values.data(), from_));
+    ImageShape size = picture.shown();
+    const Index longest = std::max({size.height, size.width, longest_side});
+    size.height = std::max<Index>(size.height * longest_side / longest, 1);
+    size.width = std::max<Index>(size.width * longest_side / longest, 1);
+    const Row levels =
+        (255 * (conform(picture, size).array() - low_[0]) / span()[0]).max(0).min(255);
+    const Mask lines = Mat::Map(levels.data(), size.height, size.width * size.channels)
+                           .array()
+                           .round()
+                           .cast<std::uint8_t>();
+    return {{"picture", jpeg_address(lines, static_cast<int>(size.channels))}};
+  }
+  if (!DataStats{.features = values.size()}.is_table() || !data.schema.axis.empty()) {
+    return {{"curve", atom(interpolated(values), false)}};
+  }
+  Json cells = Json::array();
+  for (const Labels& names = data.schema.feature_names; const float value : values) {
+    cells.push_back(Json::array(
+        {names.empty() ? concat("column ", cells.size()) : names[cells.size()], value}));
+  }
+  return {{"cells", cells}};
 }
 
-std::string hexadecimal(const Row& shares) {
+std::string Thumbnails::encoded(const Row& shares) const {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
-  for (const float share : shares) {
+  for (const float share : conform(Picture::of(shares.data(), from_), to_)) {
     const long byte = share > 0 ? std::lround(255 * std::min(share, 1.0F)) : 0;
     text.append({digits[byte / 16], digits[byte % 16]});
   }

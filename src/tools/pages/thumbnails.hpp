@@ -5,14 +5,11 @@
 
 namespace vicinal {
 
-/// A byte for each share from 0 to 1.
-std::string hexadecimal(const Row& shares);
-
 /// Turns samples into small pictures or curves, a byte for each value, written in hexadecimal.
 class Thumbnails {
 public:
-  /// `known` is the pictures' shape as the model has it. They are shrunk to that `side`.
-  Thumbnails(const Dataset& data, std::optional<ImageShape> known, Index side = 64);
+  /// `known` is the pictures' shape as the model has it.
+  Thumbnails(const Dataset& data, std::optional<ImageShape> known);
 
   [[nodiscard]] std::string sample(const Row& values) const {
     return encoded((values.head(low_.size()) - low_).cwiseQuotient(span()));
@@ -26,6 +23,10 @@ public:
   /// Each share is from 0 to 1.
   [[nodiscard]] std::string encoded(const Row& shares) const;
 
+  /// That sample of the data, to be looked at closely: a "picture", which is from its file if that
+  /// is at hand; a "curve" on its own scale; or a table's "cells".
+  [[nodiscard]] Json sharp(const Dataset& data, Index row) const;
+
   Json description;
 
 private:
@@ -35,6 +36,7 @@ private:
   Row high_;
   ImageShape from_;
   ImageShape to_;
+  bool is_picture_;
 };
 
 } // namespace vicinal
