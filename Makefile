@@ -96,9 +96,9 @@ reference: python
 bench: all python
 	$(BIN)/pip install --quiet 'vicinal[bench]'
 	cmake --build build --target vicinal_kernels vicinal_watch
+	$(BIN)/python benchmarks/targets.py
 	build/vicinal_kernels
 	$(BIN)/python benchmarks/scaling.py
-	$(BIN)/python benchmarks/grid_search.py
 	$(BIN)/python benchmarks/tuning.py
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/latency.py

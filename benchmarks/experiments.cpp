@@ -16,7 +16,7 @@ namespace {
 Json gate_inputs(const Model& model, const Mat& batch) {
   const Pipeline& pipeline = dynamic_cast<const Classifier&>(task_of(model)).pipeline;
   Json inputs;
-  for (const Evidence& evidence : pipeline.infer(batch).evidence) {
+  for (const Evidence& evidence : pipeline.infer(pipeline.first_look(batch)).evidence) {
     for (auto [weight, features, prediction] : evidence.views) {
       features.insert(evidence.features.begin(), evidence.features.end());
       Json named = Json::object();

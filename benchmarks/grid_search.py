@@ -1,7 +1,5 @@
-"""A default fit on pictures, beside a whole grid search over an SVM, and beside scattering."""
+"""Accuracy on pictures, beside a grid search over an SVM, and beside scattering."""
 
-import sys
-import time
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer
 from sklearn.svm import SVC
-from timing import Task, print_row, seconds
+from timing import Task, print_row
 from vicinal import LCLRDClassifier
 
 
@@ -64,32 +62,17 @@ def models() -> dict[str, Any]:
     return {
         "SVM's grid search": make_pipeline(Normalizer(), grid),
         "LC-LRD": LCLRDClassifier(),
-        "LC-LRD, `shape=flat`": LCLRDClassifier(shape="flat"),
         "scattering, ridge": make_pipeline(FunctionTransformer(scattered), Normalizer(), ridge),
     }
 
 
-def figures(model: Any, task: Task) -> Array:
-    """Two accuracies, then the seconds of the fit and of each set of queries."""
-    fit = seconds(lambda: model.fit(task.X, task.y), 1)
-    accuracies, times = [], []
-    for queries in (task.queries, moved(task.queries)):
-        start = time.perf_counter()
-        accuracies.append(100 * model.score(queries, task.truth))
-        times.append(time.perf_counter() - start)
-    return np.array([*accuracies, fit, *times])
-
-
 def main() -> None:
-    print("| Data | Model | Clean, % | Moved, % | Fit, s | Fit | Clean queries | Moved queries |")
-    print("|---|---|---|---|---|---|---|---|")
-    for number, (name, task) in enumerate(tasks().items()):
-        chosen = list(models().items())[: 3 if "--no-scattering" in sys.argv else 4]
-        if number == 0:  # starts the grid search's processes, which it should not pay for
-            chosen[0][1].fit(task.X[::5], task.y[::5])
-        rows = {label: figures(model, task) for label, model in chosen}
-        for label, row in rows.items():
-            print_row(f"{name} | {label}", *row[:3], *row[2:] / rows[chosen[0][0]][2:])
+    print("| Data | Model | Clean, % | Moved, % |")
+    for name, task in tasks().items():
+        for label, model in models().items():
+            model.fit(task.X, task.y)
+            scores = (model.score(X, task.truth) for X in (task.queries, moved(task.queries)))
+            print_row(f"{name} | {label}", *(100 * score for score in scores))
 
 
 if __name__ == "__main__":

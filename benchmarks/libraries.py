@@ -1,18 +1,15 @@
-"""Spectra against a library from another laboratory, mixtures, and a large library.
+"""Spectra against a library from another laboratory, and mixtures.
 
 python benchmarks/libraries.py
 """
 
-import resource
-import time
 import warnings
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from common import DATA, Array, random_split
 from scipy.signal import savgol_filter
-from timing import print_row, seconds
+from timing import print_row
 from vicinal import LCLRDClassifier
 
 SEARCHES = [
@@ -65,7 +62,8 @@ def sugars() -> None:
     print_row("Sugars: error of the shares", 100 * np.abs(found - shares[~pure]).mean())
 
 
-def large_library(size: int = 10_000, points: int = 2000) -> None:
+def planted_library(size: int = 10_000, points: int = 2000) -> tuple[Array, Array]:
+    """References of 20 bands each, and noisy copies of the first 500."""
     random, places = np.random.default_rng(0), np.arange(points, dtype=np.float32)
     library = np.zeros((size, points), np.float32)
     for row in library:
@@ -73,19 +71,10 @@ def large_library(size: int = 10_000, points: int = 2000) -> None:
             ..., None
         ]
         row[:] = (heights / (1 + ((places - centres) / widths) ** 2)).sum(0)
-    queries = library[:500] + random.normal(0, 0.01, (500, points)).astype(np.float32)
-    start = time.perf_counter()
-    model = LCLRDClassifier(shape="signal").fit(library, np.arange(size))
-    print_row("Fit: s, MB", time.perf_counter() - start, resource.getrusage(0).ru_maxrss / 1024)
-    peer = seconds(lambda: (unit_slopes(queries) @ unit_slopes(library).T).argmax(1))
-    calls = model.matches, model.unmix, model.predict
-    print_row(
-        "matches, unmix, predict", *(seconds(partial(call, queries)) / peer for call in calls)
-    )
+    return library, library[:500] + random.normal(0, 0.01, (500, points)).astype(np.float32)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    large_library()
     searches()
     sugars()

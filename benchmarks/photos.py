@@ -1,7 +1,5 @@
-"""Accuracy on photographs, with and without a network, and what we add to the network's time."""
+"""Accuracy on photographs, with and without a network."""
 
-import cProfile
-import pstats
 import tempfile
 from pathlib import Path
 
@@ -22,20 +20,8 @@ def ours(folder: Path, splits: list[Split], *flags: object) -> Array:
         return np.array(evaluate(folder, "--splits", name, *flags)["accuracy"]["runs"])
 
 
-def overhead(folder: Path) -> float:
-    """Our time from files to labels, over the time inside ONNX Runtime."""
-    paths = sorted(folder.glob("*/*"))[::5]
-    labels = [path.parent.name for path in paths]
-    model = vicinal.LCLRDClassifier(encoder=ENCODER, n_jobs=1).fit(paths, labels)
-    profile = cProfile.Profile()
-    profile.runcall(model.predict, sorted(folder.glob("*/*"))[1::5])
-    times = pstats.Stats(profile).get_stats_profile()
-    network = times.func_profiles["run"].cumtime + times.func_profiles["open_onnx"].cumtime
-    return times.total_tt / network - 1
-
-
 def main() -> None:
-    print("| Data | Network, 1 | 5 | Logistic, 1 | 5 | Network, 5, salt | No network, 5 |")
+    print("| Data | Network, 1 | 5 | Logistic, 1 | 5 | No network, 5 |")
     for folder in sorted((DATA / "photos").iterdir()):
         embedded = vicinal.read(folder, encoder=ENCODER)
         X, y = embedded.data, embedded.target
@@ -43,10 +29,7 @@ def main() -> None:
         peer = LogisticRegression(max_iter=1000)
         logistic = [peer.fit(X[a], y[a]).score(X[b], y[b]) for a, b in splits]
         both = np.reshape([ours(folder, splits, "--encoder", ENCODER), logistic], (4, 3))
-        salt = "--encoder", ENCODER, "--corrupt", "salt:0.25", "--corrupt-on", "test"
-        others = ours(folder, splits[3:], *salt), ours(folder, splits[3:])
-        print_row(folder.name, *100 * np.mean([*both, *others], axis=1))
-    print(f"Overhead: {overhead(DATA / 'photos' / 'flowers'):.2f} of the network's time")
+        print_row(folder.name, *100 * np.mean([*both, ours(folder, splits[3:])], axis=1))
 
 
 if __name__ == "__main__":

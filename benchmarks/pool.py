@@ -1,15 +1,15 @@
 """What a pool of unlabelled samples adds to a few labels.
 
-python benchmarks/pool.py [mnist]
+python benchmarks/pool.py
 """
 
-import resource
-import sys
-import time
 import warnings
 
 import numpy as np
 from common import DATA, FASHION, Array, load_idx, load_mat, random_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+from sklearn.semi_supervised import LabelSpreading
 from timing import print_row
 from vicinal import LCLRDClassifier, suggest
 
@@ -20,25 +20,20 @@ def with_pool(samples: Array, labels: Array, given: Array) -> LCLRDClassifier:
     return LCLRDClassifier(unlabelled=-1).fit(samples, marked)
 
 
-def calibration_error(model: LCLRDClassifier, samples: Array, labels: Array) -> float:
-    shares = model.predict_proba(samples)
-    gaps = shares.max(1) - (model.classes_[shares.argmax(1)] == labels)
-    return float(np.abs(np.bincount((10 * shares.max(1)).astype(int), gaps)).sum() / len(labels))
-
-
 def figures(samples: Array, labels: Array, seed: int) -> list[float]:
     """A third of the samples are new to the model."""
     new, pool = np.split(
-        np.random.default_rng(seed).permutation(len(labels))[:1500], [min(len(labels), 1500) // 3]
+        np.random.default_rng(seed).permutation(len(labels))[:1200], [min(len(labels), 1200) // 3]
     )
     known, queries = (samples[pool], labels[pool]), (samples[new], labels[new])
     given = random_split(known[1], 1, seed)[0]
     model = with_pool(*known, given)
+    marked = np.where(np.isin(np.arange(len(pool)), given), known[1], -1)
+    peer = make_pipeline(Normalizer(), LabelSpreading("knn", alpha=0.9, max_iter=200))
     return [
         100 * LCLRDClassifier().fit(known[0][given], known[1][given]).score(*queries),
         100 * model.score(*queries),
-        100 * np.delete(model.transduction_ == known[1], given).mean(),
-        100 * calibration_error(model, *queries),
+        100 * peer.fit(known[0], marked).score(*queries),
         100 * with_pool(*known, suggest(known[0], 2 * len(given))).score(*queries),
     ]
 
@@ -53,20 +48,6 @@ def small_sets() -> None:
         print_row(name, *np.mean([figures(*data, seed) for seed in range(2)], axis=0))
 
 
-def all_of_mnist() -> None:
-    (samples, labels), test = load_idx(DATA / "mnist", "train"), load_idx(DATA / "mnist", "t10k")
-    start = time.perf_counter()
-    LCLRDClassifier().fit(samples, labels)
-    supervised = time.perf_counter() - start
-    for seed in range(4):
-        start = time.perf_counter()
-        given = random_split(labels, 1, seed)[0] if seed < 3 else suggest(samples, 50)
-        model = with_pool(samples, labels, given)
-        ratio = (time.perf_counter() - start) / supervised
-        print_row(f"{len(given)} labels: %, time ratio", 100 * model.score(*test), ratio)
-    print_row("MB", resource.getrusage(0).ru_maxrss / 1024)
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    all_of_mnist() if sys.argv[1:] == ["mnist"] else small_sets()
+    small_sets()

@@ -1,4 +1,4 @@
-"""What SLSDA gains: beside LSDA, and as LC-LRD's metric beside LDA."""
+"""What SLSDA gains: beside LSDA."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import normalize
 from timing import print_row
-from vicinal import LSDA, SLSDA, LCLRDClassifier
+from vicinal import LSDA, SLSDA
 
 
 def edge_correlation(model: Any, X: Array, y: Array) -> float:
@@ -35,17 +35,16 @@ def main() -> None:
         "MNIST 2k/2k": (*load_mat("mnist/2k2k.mat"), [stored_split("mnist/2k2k.mat")]),
         "COIL-100 10": (*coil, [random_split(coil[1], 10, 0)]),
     }
-    heads = "SLSDA, % | LSDA, % | SLSDA's edges | LSDA's edges | `metric=slsda` | `metric=lda`"
+    heads = "SLSDA, % | LSDA, % | SLSDA's edges | LSDA's edges"
     print(f"| | {heads} |")
-    print("|---" * 7 + "|")
+    print("|---" * 5 + "|")
     for name, (X, y, splits) in sets.items():
         power = 1 if name.startswith("YaleB") else None
         models = [SLSDA(power=power), LSDA(power=power)]
-        models += [LCLRDClassifier(tune=False, metric=metric) for metric in ("slsda", "lda")]
         scores = [100 * cross_val_score(model, X, y, cv=splits).mean() for model in models]
         train = splits[0][0]
         edges = [edge_correlation(kind(tune=False), X[train], y[train]) for kind in (SLSDA, LSDA)]
-        print_row(name, *scores[:2], *edges, *scores[2:])
+        print_row(name, *scores, *edges)
 
 
 if __name__ == "__main__":

@@ -78,12 +78,8 @@ std::string describe(const Model& model) {
     for (const auto& [name, share] : report.views) {
       shares.push_back(fmt::format("{} {:.0f} %", printable(name), 100 * share));
     }
-    text +=
-        shares.empty()
-            ? fmt::format("shape: {}\n", shape)
-            : fmt::format(
-                  "shape: {} (--set shape=flat is the method alone, on the values)\nviews: {}\n",
-                  shape, fmt::join(shares, ", "));
+    text += fmt::format("shape: {}\n", shape);
+    text += shares.empty() ? "" : fmt::format("views: {}\n", fmt::join(shares, ", "));
   }
   if (model.is_inspector()) {
     text += fmt::format("threshold: {:.4f} (a lower score is faulty)\n", model.alarm_threshold());

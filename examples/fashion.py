@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 FOLDER = Path("/usr/share/datasets/fashion-mnist")
 NAMES = np.array(
@@ -50,3 +51,16 @@ def draw(
             cell.set(xticks=[], yticks=[])
         line[0].set_ylabel(title, fontsize=9)
     figure.savefig(path)
+
+
+def scenes(rows: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:
+    """Each piece at any size, place and tilt, on a backdrop of its own."""
+    pictures = []
+    for row in rows:
+        size = int(random.integers(50, 100))
+        piece = Image.fromarray(row.reshape(28, 28)).resize((size, size))
+        piece = piece.rotate(random.uniform(-25, 25), Image.Resampling.BICUBIC)
+        scene = Image.fromarray(random.integers(0, 90, (3, 3), np.uint8)).resize((128, 128))
+        scene.paste(255, tuple(random.integers(0, 128 - size, 2)), piece)
+        pictures.append(scene)
+    return np.array(pictures)

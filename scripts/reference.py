@@ -12,7 +12,7 @@ from vicinal import _base, _core, _docstrings, _recognisers, _regressors
 
 ROOT = Path(__file__).resolve().parent.parent
 ORIGIN = "`make reference` writes this page from the code."
-HEADERS = "model dataset read matrix context error option lclrd inspect limits"
+HEADERS = "model dataset read matrix context error option lclrd inspect regress limits"
 
 
 def as_markdown(docstring: str) -> str:
@@ -35,8 +35,11 @@ def described(name: str, function: Any) -> str:
 
 
 def members(owner: type) -> Iterator[str]:
+    """Without those that scikit-learn adds to every class, such as `set_fit_request`."""
     for name in vars(owner):
-        if not name.startswith("_") and inspect.isfunction(member := getattr(owner, name)):
+        member = getattr(owner, name, None)
+        is_ours = inspect.isfunction(member) and member.__module__.startswith("vicinal")
+        if is_ours and not name.startswith("_"):
             yield described(name, member)
 
 

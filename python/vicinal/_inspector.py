@@ -10,6 +10,7 @@ from sklearn.utils import Bunch
 
 from . import _core, _inputs
 from ._base import Floats, Samples
+from ._messages import heeded
 from ._suspects import FindsSuspects
 
 
@@ -79,7 +80,9 @@ class Inspector(OutlierMixin, FindsSuspects):
     def score_samples(self, X: Samples) -> NDArray[np.float64]:
         """Say how sound each sample is, from 0 to 1. Below ``offset_`` it is faulty."""
         samples = self._queries(X)
-        return self._model.scores(samples, self._context())[:, 0].astype(float)
+        found = self._model.answers(samples, None, True, False, self._context())
+        heeded(found.notes)
+        return found.familiarity.ravel().astype(float)
 
     def decision_function(self, X: Samples) -> NDArray[np.float64]:
         """Give `score_samples` less ``offset_``, which is negative for a faulty sample."""
@@ -132,8 +135,9 @@ class Inspector(OutlierMixin, FindsSuspects):
             left, top, right, bottom = fault.box
             mask = np.zeros(size, bool)
             mask[top:bottom, left:right].flat = np.frombuffer(fault.mask, bool)
+            ends = fault.range if model.schema.axis else (left, right - 1)
             return Bunch(
-                box=fault.box if model.picture_size else fault.range,
+                box=fault.box if model.picture_size else ends,
                 area=fault.area,
                 peak=fault.peak,
                 mask=mask if model.picture_size or lines > 1 else mask[0],

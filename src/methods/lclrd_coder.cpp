@@ -38,4 +38,23 @@ Coded LclrdCoder::code(const MatRef& samples, const Mask& suspect, const Admits&
   return {codes.sparseView(), convergence};
 }
 
+LclrdCoder::Explained LclrdCoder::explain(const Mat& samples, const Mask& suspect) const {
+  Explained found;
+  if (chosen<Coder>(options_.coder) != Coder::shortlist) {
+    found = {code(samples, suspect).codes, metric_.gaps(samples), {}};
+    const Mat errors = samples - decoded(found.codes, atoms_);
+    found.residuals = (suspect.size() > 0 ? Mat((suspect.array() > 0).select(0, errors)) : errors)
+                          .rowwise()
+                          .norm();
+    return found;
+  }
+  const Neighbours near = metric_.nearest(samples, *options_.n_neighbors);
+  found.codes = shortlist_codes(samples, atoms_, near, {*options_.locality, *options_.sigma},
+                                suspect, atom_distances_, &found.residuals);
+  found.gaps = Row::NullaryExpr(samples.rows(), [&](Index i) {
+    return near[i].empty() ? INFINITY : std::sqrt(near[i].front().squared_distance);
+  });
+  return found;
+}
+
 } // namespace vicinal

@@ -17,6 +17,15 @@ public:
   [[nodiscard]] Coded code(const MatRef& samples, const Mask& suspect = {},
                            const Admits& admits = {}) const;
 
+  struct Explained {
+    Codes codes;
+    /// Each sample's distance from its nearest atom in the metric, and from what its code rebuilds
+    /// of its sound values.
+    Row gaps;
+    Row residuals;
+  };
+  [[nodiscard]] Explained explain(const Mat& samples, const Mask& suspect) const;
+
   [[nodiscard]] const Metric& metric() const { return metric_; }
 
 private:

@@ -1,3 +1,4 @@
+#include "base/parallel.hpp"
 #include "methods/lclrd.hpp"
 #include "methods/lclrd_coder.hpp"
 #include "numeric/blas.hpp"
@@ -43,10 +44,9 @@ public:
 
   [[nodiscard]] Prediction assess(const MatRef& samples) const override {
     const Repaired clean = cleaned(samples);
-    const Codes codes = code(clean);
+    Mat points = rescaled(clean.samples);
+    auto [codes, gaps, residuals] = coder_.explain(points, clean.suspect);
     const Mat scores = class_scores(codes);
-    const Mat points = rescaled(clean.samples);
-    Row gaps = coder_.metric().gaps(points);
     if (lengths_too_) { // an angle alone misses a stranger whose projection is merely short
       gaps = gaps.cwiseProduct(lengths_too_->gaps(points)).cwiseSqrt();
     }
@@ -54,17 +54,39 @@ public:
     constexpr float least_score = 0.01F; // where no class does, the gap still ranks the samples
     constexpr float guard = 1e-10F;
     const Eigen::ArrayXf own = scores.rowwise().maxCoeff().cwiseMax(least_score);
-    Mat errors = points - decoded(codes, atoms_);
-    Mat trusted = points;
     if (clean.suspect.size() > 0) {
-      errors = (clean.suspect.array() > 0).select(0, errors);
-      trusted = (clean.suspect.array() > 0).select(0, trusted);
+      points = (clean.suspect.array() > 0).select(0, points);
     }
     return {scores, (own / (own + gaps.transpose().array())).transpose(),
-            errors.rowwise()
-                .norm()
-                .cwiseQuotient(trusted.rowwise().norm().cwiseMax(guard))
-                .transpose()};
+            residuals.cwiseQuotient(points.rowwise().norm().cwiseMax(guard).transpose())};
+  }
+
+  [[nodiscard]] Glance glance(const MatRef& samples) const override {
+    constexpr Index most_distances = 1 << 20; // at once
+    constexpr Index fewest_rows = 64;         // for a product to run at speed
+    Glance found{Indices(samples.rows()), Mat(samples.rows(), 3)};
+    const Index rows = std::max(most_distances / atoms_.rows(), fewest_rows);
+    parallel_chunks(samples.rows(), rows, [&](Index i, Index count) {
+      const Mat all = coder_.metric().squared_distances(samples.middleRows(i, count));
+      for (const auto& squares : all.rowwise()) {
+        const auto least = [&](Index except) {
+          std::pair<float, Index> best{INFINITY, 0};
+          for (Index k = 0; k < squares.size(); ++k) {
+            best = squares[k] < best.first && owners_.of[k] != except ? std::pair(squares[k], k)
+                                                                      : best;
+          }
+          return best;
+        };
+        const auto [square, atom] = least(no_class);
+        const auto [rivals_square, rival] = least(owners_.of[atom]);
+        const float distance = (samples.row(i) - atoms_.row(atom)).norm();
+        found.classes[i] = owners_.of[atom];
+        found.measures.row(i) << std::sqrt(square / rivals_square),
+            distance / (samples.row(i) - atoms_.row(rival)).norm(), distance;
+        ++i;
+      }
+    });
+    return found;
   }
 
   [[nodiscard]] Mat repair(const MatRef& samples) const override {

@@ -46,13 +46,16 @@ std::vector<Band> crowded_bands(const Plane& plane, float share, std::size_t mos
   for (int width = 1; width <= widest; width += 1 + width / 3) { // each about a third wider
     for (int first = 0; first + width <= bins; ++first) {
       const float count = below[first + width] - below[first];
+      if (count < enough) {
+        continue;
+      }
       const int from = std::max(first - width - flank, 0);
       const int to = std::min(first + 2 * width + flank, bins);
       const float inside = std::max(used[first + width] - used[first], 1.0F);
       const float flanks = std::max(used[to] - used[from] - inside,
                                     static_cast<float>(to - from - width) / sparsest);
       const float expected = (below[to] - below[from] - count + 1) * inside / flanks;
-      if (count >= enough && count > denser * expected + by_chance) {
+      if (count > denser * expected + by_chance) {
         bands.push_back({least + step * (static_cast<float>(first) - 0.5F),
                          least + step * (static_cast<float>(first + width) - 0.5F),
                          count * std::log(count / expected) - count + expected});

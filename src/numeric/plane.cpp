@@ -58,6 +58,23 @@ VICINAL_VECTORISED void weigh_rows(const float* in, Index width, const Index* fi
   }
 }
 
+/// In blocks of 4 × 4, which stay in registers. Eigen's moves one value at a time.
+Mat transposed(const Mat& values) {
+  Mat turned(values.cols(), values.rows());
+  const Index height = values.rows() / 4 * 4;
+  const Index width = values.cols() / 4 * 4;
+  for (Index y = 0; y < height; y += 4) {
+    for (Index x = 0; x < width; x += 4) {
+      Eigen::Matrix<float, 4, 4, Eigen::RowMajor> block = values.block<4, 4>(y, x);
+      block.transposeInPlace();
+      turned.block<4, 4>(x, y) = block;
+    }
+  }
+  turned.bottomRows(values.cols() - width) = values.rightCols(values.cols() - width).transpose();
+  turned.rightCols(values.rows() - height) = values.bottomRows(values.rows() - height).transpose();
+  return turned;
+}
+
 inline float middle(float a, float b, float c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
 }
@@ -104,6 +121,9 @@ Plane spread(const Plane& plane, float side) {
 } // namespace
 
 Plane plane_of(const float* sample, const ImageShape& shape, Index channel) {
+  if (shape.channels == 1) { // a copy without a stride is several times as fast
+    return Plane::Map(sample, shape.height, shape.width);
+  }
   Plane plane(shape.height, shape.width);
   Row::Map(plane.data(), plane.size()) =
       ConstChannel(sample + channel, plane.size(), Eigen::InnerStride<>(shape.channels));
@@ -132,6 +152,10 @@ template <class Kernel> Taps Taps::of(Index from, Index to, Index reach, const K
   for (Index i = 0; i < to; ++i) {
     const float centre = (static_cast<float>(i) + 0.5F) * stride - 0.5F;
     taps.first_.push_back(std::clamp<Index>(std::lround(centre) - count / 2, 0, from - count));
+    if (from == to && i > 0 && taps.first_[i] == taps.first_[i - 1] + 1) { // away from the ends
+      taps.weights_.row(i) = taps.weights_.row(i - 1);
+      continue;
+    }
     for (Index k = 0; k < count; ++k) {
       taps.weights_(i, k) = kernel(std::abs(static_cast<float>(taps.first_[i] + k) - centre));
     }
@@ -161,10 +185,10 @@ void Taps::apply(const float* in, Index width, float* out) const {
 Plane Blur::operator()(const Plane& plane) const {
   Mat lines(down_.to(), plane.cols());
   down_.apply(plane.data(), plane.cols(), lines.data());
-  const Mat columns = lines.transpose();
+  const Mat columns = transposed(lines);
   Mat turned(across_.to(), down_.to());
   across_.apply(columns.data(), columns.cols(), turned.data());
-  return turned.transpose();
+  return transposed(turned);
 }
 
 Mat Blur::operator()(const Mat& values, Index channels) const {

@@ -29,7 +29,7 @@ KernelModel::fit(const KernelView& view, const Mat& samples, const Regression& p
   auto [model, left_out, strangeness] = fit_kernel_ridge(mapped(rows), view.kernel, problem);
   state.put("means", Mat(model.means));
   state.put("scales", Mat(model.scales));
-  state.put("centres", Mat(model.centres.cast<float>()));
+  state.put("centres", model.centres);
   state.put("weights", in_two_parts(model.weights));
   state.put("axes", in_two_parts(model.axes));
   state.put("constants", Mat{{model.width, static_cast<float>(model.ridge),
@@ -49,7 +49,7 @@ KernelModel::KernelModel(const KernelView& view, const State& state, Index featu
     fail("the model's voter '", name, "' is malformed; train it again");
   }
   ridge = std::make_shared<KernelRidge>(KernelRidge{
-      constants[0], state.get("means", 1, columns), scales, centres.cast<double>(),
+      constants[0], state.get("means", 1, columns), scales, centres,
       from_two_parts(state.get("weights", 2 * targets, size)),
       from_two_parts(state.get("axes", State::some, size)), constants[1], constants[2]});
 }

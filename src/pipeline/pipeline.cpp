@@ -31,7 +31,17 @@ Prediction with_share_of_misfit(Prediction prediction, Row share) {
   return prediction;
 }
 
-Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, const Indices& rows) {
+Viewed in_views(const Pipeline& pipeline, Hypothesis hypothesis) {
+  std::vector<Mat> by_view;
+  for (const ViewModel& model : pipeline.models) {
+    const bool is_blind = model.view.blind_after == hypothesis.step && pipeline.models.size() > 1;
+    by_view.push_back(is_blind ? Mat() : model.prepared(hypothesis));
+  }
+  return {std::move(hypothesis), std::move(by_view)};
+}
+
+Evidence evidence_for(const Pipeline& pipeline, const Viewed& seen, const Indices& rows) {
+  const Hypothesis& hypothesis = seen.hypothesis;
   const bool is_first = hypothesis.step == Step::nothing;
   const std::string name = is_first ? "given" : words_of(Step{})[static_cast<int>(hypothesis.step)];
   Evidence evidence{name, rows, {{name + ".noise", hypothesis.noise}}};
@@ -43,11 +53,12 @@ Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, co
   Row residual = 0 * ones;
   float spatial_weight = 1e-9F; // a divisor, even if no view is spatial
   std::vector<std::pair<std::string, Row>> residuals;
-  for (const ViewModel& model : pipeline.models) {
-    if (model.view.blind_after == hypothesis.step && pipeline.models.size() > 1) {
+  for (std::size_t v = 0; const ViewModel& model : pipeline.models) {
+    const Mat& prepared = seen.by_view[v++];
+    if (prepared.size() == 0) {
       continue;
     }
-    const Prediction found = model.estimator.predictor->assess(model.prepared(hypothesis));
+    const Prediction found = model.estimator.predictor->assess(prepared);
     const std::string& view = model.view.name;
     Features features{{"familiarity", log_ratio(found.familiarity, model.usual_familiarity)},
                       {view + ".noise", hypothesis.noise}};
@@ -71,11 +82,6 @@ Evidence evidence_for(const Pipeline& pipeline, const Hypothesis& hypothesis, co
   return evidence;
 }
 
-Mat prepared_as_given(const Pipeline& pipeline, const Mat& samples) {
-  return pipeline.models.front().prepared(
-      pipeline.kind->first_hypothesis(samples, pipeline.skipped));
-}
-
 } // namespace
 
 Mat ViewModel::prepared(const Hypothesis& hypothesis) const {
@@ -94,22 +100,32 @@ std::vector<View> Pipeline::views() const {
   return used;
 }
 
-Inference Pipeline::infer(const Mat& samples, bool thorough) const {
-  const Hypothesis first = kind->first_hypothesis(samples, skipped);
-  Inference inference{{}, first};
+Viewed Viewed::rows(const Indices& chosen) const {
+  Viewed some{hypothesis.rows(chosen), {}};
+  std::ranges::transform(by_view, std::back_inserter(some.by_view),
+                         [&](const Mat& all) { return take_rows(all, chosen); });
+  return some;
+}
+
+Viewed Pipeline::first_look(const Mat& samples) const {
+  return in_views(*this, kind->first_hypothesis(samples, skipped));
+}
+
+Inference Pipeline::infer(const Viewed& first, bool thorough) const {
+  const Mat& samples = first.hypothesis.samples;
+  Inference inference{{}, first.hypothesis};
   Row best_weight = Row::Zero(samples.rows());
   // At each sample's best hypothesis, the residual over the usual one, less what its margin
   // excuses.
   Row excess = Row::Constant(samples.rows(), INFINITY);
 
-  const auto weigh = [&](const Hypothesis& hypothesis, const Indices& rows) {
-    const Evidence& evidence =
-        inference.evidence.emplace_back(evidence_for(*this, hypothesis, rows));
+  const auto weigh = [&](const Viewed& seen, const Indices& rows) {
+    const Evidence& evidence = inference.evidence.emplace_back(evidence_for(*this, seen, rows));
     const auto [mean, weight] = pooled(evidence, gate);
     for (Index k = 0; const Index i : rows) {
       if (weight[k] > best_weight[i]) {
         const float margin = thorough ? 0 : margin_of(mean.scores.row(k));
-        inference.best.set_row(i, hypothesis, k);
+        inference.best.set_row(i, seen.hypothesis, k);
         best_weight[i] = weight[k];
         excess[i] = std::exp(evidence.features.at("residual")[k]) / (1 + margin * margin / 2);
       }
@@ -121,8 +137,8 @@ Inference Pipeline::infer(const Mat& samples, bool thorough) const {
     Indices rows = all_indices(samples.rows());
     std::erase_if(rows, [&](Index i) { return excess[i] < correction.trigger; });
     if (!rows.empty()) {
-      for (const Hypothesis& hypothesis : correction.apply(first.rows(rows))) {
-        weigh(hypothesis, rows);
+      for (Hypothesis& hypothesis : correction.apply(first.hypothesis.rows(rows))) {
+        weigh(in_views(*this, std::move(hypothesis)), rows);
       }
     }
   }
@@ -130,17 +146,17 @@ Inference Pipeline::infer(const Mat& samples, bool thorough) const {
 }
 
 Hypothesis Pipeline::best_hypothesis(const Mat& samples) const {
-  return fuses() ? infer(samples, true).best : kind->first_hypothesis(samples, skipped);
+  return fuses() ? infer(first_look(samples), true).best : kind->first_hypothesis(samples, skipped);
 }
 
 Mat Pipeline::scores(const Mat& samples) const {
   return fuses() ? assess(samples).scores
-                 : values().predictor->scores(prepared_as_given(*this, samples));
+                 : values().predictor->scores(first_look(samples).by_view.front());
 }
 
-Prediction Pipeline::assess(const Mat& samples) const {
-  return fuses() ? fuse(infer(samples).evidence, samples.rows(), gate)
-                 : values().predictor->assess(prepared_as_given(*this, samples));
+Prediction Pipeline::assess(const Viewed& first) const {
+  return fuses() ? fuse(infer(first).evidence, first.hypothesis.samples.rows(), gate)
+                 : values().predictor->assess(first.by_view.front());
 }
 
 } // namespace vicinal

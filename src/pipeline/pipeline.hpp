@@ -21,6 +21,14 @@ struct ViewModel {
   [[nodiscard]] Mat prepared(const Hypothesis& hypothesis) const;
 };
 
+/// A hypothesis, with the rows that each view's method is given of it: none, if it is blind there.
+struct Viewed {
+  Hypothesis hypothesis;
+  std::vector<Mat> by_view;
+
+  [[nodiscard]] Viewed rows(const Indices& chosen) const;
+};
+
 /// What was tried for a batch, and for each sample the hypothesis that counts most.
 struct Inference {
   std::vector<Evidence> evidence;
@@ -44,11 +52,13 @@ struct Pipeline {
   }
 
   /// Unless it is `thorough`, a clear answer is left alone while its residual is nearly usual.
-  [[nodiscard]] Inference infer(const Mat& samples, bool thorough = false) const;
+  [[nodiscard]] Inference infer(const Viewed& first, bool thorough = false) const;
+  [[nodiscard]] Viewed first_look(const Mat& samples) const;
   [[nodiscard]] Hypothesis best_hypothesis(const Mat& samples) const;
 
   [[nodiscard]] Mat scores(const Mat& samples) const;
-  [[nodiscard]] Prediction assess(const Mat& samples) const;
+  [[nodiscard]] Prediction assess(const Mat& samples) const { return assess(first_look(samples)); }
+  [[nodiscard]] Prediction assess(const Viewed& first) const;
 };
 
 } // namespace vicinal

@@ -22,6 +22,15 @@ struct Prediction {
   }
 };
 
+/// What the nearest atom alone says of some samples.
+struct Glance {
+  Indices classes;
+  /// A column for each: its distance over that of the nearest atom of another class, in the metric;
+  /// the same ratio in the samples' own space; and its distance there.
+  enum Measure : std::uint8_t { ratio, own_ratio, distance };
+  Mat measures;
+};
+
 class Recogniser;
 
 /// Applies a fitted method to batches of preprocessed rows. It may borrow from its `State`.
@@ -47,6 +56,9 @@ public:
 class Recogniser : public Predictor {
 public:
   [[nodiscard]] const Recogniser* recogniser() const final { return this; }
+
+  /// Far quicker than a code. NaNs make its measures NaN.
+  [[nodiscard]] virtual Glance glance(const MatRef& samples) const = 0;
 
   /// The samples with their gross errors replaced.
   [[nodiscard]] virtual Mat repair(const MatRef& samples) const = 0;

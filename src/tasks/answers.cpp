@@ -11,9 +11,12 @@
 namespace vicinal {
 namespace {
 
+/// Where only labels are wanted, so many samples are unmixed to warn of mixtures: the least sure.
+constexpr Index closely_seen = 16;
+
 /// No NaN passes for an answer.
-Findings finite_findings(const Task& task, const Mat& batch, bool rate) {
-  Findings found = task.find(batch, rate);
+Findings finite_findings(const Task& task, const Mat& batch, Need need) {
+  Findings found = task.find(batch, need);
   if (!found.scores.allFinite() || !found.probabilities.allFinite() ||
       !found.familiarity.allFinite()) {
     fail("the model gives no number for some of these samples; their values may be too large for "
@@ -23,7 +26,7 @@ Findings finite_findings(const Task& task, const Mat& batch, bool rate) {
 }
 
 std::optional<Message> remark_on_mixtures(const Task& task, const std::vector<Indices>& parts,
-                                          const Question& question) {
+                                          const Question& question, bool is_partial) {
   Labels mixed;
   for (Index row = 0; row < std::ssize(parts); ++row) {
     if (!parts[row].empty()) {
@@ -34,7 +37,8 @@ std::optional<Message> remark_on_mixtures(const Task& task, const std::vector<In
   if (mixed.empty()) {
     return {};
   }
-  return Message(mixed.size(), mixed.size() > 1 ? " samples look" : " sample looks",
+  return Message(is_partial ? "at least " : "", mixed.size(),
+                 mixed.size() > 1 ? " samples look" : " sample looks",
                  " like a mixture, whose shares unmix gives: ", listed(mixed, 5));
 }
 
@@ -49,11 +53,15 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
   Answers all{Dense<Index>(count, top), Mat(count, 0), Row::Constant(count, NAN),
               std::vector<bool>(count),
               std::ranges::count(task.classes, "unknown") > 0 ? "(unknown)" : "unknown"};
+  // A few samples are rated in any case, since a rough familiarity says little of so few.
+  const Need need = count <= closely_seen ? Need::everything
+                    : top > 1             ? Need::scores
+                                          : Need::winner;
   std::vector<Indices> parts(count);
+  Row doubts(count); // the second score, over the first
   std::once_flag sized;
   for_batches(mapped(samples), all_indices(count), [&](Index first, const Mat& batch) {
-    // One batch shows whether the queries are like the training data at all.
-    const Findings found = finite_findings(task, batch, rates || question.name_of || first == 0);
+    const Findings found = finite_findings(task, batch, rates ? Need::everything : need);
     const bool has_confidence = rates && found.probabilities.size() > 0;
     std::call_once(sized, [&] {
       all.confidence.resize(count, has_confidence ? top : 0);
@@ -64,6 +72,8 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
     for (Index i = 0; i < batch.rows(); ++i) {
       const Indices best = most_alike(found.scores.row(i), top);
       std::ranges::copy(best, all.ranked.row(first + i).begin());
+      const Row two = found.scores(i, most_alike(found.scores.row(i), 2));
+      doubts[first + i] = two[0] > 0 ? two[two.size() - 1] / two[0] : 1;
       if (has_confidence) {
         all.confidence.row(first + i) = found.probabilities(i, best);
       }
@@ -86,7 +96,15 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
   }
   all.mismatch = task.mismatch(mapped(samples), all.familiarity, question.reject);
   if (question.name_of && !all.mismatch) {
-    all.remark = remark_on_mixtures(task, parts, question);
+    const bool is_partial = !rates && need != Need::everything && !task.schema.axis.empty();
+    if (is_partial) {
+      const Indices rows = most_alike(doubts, closely_seen);
+      const Findings found = task.find(take_rows(mapped(samples), rows), Need::everything);
+      for (std::size_t k = 0; k < found.parts.size(); ++k) {
+        parts[rows[k]] = found.parts[k];
+      }
+    }
+    all.remark = remark_on_mixtures(task, parts, question, is_partial);
   }
   return all;
 }
@@ -94,8 +112,9 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
 Matrix map_findings(const Task& task, MatrixView samples, bool rate,
                     const std::function<Mat(const Findings&)>& part) {
   check_queries(task, samples);
-  return map_batches(mapped(samples), all_indices(samples.rows),
-                     [&](const Mat& batch) { return part(finite_findings(task, batch, rate)); });
+  return map_batches(mapped(samples), all_indices(samples.rows), [&](const Mat& batch) {
+    return part(finite_findings(task, batch, rate ? Need::everything : Need::scores));
+  });
 }
 
 float rejection_threshold(const Task& task, double rate) {

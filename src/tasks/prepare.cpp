@@ -225,8 +225,9 @@ Labels without_marks(Labels labels, const std::optional<std::string>& mark,
 void group_duplicates(Task& task, const MatRef& samples, Classes& classes) {
   if (const Index joined = classes.count > 0 ? join_duplicates(samples, classes) : 0; joined > 0) {
     task.note(Note::Type::decision, joined,
-              " samples are duplicates or near duplicates of others, so each is held out with its "
-              "original");
+              joined > 1 ? " samples are duplicates or near duplicates of others, so each is"
+                         : " sample is a duplicate or near duplicate of another, so it is",
+              " held out with its original");
   }
 }
 

@@ -55,6 +55,25 @@ Indices Task::blank_rows(const Mat& samples) const {
   })(samples);
 }
 
+std::optional<Message> Task::scale_mismatch(const MatRef& queries, float low, float high) const {
+  constexpr Index looked_at = 64;
+  // Both lie well within the 255 between bytes and shares, and well past any change of light.
+  constexpr float too_large = 20;
+  constexpr float too_small = 100;
+  const auto some = queries.topLeftCorner(std::min(queries.rows(), looked_at), kind->layout.size());
+  const Row sizes = some.array().isNaN().select(0, some.cwiseAbs()).rowwise().maxCoeff();
+  const float size = quantile(sizes, 0.5F);
+  const float usual = std::max(std::abs(low), std::abs(high));
+  // A table's largest value may be far out, so only pictures can be too dark.
+  if (size > too_large * usual || (kind->has_full_scale && too_small * sizes.maxCoeff() < usual)) {
+    return Message(
+        "these samples' values reach about ", size, ", and the training data's run from ", low,
+        " to ", high, "; bring them to the same scale",
+        kind->has_full_scale ? ". Picture files are scaled to 255, and arrays are not" : "");
+  }
+  return std::nullopt;
+}
+
 void Task::lacks(std::string_view ability) const {
   fail(ability, " needs a model of lclrd or llc, and this one is of ", method->name);
 }

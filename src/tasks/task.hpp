@@ -10,6 +10,14 @@ namespace vicinal {
 
 struct Prepared;
 
+/// How much of the findings is wanted. Each may cost more than the one before.
+enum class Need : std::uint8_t {
+  /// Scores of which only the largest need be right, and a rough familiarity if that costs nothing.
+  winner,
+  scores,
+  everything
+};
+
 /// What a task makes of a batch of queries. What it does not give is empty.
 struct Findings {
   /// A column for each class. The largest wins.
@@ -55,8 +63,7 @@ public:
   /// Checks each of the samples that it was fitted on against the others.
   [[nodiscard]] virtual std::vector<Suspect> suspects(const Prepared& data) const = 0;
 
-  /// Unless it is to `rate` them, the scores will do.
-  [[nodiscard]] virtual Findings find(const Mat& batch, bool rate) const = 0;
+  [[nodiscard]] virtual Findings find(const Mat& batch, Need need) const = 0;
   [[nodiscard]] virtual Mat transform(const Mat& batch) const = 0;
   [[nodiscard]] virtual Mat repaired(const Mat& /*batch*/) const { lacks("repair"); }
   [[nodiscard]] virtual Mat filled(const Mat& /*batch*/) const { lacks("filling gaps"); }
@@ -83,6 +90,9 @@ public:
   [[nodiscard]] Examples kept() const { return support.examples(*kind, std::ssize(classes)); }
   /// Those of the samples, at the working size, that hold no information.
   [[nodiscard]] Indices blank_rows(const Mat& samples) const;
+  /// What to say if the queries' values are on another scale than that of the training data.
+  [[nodiscard]] std::optional<Message> scale_mismatch(const MatRef& queries, float low,
+                                                      float high) const;
   [[noreturn]] void lacks(std::string_view ability) const;
 
   const MethodInfo* method = nullptr;

@@ -1,4 +1,4 @@
-"""The manual's examples run."""
+"""The manual's examples run, and print what it shows."""
 
 import os
 import re
@@ -7,23 +7,15 @@ import sys
 import textwrap
 from pathlib import Path
 
-import numpy as np
 import pytest
 from conftest import COMMAND, ROOT, planted, save_pictures
-from PIL import Image
 from test_inspection import washers
 from test_line import save_all
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-WITH_COMMAND = {**os.environ, "PATH": f"{Path(COMMAND).parent}:{os.environ['PATH']}"}
-PRELUDE = """
-from glob import glob
-import numpy as np
-from vicinal import LCLRDClassifier
-paths = sorted(glob("defects/*/*"))
-labels = names = [path.split("/")[1] for path in paths]
-embeddings = np.eye(len(paths))
-"""
+PATH = f"{Path(COMMAND).parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"
+WITH_COMMAND = {**os.environ, "PATH": PATH, "MPLBACKEND": "agg"}
+NUMBER = r"(-?\d+\.?\d*(?:e-?\d+)?)"
 
 
 def blocks(page, language):
@@ -36,20 +28,62 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
+def agrees(shown, printed):
+    """Words must be equal, and numbers within 6 % or 2 of their last digit. … is the line's rest."""
+    shown, rest, _ = shown.partition("…")
+    wanted, found = (re.split(NUMBER, text) for text in (shown, printed))
+    if len(found) < len(wanted) or (not rest and len(found) > len(wanted)):
+        return False
+    for place, (one, other) in enumerate(zip(wanted, found, strict=False)):
+        if place % 2:
+            digit = 10.0 ** -len(one.partition(".")[2]) if "." in one else 0
+            if float(other) != pytest.approx(float(one), rel=0.06, abs=2 * digit):
+                return False
+        elif rest and place == len(wanted) - 1:
+            return "".join(other.split()).startswith("".join(one.split()))
+        elif "".join(one.split()) != "".join(other.split()):
+            return False
+    return True
+
+
+def assert_prints(shown, command):
+    printed = subprocess.check_output(command, env=WITH_COMMAND, text=True).splitlines()
+    assert len(printed) == len(shown) and all(map(agrees, shown, printed)), (shown, printed)
+
+
+def test_what_counts_as_the_same_output():
+    assert agrees("lda 72.0 ± …", "lda   70.1 ± 6.06  5") and agrees("[1 -1]", "[ 1 -1]")
+    for printed in ("lda 58.7", "svm 72.0", "lda 72.0 †", "lda"):
+        assert not agrees("lda 72.0", printed)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(cli, page):
+def test_examples_print_what_is_shown_and_links_lead_somewhere(cli, page):
+    if blocks(page, "console"):
+        Path("examples").symlink_to(ROOT / "examples")
+        assert_prints([], [sys.executable, "examples/tutorial_data.py"])
+    if (
+        page.stem == "photographs"
+        and cli.run("info", "new_scenes", "--encoder=dinov2-small").returncode
+    ):
+        pytest.skip("the encoder needs ONNX Runtime and a download")
     X, y = planted(8, 5, 64)
     save_pictures("faces", X[y < 4], y[y < 4])
     save_pictures("new_people", X[y == 4], y[y == 4])
     save_pictures("from_the_field", *planted(4, 4, 64, seed=2))
+    save_pictures("more_faces", planted(4, 4, 64, seed=3)[0], 16 * [""])
     save_all("good_parts", washers(5, 0))
     save_all("new_parts", washers(2, 1, (20, 37)))
     Path("photo.png").write_bytes(Path("faces/0/0.png").read_bytes())
     Path("measurements.csv").write_text("id,size,species\n1,2.5,a\n2,,a\n3,4.5,b\n")
     for script in blocks(page, "sh"):
         subprocess.run(["sh", "-ec", script], env=WITH_COMMAND, check=True)
+    for session in blocks(page, "console"):
+        for command, shown in re.findall(r"^\$ (.*)\n([^$]*)", session, re.M):
+            assert_prints(shown.splitlines(), ["sh", "-ec", command])
     for program in blocks(page, "python"):
-        subprocess.run([sys.executable, "-c", program], check=True)
+        shown = re.findall(r"^ *print\(.*\)  # (.*)", program, re.M)
+        assert_prints(shown, [sys.executable, "-c", program])
     for statements in blocks(page, "cpp"):
         program = f"#include <vicinal/vicinal.hpp>\nint main() {{\n{statements}}}"
         compiler = ["c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "-xc++", "-"]
@@ -60,36 +94,9 @@ def test_examples_run_and_links_lead_somewhere(cli, page):
         assert not anchor or anchor in anchors(target), (name, anchor)
 
 
-@pytest.mark.parametrize("name", ["pictures", "photographs", "spectra"])
-def test_a_tutorial_s_indented_examples_run(cli, name):
-    """Their figures are from other data, but a table's header must be the one that is shown."""
-    X, y = planted(5, 3, 256)
-    for folder in ("faces", "defects"):
-        save_pictures(folder, X, y)
-    save_pictures("new", X[:2], 2 * [""])
-    for picture in ("new.jpg", "daffodil.jpg"):
-        Image.open("new/0.png").save(picture)
-    curves = np.cumsum(np.cumsum(X - 128, axis=1), axis=1)
-    for number, label in enumerate(y):
-        Path("minerals", str(label)).mkdir(parents=True, exist_ok=True)
-        for path in (f"minerals/{label}/{number}.txt", "sample.txt"):
-            np.savetxt(path, np.c_[200 + np.arange(256), curves[number]])
-    if name == "photographs" and cli.run("info", "new.jpg", "--encoder", "dinov2-small").returncode:
-        pytest.skip("the encoder needs ONNX Runtime and a download")
-
-    text = re.sub(r"```.*?```", "", (ROOT / "docs" / f"{name}.md").read_text(), flags=re.S)
-    commands = re.findall(r"^    \$ (.*)\n    (.*)", text, re.M)
-    programs = re.findall(r"(?:^    (?:model|np)\b.*\n)+", text, re.M)
-    assert len(commands) + len(programs) >= 3
-    for command, shown in commands:
-        output = subprocess.check_output(command, shell=True, env=WITH_COMMAND, text=True)
-        assert not shown.startswith(("sample,", "method ")) or output.startswith(f"{shown}\n")
-    for program in programs:
-        subprocess.run([sys.executable, "-c", PRELUDE + textwrap.dedent(program)], check=True)
-
-
 def test_the_reference_is_that_of_the_code(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts" / "reference.py", tmp_path], check=True)
     for page in ("python.md", "options.md", "cpp.md"):
         kept = (ROOT / "docs" / "reference" / page).read_text()
         assert kept == (tmp_path / page).read_text(), "run make reference"
+        assert "$UNCHANGED$" not in kept

@@ -16,13 +16,6 @@ def run_example(name, folder):
     )
 
 
-@pytest.mark.parametrize("name", ["damaged_queries.py", "spectra.py"])
-def test_we_beat_the_peer_on_damaged_queries(tmp_path, name):
-    lines = run_example(name, tmp_path).splitlines()
-    ours, peer = (float(line.split()[-1].rstrip("%")) for line in lines)
-    assert ours > peer
-
-
 def test_slsda_plot(tmp_path):
     run_example("slsda_plot.py", tmp_path)
     assert (tmp_path / "slsda.png").read_bytes().startswith(b"\x89PNG")

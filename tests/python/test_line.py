@@ -147,3 +147,23 @@ def test_evaluate_gives_the_auroc_and_info_the_threshold(cli):
     result = cli.json("evaluate", "train.npz", "--test", "test.npz", "--method", "inspect")
     expected = roc_auc_score(y[60:] == "good", model.score_samples(X[60:]))
     assert result["results"][0]["auroc"]["mean"] == pytest.approx(expected)
+
+
+def test_a_gross_fault_does_not_hide_a_slight_one():
+    parts = np.random.default_rng(0).normal(100, 2, (13, 96, 96))
+    parts[-1, 10:14, 10:14] += 150
+    parts[-1, 70:74, 70:74] += 20
+    model = Inspector().fit(parts[:12])
+    gross, slight = model.faults(parts[-1:])[0]
+    assert gross.mask[12, 12] and slight.mask[72, 72]
+    assert model.faults(np.ones((1, 96, 96)))[0][0].area == 96 * 96
+    with pytest.warns(UserWarning, match="same scale"):
+        model.predict(257 * parts)
+
+
+def test_a_count_is_a_measurement_unless_it_is_named_as_a_verdict(cli):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["width", "mass"])
+    table.assign(holes=4, is_faulty=np.arange(60) // 57).to_csv("parts.csv", index=False)
+    table[:2].assign(holes=[4, 3]).to_csv("new.csv", index=False)
+    assert "3 features" in cli("train", "parts.csv", "--method", "inspect", "-o", "m.vicinal")
+    assert cli.labels("m.vicinal", "new.csv") == ["good", "faulty"]

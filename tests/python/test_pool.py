@@ -152,3 +152,9 @@ def test_suggestions_name_rows_by_their_ids(cli):
     assert cli.labels("m", "pool.csv") == [str(label) for label in y]
     with pytest.raises(ValueError, match="looks like an id"):
         vicinal.LCLRDClassifier().fit(table, y)
+
+
+def test_a_pool_s_loose_pictures_count_beside_its_folders(cli):
+    X, y = planted(2, 3, 64)
+    save_pictures("pool", X, np.array(["monday", "tuesday", ""])[y])
+    assert len(cli.rows("suggest", "pool", "-n", 9)) == 6

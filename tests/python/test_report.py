@@ -89,7 +89,8 @@ RED_CENTRE = """(canvas) => {
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   const red = [...Array(data.length / 4).keys()].filter((i) => data[4 * i] - data[4 * i + 2] > 200);
   const mean = (part) => red.reduce((sum, i) => sum + part(i), 0) / red.length;
-  return [mean((i) => i / canvas.width) / canvas.height, mean((i) => i % canvas.width) / canvas.width];
+  const { width, height } = canvas;
+  return [mean((i) => i / width) / height, mean((i) => i % width) / width];
 }"""
 
 

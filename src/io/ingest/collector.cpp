@@ -307,6 +307,11 @@ bool wants_numbers(const ReadOptions& options) {
          (options.expected && options.expected->model && options.expected->model->is_regressor());
 }
 
+bool inspects(const ReadOptions& options) {
+  return options.inspection ||
+         (options.expected && options.expected->model && options.expected->model->is_inspector());
+}
+
 bool suits_model(const ReadOptions& options, Index features) {
   const auto& model = options.expected;
   return model && features > 0 &&

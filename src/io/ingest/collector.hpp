@@ -122,6 +122,9 @@ inline bool encodes(const ReadOptions& options) {
 /// Whether the labels are numbers to learn.
 bool wants_numbers(const ReadOptions& options);
 
+/// Whether the samples are for an inspector, which needs no labels.
+bool inspects(const ReadOptions& options);
+
 /// Whether rows of that width are queries for the model of the options.
 bool suits_model(const ReadOptions& options, Index features);
 

@@ -259,7 +259,7 @@ bool assign_labels(Collector& collector, SampleFiles& files, const fs::path& roo
                    " classes, such as '", *classes.rbegin(), "'; for a class each, give ",
                    Hint{"label_depth", "2"});
   }
-  if (!collector.options.expected) {
+  if (collector.needs_labels() && collector.options.labels != "none") {
     std::erase_if(files, [&](const SampleFile& file) {
       if (!file.label) {
         collector.plan.skip("file", file.path.filename(), Message("in no class's folder"));

@@ -127,7 +127,8 @@ private:
           sensible_size(seen_, options_.inspection ? detailed_pixels : sensible_pixels);
       shape = {size.height, size.width, shape.channels};
       schema_.resized = true;
-      collector_.note(encoded ? Note::Type::detail : Note::Type::decision,
+      collector_.note(encoded || (!mixed && same_size(shape, seen_.front())) ? Note::Type::detail
+                                                                             : Note::Type::decision,
                       resizing(encoded ? "the pixels only add to the embeddings"
                                : mixed ? "the pictures differ in size"
                                        : "the pictures are large",

@@ -5,6 +5,7 @@
 #include "io/ingest/spectra.hpp"
 #include "io/ingest/table.hpp"
 #include "numeric/matrix.hpp"
+#include "tasks/inspect/verdicts.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -124,7 +125,9 @@ bool is_identifier(const TableHead& head, Index column) {
   return cells.size() >= 10 && std::ranges::adjacent_find(cells, skips) == cells.end();
 }
 
-std::optional<Index> guess_label(const TableHead& head, const Indices& columns, bool must_be_sure) {
+/// Where labels are `optional`, whole numbers are measurements unless their name is a verdict.
+std::optional<Index> guess_label(const TableHead& head, const Indices& columns, bool must_be_sure,
+                                 bool optional) {
   const auto with_name = [&](bool (*test)(const std::string&)) {
     return columns_where(columns,
                          [&](Index j) { return !head.names.empty() && test(head.names[j]); });
@@ -140,7 +143,12 @@ std::optional<Index> guess_label(const TableHead& head, const Indices& columns, 
     found =
         columns_where(with_name(names_labels), [&](Index j) { return could_be_labels(head, j); });
   }
-  if (found.empty()) {
+  if (found.empty() && optional) {
+    const auto is_verdict = [](const std::string& name) {
+      return says_good(std::regex_replace(name, std::regex("^is_?"), ""), true).has_value();
+    };
+    found = columns_where(with_name(is_verdict), [&](Index j) { return could_be_labels(head, j); });
+  } else if (found.empty()) {
     // Counts at a wavelength are whole numbers too.
     const bool has_axis = is_scale({head.names, 0}) && std::ranges::count(head.names, "0") == 0;
     found = columns_where(columns, [&](Index j) {
@@ -333,8 +341,9 @@ TableColumns assign_columns(const TableHead& head, const ReadOptions& options,
     columns.label = declared && !taken.contains(*declared) &&
                             (classes.size() == 1 || std::ranges::none_of(left(), has_label_name))
                         ? declared
-                    : wants_numbers(options) ? guess_quantity(head, left(), columns.features)
-                                             : guess_label(head, left(), !by_name);
+                    : wants_numbers(options)
+                        ? guess_quantity(head, left(), columns.features)
+                        : guess_label(head, left(), !by_name, inspects(options));
     taken.insert(columns.label.value_or(-1));
   }
   if (const Indices names = columns_where(left(), [&](Index j) { return is_unique_text(head, j); });

@@ -31,6 +31,25 @@ Mat without_impulses(Mat samples, const ImageShape& shape) {
   return samples;
 }
 
+State learn_mended(const ImageShape& shape, const Mat& samples, const State& earlier) {
+  // The edges depend on these, so they must outlast an enrolment.
+  const auto lasting = [&](const char* name, float value) {
+    return earlier.has(name) ? earlier.get(name)(0, 0) : value;
+  };
+  const float black = lasting("black", std::min(samples.leftCols(shape.size()).minCoeff(), 0.0F));
+  const float cell = lasting(
+      "cell", samples.rows() < 800 ? 2 : 3); // many samples need less detail, and more speed
+  const Mat some = some_of(samples, shape);
+  State state = Registrar::learn(planes_of(samples, shape, black), shape);
+  if (const float background = find_background(some); !std::isnan(background)) {
+    state.put("background", Mat{{background}});
+  }
+  state.put("white", Mat{{lasting("white", some.maxCoeff())}});
+  state.put("cell", Mat{{cell}});
+  state.put("black", Mat{{black}});
+  return state;
+}
+
 class FittedPictures : public FittedKind {
 public:
   FittedPictures(const ImageShape& given, const ImageShape& shape, const Mat& samples,
@@ -77,9 +96,9 @@ public:
 
   [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
                                                             const Indices& rows) const override {
-    const Mat some = take_rows(samples, Random(0).choose(rows, 500));
-    const State state = learn_pictures(shape_, some, state_);
-    return fitted_pictures(given_, shape_, some, state);
+    const Mat some = without_impulses(take_rows(samples, Random(0).choose(rows, 500)), shape_);
+    return std::make_shared<FittedPictures>(given_, shape_, some,
+                                            learn_mended(shape_, some, state_));
   }
 
   [[nodiscard]] Mat conformed(const Mat& samples) const override {
@@ -288,23 +307,7 @@ Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageS
 }
 
 State learn_pictures(const ImageShape& shape, const Mat& given, const State& earlier) {
-  const Mat samples = without_impulses(given, shape);
-  // The edges depend on these, so they must outlast an enrolment.
-  const auto lasting = [&](const char* name, float value) {
-    return earlier.has(name) ? earlier.get(name)(0, 0) : value;
-  };
-  const float black = lasting("black", std::min(samples.leftCols(shape.size()).minCoeff(), 0.0F));
-  const float cell = lasting(
-      "cell", samples.rows() < 800 ? 2 : 3); // many samples need less detail, and more speed
-  const Mat some = some_of(samples, shape);
-  State state = Registrar::learn(planes_of(samples, shape, black), shape);
-  if (const float background = find_background(some); !std::isnan(background)) {
-    state.put("background", Mat{{background}});
-  }
-  state.put("white", Mat{{lasting("white", some.maxCoeff())}});
-  state.put("cell", Mat{{cell}});
-  state.put("black", Mat{{black}});
-  return state;
+  return learn_mended(shape, without_impulses(given, shape), earlier);
 }
 
 std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,

@@ -29,6 +29,7 @@ Calibration Calibration::extract(State& state, Index classes) {
   calibration.label_noise = take_out("label_noise", 1).cwiseMax(0).cwiseMin(1);
   calibration.field_samples = take_out("field_samples", 1);
   calibration.untested_reach = take_out("untested_reach", 1);
+  calibration.shortcut = take_out("shortcut", 3);
   return calibration;
 }
 
@@ -41,7 +42,8 @@ State Calibration::state() const {
                                      {"value_range", value_range},
                                      {"label_noise", label_noise},
                                      {"field_samples", field_samples},
-                                     {"untested_reach", untested_reach}}) {
+                                     {"untested_reach", untested_reach},
+                                     {"shortcut", shortcut}}) {
     if (values.size() > 0) {
       state.put(name, Mat(values));
     }

@@ -28,6 +28,8 @@ struct Calibration {
   /// One value, if no sample could be held out: the distance from a class's sample, over that to
   /// the next class's, at which an answer is trusted half.
   Row untested_reach = {};
+  /// The limits within which a glance settles a query's class.
+  Row shortcut = {};
 
   [[nodiscard]] bool has_probabilities() const { return inverse_temperature.size() > 0; }
   [[nodiscard]] bool is_from_field() const { return field_samples.size() > 0; }

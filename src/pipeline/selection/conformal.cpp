@@ -54,7 +54,7 @@ bool Promise::is_kept() const { return mean <= rate_rounding * asked; }
 std::string Promise::text(std::string_view samples, std::string_view fate) const {
   const std::string said =
       concat("about ", percent(mean), " of new ", samples, " will ", fate, ", or up to ",
-             percent(unlucky), " if the ", count, " that set the threshold were an unlucky draw");
+             percent(unlucky), " if the ", count, " that it saw were an unlucky draw");
   return is_kept() ? said
                    : concat(said, "; a rate of ", percent(asked), " needs ",
                             std::ceil(1 / (rate_rounding * asked)) - 1, " of them");

@@ -113,7 +113,7 @@ Prediction CrossFit::stack(Pipeline& pipeline) {
   weigh_views(pipeline);
   std::vector<std::vector<Evidence>> batches(rows.size()); // at each one's first place
   for_each([&](const Pipeline& fitted, const Mat& batch, const Indices& places) {
-    for (Evidence& one : batches[places[0]] = fitted.infer(batch).evidence) {
+    for (Evidence& one : batches[places[0]] = fitted.infer(fitted.first_look(batch)).evidence) {
       one.rows = take(places, one.rows);
     }
   });

@@ -91,23 +91,35 @@ Mat Panel::vote(const Mat& samples, Mat scores, const Row& intact) const {
   if (voters.empty()) {
     return scores;
   }
-  const Mat whole = interpolated_rows(samples);
+  Mat whole = interpolated_rows(samples);
+  Indices rows = all_indices(samples.rows());
   Row total = Row::Ones(samples.rows());
   Row trust;
   float full_say = std::numeric_limits<float>::min();
+  for (const Voter& voter : voters) {
+    full_say += voter.weight;
+  }
   for (const auto& [model, weight] : voters) {
+    if (rows.empty()) {
+      break;
+    }
     const auto [values, strangeness] = model(whole);
-    if (trust.size() == 0) {
+    const bool is_first = trust.size() == 0;
+    if (is_first) {
       trust = (strangeness / undamaged).cwiseMax(1).cwiseInverse();
       if (intact.size() > 0) {
         trust.array() *= intact.array().sqrt();
       }
     }
     const Row say =
-        weight * trust.array() * (strangeness / tolerated).array().max(1.0F).pow(-steepness);
-    scores += say.asDiagonal() * values.cwiseMin(largest_score).cwiseMax(-largest_score);
-    total += say;
-    full_say += weight;
+        weight * trust(rows).array() * (strangeness / tolerated).array().max(1.0F).pow(-steepness);
+    scores(rows, Eigen::all) +=
+        say.asDiagonal() * values.cwiseMin(largest_score).cwiseMax(-largest_score);
+    total(rows) += say;
+    if (is_first &&
+        std::erase_if(rows, [&](Index i) { return trust[i] * full_say < least_useful; }) > 0) {
+      whole = take_rows(whole, rows); // the others would have next to no say on these
+    }
   }
   const Row scales = alone + (1 - alone) * (total.array() - 1) / full_say;
   return scales.cwiseQuotient(total).asDiagonal() * scores;

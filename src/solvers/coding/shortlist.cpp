@@ -84,13 +84,17 @@ Row affine_weights(const MatRef& offsets, const Row& penalties, float weight) {
 }
 
 Codes shortlist_codes(const MatRef& samples, const MatRef& atoms, const Neighbours& shortlists,
-                      Locality locality, const Mask& suspect, const Mat* atom_distances) {
+                      Locality locality, const Mask& suspect, const Mat* atom_distances,
+                      Row* residuals) {
   Codes codes(samples.rows(), atoms.rows());
   Index* starts = codes.outerIndexPtr();
   for (Index i = 0; i < samples.rows(); ++i) {
     starts[i + 1] = starts[i] + std::ssize(shortlists[i]);
   }
   codes.resizeNonZeros(starts[samples.rows()]);
+  if (residuals != nullptr) {
+    *residuals = samples.rowwise().norm();
+  }
 
   constexpr Index rows_per_task = 64;
   parallel_chunks(samples.rows(), rows_per_task, [&](Index first, Index size) {
@@ -120,8 +124,12 @@ Codes shortlist_codes(const MatRef& samples, const MatRef& atoms, const Neighbou
         gram = offsets_gram(samples.row(i), trusted, atoms, shortlist);
       }
       std::ranges::copy(shortlist, codes.innerIndexPtr() + starts[i]);
-      Row::Map(codes.valuePtr() + starts[i], distances.size()) = weights_from_gram(
-          std::move(gram), locality_penalties(distances, locality.sigma), locality.weight);
+      const Row code =
+          weights_from_gram(gram, locality_penalties(distances, locality.sigma), locality.weight);
+      std::ranges::copy(code, codes.valuePtr() + starts[i]);
+      if (residuals != nullptr) { // ‖x C‖, with no further pass over the features
+        (*residuals)[i] = std::sqrt(std::max(code.dot(gram.lazyProduct(code.transpose())), 0.0F));
+      }
     }
   });
   return codes;

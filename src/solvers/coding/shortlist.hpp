@@ -18,9 +18,10 @@ Row affine_weights(const MatRef& offsets, const Row& penalties, float weight);
 ///
 /// The error e is free on the values that `suspect` marks, and zero elsewhere. Those values of
 /// `samples` should hold a first guess. The squared `atom_distances`, if given, only save time.
+/// `residuals`, if given, gets each ‖y - x D - e‖.
 Codes shortlist_codes(const MatRef& samples, const MatRef& atoms, const Neighbours& shortlists,
                       Locality locality, const Mask& suspect = {},
-                      const Mat* atom_distances = nullptr);
+                      const Mat* atom_distances = nullptr, Row* residuals = nullptr);
 
 /// x D, for each code x.
 Mat decoded(const Codes& codes, const Mat& atoms);

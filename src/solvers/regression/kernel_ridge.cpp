@@ -6,30 +6,44 @@
 namespace vicinal {
 namespace {
 
-MatD scaled_rows(const KernelRidge& model, const MatRef& rows) {
-  return (rows.cast<double>().rowwise() - model.means.cast<double>()).array().rowwise() /
-         model.scales.cast<double>().array();
+template <class T> Dense<T> scaled_rows(const KernelRidge& model, const MatRef& rows) {
+  return (rows.cast<T>().rowwise() - model.means.cast<T>()).array().rowwise() /
+         model.scales.cast<T>().array();
 }
 
-MatD kernel_features(const KernelRidge& model, const MatD& rows) {
+template <class T> Dense<T> kernel_features(const KernelRidge& model, const Dense<T>& rows) {
   if (model.centres.rows() == 0) {
-    MatD features = MatD::Ones(rows.rows(), rows.cols() + 1);
+    Dense<T> features = Dense<T>::Ones(rows.rows(), rows.cols() + 1);
     features.leftCols(rows.cols()) = rows;
     return features;
   }
-  MatD products = times_t(rows, model.centres);
+  const Eigen::Ref<const Dense<T>> centres = model.centres.cast<T>();
+  Dense<T> products = times_t(rows, centres);
   if (model.width == 0) {
     return products.array() + 1;
   }
   products.colwise() -= rows.rowwise().squaredNorm() / 2;
-  products.rowwise() -= model.centres.rowwise().squaredNorm().transpose() / 2;
-  return (2 * model.width * products.array().min(0.0)).exp() / model.width;
+  products.rowwise() -= centres.rowwise().squaredNorm().transpose() / 2;
+  return (2 * model.width * products.array().min(T{0})).exp() / model.width;
 }
 
 /// Of the process before it has seen any sample.
-RowD prior_variances(const KernelRidge& model, const MatD& rows) {
-  return model.width == 0 ? RowD(rows.rowwise().squaredNorm().array() + 1)
+template <class T> RowD prior_variances(const KernelRidge& model, const Dense<T>& rows) {
+  return model.width == 0 ? RowD(rows.rowwise().squaredNorm().template cast<double>().array() + 1)
                           : RowD::Constant(rows.rows(), 1 / double{model.width});
+}
+
+template <class T>
+KernelRidge::Estimate estimate_in(const KernelRidge& model, const Dense<T>& rows) {
+  constexpr T largest = 1e30F; // it fits in 32 bits
+  const Dense<T> features = kernel_features(model, rows);
+  const auto times_each = [&](const MatD& vectors) {
+    return times_t(features, Eigen::Ref<const Dense<T>>(vectors.cast<T>()));
+  };
+  const RowD explained = times_each(model.axes).rowwise().squaredNorm().template cast<double>();
+  const RowD variances = (prior_variances(model, rows) - explained).array().max(0.0) + model.ridge;
+  return {times_each(model.weights).cwiseMin(largest).cwiseMax(-largest).template cast<float>(),
+          (variances / model.usual_variance).cwiseMin(largest).template cast<float>()};
 }
 
 void learn_scales(KernelRidge& model, const MatRef& rows, std::optional<float> floor) {
@@ -67,8 +81,8 @@ Spectrum<double> kernel_axes(const KernelRidge& model, const MatD& features) {
     return sound_spectrum(column_gram(features));
   }
   const bool is_exact = model.centres.rows() == features.rows();
-  Spectrum<double> own =
-      sound_spectrum(is_exact ? features : kernel_features(model, model.centres));
+  Spectrum<double> own = sound_spectrum(
+      is_exact ? features : kernel_features(model, MatD(model.centres.cast<double>())));
   own.vectors = own.values.cwiseSqrt().cwiseInverse().asDiagonal() * own.vectors;
   if (is_exact) {
     return own;
@@ -113,13 +127,15 @@ struct LeftOut {
 } // namespace
 
 KernelRidge::Estimate KernelRidge::operator()(const MatRef& rows) const {
-  constexpr double largest = 1e30; // it fits in 32 bits
-  const MatD own = scaled_rows(*this, rows);
-  const MatD features = kernel_features(*this, own);
-  const RowD unexplained =
-      prior_variances(*this, own) - times_t(features, axes).rowwise().squaredNorm().transpose();
-  return {times_t(features, weights).cwiseMin(largest).cwiseMax(-largest).cast<float>(),
-          ((unexplained.array().max(0.0) + ridge) / usual_variance).min(largest).cast<float>()};
+  // Rounding grows as the ridge falls. Rows far past the usual length of 1 could overflow.
+  constexpr double least_ridge = 5e-3;
+  constexpr float longest = 1e6F;
+  if (ridge >= least_ridge) {
+    if (const Mat own = scaled_rows<float>(*this, rows); own.rowwise().norm().sum() < longest) {
+      return estimate_in(*this, own);
+    }
+  }
+  return estimate_in(*this, scaled_rows<double>(*this, rows));
 }
 
 KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regression& problem) {
@@ -127,14 +143,15 @@ KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regre
   learn_scales(model, rows, kernel.deviation_floor);
   const bool is_primal = kernel.width == 0 && rows.cols() < std::ssize(problem.centres);
   // They are rounded as a model file will hold them.
-  model.centres = scaled_rows(model, take_rows(rows, is_primal ? Indices() : problem.centres))
-                      .cast<float>()
-                      .cast<double>();
+  model.centres =
+      scaled_rows<double>(model, take_rows(rows, is_primal ? Indices() : problem.centres))
+          .cast<float>();
   MatD features(rows.rows(), is_primal ? rows.cols() + 1 : model.centres.rows());
   RowD priors(rows.rows());
   constexpr Index batch = 256; // bounds what is held in double precision
   parallel_chunks(rows.rows(), batch, [&](Index first, Index size) {
-    const MatD own = scaled_rows(model, rows.middleRows(first, size)).cast<float>().cast<double>();
+    const MatD own =
+        scaled_rows<double>(model, rows.middleRows(first, size)).cast<float>().cast<double>();
     features.middleRows(first, size) = kernel_features(model, own);
     priors.segment(first, size) = prior_variances(model, own);
   });

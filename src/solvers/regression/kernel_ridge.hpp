@@ -15,7 +15,7 @@ struct Kernel {
 };
 
 /// Kernel ridge regression, which is also the mean of a Gaussian process. It works in double
-/// precision, since spectra differ by little and need a small ridge.
+/// precision wherever its ridge is small, as it is for spectra, which differ by little.
 struct KernelRidge {
   struct Estimate {
     Mat values;
@@ -28,7 +28,7 @@ struct KernelRidge {
   Row means = {};
   Row scales = {};
   /// The scaled rows that others are compared with. Without any, a row's features are its values.
-  MatD centres = {};
+  Mat centres = {};
   /// A row for each target and for each principal axis, and a column for each feature.
   MatD weights = {};
   MatD axes = {};

@@ -5,6 +5,7 @@
 #include "methods/methods.hpp"
 #include "numeric/curves.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "pipeline/selection/shortcut.hpp"
 #include "solvers/coding/partial.hpp"
 #include "tasks/classify/library/library.hpp"
 
@@ -83,6 +84,20 @@ bool may_be_noise(const Classifier& model, const Row& familiarity, Index row) {
                                 familiarity[row] < conformal_threshold(known, seldom));
 }
 
+/// A voter that outweighs the method may see what its views cannot, such as a sample's level. So
+/// those of the `rows` on which it disagrees are no longer `settled`.
+void heed_strong_voters(const Panel& panel, const Mat& samples, Indices rows, Indices& settled) {
+  for (const auto& [model, weight] : panel.voters) {
+    std::erase_if(rows, [&](Index i) { return settled[i] == no_class; });
+    if (weight >= 1 && !rows.empty()) {
+      const Mat scores = model(interpolated_rows(take_rows(samples, rows))).values;
+      for (Index k = 0; const Index i : rows) {
+        settled[i] = argmax(scores, k++) == settled[i] ? settled[i] : no_class;
+      }
+    }
+  }
+}
+
 } // namespace
 
 TaskEntry classify_entry() {
@@ -124,27 +139,52 @@ Row Classifier::spared(const Row& sample, const Row& repair, const MatRef& refer
                             support.state);
 }
 
-Prediction Classifier::assess(const Mat& batch) const {
+Prediction Classifier::assess(const Mat& batch, bool thorough) const {
   const Mat samples = pipeline.kind->conformed(batch);
-  Prediction found = pipeline.assess(samples);
-  found.scores = panel.vote(samples, std::move(found.scores), found.intact);
-  return found;
+  const Viewed first = pipeline.first_look(samples);
+  const Index count = samples.rows();
+  Indices settled = settled_classes(pipeline, first, calibration.shortcut);
+  Indices open = all_indices(count);
+  heed_strong_voters(panel, samples, thorough ? Indices() : open, settled);
+  std::erase_if(open, [&](Index i) { return !thorough && settled[i] != no_class; });
+  const Row& known = calibration.familiarities;
+  Prediction all{Mat::Zero(count, std::ssize(classes)),
+                 Row::Constant(count, known.size() > 0 ? known[known.size() / 2] : 1),
+                 Row::Zero(count)};
+  if (!open.empty()) {
+    const bool is_whole = std::ssize(open) == count;
+    Prediction found = is_whole ? pipeline.assess(first) : pipeline.assess(first.rows(open));
+    all.scores(open, Eigen::all) = panel.vote(is_whole ? samples : take_rows(samples, open),
+                                              std::move(found.scores), found.intact);
+    all.familiarity(open) = found.familiarity;
+    all.residual(open) = found.residual;
+  }
+  // A settled class wins however much is asked, so that labels and probabilities agree.
+  std::erase_if(open, [&](Index i) { return argmax(all.scores, i) == settled[i]; });
+  heed_strong_voters(panel, samples, open, settled);
+  for (Index i = 0; const Index own : settled) {
+    if (auto scores = all.scores.row(i++); own != no_class) {
+      std::swap(scores[own], scores[argmax(scores, 0)]);
+      scores[own] = thorough ? scores[own] : 1;
+    }
+  }
+  return all;
 }
 
-Findings Classifier::find(const Mat& batch, bool rate) const {
+Findings Classifier::find(const Mat& batch, Need need) const {
   if (classes.empty()) {
     fail("this model was trained without labels, so it can transform but not predict");
   }
-  if (!rate && !pipeline.fuses()) { // only then does a rating cost more
+  if (need == Need::scores && !pipeline.fuses()) { // only then does a rating cost more
     return {calibration.with_offsets(panel.vote(batch, pipeline.scores(batch)))};
   }
   const Mat samples = pipeline.kind->conformed(batch);
-  const Prediction found = assess(samples);
+  const Prediction found = assess(samples, need != Need::winner);
   Findings all{calibration.with_offsets(found.scores)};
-  if (!rate) {
+  all.familiarity = recipe().is_recogniser ? calibration.familiarity(found) : Row();
+  if (need != Need::everything) {
     return all;
   }
-  all.familiarity = recipe().is_recogniser ? calibration.familiarity(found) : Row();
   Row trust = untested_trust(*this, samples);
   for (const Index i : blank_rows(samples)) {
     if (!samples.row(i).isConstant(samples(i, 0)) && !may_be_noise(*this, all.familiarity, i)) {
@@ -176,7 +216,7 @@ Mat Classifier::repaired(const Mat& batch) const {
   // What the sample's own class has is no damage. Where that is in doubt, the runner-up counts too.
   const Examples references = kept();
   const auto members = references.classes.members();
-  const Mat scores = find(batch, false).scores;
+  const Mat scores = find(batch, Need::scores).scores;
   for (Index i = 0; i < batch.rows(); ++i) {
     for (const Indices best = most_alike(scores.row(i), 2); const Index c : best) {
       if (2 * scores(i, c) >= scores(i, best[0])) {
@@ -186,7 +226,7 @@ Mat Classifier::repaired(const Mat& batch) const {
   }
   // A mark that may lie anywhere is in no classmate at that place, but the answer rests on it.
   constexpr float least_kept = 0.75F; // of the lead over the mean score
-  const Mat after = panel.voters.empty() ? scores : find(repairs, false).scores;
+  const Mat after = panel.voters.empty() ? scores : find(repairs, Need::scores).scores;
   for (Index i = 0; i < batch.rows(); ++i) {
     const Index c = argmax(scores, i);
     if (after(i, c) - after.row(i).mean() < least_kept * (scores(i, c) - scores.row(i).mean())) {
@@ -279,6 +319,9 @@ void Classifier::read(const Json& description, const State& arrays) {
     }
   }
   panel = Panel::read(kind->kernel_views(), arrays, kind->working_features(), std::ssize(classes));
+  if (calibration.shortcut.size() > 0 && !recognises) {
+    malformed();
+  }
   if (recognises && !support.has_classes()) {
     keep_atoms_as_samples(*this);
   }

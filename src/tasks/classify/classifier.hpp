@@ -28,7 +28,7 @@ public:
   void remove(const Labels& unwanted);
   [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
-  [[nodiscard]] Findings find(const Mat& batch, bool rate) const override;
+  [[nodiscard]] Findings find(const Mat& batch, Need need) const override;
   [[nodiscard]] Mat transform(const Mat& batch) const override;
   [[nodiscard]] Mat repaired(const Mat& batch) const override;
   [[nodiscard]] Mat filled(const Mat& batch) const override;
@@ -48,8 +48,9 @@ public:
   /// The repair of a sample, with what those rows of the `references` have too put back.
   [[nodiscard]] Row spared(const Row& sample, const Row& repair, const MatRef& references,
                            const Indices& classmates) const;
-  /// By the pipeline and the panel.
-  [[nodiscard]] Prediction assess(const Mat& batch) const;
+  /// By the pipeline and the panel. Unless it is `thorough`, a sample whose class a glance settles
+  /// is only given that class, and the usual familiarity.
+  [[nodiscard]] Prediction assess(const Mat& batch, bool thorough = true) const;
   /// Throws unless its method is a recogniser.
   void require(std::string_view ability) const;
 

@@ -6,34 +6,6 @@
 #include "tasks/classify/classifier.hpp"
 
 namespace vicinal {
-namespace {
-
-/// Of pictures, and of rows whose scale counts.
-std::optional<Message> range_mismatch(const Classifier& model, const MatRef& queries) {
-  constexpr Index looked_at = 64;
-  // Both lie well within the 255 between bytes and shares, and well past any change of light.
-  constexpr float too_large = 20;
-  constexpr float too_small = 100;
-  const Row& known = model.calibration.value_range;
-  const Kind& kind = *model.kind;
-  if (known.size() == 0 ||
-      !(kind.has_full_scale || model.pipeline.values().preprocessing.scaling() != Scaling::unit)) {
-    return std::nullopt;
-  }
-  const Mat some = queries.topLeftCorner(std::min(queries.rows(), looked_at), kind.layout.size());
-  const Row sizes = some.array().isNaN().select(0, some.cwiseAbs()).rowwise().maxCoeff();
-  const float size = quantile(sizes, 0.5F);
-  const float usual = known.cwiseAbs().maxCoeff();
-  // A table's largest value may be far out, so only pictures can be too dark.
-  if (size > too_large * usual || (kind.has_full_scale && too_small * sizes.maxCoeff() < usual)) {
-    return Message("these samples' values reach about ", size,
-                   ", and the training data's run from ", known[0], " to ", known[1],
-                   "; bring them to the same scale");
-  }
-  return std::nullopt;
-}
-
-} // namespace
 
 void Classifier::calibrate(const Prepared& data) {
   constexpr Index fewest = 10; // fewer tell less than the held-out training samples do
@@ -66,8 +38,12 @@ std::optional<Message> Classifier::mismatch(const MatRef& queries, const Row& fa
   constexpr float far_below = 0.3F;
   constexpr double most = 0.8;
   constexpr double likely_strangers = 0.2;
-  if (auto message = range_mismatch(*this, queries)) {
-    return message;
+  if (const Row& range = calibration.value_range;
+      range.size() > 0 &&
+      (kind->has_full_scale || pipeline.values().preprocessing.scaling() != Scaling::unit)) {
+    if (auto message = scale_mismatch(queries, range[0], range[1])) {
+      return message;
+    }
   }
   const auto known = static_cast<double>((!familiarity.array().isNaN()).count());
   if (calibration.familiarities.size() == 0 || known < fewest_for_far) {

@@ -1,6 +1,6 @@
 // What a model learns from its held-out samples.
 #include "base/parallel.hpp"
-#include "pipeline/selection/cross_fit.hpp"
+#include "pipeline/selection/shortcut.hpp"
 #include "pipeline/selection/softmax.hpp"
 #include "pipeline/selection/tuning.hpp"
 #include "tasks/classify/classifier.hpp"
@@ -96,6 +96,8 @@ std::optional<double> learn_from_held_out(Classifier& model, const Examples& giv
   std::optional<double> accuracy;
   Prediction found;
   PanelFit voters(model.voters_views(), given, rows, *options.seed);
+  // A glance knows nothing of class weights, and saves little on a lone view.
+  const bool may_glance = is_recogniser && fuses && !balances && model.asked.class_weights.empty();
   if (!folds.empty()) {
     CrossFit cross_fit(pipeline, examples, folds);
     found = fuses ? cross_fit.stack(pipeline) : cross_fit.predictions();
@@ -107,6 +109,9 @@ std::optional<double> learn_from_held_out(Classifier& model, const Examples& giv
     }
     accuracy = share_right(calibration.with_offsets(found.scores), cross_fit.truth);
     note_unanswered(model, calibration.with_offsets(found.scores), cross_fit.truth, sizes);
+    calibration.shortcut = may_glance ? learn_shortcut(cross_fit, found.scores) : Row();
+  } else if (may_glance && voters.panel.voters.empty()) {
+    calibration.shortcut = untested_shortcut();
   }
   // The more classes, the less likely that chance sets them all apart. Past five it hardly counts.
   constexpr float reach_of_two = 0.3F;

@@ -135,11 +135,18 @@ Row Inspector::scores_at(const Row& excess) const {
   return 1 / (1 + (first.middle + first.spread * excess.array()).min(largest_log).exp());
 }
 
-Findings Inspector::find(const Mat& batch, bool /*rate*/) const {
+Findings Inspector::find(const Mat& batch, Need /*need*/) const {
   const Row scores = scores_of(measured(batch).measures);
   return {.scores = hstack(Mat(scores.transpose()), Mat::Constant(batch.rows(), 1, threshold())),
           .familiarity = scores,
           .figures = {{"score", scores}}};
+}
+
+std::optional<Message> Inspector::mismatch(const MatRef& queries, const Row& /*familiarity*/,
+                                           std::optional<double> /*reject*/) const {
+  const auto one = kept().samples.row(0).head(kind->working.size());
+  return kind->has_full_scale ? scale_mismatch(queries, one.minCoeff(), one.maxCoeff())
+                              : std::nullopt;
 }
 
 Mat Inspector::transform(const Mat& batch) const {
@@ -186,7 +193,9 @@ std::vector<Inspector::Located> Inspector::located(MatrixView samples,
     for (Index m = 0; const Standard& one : standards()) {
       measures.col(m++).head(one.is_level ? batch.rows() : 0).setConstant(one.middle);
     }
-    const Row at_usual_levels = scores_of(measures);
+    Row at_usual_levels = scores_of(measures);
+    at_usual_levels(blank_rows(interpolated_rows(kind->conformed(batch).value_or(batch))))
+        .setOnes();
     for (Index i = 0; i < batch.rows(); ++i) {
       const Plane map = Plane::Map(&errors(i, 0), lines, grid.size() / lines);
       const ImageShape size = !is_picture     ? ImageShape{map.rows(), map.cols()}

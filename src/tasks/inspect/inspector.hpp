@@ -25,8 +25,10 @@ public:
   [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
   /// The score of "faulty" is the threshold.
-  [[nodiscard]] Findings find(const Mat& batch, bool rate) const override;
+  [[nodiscard]] Findings find(const Mat& batch, Need need) const override;
   [[nodiscard]] Mat transform(const Mat& batch) const override;
+  [[nodiscard]] std::optional<Message> mismatch(const MatRef& queries, const Row& familiarity,
+                                                std::optional<double> reject) const override;
   [[nodiscard]] Inspection inspect(MatrixView samples) const;
   struct Located {
     float score;

@@ -3,26 +3,27 @@
 namespace vicinal {
 namespace {
 
-/// A region ends where its error has fallen to this share of the way from the usual 1 to its peak.
-float edge_level(float peak) {
-  constexpr float share = 0.5F;
-  return std::min(1 + share * (peak - 1), peak);
+/// The highest value within that many cells along each line.
+Plane highest_nearby(const Plane& values, Index reach) {
+  Plane highest = values;
+  for (Index step = 1; step <= std::min(reach, values.cols() - 1); ++step) {
+    const Index size = values.cols() - step;
+    highest.leftCols(size) = highest.leftCols(size).cwiseMax(values.rightCols(size));
+    highest.rightCols(size) = highest.rightCols(size).cwiseMax(values.leftCols(size));
+  }
+  return highest;
 }
 
-/// The connected parts of those of the `cells` whose error reaches the level.
-std::vector<Indices> parts_above(const Plane& errors, const Indices& cells, float level,
-                                 Joins joins) {
-  std::vector<bool> is_free(errors.size());
-  for (const Index cell : cells) {
-    is_free[cell] = errors.data()[cell] >= level;
-  }
-  const Index width = errors.cols();
+/// The connected parts of the cells whose height is not below 0.
+std::vector<Indices> parts_above(const Plane& heights, Joins joins) {
+  Dense<bool> is_free = heights.array() >= 0;
+  const Index width = heights.cols();
   std::vector<Indices> parts;
-  for (const Index seed : cells) {
+  for (Index seed = 0; seed < heights.size(); ++seed) {
     Indices part;
     const auto take_in = [&](Index y, Index x) {
-      if (y >= 0 && y < errors.rows() && x >= 0 && x < width && is_free[y * width + x]) {
-        is_free[y * width + x] = false;
+      if (y >= 0 && y < heights.rows() && x >= 0 && x < width && is_free(y, x)) {
+        is_free(y, x) = false;
         part.push_back(y * width + x);
       }
     };
@@ -39,10 +40,6 @@ std::vector<Indices> parts_above(const Plane& errors, const Indices& cells, floa
     }
   }
   return parts;
-}
-
-float peak_of(const Plane& errors, const Indices& cells) {
-  return Row::Map(errors.data(), errors.size())(cells).maxCoeff();
 }
 
 /// One axis of a map, stretched over a sample's pixels.
@@ -67,20 +64,20 @@ struct Stretch {
   Index count;
 };
 
-/// The cells as pixels, with the edge where the errors between them cross the level.
-Fault outlined(const Plane& errors, const Indices& cells, float level, const ImageShape& size) {
+/// The cells as pixels, with the edge where the `margins` between them cross 0.
+Fault outlined(const Plane& margins, const Indices& cells, float peak, const ImageShape& size) {
   constexpr float least = 1e-6F;
-  Plane above = (errors.array() - level).min(-least);
-  Index left = errors.cols();
+  Plane above = margins.cwiseMin(-least);
+  Index left = margins.cols();
   Index right = 0;
   for (const Index cell : cells) {
-    above.data()[cell] = errors.data()[cell] - level;
-    left = std::min(left, cell % errors.cols());
-    right = std::max(right, cell % errors.cols());
+    above.data()[cell] = margins.data()[cell];
+    left = std::min(left, cell % margins.cols());
+    right = std::max(right, cell % margins.cols());
   }
-  const Stretch down(errors.rows(), size.height, std::ranges::min(cells) / errors.cols(),
-                     std::ranges::max(cells) / errors.cols());
-  const Stretch across(errors.cols(), size.width, left, right);
+  const Stretch down(margins.rows(), size.height, std::ranges::min(cells) / margins.cols(),
+                     std::ranges::max(cells) / margins.cols());
+  const Stretch across(margins.cols(), size.width, left, right);
   Plane heights(down.count, across.count);
   for (Index y = 0; y < down.count; ++y) {
     const auto [upper, lower, share] = down.around(y);
@@ -106,7 +103,7 @@ Fault outlined(const Plane& errors, const Indices& cells, float level, const Ima
           .from = 0,
           .to = 0,
           .area = box.count(),
-          .peak = peak_of(errors, cells),
+          .peak = peak,
           .mask = std::vector<bool>(box.data(), box.data() + box.size())};
 }
 
@@ -114,19 +111,28 @@ Fault outlined(const Plane& errors, const Indices& cells, float level, const Ima
 
 std::vector<Fault> regions_in(const Plane& errors, float limit, Joins joins,
                               const ImageShape& size) {
-  // A gross fault bends the fit, and so raises the errors elsewhere by a share of its own.
+  // A gross fault bends the fit, and so raises the errors elsewhere: by this share of its own, but
+  // to no more than a few times the limit.
   constexpr float echo = 0.15F;
+  constexpr float beyond_doubt = 3;
+  // A region ends half way from the usual error of 1 to the highest one nearby. So a gross fault
+  // does not hide a slight one, unless it lies within this share of the side.
+  constexpr double reach = 0.05;
   const float highest = errors.maxCoeff();
-  const float least_peak = std::min(std::max(limit, 1 + echo * (highest - 1)), highest);
-  const float ground = std::min(least_peak, edge_level(highest));
+  const float least_peak =
+      std::min(std::clamp(1 + echo * (highest - 1), limit, beyond_doubt * limit), highest);
+  const double side = joins.down ? std::sqrt(errors.size()) : static_cast<double>(errors.cols());
+  const auto near = static_cast<Index>(std::ceil(reach * side));
+  const Plane peaks = highest_nearby(highest_nearby(errors, joins.across ? near : 0).transpose(),
+                                     joins.down ? near : 0)
+                          .transpose()
+                          .cwiseMax(least_peak);
+  const Plane margins = errors.array() - ((1 + peaks.array()) / 2).min(peaks.array());
   std::vector<Fault> faults;
-  // Each hill is cut at its own height, so that a gross fault does not hide a slight one.
-  for (const Indices& hill : parts_above(errors, all_indices(errors.size()), ground, joins)) {
-    const float level = std::max(edge_level(peak_of(errors, hill)), ground);
-    for (const Indices& cells : parts_above(errors, hill, level, joins)) {
-      if (peak_of(errors, cells) >= least_peak) {
-        faults.push_back(outlined(errors, cells, level, size));
-      }
+  for (const Indices& cells : parts_above(margins, joins)) {
+    if (const float peak = Row::Map(errors.data(), errors.size())(cells).maxCoeff();
+        peak >= least_peak) {
+      faults.push_back(outlined(margins, cells, peak, size));
     }
   }
   std::ranges::stable_sort(faults, std::greater(), &Fault::peak);

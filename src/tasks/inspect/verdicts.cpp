@@ -7,11 +7,8 @@
 #include <set>
 
 namespace vicinal {
-namespace {
 
-/// Whether the words say good, or faulty. "0.normal", "ok_front" and "no defect" all say good. A
-/// text that must say so `alone` may have no other word.
-std::optional<bool> says_good(const std::string& text, bool alone = false) {
+std::optional<bool> says_good(const std::string& text, bool alone) {
   static const std::regex word("[a-z]+", std::regex::icase);
   static const std::regex good("good|ok|okay|normal|pass(ed)?|sound|intact|conforming|inliers?",
                                std::regex::icase);
@@ -36,8 +33,6 @@ std::optional<bool> says_good(const std::string& text, bool alone = false) {
   }
   return verdict ? std::optional(*verdict != is_negated) : std::nullopt;
 }
-
-} // namespace
 
 Labels verdicts_of(const TrainingSet& data, const Judge& judge, std::vector<Note>& notes) {
   const bool has_labels = !data.labels.empty();

@@ -8,6 +8,10 @@
 
 namespace vicinal {
 
+/// Whether the words say good, or faulty. "0.normal", "ok_front" and "no defect" all say good. A
+/// text that must say so `alone` may have no other word.
+std::optional<bool> says_good(const std::string& text, bool alone);
+
 /// Says of labels whose words do not, which are of good samples. It may leave any open.
 using Judge = std::function<std::map<std::string, bool>(const std::set<std::string>& labels)>;
 

@@ -159,7 +159,7 @@ std::vector<Suspect> Regressor::suspects(const Prepared& data) const {
   return found;
 }
 
-Findings Regressor::find(const Mat& batch, bool /*rate*/) const {
+Findings Regressor::find(const Mat& batch, Need /*need*/) const {
   const Mat samples = kind->conformed(batch).value_or(batch);
   auto [targets, variances, familiarity] = found_in(samples);
   for (const Index i : blank_rows(samples)) {

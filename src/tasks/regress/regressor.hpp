@@ -22,8 +22,10 @@ public:
   void enroll(const Prepared& data) override;
   [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
-  [[nodiscard]] Findings find(const Mat& batch, bool rate) const override;
-  [[nodiscard]] Mat transform(const Mat& batch) const override { return find(batch, false).scores; }
+  [[nodiscard]] Findings find(const Mat& batch, Need need) const override;
+  [[nodiscard]] Mat transform(const Mat& batch) const override {
+    return find(batch, Need::scores).scores;
+  }
   [[nodiscard]] const Row& known_familiarities() const override;
   [[nodiscard]] std::optional<Message> mismatch(const MatRef& queries, const Row& familiarity,
                                                 std::optional<double> reject) const override;

@@ -14,11 +14,11 @@ function drawScores(threshold) {
   pen.reset();
   pen.font = "28px system-ui";
   lanes.forEach((kind, lane) => {
-    Object.assign(pen, { fillStyle: tints[kind], globalAlpha: 1 }).fillText(kind || "no label", 0, 105 + 110 * lane);
+    Object.assign(pen, { fillStyle: tints[kind], globalAlpha: 1 }).fillText(kind || "no label", 0, 65 + 110 * lane);
     pen.globalAlpha = 0.6;
     samples.forEach(({ score, truth }, i) => {
       pen.beginPath();
-      pen.arc(x(score), 60 + 110 * lane + ((i * 37) % 80), truth === kind ? 8 : 0, 0, 7);
+      pen.arc(x(score), 85 + 110 * lane + ((i * 37) % 60), truth === kind ? 8 : 0, 0, 7);
       pen.fill();
     });
   });
@@ -80,7 +80,8 @@ function show(threshold) {
   });
   const counts = [[samples.length, "samples"], [alarms + caught, "called faulty"], ...(isLabelled ? [[alarms, "false alarms"], [missed, "faults missed"]] : [])];
   tiles.replaceChildren(...counts.map(([value, name]) => make("div", "tile", make("b", "", number(value)), name)));
-  const rate = (1 + expected.filter((score) => score < threshold).length) / (expected.length + 1);
+  const rank = Math.max(1 + expected.filter((score) => score < threshold).length, expected.filter((score) => score <= threshold).length);
+  const rate = rank / (expected.length + 1);
   forecast.textContent =
     threshold < expected[0]
       ? `By the model's own good samples, under ${percent(rate)} of new good ones would be called faulty.`

@@ -11,7 +11,7 @@ try {
 let chosen = Math.max(work.labels.indexOf(""), 0);
 
 const cards = samples.map(({ name, view }, i) => {
-  const card = sharpCard(view, `${i + 1}. ${name}`);
+  const card = sharpCard(view, /^\d+$/.test(name) ? `sample ${name}` : name);
   card.append(make("b", ""));
   card.onclick = () => choose(i);
   return card;

@@ -47,6 +47,8 @@ Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known) {
     low_ = samples.colwise().minCoeff();
     high_ = samples.colwise().maxCoeff();
   }
+  brightest_ =
+      std::max((samples.maxCoeff() - range.low) / span()[0], std::numeric_limits<float>::min());
   description = {{"picture", is_picture_},   {"guessed", is_picture_ && !data.schema.image},
                  {"width", to_.width},       {"height", to_.height},
                  {"channels", to_.channels}, {"has_axis", !data.schema.axis.empty()}};
@@ -72,8 +74,10 @@ Json Thumbnails::sharp(const Dataset& data, Index row) const {
     const Index longest = std::max({size.height, size.width, longest_side});
     size.height = std::max<Index>(size.height * longest_side / longest, 1);
     size.width = std::max<Index>(size.width * longest_side / longest, 1);
-    const Row levels =
-        (255 * (conform(picture, size).array() - low_[0]) / span()[0]).max(0).min(255);
+    constexpr float too_dark = 0.25F; // as are 12 bits in a file of 16
+    const Row shares = (conform(picture, size).array() - low_[0]) / span()[0];
+    const float white = brightest_ < too_dark ? brightest_ : 1;
+    const Row levels = (255 * shares.array() / white).max(0).min(255);
     const Mask lines = Mat::Map(levels.data(), size.height, size.width * size.channels)
                            .array()
                            .round()

@@ -37,6 +37,7 @@ private:
   ImageShape from_;
   ImageShape to_;
   bool is_picture_;
+  float brightest_; // as a share of the range
 };
 
 } // namespace vicinal

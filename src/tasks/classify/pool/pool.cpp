@@ -61,7 +61,7 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
   Mat probabilities(all.samples.rows(), all.classes.count);
   Eigen::VectorXf familiarity(all.samples.rows());
   for_batches(all.samples, all_indices(all.samples.rows()), [&](Index first, const Mat& batch) {
-    const Findings found = plain.find(batch, true);
+    const Findings found = plain.find(batch, Need::everything);
     probabilities.middleRows(first, batch.rows()) = found.probabilities;
     familiarity.segment(first, batch.rows()) = found.familiarity.transpose();
   });

@@ -1,0 +1,39 @@
+"""An easy query's label is found with less work, and is the label that every other call gives."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from contract import CLASSIFY, PICTURE, SIGNAL
+from sklearn.datasets import load_digits
+from vicinal import LCLRDClassifier
+
+
+def test_labels_agree_with_probabilities_in_any_batch():
+    X, y = load_digits(return_X_y=True)
+    model, queries = LCLRDClassifier().fit(X[:100], y[:100]), X[100:700]
+    assert model._array("shortcut")[0, 0] > 0.3
+    labels = model.predict(queries)
+    assert (labels == model.predict_proba(queries).argmax(1)).all()
+    assert (labels == model.decision_function(queries).argmax(1)).all()
+    assert (labels[::-1] == model.set_params(n_jobs=1).predict(queries[::-1])).all()
+    assert [model.predict(row[None])[0] for row in queries[:40]] == labels[:40].tolist()
+    known = model.predict(queries, reject=0.1)
+    assert (known == labels)[known != "unknown"].all()
+
+
+@pytest.mark.parametrize("kind", [PICTURE, SIGNAL], ids=lambda kind: kind.name)
+def test_a_stranger_is_never_settled(kind):
+    known = CLASSIFY.samples(kind, 30, 0)
+    model = LCLRDClassifier().fit(known.X, known.y)
+    with pytest.warns(UserWarning, match="100 % of these samples are unlike"):
+        model.predict(CLASSIFY.strangers(kind, 40).X)
+
+
+def test_a_blend_among_many_pure_spectra_is_still_remarked_on():
+    axis, random = np.arange(600, 1800, 4.0), np.random.default_rng(0)
+    bands = np.exp(-(((axis - np.array([[720], [1100], [1500]])) / 12) ** 2))
+    y = np.arange(112) % 3
+    X = pd.DataFrame(bands[y] + random.normal(0, 0.005, (112, 300)), columns=axis)
+    X.iloc[70] = 0.6 * bands[0] + 0.4 * bands[1]
+    with pytest.warns(UserWarning, match="at least 1 sample looks like a mixture.*row 59"):
+        LCLRDClassifier().fit(X[:12], y[:12]).predict(X[12:])
