@@ -8,6 +8,8 @@ from minerals import AXIS, PEAKS, measure
 from numpy.typing import NDArray
 from PIL import Image
 
+KNOWN = "trousers", "pullover", "boot"
+
 
 def save(path: str, picture: NDArray[np.uint8]) -> None:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -15,16 +17,20 @@ def save(path: str, picture: NDArray[np.uint8]) -> None:
 
 
 random = np.random.default_rng(0)
-X, y = load_fashion("train", per_class=12)
-for number, (row, scene, name) in enumerate(zip(X, scenes(X, random), NAMES[y], strict=True)):
-    if name in ("trousers", "pullover", "boot", "bag"):
-        part = "new_" if number % 12 == 11 else "more_" if name == "bag" else ""
-        place = name if part == "new_" else f"{name}/{number}"
-        save(f"{part}clothes/{place}.png", row.reshape(28, 28))
-        save(f"{part}scenes/{place}.png", scene)
+for part, count in {"train": 11, "t10k": 1}.items():
+    X, y = load_fashion(part, count)
+    for number, (row, scene, name) in enumerate(zip(X, scenes(X, random), NAMES[y], strict=True)):
+        prefix = "new_" if part == "t10k" else "more_" if name == "sandal" else ""
+        file = f"{name}.png" if part == "t10k" else f"{name}/{number}.png"
+        if name in (*KNOWN, "sandal"):
+            save(f"{prefix}clothes/{file}", row.reshape(28, 28))
+        if name in KNOWN:
+            save(f"{prefix}scenes/{file}", scene)
 
 for mineral in PEAKS:
     Path("minerals", mineral).mkdir(parents=True, exist_ok=True)
     for number in range(7):
         np.savetxt(f"minerals/{mineral}/{number}.txt", np.c_[AXIS, measure(mineral, random)])
-np.savetxt("sample.txt", np.c_[AXIS, measure("dolomite", random, faulty=True)])
+sample = measure("dolomite", random)
+sample[[100, 350]] += 5  # cosmic rays
+np.savetxt("sample.txt", np.c_[AXIS, sample])

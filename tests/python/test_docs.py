@@ -29,7 +29,7 @@ def anchors(page):
 
 
 def agrees(shown, printed):
-    """Words must be equal, and numbers within 6 % or 2 of their last digit. … is the line's rest."""
+    """Words must be equal, and numbers within 6 % or 2 of their last digit. … ends a line."""
     shown, rest, _ = shown.partition("…")
     wanted, found = (re.split(NUMBER, text) for text in (shown, printed))
     if len(found) < len(wanted) or (not rest and len(found) > len(wanted)):

@@ -336,6 +336,16 @@ def test_a_network_s_patches_find_a_fault_on_a_part_that_lies_anywhere(cli):
     assert np.unravel_index(model.errors(parts[-1:])[0].argmax(), (4, 4)) == (1, 2)
 
 
+def test_the_pixels_find_a_missing_component_among_familiar_patches(cli):
+    save_network("net.onnx")
+    boards = np.random.default_rng(0).integers(195, 205, (22, 16, 16, 3), np.uint8)
+    boards[:, 4:8, :4] //= 3
+    boards[:-1, 4:8, 8:12] //= 3
+    model = vicinal.Inspector(encoder="net.onnx").fit(boards[:20])
+    whole, lacking = model.faults(boards[20:])
+    assert not whole and lacking[0].mask[6, 10]
+
+
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_model_keeps_its_network_open_across_threads_forks_and_pickles(cli):
     save_network("own.onnx")

@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import dask.array as da
-import pytest
 from conftest import ROOT, planted
 from distributed import Client, LocalCluster, get_task_stream
 from numpy.testing import assert_array_equal

@@ -123,6 +123,18 @@ def test_each_kind_of_the_later_formats_answers_as_it_did(path, tmp_path):
         assert (model.n_given_, model.n_inferred_) == (4, 21)
 
 
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*/networks/*.vicinal")), ids=name_of)
+def test_a_model_with_a_network_sees_pictures_as_it_did(cli, monkeypatch, path):
+    answers, model = np.load(path.parent / "answers.npz"), vicinal.load(path)
+    if path.with_suffix(".onnx").exists():
+        monkeypatch.setenv("XDG_CACHE_HOME", "cache")
+        model.encoder = path.with_suffix(".onnx")
+    elif cli.run("info", MODELS / "format1" / "sideways.png", "--encoder=dinov2-small").returncode:
+        pytest.skip("the encoder needs ONNX Runtime and a download")
+    found, old = model.transform(answers["queries"]), answers[path.stem]
+    assert np.linalg.norm(found - old) < 0.1 * np.linalg.norm(old)  # processors round differently
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*/inspector.vicinal")), ids=name_of)
 def test_no_released_inspector_passes_a_black_frame(path):

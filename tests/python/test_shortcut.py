@@ -11,6 +11,7 @@ from vicinal import LCLRDClassifier
 def test_labels_agree_with_probabilities_in_any_batch():
     X, y = load_digits(return_X_y=True)
     model, queries = LCLRDClassifier().fit(X[:100], y[:100]), X[100:700]
+    queries[-1] = 5  # blank
     assert model._array("shortcut")[0, 0] > 0.3
     labels = model.predict(queries)
     assert (labels == model.predict_proba(queries).argmax(1)).all()

@@ -91,10 +91,18 @@ OnnxGraph::Name OnnxGraph::linear(const Name& x, const Mat& weights, const Row& 
   const Dense<std::int8_t> rounded =
       Mat((weights.array().colwise() / steps).rint()).cast<std::int8_t>();
   const Dense<std::int8_t> by_column = rounded.transpose();
-  return op("DynamicQuantizeMatMul",
-            {x, tensor(shape, int8_type, bytes_of(by_column.data(), by_column.size())),
-             reals(Row(steps.transpose())), "", reals(bias)},
-            field(7, runtime_domain));
+  // The runtime rounds all rows to one scale, at which a few large ones would leave the rest
+  // coarse.
+  constexpr float above_zero = 1e-6F;
+  const Name sizes =
+      op("Add", {op("ReduceMax", {op("Abs", {x})}, attribute("axes", fields(8, {-1}), 7)),
+                 real(above_zero)});
+  const Name product = op("DynamicQuantizeMatMul",
+                          {op("Div", {x, sizes}),
+                           tensor(shape, int8_type, bytes_of(by_column.data(), by_column.size())),
+                           reals(Row(steps.transpose()))},
+                          field(7, runtime_domain));
+  return op("Add", {op("Mul", {product, sizes}), reals(bias)});
 }
 
 std::string OnnxGraph::model(const Name& input, const Numbers& input_shape, const Name& output) && {

@@ -137,6 +137,8 @@ Mat Calibration::probabilities(const Prediction& prediction, const Row& trusts) 
     const Eigen::ArrayXf share = familiarity(prediction).transpose().array() / far;
     trust *= ((1 + share) / 2).min(share / unrelated).min(1.0F);
   }
+  constexpr float least_trust = 1e-4F; // even among even odds, the answer must come first
+  trust = trust.max(least_trust);
   const Mat shares = softmax(with_offsets(prediction.scores), inverse_temperature[0]);
   return (shares.array().colwise() * trust).colwise() + (1 - trust) / classes;
 }

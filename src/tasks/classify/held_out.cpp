@@ -110,7 +110,9 @@ std::optional<double> learn_from_held_out(Classifier& model, const Examples& giv
     accuracy = share_right(calibration.with_offsets(found.scores), cross_fit.truth);
     note_unanswered(model, calibration.with_offsets(found.scores), cross_fit.truth, sizes);
     calibration.shortcut = may_glance ? learn_shortcut(cross_fit, found.scores) : Row();
-  } else if (may_glance && voters.panel.voters.empty()) {
+  } else if (constexpr Index few_classes =
+                 10; // among so few, one is often much the nearest by chance
+             may_glance && voters.panel.voters.empty() && classes.count > few_classes) {
     calibration.shortcut = untested_shortcut();
   }
   // The more classes, the less likely that chance sets them all apart. Past five it hardly counts.

@@ -8,6 +8,10 @@ namespace vicinal {
 
 Bench::Bench(Checklist checklist, const Examples& good, const State& known)
     : levels_(std::move(checklist.levels)) {
+  // As logarithms. A view that only helps a better one is to raise an alarm for gross faults alone.
+  constexpr float slack_of_levels = 0.04F;
+  constexpr float slack_of_errors = 0.3F;
+  constexpr float slack_of_helpers = 0.6F;
   for (const Inspected& view : checklist.views) {
     const State learned = known.within(view.name + "/");
     if (!gauges_.empty() && learned.arrays().empty() && !known.arrays().empty()) {
@@ -16,11 +20,12 @@ Bench::Bench(Checklist checklist, const Examples& good, const State& known)
     gauges_.emplace_back(view,
                          MatrixView{good.samples.data(), good.samples.rows(), good.samples.cols()},
                          good.classes.groups, learned);
-    standards_.push_back({view.name, false, view.weight});
-    standards_.push_back({view.name + ".peak", false, 0});
+    const float slack = view.weight > 0 && view.weight < 1 ? slack_of_helpers : slack_of_errors;
+    standards_.push_back({view.name, false, view.weight, slack});
+    standards_.push_back({view.name + ".peak", false, 0, slack});
   }
   for (const Index k : all_indices(levels_ ? levels_(good.samples.topRows(1)).cols() : 0)) {
-    standards_.push_back({concat("level.", k), true, 0});
+    standards_.push_back({concat("level.", k), true, 0, slack_of_levels});
   }
   for (Index i = 0; const std::uint64_t print : fingerprints(good.samples)) {
     twins_.emplace(print, Gauge::Kinship{good.classes.groups[i], i});
@@ -74,26 +79,28 @@ Bench::Maps Bench::joined(const Found& found, const Standards& standards,
   constexpr float rare = 3; // in spreads
   const Index count = found.measures.rows();
   Mat squares = Mat::Zero(count, grid.size());
-  Row limits = Row::Zero(count);
-  Row usual = Row::Constant(count, std::numeric_limits<float>::min());
+  Mat usual = Mat::Constant(count, grid.size(), std::numeric_limits<float>::min());
+  float limits = 0;
+  float units = std::numeric_limits<float>::min();
   for (Index v = 0; const Gauge& gauge : gauges_) {
     const float weight = v == 0 || gauge.grid().size() > 1 ? standards[2 * v].weight : 0;
     const Standard& peak = standards[2 * v + 1];
+    // Each counts as a share of its usual peak, or the view with the longest tail would decide.
+    const float unit = weight * std::exp(-2 * peak.middle);
     for (Index i = 0; weight > 0 && i < count; ++i) {
-      const float excess = (found.measures(i, 2 * v + 1) - peak.middle) / peak.spread;
-      const float share = weight * std::max(excess - rare, 1.0F);
       const float* map = &found.maps[v](i, 0);
       const Row errors =
           gauge.grid() == grid ? Row(Row::Map(map, grid.size())) : resized(map, gauge.grid(), grid);
-      // Each counts as a share of its usual peak, or the view with the longest tail would decide.
-      squares.row(i) += share * (errors / std::exp(peak.middle)).cwiseAbs2();
-      limits[i] += share * std::exp(2 * rare * peak.spread);
-      usual[i] += share * std::exp(-2 * peak.middle);
+      const Row shares =
+          unit * ((errors.array().max(1.0F).log() - peak.middle) / peak.spread - rare).max(1.0F);
+      squares.row(i) += shares.cwiseProduct(errors.cwiseAbs2());
+      usual.row(i) += shares;
     }
+    limits += weight * std::exp(2 * rare * peak.spread);
+    units += unit;
     ++v;
   }
-  return {(usual.cwiseInverse().asDiagonal() * squares).cwiseSqrt(),
-          limits.cwiseQuotient(usual).cwiseSqrt()};
+  return {squares.cwiseQuotient(usual).cwiseSqrt(), std::sqrt(limits / units)};
 }
 
 } // namespace vicinal

@@ -34,11 +34,11 @@ public:
   struct Maps {
     /// A row for each sample.
     Mat errors;
-    /// For each, the error that hardly any good sample would reach in such a map.
-    Row limits;
+    /// The error that hardly any good sample would reach in such a map.
+    float limit;
   };
-  /// The root mean square of the views' maps, on that `grid`. One in which a sample stands far out
-  /// counts for more.
+  /// The root mean square of the views' maps, on that `grid`. Where one stands far out, it counts
+  /// for more.
   [[nodiscard]] Maps joined(const Found& found, const Standards& standards,
                             const ImageShape& grid) const;
 

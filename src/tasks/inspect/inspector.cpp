@@ -107,7 +107,7 @@ const Standards& Inspector::standards() const {
       const Row stored = standards_.has(one.name)
                              ? Row(standards_.get(one.name))
                              : Row{{one.middle, one.spread, &one == all.data() ? 1.0F : 0.0F}};
-      one = {one.name, one.is_level, stored[2], stored[0], stored[1]};
+      one = {one.name, one.is_level, stored[2], one.slack, stored[0], stored[1]};
     }
     return all;
   });
@@ -187,7 +187,7 @@ std::vector<Inspector::Located> Inspector::located(MatrixView samples,
   std::vector<Located> all(samples.rows);
   for_batches(mapped(samples), all_indices(samples.rows), [&](Index first, const Mat& batch) {
     const Bench::Found found = measured(batch);
-    const auto [errors, limits] = bench().joined(found, standards(), grid);
+    const auto [errors, limit] = bench().joined(found, standards(), grid);
     Mat measures = found.measures;
     const Row scores = scores_of(measures);
     for (Index m = 0; const Standard& one : standards()) {
@@ -203,7 +203,7 @@ std::vector<Inspector::Located> Inspector::located(MatrixView samples,
                                               : sizes[first + i];
       all[first + i] = {scores[i], scores[i] < threshold_ && at_usual_levels[i] >= threshold_
                                        ? std::vector{whole_sample(size, map.maxCoeff())}
-                                       : regions_in(map, limits[i], joins, size)};
+                                       : regions_in(map, limit, joins, size)};
       for (Fault& fault : all[first + i].regions) {
         std::tie(fault.from, fault.to) =
             std::minmax({place_of(fault.left), place_of(fault.right - 1)});

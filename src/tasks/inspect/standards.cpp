@@ -25,20 +25,16 @@ Standards learned(Standards standards, const Mat& measures) {
 }
 
 Row excesses(const Mat& measures, const Standards& standards) {
-  // Without these, each of the many measures would get its chance at a false alarm. The first two
-  // are logarithms, and the last is in spreads.
-  constexpr float slack_of_levels = 0.04F;
-  constexpr float slack_of_errors = 0.3F;
+  // In spreads. Without it, each of the many measures would get its chance at a false alarm.
   constexpr float margin = 1.5F;
   Row sum = Row::Zero(measures.rows());
   Row worst = Row::Constant(measures.rows(), -INFINITY);
   float weights = std::numeric_limits<float>::min();
-  for (Index m = 0; const auto& [name, is_level, weight, middle, spread] : standards) {
+  for (Index m = 0; const auto& [name, is_level, weight, slack, middle, spread] : standards) {
     const Row gaps = measures.col(m++).array() - middle;
     sum += weight / spread * gaps;
     weights += weight;
-    const Row past =
-        is_level ? Row(gaps.array().abs() - slack_of_levels) : Row(gaps.array() - slack_of_errors);
+    const Row past = (is_level ? Row(gaps.cwiseAbs()) : gaps).array() - slack;
     worst = worst.cwiseMax(past / spread);
   }
   return (sum / weights).array().max(worst.array() - margin);

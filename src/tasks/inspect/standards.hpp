@@ -13,6 +13,8 @@ struct Standard {
   bool is_level;
   /// In the score.
   float weight;
+  /// What it may pass its middle by, before it can raise an alarm alone.
+  float slack;
   float middle = 0;
   float spread = 1;
 };
