@@ -27,15 +27,14 @@ class Route:
     def __init__(self, *command: str) -> None:
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
-        self.ask("", 1)  # the header
+        self.ask("")  # the header
 
-    def ask(self, line: str, answers: int = 1) -> None:
+    def ask(self, line: str) -> None:
         assert self.process.stdin and self.process.stdout
         self.process.stdin.write(line and f"{line}\n")
         self.process.stdin.flush()
-        for _ in range(answers):
-            if not self.process.stdout.readline():
-                raise RuntimeError(f"{self.process.args!r} ended")
+        if not self.process.stdout.readline():
+            raise RuntimeError(f"{self.process.args!r} ended")
 
     def peak_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
@@ -51,9 +50,8 @@ def measure(name: str, command: list[str], folder: Path) -> None:
         started = time.perf_counter() - start
         times = [1000 * seconds(lambda: route.ask(path), 1) for path in paths]  # noqa: B023
         peak = route.peak_mb()
-        share = 1000 * seconds(lambda: route.ask(str(folder), len(paths)), 1) / len(paths)
     median, slowest = np.percentile(times, [50, 99])
-    print_row(name, started, median, slowest, median / share, peak)
+    print_row(name, started, median, slowest, peak)
 
 
 def long_stream(folder: Path) -> None:
@@ -82,7 +80,7 @@ def main(folder: Path) -> None:
         "C++": [f"{COMMAND}_watch", model],
         "Python": [sys.executable, "-W", "ignore", "-c", PYTHON, model],
     }
-    print("| Encoder | Route | Start-up, s | Median, ms | 99 %, ms | Ratio to a batch | MB |")
+    print("| Encoder | Route | Start-up, s | Median, ms | 99 %, ms | MB |")
     for name, flags in {"none": [], "DINOv2": ["--encoder", "dinov2-small"]}.items():
         subprocess.run([COMMAND, "train", f"{folder}/train", "-o", model, "-q", *flags], check=True)
         for route, command in routes.items():
