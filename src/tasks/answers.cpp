@@ -25,6 +25,12 @@ Findings finite_findings(const Task& task, const Mat& batch, Need need) {
   return found;
 }
 
+/// The second score, over the first.
+float doubt_in(const Row& scores) {
+  const Row two = scores(most_alike(scores, 2));
+  return two[0] > 0 ? two[two.size() - 1] / two[0] : 1;
+}
+
 std::optional<Message> remark_on_mixtures(const Task& task, const std::vector<Indices>& parts,
                                           const Question& question, bool is_partial) {
   Labels mixed;
@@ -58,7 +64,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
                     : top > 1             ? Need::scores
                                           : Need::winner;
   std::vector<Indices> parts(count);
-  Row doubts(count); // the second score, over the first
+  Row doubts(count);
   std::once_flag sized;
   for_batches(mapped(samples), all_indices(count), [&](Index first, const Mat& batch) {
     const Findings found = finite_findings(task, batch, rates ? Need::everything : need);
@@ -72,8 +78,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
     for (Index i = 0; i < batch.rows(); ++i) {
       const Indices best = most_alike(found.scores.row(i), top);
       std::ranges::copy(best, all.ranked.row(first + i).begin());
-      const Row two = found.scores(i, most_alike(found.scores.row(i), 2));
-      doubts[first + i] = two[0] > 0 ? two[two.size() - 1] / two[0] : 1;
+      doubts[first + i] = doubt_in(found.scores.row(i));
       if (has_confidence) {
         all.confidence.row(first + i) = found.probabilities(i, best);
       }

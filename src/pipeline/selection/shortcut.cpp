@@ -70,7 +70,8 @@ Row untested_shortcut() {
 
 Indices settled_classes(const Pipeline& pipeline, const Viewed& first, const Row& shortcut) {
   if (shortcut.size() == 0) {
-    return Indices(first.hypothesis.samples.rows(), no_class);
+    Indices unsettled(first.hypothesis.samples.rows(), no_class);
+    return unsettled;
   }
   Glance glance = glance_of(pipeline, first);
   for (Index i = 0; Index & own : glance.classes) {

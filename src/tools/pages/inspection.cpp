@@ -9,7 +9,7 @@ namespace vicinal {
 namespace {
 
 /// With its mask as runs of pixels: [x, y, length] for each.
-Json described(const Fault& fault) {
+Json as_runs(const Fault& fault) {
   Json runs = Json::array();
   const Index width = fault.right - fault.left;
   for (Index k = 0, length = 0; k < std::ssize(fault.mask); ++k) {
@@ -72,7 +72,7 @@ std::string html_inspection(const Model& model, const Dataset& data, const std::
     own.update({{"view", thumbnails.sharp(data, rows[k])},
                 {"width", size.width},
                 {"height", size.height}});
-    std::ranges::transform(faults, std::back_inserter(own["faults"] = Json::array()), described);
+    std::ranges::transform(faults, std::back_inserter(own["faults"] = Json::array()), as_runs);
   });
   const Row& expected = inspector.good_scores();
   return html_page("",

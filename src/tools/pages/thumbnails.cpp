@@ -77,7 +77,7 @@ Json Thumbnails::sharp(const Dataset& data, Index row) const {
     constexpr float too_dark = 0.25F; // as are 12 bits in a file of 16
     const Row shares = (conform(picture, size).array() - low_[0]) / span()[0];
     const float white = brightest_ < too_dark ? brightest_ : 1;
-    const Row levels = (255 * shares.array() / white).max(0).min(255);
+    const Row levels = (255 * shares.array() / white).max(0.0F).min(255.0F);
     const Mask lines = Mat::Map(levels.data(), size.height, size.width * size.channels)
                            .array()
                            .round()
