@@ -45,8 +45,11 @@ def _warn_if_rounded_away(X: Any) -> None:
 
 def _refuse_ids(X: Any) -> None:
     """As in a file. Samples are often numbered class by class, so an id would flatter any model."""
-    for name in getattr(X, "columns", []):
-        if _core.names_identifier(str(name)) and len(set(X[name])) == len(X):
+    least_counted = 10  # fewer values may go up in ones by chance
+    for place, name in enumerate(getattr(X, "columns", [])):
+        is_named = _core.names_identifier(str(name)) and len(set(X[name])) == len(X)
+        first = np.asarray(X[name] if place == 0 and len(X) >= least_counted else [])
+        if is_named or (first.dtype.kind in "iu" and (np.diff(first, axis=0) == 1).all()):
             raise ValueError(f"the column {name!r} looks like an id; drop it, or make it the index")
 
 

@@ -24,7 +24,8 @@ const Classifier* classifier_in(const Model& model) {
 }
 
 const Regressor& regressor_in(const Model& model) {
-  return task_as<const Regressor>(task_of(model), "a number needs a model of regress or pls");
+  return task_as<const Regressor>(task_of(model),
+                                  "values and intervals need a model of regress or pls");
 }
 
 } // namespace

@@ -75,7 +75,8 @@ std::optional<Message> Task::scale_mismatch(const MatRef& queries, float low, fl
 }
 
 void Task::lacks(std::string_view ability) const {
-  fail(ability, " needs a model of lclrd or llc, and this one is of ", method->name);
+  fail("a model of ", method->name, " does not offer ", ability,
+       "; of the classifiers, lclrd and llc do");
 }
 
 Settings stored_options(const Task& task, const Json& stored, Index features) {

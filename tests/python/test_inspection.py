@@ -174,3 +174,19 @@ def test_faults_that_are_marked_by_numbers_are_not_learned(good, faulty):
     assert (inspector.predict(X[55:]) == -1).all()
     with pytest.raises(ValueError, match="taken for faulty"):
         inspector.calibrate(X[55:], 25 * ["scratch"])
+
+
+@pytest.mark.parametrize("words", [("in spec", "out of spec"), ("yes", "no"), ("i.O.", "n.i.O.")])
+def test_two_labels_that_may_be_verdicts_are_not_both_learned(cli, words):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=list("abc"))
+    table.assign(result=np.repeat(words, [30, 10])).to_csv("parts.csv", index=False)
+    refusal = cli.run("train", "parts.csv", "--method=inspect", "-o", "m")
+    assert refusal.returncode and "marks the good samples" in refusal.stderr
+    with pytest.raises(ValueError, match="marks the good samples"):
+        Inspector().fit(table, np.repeat(words, [30, 10]))
+
+
+def test_serial_numbers_in_a_frame_are_no_measurement():
+    table = pd.DataFrame({"part": range(1001, 1041), "mass": np.sin(range(40))})
+    with pytest.raises(ValueError, match="'part' looks like an id"):
+        Inspector().fit(table)

@@ -1,5 +1,7 @@
 #include "tasks/inspect/verdicts.hpp"
 
+#include "base/fail.hpp"
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -67,6 +69,15 @@ Labels verdicts_of(const TrainingSet& data, const Judge& judge, std::vector<Note
                             return entry.second.value_or(false);
                           });
   const auto unclear = std::ranges::count_if(said, [](const auto& entry) { return !entry.second; });
+  // Two words are likely to be verdicts, such as yes and no. Numbers may be any classes.
+  const auto is_number = [](const std::string& text) {
+    return text.find_first_not_of("+-.0123456789e") == std::string::npos;
+  };
+  if (has_labels && unclear == 2 && said.size() == 2 && std::ranges::none_of(distinct, is_number)) {
+    fail("cannot tell whether '", *distinct.begin(), "' or '", *distinct.rbegin(),
+         "' marks the good samples; label those good, or leave the labels out with ",
+         Hint{"labels", "none"}, " if they are no verdicts");
+  }
   if (has_labels && !names_good && unclear > 1) {
     notes.push_back({Note::Type::warning,
                      Message("no label is 'good', so the samples of every class count as good")});

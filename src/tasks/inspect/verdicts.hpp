@@ -16,7 +16,7 @@ std::optional<bool> says_good(const std::string& text, bool alone);
 using Judge = std::function<std::map<std::string, bool>(const std::set<std::string>& labels)>;
 
 /// "good" or "faulty" for each sample, by its label or else the name of its folder; empty for one
-/// whose label is. Where nothing says either, all are good.
+/// whose label is. Where nothing says either, all are good, or of two words it is an error.
 Labels verdicts_of(const TrainingSet& data, const Judge& judge, std::vector<Note>& notes);
 
 } // namespace vicinal
