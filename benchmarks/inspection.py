@@ -61,9 +61,8 @@ def simca(good: Array, new: Array, components: int) -> Array:
     within = ((places / sizes[:components]) ** 2).sum(1)
     outside = ((rows - places @ axes[:components]) ** 2).sum(1)
     count = len(good)
-    return np.sum(
-        [one[count:] * one[:count].mean() / one[:count].var() for one in (within, outside)], 0
-    )
+    parts = [one[count:] * one[:count].mean() / one[:count].var() for one in (within, outside)]
+    return np.asarray(parts[0] + parts[1])
 
 
 def substances() -> None:

@@ -134,7 +134,7 @@ class Inspector(OutlierMixin, FindsSuspects):
         def described(fault: _core.Fault, size: tuple[int, int]) -> Bunch:
             left, top, right, bottom = fault.box
             mask = np.zeros(size, bool)
-            mask[top:bottom, left:right].flat = np.frombuffer(fault.mask, bool)
+            mask[top:bottom, left:right].flat[:] = np.frombuffer(fault.mask, bool)
             ends = fault.range if model.schema.axis else (left, right - 1)
             return Bunch(
                 box=fault.box if model.picture_size else ends,
