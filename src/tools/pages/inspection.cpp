@@ -5,6 +5,8 @@
 #include "tools/pages/page.hpp"
 #include "tools/pages/thumbnails.hpp"
 
+#include <set>
+
 namespace vicinal {
 namespace {
 
