@@ -60,6 +60,7 @@ std::string html_inspection(const Model& model, const Dataset& data, const std::
                                               : make_task(model.method())->understood(data, notes);
   const Thumbnails thumbnails(data, inspector.kind->picture());
   std::vector<Json> samples;
+  samples.reserve(scores.size());
   for (Index i = 0; i < scores.size(); ++i) {
     samples.push_back(
         {{"name", shown_name(data, i)}, {"score", scores[i]}, {"truth", verdicts[i]}});
