@@ -83,10 +83,12 @@ struct Evaluate {
   }
 
   [[nodiscard]] Classes grouped(const Dataset& dataset) const {
-    Classes classes = classes_of(dataset, data.options.quantities);
+    Classes classes = classes_of(dataset, dataset.quantities);
     const Context context = flags.context();
     const RunScope scope(context);
-    if (const Index joined = join_duplicates(mapped(MatrixView(dataset.samples)), classes);
+    if (const Index joined = dataset.schema.columns.empty()
+                                 ? join_duplicates(mapped(MatrixView(dataset.samples)), classes)
+                                 : join_duplicates(as_numbers(dataset), classes);
         joined > 0) {
       flags.say(fmt::format(
           "{} samples are duplicates or near duplicates of others, so no split separates them\n",
@@ -126,9 +128,12 @@ struct Evaluate {
   void append_test_data(Dataset& dataset, const Collector::Damage& test_damage) const {
     DataFlags test{{test_path}, data.options, test_damage};
     test.options.groups.clear();
+    test.options.plan.clear();
     test.options.expected = {dataset.samples.cols, dataset.schema, dataset.labels};
     if (!test_labels.empty() || fs::is_regular_file(test.options.labels)) {
       test.options.labels = test_labels;
+      test.options.target =
+          test_labels.empty() || fs::is_regular_file(test_labels) ? test.options.target : "";
     }
     Dataset added = test.read_labelled(flags);
     drop_unlabelled(added);
@@ -141,7 +146,7 @@ struct Evaluate {
     std::vector<std::vector<Split>> sweep;
     if (!sizes.empty()) {
       const Classes classes =
-          test_path.empty() ? grouped(dataset) : classes_of(dataset, data.options.quantities);
+          test_path.empty() ? grouped(dataset) : classes_of(dataset, dataset.quantities);
       for (const Index per_class : sizes) {
         sweep.push_back(splits_per_class(classes, per_class, repeats, flags.seed));
       }
@@ -185,9 +190,15 @@ struct Evaluate {
     read_for_fit(data.options, names[most], settings[most]);
   }
 
+  std::string default_method() {
+    data.prepare_for("", set);
+    const bool is_open = !data.options.quantities; // so the data must say
+    return method_for(is_open ? data.read({.threads = flags.threads, .quiet = true}) : Dataset());
+  }
+
   void run() {
     if (methods.empty()) {
-      methods = {"lclrd"};
+      methods = {default_method()};
     }
     const std::vector<Contender> contenders(methods.begin(), methods.end());
     Labels names;
@@ -233,7 +244,7 @@ struct Evaluate {
       Comparison comparison{sizes.empty() ? 0 : sizes[comparisons.size()]};
       comparison.runs.resize(names.size());
       for (std::size_t s = 0; s < splits.size(); ++s) {
-        check(splits[s], dataset.groups);
+        check(splits[s], data.options.groups.empty() ? Labels() : dataset.groups);
         const Trial trial = make_trial(dataset, splits[s], damage, flags.seed + s);
         if (s == 0) {
           warn_of_copies(trial);
@@ -254,7 +265,7 @@ struct Evaluate {
       comparisons.push_back(std::move(comparison));
     }
     const fs::path source = fs::path(data.paths.front()) / "";
-    (data.options.quantities ? show_errors : show)(
+    (*data.options.quantities ? show_errors : show)(
         comparisons, methods,
         source.parent_path().filename().string() + (corruption.empty() ? "" : ", " + corruption),
         json, output, flags);

@@ -3,7 +3,6 @@
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
 #include "base/parallel.hpp"
-#include "io/ingest/collector.hpp"
 #include "system/write.hpp"
 
 namespace vicinal::cli {
@@ -107,7 +106,13 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
   };
   add("--variable", options.variable, "NAME",
       "The variable or sheet that holds the samples, or a spectrum's column or block");
-  add("--labels", options.labels, "WHERE", "The labels' variable, column or file, or none");
+  add("--target", options.target, "COLUMN",
+      "What to learn: a column or variable, by name or number, wherever it stands");
+  add("--labels", options.labels, "FILE|none",
+      "A second file with what to learn, such as a laboratory's sheet");
+  add("--join", options.join, "COLUMN",
+      "That file's column of ids, or position to pair the rows in order");
+  add("--plan", options.plan, "FILE", "Read by this plan, and guess nothing; info writes one");
   add("--groups", options.groups, "WHERE",
       "What no fold may separate: a column, variable or file; or folder, or a pattern for file "
       "names");
@@ -148,10 +153,13 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
   add("--drop", options.drop, "COLUMN", "Leave out a table's column, by name or number");
   command
       .add_flag("--skip-incomplete", options.skip_incomplete,
-                "Leave out samples that lack a value or a label")
+                "Leave out samples that lack a value, or a row in the file of --labels")
       ->group("Reading data");
   add("--header", options.header, "", "Whether a table has a header")
       ->check(CLI::IsMember({"yes", "no"}));
+  add("--decimal", options.decimal, "",
+      "The decimal mark, where numbers such as 1,234 do not show it")
+      ->check(CLI::IsMember({"point", "comma"}));
   add("--exclude", options.exclude, "PATTERN", "Leave out files or folders, as in '*_Ambient.pgm'");
   add("--label-depth", options.label_depth, "N", "Name each class by this many levels of folders")
       ->check(CLI::Range(1, 16).description(""));
@@ -171,7 +179,20 @@ Reading DataFlags::read_noted(const RunFlags& run, const Collector::Consumer& co
 Dataset DataFlags::read_labelled(const RunFlags& run) const {
   Reading reading = read_noted(run);
   reading.require_labels(listed(paths));
+  if (!reading.some_labels.empty()) {
+    reading.data.labels = reading.some_labels;
+    run.say(concat("passed over ", drop_unlabelled(reading.data), " samples that have no label\n"));
+  }
   return std::move(reading.data);
+}
+
+void DataFlags::prepare_for(const std::string& method, const SetFlags& set) {
+  const Labels names =
+      method.empty() ? Labels{LclrdOptions::method, RegressOptions::method} : Labels{method};
+  read_for_fit(options, names[0], set.for_methods(names, {})[0]);
+  if (method.empty() && !(options.target.empty() && options.plan.empty())) {
+    options.quantities.reset();
+  }
 }
 
 Dataset DataFlags::read_for(const std::string& method, const RunFlags& run) const {
@@ -189,7 +210,7 @@ void DataFlags::stream(const RunFlags& run,
 
 std::vector<std::string> DataFlags::inputs(const std::string& other) const {
   std::vector<std::string> all = paths;
-  all.insert(all.end(), {other, options.labels, options.groups});
+  all.insert(all.end(), {other, options.labels, options.groups, options.plan});
   return all;
 }
 
@@ -220,6 +241,8 @@ void append_pool(Dataset& data, DataFlags pool, const RunFlags& run) {
   data.labels.resize(data.samples.rows);
   pool.options.labels = has_labels ? pool.options.labels : "none";
   pool.options.groups.clear();
+  pool.options.target.clear();
+  pool.options.plan.clear();
   pool.options.label_pattern.clear();
   pool.options.expected = {data.samples.cols, data.schema};
   Dataset added;

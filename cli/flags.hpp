@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/ingest/collector.hpp"
+#include "io/ingest/read.hpp"
 #include "model/front_end.hpp"
 #include "outputs.hpp"
 #include "terminal.hpp"
@@ -54,6 +54,8 @@ struct DataFlags {
                                    const Collector::Consumer& consumer = {}) const;
   [[nodiscard]] Dataset read(const RunFlags& run) const { return read_noted(run).data; }
   [[nodiscard]] Dataset read_labelled(const RunFlags& run) const;
+  /// Has the data read for that method. If it is empty, a target or a plan will say which.
+  void prepare_for(const std::string& method, const SetFlags& set);
   /// With labels, if that method needs them.
   [[nodiscard]] Dataset read_for(const std::string& method, const RunFlags& run) const;
   /// Calls step(batch, number of samples before it), so that memory does not grow with the input.

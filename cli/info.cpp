@@ -55,7 +55,11 @@ Description describe_model(const Model& model) {
   if (model.is_inspector()) {
     about.json["threshold"] = model.alarm_threshold();
   }
-  about.text += fmt::format("options: {}\n{}", spelled_out(model.settings()), describe(model));
+  for (const auto& [name, least, greatest] : model.targets()) {
+    about.json["targets"].push_back({{"name", name}, {"least", least}, {"greatest", greatest}});
+  }
+  about.text += fmt::format("{}options: {}\n{}", describe_target(model),
+                            spelled_out(model.settings()), describe(model));
   return about;
 }
 
@@ -65,14 +69,17 @@ Description describe_data(Reading read) {
                          [](const Note& note) { return worded(note.message); });
   Labels names;
   std::vector<std::size_t> sizes;
-  for (const Indices& members : number_classes(data.labels, names).members()) {
+  for (const Indices& members :
+       number_classes(data.quantities ? Labels() : data.labels, names).members()) {
     sizes.push_back(members.size());
   }
   const auto values = mapped(MatrixView(data.samples));
+  const float least = values.minCoeff<Eigen::PropagateNumbers>();
+  const float greatest = values.maxCoeff<Eigen::PropagateNumbers>();
   Description about{{{"n_samples", data.samples.rows},
                      {"class_sizes", sizes},
-                     {"min", values.minCoeff()},
-                     {"max", values.maxCoeff()},
+                     {"min", least},
+                     {"max", greatest},
                      {"notes", data.notes}},
                     fmt::format("samples: {}\n", data.samples.rows)};
   about.add_common(data.samples.cols, names, data.schema);
@@ -80,7 +87,13 @@ Description describe_data(Reading read) {
     about.text += fmt::format("samples a class: {} to {}\n", std::ranges::min(sizes),
                               std::ranges::max(sizes));
   }
-  about.text += fmt::format("values: {} to {}\n", values.minCoeff(), values.maxCoeff());
+  about.text += fmt::format("values: {} to {}\n", least, greatest);
+  if (!data.schema.target.empty() || data.quantities) {
+    const std::string name = printable(data.schema.target);
+    about.text +=
+        fmt::format("target: {}{}{}\n", name, name.empty() || !data.quantities ? "" : ", ",
+                    data.quantities ? "a quantity" : "");
+  }
   if (data.split) {
     about.json["split"] = {{"train", data.split->train.size()}, {"test", data.split->test.size()}};
     about.text += fmt::format("split: {} for training, {} for testing\n", data.split->train.size(),
@@ -88,14 +101,13 @@ Description describe_data(Reading read) {
   }
   about.text += "plan:\n";
   about.json["plan"] = Json::array();
-  for (const Plan::Entry& entry : read.plan.entries) {
-    about.text +=
-        fmt::format("  {:<9}{}\n", entry.role_name(), printable(worded(entry.described())));
+  for (const Account::Entry& entry : read.account.entries) {
+    about.text += fmt::format("  {:<9}{}\n", entry.role_name(), printable(entry.described()));
     about.json["plan"].push_back({{"role", entry.role_name()},
                                   {"kind", entry.kind},
                                   {"count", entry.count},
                                   {"names", entry.names},
-                                  {"reason", worded(entry.reason)}});
+                                  {"reason", entry.reason}});
   }
   about.text += data.notes.empty() ? "" : "read as:\n";
   for (const std::string& note : data.notes) {
@@ -108,11 +120,29 @@ struct Info {
   DataFlags data;
   RunFlags flags;
   bool json = false;
+  std::string method;
 
   void add_to(CLI::App& command) {
     command.add_flag("--json", json, "Print JSON");
     flags.add_to(command);
+    command.add_option("--method", method, "Read the data as train would for this method")
+        ->type_name("NAME");
     data.add_to(command, "MODEL_OR_DATA");
+    command.get_option("--plan")->description("Write how the data is read to this file, as JSON");
+  }
+
+  Reading read() {
+    const std::string plan_path = std::exchange(data.options.plan, {});
+    check_output(plan_path, Output::plan, data.inputs());
+    if (!method.empty()) {
+      data.prepare_for(method, {});
+    }
+    Reading reading = data.read_noted(flags);
+    if (!plan_path.empty()) {
+      write_output(plan_path,
+                   [&](std::ostream& out) { out << plan_json(reading.plan, data.options); });
+    }
+    return reading;
   }
 
   void run() {
@@ -120,8 +150,10 @@ struct Info {
     const std::filesystem::path path = data.paths.front();
     const bool is_model =
         is_regular_file(path) && (looks_like_model(path) || path.extension() == ".vicinal");
-    const Description about =
-        is_model ? describe_model(Model::load(path)) : describe_data(data.read_noted(flags));
+    if (is_model && !data.options.plan.empty()) {
+      fail<OptionError>("--plan writes the plan of data, and ", path.string(), " is a model");
+    }
+    const Description about = is_model ? describe_model(Model::load(path)) : describe_data(read());
     std::cout << (json ? about.json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
                        : about.text);
   }
@@ -132,7 +164,8 @@ struct Info {
 void add_info(CLI::App& app) {
   add_command<Info>(app, "info", "Show what a model holds, or how data is understood",
                     "  vicinal info faces.vicinal\n"
-                    "  vicinal info data.mat --json");
+                    "  vicinal info data.mat --json\n"
+                    "  vicinal info trials.xlsx --target yield --plan plan.json");
 }
 
 } // namespace vicinal::cli

@@ -73,11 +73,14 @@ int main(int argc, char** argv) {
   vicinal::own_libvips();
   try {
     return run(argc, argv);
-  } catch (const vicinal::OptionError& error) {
-    return report_failure(vicinal::cli::worded(vicinal::message_of(error)), 2);
   } catch (const std::bad_alloc&) {
     return report_failure("out of memory; use fewer samples, or --resize for pictures", 1);
   } catch (const std::exception& error) {
-    return report_failure(vicinal::cli::worded(vicinal::message_of(error)), 1);
+    const vicinal::Message message = vicinal::message_of(error);
+    const int status =
+        report_failure(vicinal::cli::worded(message),
+                       dynamic_cast<const vicinal::OptionError*>(&error) != nullptr ? 2 : 1);
+    std::cerr << vicinal::cli::remedied(message, {argv, argv + argc});
+    return status;
   }
 }

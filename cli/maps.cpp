@@ -70,7 +70,8 @@ private:
 struct Panel {
   Panel(const std::vector<Place>& places, double side) : grid(places) {
     if (grid.overlaps) {
-      fail("several spectra lie at one place, so they make no picture; give one map at a time");
+      fail("several spectra lie at one place, or so far apart that the picture is past the limit "
+           "of its size; give one map at a time");
     }
     const double scale = side / std::max(static_cast<double>(grid.width),
                                          grid.aspect * static_cast<double>(grid.height));

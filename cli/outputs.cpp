@@ -3,6 +3,7 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "io/formats/files.hpp"
+#include "io/plan/plan_file.hpp"
 #include "model/tensor_file.hpp"
 #include "system/pictures.hpp"
 #include "system/write.hpp"
@@ -42,6 +43,7 @@ bool holds(const fs::path& path, Output kind) {
   case Output::codes: return start.starts_with("sample,x1") || is_written_array(start);
   case Output::report: return is_report(start);
   case Output::errors: return fs::exists(repairs_beside(path));
+  case Output::plan: return is_plan(start);
   case Output::repairs: break;
   }
   // Repaired samples look like any others, but they have their errors beside them.
@@ -53,6 +55,7 @@ std::optional<std::string_view> ending_of(Output kind) {
   switch (kind) {
   case Output::model: return ".vicinal";
   case Output::report: return ".html";
+  case Output::plan: return ".json";
   case Output::predictions:
   case Output::mixtures:
   case Output::suspects:

@@ -7,6 +7,7 @@ namespace vicinal::cli {
 
 /// What a subcommand writes.
 enum class Output {
+  plan,
   model,
   predictions,
   mixtures,

@@ -211,7 +211,7 @@ struct Predict {
         continue;
       }
       try {
-        const Reading reading = read_line(line, std::to_string(number), query.data.options);
+        const Reading reading = read_line(line, number, query.data.options);
         for (const Note& note : reading.notes) {
           if (said.size() < 100 && said.insert(note.message.text()).second) {
             query.flags.say({note});

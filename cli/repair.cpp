@@ -3,6 +3,7 @@
 #include "io/formats/files.hpp"
 #include "io/formats/picture.hpp"
 #include "io/ingest/spectra.hpp"
+#include "io/ingest/white.hpp"
 #include "system/pictures.hpp"
 #include "system/write.hpp"
 
@@ -98,8 +99,9 @@ struct Repair {
     const fs::path file = file_of(name);
     if (const auto image = schema.image) {
       const std::string like = ByteSource(file).read(Index{1} << 31);
-      const float gain =
-          schema.scales_shares && holds_shares(read_pictures(like).front()) ? 255 : 1;
+      Picture own = read_pictures(like).front();
+      own.gain = schema.scales_shares && holds_shares(own) ? 255 : 1;
+      const float gain = own.gain * gain_of(schema, own, true);
       return {encode_picture(repair.head(image->size()) / gain, *image, like),
               encode_picture(errors.head(image->size()).cwiseAbs() / gain, *image, like)};
     }
@@ -156,6 +158,7 @@ struct Repair {
     } else {
       write_dataset(output, data, false);
       mapped(data.samples) = taken;
+      data.schema.columns.clear(); // errors are plain numbers
       write_dataset(errors, data, false);
     }
     const double share = (taken.array() != 0).cast<double>().mean();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/ingest/collector.hpp"
+#include "io/ingest/read.hpp"
 
 namespace vicinal::cli {
 
@@ -8,7 +8,7 @@ namespace vicinal::cli {
 /// the limit.
 std::optional<std::string> next_line();
 
-/// Reads the one sample of a line: a row of numbers, which is called `name`, or else a path.
-Reading read_line(const std::string& line, const std::string& name, const ReadOptions& options);
+/// Reads the one sample of a line: a row of cells, which is called by its `number`, or else a path.
+Reading read_line(const std::string& line, Index number, const ReadOptions& options);
 
 } // namespace vicinal::cli

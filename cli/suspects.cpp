@@ -28,10 +28,11 @@ struct Suspects {
     check_output(output, Output::suspects, data.inputs());
     const auto settings = [&] { return set.for_methods({method}, {{"seed", flags.seed}}).front(); };
     const bool is_open = method.empty();
-    method = is_open ? LclrdOptions::method : method;
-    read_for_fit(data.options, method, settings());
+    data.prepare_for(method, set);
     Dataset dataset = is_open ? data.read(flags) : data.read_for(method, flags);
-    if (is_open && method_for_suspects(dataset.labels) != method) { // pictures in more detail
+    method = is_open ? method_for(dataset) : method;
+    if (is_open && !dataset.quantities &&
+        method_for_suspects(dataset.labels) != method) { // pictures in more detail
       method = method_for_suspects(dataset.labels);
       read_for_fit(data.options, method, settings());
       dataset = data.read({.threads = flags.threads, .quiet = true});

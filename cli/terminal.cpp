@@ -57,6 +57,42 @@ std::string worded(const Message& message) {
   });
 }
 
+std::string remedied(const Message& message, const Labels& words) {
+  const auto quoted = [](const std::string& word) {
+    static const std::regex plain(R"([\w./:,@%+=-]+)");
+    static const std::regex quote("'");
+    return word.size() < 1000 && std::regex_match(word, plain)
+               ? word
+               : "'" + std::regex_replace(word, quote, R"('\'')") + "'";
+  };
+  std::string text;
+  for (const Hint& remedy : message.remedies) {
+    const std::string flag = worded(Message(Hint{remedy.option}));
+    Labels command;
+    for (std::size_t k = 0; k < words.size(); ++k) { // without what was given for that flag
+      if (words[k] == flag && !remedy.value.empty()) {
+        ++k;
+      } else if (!words[k].starts_with(flag + "=")) {
+        command.push_back(quoted(words[k]));
+      }
+    }
+    command.push_back(remedy.value.empty()
+                          ? flag
+                          : flag + (remedy.value[0] == '-' ? "=" : " ") + quoted(remedy.value));
+    text += printable(fmt::format("{}", fmt::join(command, " "))) + "\n";
+  }
+  return text;
+}
+
+std::string describe_target(const Model& model) {
+  std::string text;
+  for (const auto& [name, least, greatest] : model.targets()) {
+    text += fmt::format("target: {}, from {:g} to {:g}\n", printable(name), least, greatest);
+  }
+  const std::string& name = model.schema().target;
+  return text.empty() && !name.empty() ? "target: " + printable(name) + "\n" : text;
+}
+
 std::string spelled_out(const Settings& settings) {
   std::vector<std::string> pairs;
   for (const auto& [key, value] : settings) {

@@ -19,6 +19,12 @@ std::string printable(std::string_view text);
 /// With its hints as flags.
 std::string worded(const Message& message);
 
+/// The command of those words with each remedy of the message, a line each, ready for a shell.
+std::string remedied(const Message& message, const Labels& words);
+
+/// A line with its name and a regressor's range, if the model knows either.
+std::string describe_target(const Model& model);
+
 /// "a=1 b=2"
 std::string spelled_out(const Settings& settings);
 

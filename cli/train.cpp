@@ -31,13 +31,16 @@ struct Train {
   SetFlags set;
   RunFlags flags;
   std::string output;
-  std::string method = "lclrd";
+  std::string method;
   Index per_class = 0;
   std::vector<std::string> pool;
 
   void add_to(CLI::App& command) {
     add_output(command, output, "The model file to write", "MODEL")->required();
-    command.add_option("--method", method, "See `vicinal methods` (lclrd)")->type_name("NAME");
+    command
+        .add_option("--method", method,
+                    "See `vicinal methods` (lclrd, or regress for a --target of numbers)")
+        ->type_name("NAME");
     command
         .add_option("--train-per-class", per_class,
                     "Use only this many random samples of each class")
@@ -54,9 +57,8 @@ struct Train {
   }
 
   void run() {
-    const Settings settings = set.for_methods({method}, {{"seed", flags.seed}}).front();
+    data.prepare_for(method, set);
     check_output(output, Output::model, data.inputs());
-    read_for_fit(data.options, method, settings);
     const bool has_pool = !pool.empty() || is_suggestion_table(data.options.labels);
     std::erase_if(pool, [&](const std::string& path) {
       std::error_code absent;
@@ -68,11 +70,14 @@ struct Train {
     if (!pool.empty() && is_suggestion_table(data.options.labels)) { // it is about the pool
       data.options.labels.clear();
     }
-    Dataset dataset = per_class > 0 ? data.read_labelled(flags) : data.read_for(method, flags);
+    Dataset dataset =
+        per_class > 0 || method.empty() ? data.read_labelled(flags) : data.read_for(method, flags);
+    method = method.empty() ? method_for(dataset) : method;
+    const Settings settings = set.for_methods({method}, {{"seed", flags.seed}}).front();
     keep_training_part(dataset, flags);
     if (per_class > 0) {
-      keep_rows(dataset, few_of_each_class(dataset, has_pool, per_class, flags.seed,
-                                           data.options.quantities));
+      keep_rows(dataset,
+                few_of_each_class(dataset, has_pool, per_class, flags.seed, dataset.quantities));
     }
     if (!pool.empty()) {
       append_pool(dataset, pool_flags, flags);
@@ -84,12 +89,12 @@ struct Train {
     model.save(output);
     clear_progress();
     if (!flags.quiet) {
-      std::cout << fmt::format("trained {} on {} samples of {} features{}\n{}saved {}\n", method,
+      std::cout << fmt::format("trained {} on {} samples of {} features{}\n{}{}saved {}\n", method,
                                dataset.samples.rows, model.n_features(),
                                model.report().views.empty() || model.is_regressor()
                                    ? ""
                                    : fmt::format(" in {} classes", model.classes().size()),
-                               describe(model), printable(output));
+                               describe_target(model), describe(model), printable(output));
     }
     flags.say(task_of(model).notes);
     if (!report.converged()) {
@@ -103,6 +108,7 @@ struct Train {
 void add_train(CLI::App& app) {
   add_command<Train>(app, "train", "Learn a model from labelled data",
                      "  vicinal train faces/ -o faces.vicinal --resize 32x32\n"
+                     "  vicinal train spectra/ --labels lab.xlsx --target fat -o fat.vicinal\n"
                      "  vicinal train few/ --unlabelled many/ -o model.vicinal\n"
                      "  vicinal train data.mat -o model.vicinal --set atoms_per_class=30");
 }

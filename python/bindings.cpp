@@ -146,13 +146,23 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("name", &Match::name)
       .def_ro("label", &Match::label)
       .def_ro("similarity", &Match::similarity);
-  nb::class_<Units>(module, "Units").def_ro("values", &Units::values).def_ro("axis", &Units::axis);
+  nb::class_<Column>(module, "Column")
+      .def_ro("categories", &Column::categories)
+      .def_ro("offset", &Column::offset);
   nb::class_<Schema>(module, "Schema")
       .def(nb::init<>())
       .def_rw("feature_names", &Schema::feature_names)
       .def_rw("label_type", &Schema::label_type)
-      .def_rw("axis", &Schema::axis)
-      .def_rw("units", &Schema::units)
+      .def_ro("axis", &Schema::axis)
+      .def_ro("columns", &Schema::columns)
+      .def_ro("source_columns", &Schema::source_columns)
+      .def_rw("target", &Schema::target)
+      .def_prop_ro("is_plain",
+                   [](const Schema& schema) {
+                     return std::ranges::all_of(schema.columns, [](const Column& column) {
+                       return column.categories.empty() && column.offset == 0;
+                     });
+                   })
       .def_ro("channels", &Schema::channels)
       .def_ro("range", &Schema::range)
       .def_prop_ro("has_builtin_encoder",

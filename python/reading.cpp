@@ -2,10 +2,8 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "io/ingest/range.hpp"
+#include "io/ingest/read.hpp"
 #include "io/ingest/readers.hpp"
-#include "io/ingest/roles.hpp"
-#include "io/ingest/spectra.hpp"
 #include "shared.hpp"
 #include "tools/pages/report.hpp"
 
@@ -27,7 +25,8 @@ Reading read_paths(const std::vector<fs::path>& paths, const ReadOptions& option
   return run_reading(context, [&] { return read_all(paths, options); });
 }
 
-/// Each item is a path, or a function that gives a page as `picture_of` takes it.
+/// Each item is a path, or a function that gives a page as `picture_of` takes it, perhaps with the
+/// bits of the whole numbers that it was made from.
 Reading read_items(const nb::list& items, const ReadOptions& options, const Context& context) {
   SampleFiles files;
   for (const nb::handle item : items) {
@@ -36,7 +35,10 @@ Reading read_items(const nb::list& items, const ReadOptions& options, const Cont
     } else {
       files.push_back({.path = concat("picture ", files.size() + 1), .picture = [item] {
                          const nb::gil_scoped_acquire gil;
-                         return picture_of(item());
+                         const nb::object page = item();
+                         Picture picture = picture_of(page);
+                         picture.bits = nb::len(page) > 2 ? nb::cast<int>(page[2]) : 0;
+                         return picture;
                        }});
     }
   }
@@ -45,16 +47,12 @@ Reading read_items(const nb::list& items, const ReadOptions& options, const Cont
   });
 }
 
-Reading read_stack(const nb::ndarray<const float, nb::c_contig>& stack, const ReadOptions& given,
-                   const Context& context) {
+Reading read_stack(const nb::ndarray<const float, nb::c_contig>& stack, int bits,
+                   const ReadOptions& options, const Context& context) {
   Array array{"X", Indices(stack.shape_ptr(), stack.shape_ptr() + stack.ndim())};
   array.attach({'f', 4}, stack.data(), {});
-  ReadOptions options = given;
-  options.layout = "rows";
-  options.labels = "none";
-  return run_reading(context, [&] {
-    return collect(options, [&](Collector& collector) { collect_arrays(collector, {array}, {}); });
-  });
+  array.bits = bits;
+  return run_reading(context, [&] { return read_array(array, options); });
 }
 
 Reading read_series(const std::vector<MatrixView>& arrays, const ReadOptions& options,
@@ -71,9 +69,54 @@ Reading read_series(const std::vector<MatrixView>& arrays, const ReadOptions& op
   });
 }
 
-Reading read_on_axis(MatrixView samples, const Axis& own, const std::string& heading,
-                     const ReadOptions& options, const Context& context) {
-  return run_reading(context, [&] { return read_rows(samples, own, heading, options); });
+Reading read_queries(MatrixView samples, const ReadOptions& options, const Context& context) {
+  return run_reading(context, [&] { return read_rows(samples, options); });
+}
+
+using Doubles = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
+
+/// A data frame comes as its numbers, and apart from them its columns of text.
+Reading read_frame(const Doubles& numbers, const std::map<Index, Labels>& texts,
+                   const Labels& names, const Labels& roles, const std::string& heading,
+                   const ReadOptions& options, const Context& context) {
+  const auto rows = static_cast<Index>(numbers.shape(0));
+  const auto width = static_cast<Index>(numbers.shape(1));
+  const auto open = [&]() -> Records {
+    return [&, row = Record{std::vector<GridCell>(width)}]() mutable -> const Record* {
+      if (row.line == rows) {
+        return nullptr;
+      }
+      const auto view = numbers.view();
+      for (Index j = 0; j < width; ++j) {
+        row.cells[j].number = view(row.line, j);
+      }
+      for (const auto& [j, column] : texts) {
+        row.cells[j].text = trimmed(column[row.line]);
+      }
+      ++row.line;
+      return &row;
+    };
+  };
+  const Grid grid{.open = open,
+                  .is_tidy = true,
+                  .width = width,
+                  .rows = rows,
+                  .names = names,
+                  .roles = roles,
+                  .axis_heading = heading};
+  return run_reading(context, [&] { return read_grid(grid, options); });
+}
+
+/// What a table's reader would take off each column, judged on the first rows.
+std::vector<double> offsets_of(const Doubles& numbers) {
+  constexpr std::size_t most_rows = 200;
+  std::vector<double> offsets;
+  std::vector<double> column(std::min(numbers.shape(0), most_rows));
+  for (std::size_t j = 0; j < numbers.shape(1); ++j) {
+    std::ranges::generate(column, [&, i = 0]() mutable { return numbers(i++, j); });
+    offsets.push_back(offset_for(column, static_cast<Index>(numbers.shape(1))));
+  }
+  return offsets;
 }
 
 void write_report(const Model& model, MatrixView samples, const Labels& labels, const Labels& names,
@@ -96,6 +139,10 @@ void bind_reading(nb::module_& module) {
       .def(nb::init<>())
       .def_rw("variable", &ReadOptions::variable)
       .def_rw("labels", &ReadOptions::labels)
+      .def_rw("target", &ReadOptions::target)
+      .def_rw("join", &ReadOptions::join)
+      .def_rw("decimal", &ReadOptions::decimal)
+      .def_rw("plan", &ReadOptions::plan)
       .def_rw("groups", &ReadOptions::groups)
       .def_rw("layout", &ReadOptions::layout)
       .def_rw("drop", &ReadOptions::drop)
@@ -122,6 +169,9 @@ void bind_reading(nb::module_& module) {
   nb::class_<Reading>(module, "Reading")
       .def("take_samples", [](Reading& reading) { return std::move(reading.data.samples); })
       .def_prop_ro("labels", [](const Reading& reading) { return reading.data.labels; })
+      .def_prop_ro("quantities", [](const Reading& reading) { return reading.data.quantities; })
+      .def("plan", [](const Reading& reading,
+                      const ReadOptions& options) { return plan_json(reading.plan, options); })
       .def_prop_ro("groups", [](const Reading& reading) { return reading.data.groups; })
       .def_prop_ro("names",
                    [](const Reading& reading) {
@@ -144,6 +194,7 @@ void bind_reading(nb::module_& module) {
                      }
                      return sizes;
                    })
+      .def_ro("ids", &Reading::ids)
       .def_prop_ro("has_private_names",
                    [](const Reading& reading) { return reading.data.has_private_names; })
       .def_prop_ro("schema", [](const Reading& reading) { return reading.data.schema; })
@@ -160,13 +211,14 @@ void bind_reading(nb::module_& module) {
   module.def("read_items", read_items);
   module.def("read_stack", read_stack);
   module.def("read_series", read_series);
-  module.def("read_on_axis", read_on_axis);
-  module.def("names_identifier", names_identifier);
-  module.def("axis_in", axis_in);
-  module.def("within_range", within_range);
-  module.def(
-      "units_of",
-      nb::overload_cast<const std::string&, const std::string&, const ReadOptions&>(units_of));
+  module.def("read_queries", read_queries);
+  module.def("read_frame", read_frame);
+  module.def("replicate_groups", [](const Labels& ids, const Labels& labels, bool are_classes) {
+    Specimens specimens;
+    specimens.add(ids, labels);
+    return replicate_groups(specimens, are_classes);
+  });
+  module.def("offsets_of", offsets_of);
   module.def("write_report", write_report, unlocked);
 }
 

@@ -55,6 +55,22 @@ struct Units {
   std::optional<double> background = {};
 };
 
+/// A table's column that is a feature. Its gaps are NaN.
+struct Column {
+  /// Empty for numbers. Otherwise a value is its place in this list, or -1 for any other text.
+  Labels categories = {};
+  /// What was taken off each number, because 32 bits could not hold all its digits.
+  double offset = 0;
+  /// How its cells write numbers: "1.234,5 kg" has a decimal comma, grouped digits and a unit.
+  char decimal = '.';
+  bool grouped = false;
+  std::string unit = {};
+  /// Whether it had words among its numbers, such as "<0.5". Those count as gaps.
+  bool has_words = false;
+
+  bool operator==(const Column&) const = default;
+};
+
 /// What the values stand for. A model keeps it, so that queries are read like its training data.
 struct Schema {
   /// Empty unless the columns have names.
@@ -78,11 +94,21 @@ struct Schema {
   /// Of signals without an axis, which are resampled to one length; else 0. A row holds one channel
   /// after another.
   Index channels = 0;
-  /// The column or block that files of spectra were read by, if the user chose one.
+  /// The sheet, or the column or block of files of spectra, if the user chose one.
   std::string variable = {};
   /// The parts of the axis that the user chose, if any, and the axis before they were cut out.
   std::string range = {};
   std::vector<double> whole_axis = {};
+  /// Of a table, one for each feature. With them, samples may have categories and gaps.
+  std::vector<Column> columns = {};
+  /// A letter for each column that the table had: f for a feature, t for the target, else -.
+  std::string source_columns = {};
+  /// What the data calls the thing to learn, if it names it.
+  std::string target = {};
+  /// The value of white in the samples, and in the pictures of over 8 bits that they came from.
+  /// Either is 0 where it is not known.
+  double white = 0;
+  double deep_white = 0;
 
   [[nodiscard]] Index most_features() const {
     return image || encoder ? limits::picture_values : limits::features;
@@ -92,6 +118,7 @@ struct Schema {
     const Index embedding = encoder ? encoder->features : 0;
     return (image ? image->size() + embedding == features : !encoder || embedding == features) &&
            (feature_names.empty() || std::ssize(feature_names) == features) &&
+           (columns.empty() || (std::ssize(columns) == features && !image && axis.empty())) &&
            (axis.empty() || (std::ssize(axis) == features && !image)) &&
            (channels == 0 || (channels > 0 && features % channels == 0));
   }
@@ -135,7 +162,7 @@ struct Dataset {
   std::optional<Split> split;
   /// How the file was understood, and what was skipped.
   std::vector<std::string> notes;
-  /// Empty unless `ReadOptions::groups` asks for them.
+  /// Empty unless `ReadOptions::groups` asks for them, or the data's ids show replicates.
   Labels groups = {};
 
   /// Whether the names are from a column that the model leaves out, such as patients' ids. They may
@@ -145,6 +172,8 @@ struct Dataset {
   std::vector<Place> places = {};
   /// Empty unless the samples are pictures: each one's own size, before it was scaled.
   std::vector<ImageShape> sizes = {};
+  /// Whether the labels were read as numbers to learn, for the method regress.
+  bool quantities = false;
 
   operator TrainingSet() const {
     return {samples, labels, schema, groups, has_private_names ? Labels() : names};

@@ -64,6 +64,13 @@ struct Estimate {
   bool unknown;
 };
 
+/// A quantity that a regressor has learned, with the range of its training values.
+struct Target {
+  std::string name;
+  float least;
+  float greatest;
+};
+
 /// A training sample that is like a query.
 struct Match {
   std::string name;
@@ -143,8 +150,8 @@ public:
   [[nodiscard]] double least_rejection_rate() const;
   /// The samples with their gross errors replaced, in their own scale.
   [[nodiscard]] Matrix repair(MatrixView samples, const Context& context = {}) const;
-  /// The samples with their NaNs replaced. No other call takes NaNs, but where signals fall short
-  /// of an end of the axis.
+  /// The samples with their NaNs replaced. Other calls take NaNs only in a table's columns, and
+  /// where signals fall short of an end of the axis.
   [[nodiscard]] Matrix fill_missing(MatrixView samples, const Context& context = {}) const;
   /// A model that also knows these samples, of known or new classes. Those that it has are passed
   /// over.
@@ -166,6 +173,8 @@ public:
                                                const Context& context = {}) const;
   /// The root mean square error on held-out training samples.
   [[nodiscard]] double validation_error() const;
+  /// Empty unless it is a regressor.
+  [[nodiscard]] std::vector<Target> targets() const;
 
   /// Whether its method is inspect. Then `enroll` adds good samples.
   [[nodiscard]] bool is_inspector() const;
@@ -191,6 +200,7 @@ public:
   [[nodiscard]] const FitReport& report() const;
   /// In order of first appearance in the training data.
   [[nodiscard]] const Labels& classes() const;
+  /// The columns, points or pixels of a sample. A category counts as one.
   [[nodiscard]] Index n_features() const;
   [[nodiscard]] const Schema& schema() const;
   /// The learned arrays by name, such as "atoms". They live as long as the model.

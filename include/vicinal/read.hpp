@@ -11,14 +11,14 @@ namespace vicinal {
 struct ReadOptions {
   /// The variable or sheet that holds the samples, or a spectrum's column or block.
   std::string variable = {};
-  /// A variable, a column by name or number from 1, a second file, or "none".
+  /// A second file with what to learn, a variable or column as for `target`, or "none".
   std::string labels = {};
   /// "rows" or "columns": where the samples lie in a matrix or table.
   std::string layout = {};
 
   /// Columns of a table to leave out, by name or number from 1.
   std::vector<std::string> drop = {};
-  /// Leave out the samples that lack a value or a label.
+  /// Leave out the samples that lack a value, or an entry in the file of `labels`.
   bool skip_incomplete = false;
   /// "yes" or "no": whether a table has a header.
   std::string header = {};
@@ -75,15 +75,28 @@ struct ReadOptions {
   bool unlabelled = false;
   /// Read pictures for the method inspect: in more detail, and by an encoder's patches.
   bool inspection = false;
-  /// The labels are numbers to learn, and no classes.
-  bool quantities = false;
+  /// Whether the labels are numbers to learn. If it is not set, a `target` or a `plan` decides.
+  std::optional<bool> quantities = {};
   /// The parts of the spectra's axis to keep, as in "900:1800,2800:3100".
   std::string range = {};
+
+  /// The column or variable to learn, by name or number from 1, wherever it stands.
+  std::string target = {};
+  /// The column of the `labels` file that names the samples, or "position" to pair rows in order.
+  std::string join = {};
+  /// "point" or "comma": the decimal mark of a table whose numbers, such as 1,234, do not show it.
+  std::string decimal = {};
+  /// A file that holds the JSON of `plan_dataset`. The data is read by it, without a guess.
+  std::string plan = {};
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.
 VICINAL_EXPORT Dataset read_dataset(const std::filesystem::path& path,
                                     const ReadOptions& options = {});
+
+/// How `read_dataset` would read it, as JSON: the role of each column, file or variable.
+VICINAL_EXPORT std::string plan_dataset(const std::filesystem::path& path,
+                                        const ReadOptions& options = {});
 
 /// Reads queries as the model's training data was read: at its size and in its colour, on its axis,
 /// by its columns and through its encoder.

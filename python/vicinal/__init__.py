@@ -19,7 +19,7 @@ from ._coders import KSVD, LRR, DKSVDClassifier, LCKSVDClassifier
 from ._embeddings import LE, LLE, Isomap
 from ._inspector import Inspector
 from ._projections import DLA, LDA, LDE, LFDA, LPP, LSDA, MFA, NPE, PCA, SLSDA, Fisherfaces, IsoP
-from ._reading import read
+from ._reading import plan, read
 from ._recognisers import LCLRDClassifier, LLCClassifier
 from ._regressors import PLSRegressor, Regressor
 from ._suggest import suggest
@@ -63,6 +63,7 @@ __all__ = [
     "SRCClassifier",
     "SVMClassifier",
     "load",
+    "plan",
     "read",
     "suggest",
 ]

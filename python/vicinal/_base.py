@@ -100,7 +100,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             A sample in each row; C-ordered float32 is not copied. Here and wherever samples are
             taken, they may also be a list of files or Pillow images, an array of shape
             (n_samples, height, width[, channels]) or (n_samples, channels, length), a list of
-            series of any length, or the path of a data set.
+            series of any length, a data frame with text and gaps, or the path of a data set.
         y : array-like of shape (n_samples,), default=None
             The labels. An unsupervised method needs them only to tune and to predict.
         groups : array-like of shape (n_samples,), default=None
@@ -306,7 +306,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         samples = _inputs.queries(self, X, missing).samples
         if missing is None:
             return samples
-        gaps = np.where(samples == missing, np.float32("nan"), samples)
+        is_gap = (samples == missing) & self._model.schema.is_plain  # else the reader marked them
+        gaps = np.where(is_gap, np.float32("nan"), samples)
         return self._model.fill_missing(gaps, self._context())
 
     def _fitted(self) -> Fitted:

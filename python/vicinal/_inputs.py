@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import is_regressor
+from sklearn.utils import Bunch
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from . import _core, _docstrings, _labels, _reading
+from . import _core, _docstrings, _labels, _reading, _tables
 
 if TYPE_CHECKING:
     from ._base import Estimator
@@ -29,30 +31,6 @@ class Rows(NamedTuple):
     sizes: Sequence[tuple[int, int]] = ()  # pictures' own heights and widths
 
 
-def _warn_if_rounded_away(X: Any) -> None:
-    if getattr(X, "ndim", 0) == 2 and hasattr(X, "__array__"):
-        top = np.asarray(X[:50])
-        if top.dtype.kind in "fiu" and top.itemsize == 8:
-            with np.errstate(all="ignore"):
-                differ = abs(np.diff(top.astype(float), axis=0)) > 1e-13 * abs(top[1:])
-                lost = differ & (np.diff(top.astype(np.float32), axis=0) == 0)
-            if (columns := np.flatnonzero(3 * lost.sum(0) > differ.sum(0))).size:
-                message = (
-                    f"the values of feature {columns[0] + 1} differ by less than 32-bit numbers"
-                )
-                warnings.warn(f"{message} can show; take off their common offset", stacklevel=4)
-
-
-def _refuse_ids(X: Any) -> None:
-    """As in a file. Samples are often numbered class by class, so an id would flatter any model."""
-    least_counted = 10  # fewer values may go up in ones by chance
-    for place, name in enumerate(getattr(X, "columns", [])):
-        is_named = _core.names_identifier(str(name)) and len(set(X[name])) == len(X)
-        first = np.asarray(X[name] if place == 0 and len(X) >= least_counted else [])
-        if is_named or (first.dtype.kind in "iu" and (np.diff(first, axis=0) == 1).all()):
-            raise ValueError(f"the column {name!r} looks like an id; drop it, or make it the index")
-
-
 def _training_set(
     samples: Floats, texts: list[str], groups: Any, names: list[str]
 ) -> _core.TrainingSet:
@@ -60,6 +38,17 @@ def _training_set(
     data.labels, data.groups = texts, _labels.group_names(groups)
     data.names = _labels.encodable(names)
     return data
+
+
+def _refuse_target_among_features(read: Bunch, y: Any) -> None:
+    target = np.asarray(y)
+    if target.shape != (len(read.data),) or not read.schema.columns or len(set(target)) < 2:
+        return
+    target = target.astype(np.float32) if target.dtype.kind in "fiu" else target
+    values = _tables.as_given(read.data, read.schema)
+    for j in np.flatnonzero((values == target[:, None]).all(axis=0)):
+        name = read.feature_names[j] if read.feature_names else str(j + 1)
+        raise ValueError(f"y is the file's own column {name!r}; give target={name!r}, and no y")
 
 
 def for_fit(
@@ -72,42 +61,51 @@ def for_fit(
     options.unlabelled = estimator.unlabelled is not None
     given, suggested = estimator._settings()
     _core.read_for_fit(options, estimator._method, given | suggested)
-    names = _reading.names_of(X)
+    given_X, names, context = X, [], estimator._context()
     signal_size = 0 if estimator.shape == "signal" else None
-    if read := _reading.read_samples(X, options, estimator._context(), True, signal_size):
+    read = _reading.read_samples(X, options, context, True, signal_size)
+    if not read and _tables.needs_offsets(X):
+        read = _reading.table(X, options, context, True)
+    if read:
         if y is not None and _reading.is_path(X) and os.path.isdir(X):
             order = ", ".join(read.names[:3])
             message = f"y is paired with the folder's files in the order {order}, ..."
             warnings.warn(f"{message}; to be sure, give a list of paths", stacklevel=3)
+        if y is not None and _reading.is_path(X):
+            _refuse_target_among_features(read, y)
         rows = read.split[0] if read.split and y is None and labelled else slice(None)
         X, names = read.data[rows], np.array(read.names, object)[rows].tolist()
         names = [] if read.has_private_names else names
         y = read.target[rows] if y is None and read.target is not None else y
+        groups = read.groups[rows] if groups is None and read.groups is not None else groups
     elif estimator.encoder is not None:
         raise ValueError("an encoder takes pictures: give paths, Pillow images or a stack")
     elif estimator.resize is not None:
         raise ValueError("resize is for pictures: give paths, Pillow images or a stack")
-    else:
-        _refuse_ids(X)
-        _warn_if_rounded_away(X)
+    elif options.range:
+        raise ValueError("range needs spectra with an axis, such as a frame's wavelengths")
+    elif estimator.units is not None:
+        warnings.warn("units has no effect, since the samples have no axis", stacklevel=3)
 
+    name = getattr(y, "name", None)
     y, is_unlabelled = _labels.without_marks(y if labelled else None, estimator.unlabelled)
     if labelled:
         samples, labels = estimator._validated(X, y)
     else:
         samples, labels = validate_data(estimator, X, **AS_FLOATS), np.array([])
     schema = read.schema if read else _core.Schema()
-    if axis := _reading.axis_of(X):
-        schema.axis, schema.units = axis, _core.units_of(_reading.heading_of(X), "", options)
-    elif estimator.units is not None and not read:
-        warnings.warn("units has no effect, since the samples have no axis", stacklevel=3)
-    if schema.feature_names:
+    if _tables.is_table(given_X) and not _tables.has_mixed_names(given_X):
+        validate_data(estimator, given_X, skip_check_array=True)
+    elif schema.feature_names:
         estimator.feature_names_in_ = np.array(schema.feature_names, dtype=object)
-    schema.feature_names = list(getattr(estimator, "feature_names_in_", []))
+    if not hasattr(estimator, "feature_names_in_"):
+        schema.feature_names = []
+    schema.target = name if isinstance(name, str) else schema.target
     schema.label_type = _labels.type_name(labels)
-    if options.range and not read:
-        samples = _core.within_range(samples, schema, options.range)
     texts = _labels.marked(_labels.as_text(labels), is_unlabelled)
+    for ids in read.ids if read else ():
+        if groups is None and len(ids) == len(texts):
+            groups = _core.replicate_groups(ids, texts, not is_regressor(estimator)) or None
     data = _training_set(samples, texts, groups, names)
     data.schema = schema
     data.unlabelled = None if estimator.unlabelled is None else _labels.NO_LABEL
@@ -125,17 +123,31 @@ def queries(estimator: "Estimator", X: Any, missing: float | None = None) -> Row
     is_colour = getattr(X, "ndim", 0) == 3 and X.shape[2] in (3, 4)
     if is_colour and (image := model.schema.image) and image[1] != X.shape[2]:
         X = [X]  # one picture, and not a stack of very narrow ones
-    signal_size = estimator.n_features_in_ if model.schema.channels else None
-    if read := _reading.read_samples(X, options, context, False, signal_size):
+    signal_size = model.n_features if model.schema.channels else None
+    schema, shape = model.schema, getattr(X, "shape", ())
+    if hasattr(X, "columns") and _is_held_to_names(estimator, X):
+        validate_data(estimator, X, reset=False, skip_check_array=True)
+    read = _reading.read_samples(X, options, context, False, signal_size)
+    is_as_trained = shape[1:] == (len(schema.source_columns),) != (model.n_features,)
+    if not read and len(shape) == 2 and (is_as_trained or not schema.is_plain):
+        read = _reading.table(np.asarray(X), options, context)
+    if read:
         stores = not read.has_private_names
         return Rows(read.data, read.names, read.target, stores, read.places, read.sizes)
-    X = _reading.without_places(X) if model.schema.axis else X
-    names, own, axis = _reading.names_of(X), _reading.axis_of(X), model.schema.axis
-    if model.schema.range and not own:  # on the whole axis, or on the parts of it
-        X = check_array(X, **AS_FLOATS)
-    elif not (own and axis):
+    if schema.range or shape[1:] == (model.n_features,) != (estimator.n_features_in_,):
+        X = check_array(X, **AS_FLOATS)  # on the whole axis, or only what the model uses
+    else:
         X = validate_data(estimator, X, reset=False, **AS_FLOATS)
-    return Rows(_reading.resampled(X, own, options, context).data if axis else X, names)
+    return Rows(_reading.converted(X, options, context).data if schema.axis else X, [])
+
+
+def _is_held_to_names(estimator: "Estimator", frame: Any) -> bool:
+    """scikit-learn's rule holds, but a spectrum may have its own axis, and a table may differ in
+    the columns that the model does not use."""
+    schema, own = estimator._model.schema, {str(name) for name in frame.columns}
+    is_other = own != set(getattr(estimator, "feature_names_in_", own))
+    is_free = schema.axis or _tables.has_mixed_names(frame)
+    return not is_free and not (is_other and own >= set(schema.feature_names))
 
 
 def for_revision(

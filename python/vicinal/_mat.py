@@ -47,7 +47,7 @@ def _text(lines: Sequence[str]) -> Value:
 
 
 def _from_scipy(value: Any) -> Value:
-    if isinstance(value, matlab.MatlabOpaque | matlab.MatlabObject | matlab.MatlabFunction):
+    if isinstance(value, matlab.MatlabOpaque | matlab.MatlabFunction):
         return Value([1], fault="object")
     if sparse.issparse(value):
         matrix = value.tocsc()

@@ -1,7 +1,9 @@
 """Files and pictures as samples. The core decides what they mean, as it does for the command."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -9,11 +11,11 @@ import numpy as np
 from PIL import Image
 from sklearn.utils import Bunch
 
-from . import _core, _labels, _pictures
+from . import _core, _labels, _pictures, _tables
 from ._messages import context_of, heeded
 
 Path = str | os.PathLike[str]
-_WORDS = {"header": ("yes", "no"), "layout": ("rows", "columns")}
+_WORDS = {"header": ("yes", "no"), "layout": ("rows", "columns"), "decimal": ("point", "comma")}
 _FLAGS = [
     name
     for name in dir(_core.ReadOptions)
@@ -58,9 +60,13 @@ def options_of(**flags: Any) -> _core.ReadOptions:
 
 def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
     data, schema = reading.take_samples(), reading.schema
+    target = _labels.from_text(labels, "") if (labels := reading.labels) else None
+    if target is not None and reading.quantities and target.dtype.kind == "U":
+        with suppress(ValueError):
+            target = target.astype(float)
     found = Bunch(
         data=data,
-        target=_labels.from_text(reading.labels, "") if reading.labels else None,
+        target=target,
         names=[str(name) for name in reading.names or range(1, len(data) + 1)],
         feature_names=schema.feature_names or None,
         groups=np.array(reading.groups) if reading.groups else None,
@@ -71,6 +77,7 @@ def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
         notes=heeded(reading.notes(tells_guesses)),
         schema=schema,
         sizes=reading.sizes,
+        ids=reading.ids,
         has_private_names=reading.has_private_names,
     )
     if image := schema.image:
@@ -88,14 +95,15 @@ def read(path: Path | list[Path], **flags: Any) -> Bunch:
     path : str, path-like or list of them
         A data file, a folder or list of samples, or single ones.
     **flags
-        The command's reading flags, such as ``labels="species"``, ``drop=["id"]``,
-        ``skip_incomplete=True``, ``resize=(32, 32)`` or ``encoder="dinov2-small"``.
+        The command's reading flags, such as ``target="species"``, ``drop=["id"]``,
+        ``plan="plan.json"``, ``resize=(32, 32)`` or ``encoder="dinov2-small"``.
 
     Returns
     -------
     Bunch
-        ``data``, a float32 row for each sample; ``target``, the labels or None; ``names``, each
-        sample's file, id or row number; ``groups``, if asked for;
+        ``data``, a row for each sample, of float32, or of objects where a table has categories or
+        gaps; ``target``, the labels or None; ``names``, each sample's file, id or row number;
+        ``groups``, if they are asked for or the ids show replicates;
         ``feature_names``; ``images``, the data as a stack of pictures,
         if it is one; ``axis``, where the values of spectra lie; ``places``, x and y for each
         spectrum of a map; ``split``, the training and test rows that the data holds;
@@ -103,7 +111,30 @@ def read(path: Path | list[Path], **flags: Any) -> Bunch:
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
     found = _bunch(_core.read_paths(paths, options_of(**flags), context_of()))
+    has_gaps = flags.get("missing") is None and not found.schema.axis and np.isnan(found.data).any()
+    found.data = _tables.as_given(found.data, found.schema, has_gaps)
     del found["schema"], found["sizes"], found["has_private_names"]
+    return found
+
+
+def plan(path: Path | list[Path], **flags: Any) -> dict[str, Any]:
+    """Say how `read` would read the data, as ``vicinal info --plan`` does.
+
+    Parameters
+    ----------
+    path : str, path-like or list of them
+        As for `read`.
+    **flags
+        As for `read`.
+
+    Returns
+    -------
+    dict
+        The role of each column, file or variable. Save it as JSON, perhaps changed, and give that
+        file to `read` as ``plan``.
+    """
+    paths, options = [path] if isinstance(path, str | os.PathLike) else path, options_of(**flags)
+    found: dict[str, Any] = json.loads(_core.read_paths(paths, options, context_of()).plan(options))
     return found
 
 
@@ -111,34 +142,24 @@ def is_path(item: Any) -> bool:
     return isinstance(item, str | os.PathLike)
 
 
-def _as_page(item: Any) -> _pictures.Page:
+def _bits_of(values: Any) -> int:
+    """Of whole numbers, whose type may say what white is."""
+    dtype = getattr(values, "dtype", None)
+    return 8 * dtype.itemsize if isinstance(dtype, np.dtype) and dtype.kind in "iu" else 0
+
+
+def _as_page(item: Any) -> tuple[Any, ...]:
     if isinstance(item, Image.Image):
         return _pictures.page_of(item)
     pixels = np.atleast_3d(np.asarray(item, np.float32))
     if pixels.ndim != 3 or pixels.shape[2] > 4:
         raise ValueError(f"an array of shape {pixels.shape} is no picture")
-    return np.ascontiguousarray(pixels), 1
+    return np.ascontiguousarray(pixels), 1, _bits_of(item)
 
 
 def _is_file_name(item: Any) -> bool:
     """Text that is a number is a value."""
     return is_path(item) and not re.fullmatch(r"[-+.\deE ]*", str(item))
-
-
-def axis_of(X: Any) -> list[float]:
-    """The names of a data frame's columns, if they are an axis."""
-    return _core.axis_in([str(name) for name in getattr(X, "columns", [])])
-
-
-def without_places(X: Any) -> Any:
-    """A data frame of spectra may have their x and y on a map beside them."""
-    columns = [name for name in getattr(X, "columns", []) if str(name).lower() not in ("x", "y")]
-    return X[columns] if _core.axis_in([str(name) for name in columns]) else X
-
-
-def heading_of(X: Any) -> str:
-    """What a data frame calls its columns, which may name the axis's unit."""
-    return f"{getattr(X.columns, 'name', '')} {X.columns[0]}" if axis_of(X) else ""
 
 
 def names_of(X: Any) -> list[str]:
@@ -147,12 +168,18 @@ def names_of(X: Any) -> list[str]:
     return [str(name) for name in X.index] if is_named else []
 
 
-def resampled(
-    X: Any, axis: list[float], options: _core.ReadOptions, context: _core.Context
+def table(
+    X: Any, options: _core.ReadOptions, context: _core.Context, tells_guesses: bool = False
 ) -> Bunch:
-    """Spectra on that axis, if any, in the axis and units of the model that the options expect."""
-    values = np.ascontiguousarray(X, np.float32)
-    return _bunch(_core.read_on_axis(values, axis, heading_of(X), options, context))
+    found = _bunch(_tables.read_table(X, options, context), tells_guesses)
+    if names := names_of(X):
+        found.update(names=names, has_private_names=False)
+    return found
+
+
+def converted(X: Any, options: _core.ReadOptions, context: _core.Context) -> Bunch:
+    """Spectra on the axis of the model that the options expect, in its units and its range."""
+    return _bunch(_core.read_queries(np.ascontiguousarray(X, np.float32), options, context))
 
 
 def _read_for_estimator(
@@ -191,11 +218,14 @@ def read_samples(
     tells_guesses: bool = False,
     signal_size: int | None = None,
 ) -> Bunch | None:
-    """Read `X` if it is a path, a list of paths or pictures, or a stack. None for plain rows."""
+    """Read `X` if it is a path, a table, a list of paths or pictures, or a stack. None for rows."""
     if is_path(X):
         return _read_for_estimator(X, options, context, tells_guesses)
+    if _tables.is_table(X):
+        return table(X, options, context, tells_guesses)
     if getattr(X, "ndim", 0) in (3, 4):
-        return _bunch(_core.read_stack(np.ascontiguousarray(X, np.float32), options, context))
+        stack = np.ascontiguousarray(X, np.float32)
+        return _bunch(_core.read_stack(stack, _bits_of(X), options, context))
     if isinstance(X, Image.Image):
         X = [X]
     is_list = isinstance(X, list | tuple) or (getattr(X, "ndim", 0) == 1 and X.dtype.kind in "OUT")

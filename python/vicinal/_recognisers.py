@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core, _inputs, _labels
+from . import _core, _inputs, _labels, _tables
 from ._base import Floats, Samples
 from ._classifiers import DictionaryClassifier
 from ._messages import heeded
@@ -118,7 +118,7 @@ class Recogniser(DictionaryClassifier):
             The cleaned samples, in their own scale.
         """
         samples = self._filled(X, missing)
-        return self._model.repair(samples, self._context())
+        return _tables.as_given(self._model.repair(samples, self._context()), self._model.schema)
 
     def enroll(
         self: Self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None

@@ -9,7 +9,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Bunch
 from sklearn.utils.validation import column_or_1d, validate_data
 
-from . import _core, _inputs
+from . import _core, _inputs, _tables
 from ._base import Floats, Samples
 from ._inputs import AS_FLOATS
 from ._messages import heeded
@@ -105,7 +105,7 @@ class Regressor(Quantifier):
     def repair(self, X: Samples) -> Floats:
         """Replace the gross errors of pictures and signals."""
         samples = self._queries(X)
-        return self._model.repair(samples, self._context())
+        return _tables.as_given(self._model.repair(samples, self._context()), self._model.schema)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -5,7 +5,11 @@ namespace vicinal {
 void Message::append(const char* text) { parts_.emplace_back(text); }
 void Message::append(const std::string& text) { parts_.emplace_back(text); }
 void Message::append(const Hint& hint) { parts_.emplace_back(hint); }
+void Message::append(const Remedies& ways) {
+  remedies.insert(remedies.end(), ways.hints.begin(), ways.hints.end());
+}
 void Message::append(const Message& other) {
+  append(Remedies{other.remedies});
   parts_.insert(parts_.end(), other.parts_.begin(), other.parts_.end());
 }
 

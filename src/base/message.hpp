@@ -34,6 +34,12 @@ struct Hint {
   std::string value = {};
 };
 
+/// The ways on from a refusal, each an option that settles it. The command spells out each as a
+/// whole command.
+struct Remedies {
+  std::vector<Hint> hints;
+};
+
 /// Text for the user, with hints in it.
 class Message {
 public:
@@ -44,11 +50,14 @@ public:
   /// By default a hint reads "labels=none", or "the option labels".
   [[nodiscard]] std::string text(const Spelling& spelling = {}) const;
 
+  std::vector<Hint> remedies;
+
 private:
   void append(const auto& part) { append(concat(part)); }
   void append(const char* text);
   void append(const std::string& text);
   void append(const Hint& hint);
+  void append(const Remedies& ways);
   void append(const Message& other);
 
   std::vector<std::variant<std::string, Hint>> parts_;

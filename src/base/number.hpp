@@ -1,11 +1,18 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string_view>
 
 namespace vicinal {
 
 /// Nothing unless the whole text is one number, with a decimal point whatever the locale.
-std::optional<double> read_real(std::string_view text);
+double real_or_nan(std::string_view text);
+
+/// The same, and nothing for NaN.
+inline std::optional<double> read_real(std::string_view text) {
+  const double value = real_or_nan(text);
+  return std::isnan(value) ? std::nullopt : std::optional(value);
+}
 
 } // namespace vicinal

@@ -41,12 +41,22 @@ void require_probabilities(const Model& model) {
   task_as<const Classifier>(task_of(model), "probabilities need a model with classes");
 }
 
+using QueryStep = std::function<Mat(const Task&, const Mat&)>;
+
 Matrix map_queries(const Model& model, MatrixView samples, const Context& context,
-                   const std::function<Mat(const Task&, const Mat&)>& step, bool gaps = false) {
+                   const QueryStep& step, bool gaps = false) {
   const RunScope scope(context);
-  check_queries(task_of(model), samples, gaps);
-  return map_batches(mapped(samples), all_indices(samples.rows),
+  const Queries queries(task_of(model), samples, gaps);
+  return map_batches(mapped(queries.view()), all_indices(samples.rows),
                      [&](const Mat& batch) { return step(task_of(model), batch); });
+}
+
+/// For a step that gives samples back, which must then be in the given columns again.
+Matrix change_queries(const Model& model, MatrixView samples, const Context& context,
+                      const QueryStep& step, bool gaps = false) {
+  Matrix changed = map_queries(model, samples, context, step, gaps);
+  const auto& coding = task_of(model).coding;
+  return coding ? exported(coding->decoded(mapped(changed), mapped(samples))) : changed;
 }
 
 Model revised(const Model& model, const Context& context,
@@ -76,6 +86,7 @@ std::vector<Estimate> Model::estimate(MatrixView samples, double coverage,
 }
 
 double Model::validation_error() const { return regressor_in(*this).validation_error(); }
+std::vector<Target> Model::targets() const { return impl_->task->targets(); }
 bool Model::is_regressor() const { return impl_->task->learns_numbers(); }
 
 Labels Model::predict(MatrixView samples, const Context& context) const {
@@ -136,11 +147,14 @@ Matrix Model::transform(MatrixView samples, const Context& context) const {
 }
 
 Matrix Model::repair(MatrixView samples, const Context& context) const {
-  return map_queries(*this, samples, context, &Task::repaired);
+  return change_queries(*this, samples, context, &Task::repaired);
 }
 
 Matrix Model::fill_missing(MatrixView samples, const Context& context) const {
-  return map_queries(*this, samples, context, &Task::filled, true);
+  if (impl_->task->coding && !is_recogniser()) { // by the medians
+    return change_queries(*this, samples, context, [](const Task&, Mat batch) { return batch; });
+  }
+  return change_queries(*this, samples, context, &Task::filled, true);
 }
 
 std::vector<float> Model::ignored(MatrixView samples, const Context& context) const {
@@ -211,7 +225,7 @@ const std::string& Model::method() const { return impl_->task->method->name; }
 const Settings& Model::settings() const { return impl_->task->settings; }
 const FitReport& Model::report() const { return impl_->task->report; }
 const Labels& Model::classes() const { return impl_->task->classes; }
-Index Model::n_features() const { return impl_->task->kind->features; }
+Index Model::n_features() const { return impl_->task->given_features(); }
 const Schema& Model::schema() const { return impl_->task->schema; }
 
 std::map<std::string, MatrixView> Model::arrays() const {

@@ -65,10 +65,14 @@ std::unique_ptr<Task> restored(const Json& description, const State& state) {
   description.at("classes").get_to(task->classes);
   description.at("schema").get_to(task->schema);
   description.at("report").get_to(task->report);
-  const Index features = description.at("n_features");
+  Index features = description.at("n_features");
   if (!is_plausible(task->schema, features) ||
       std::set(task->classes.begin(), task->classes.end()).size() != task->classes.size()) {
     malformed();
+  }
+  if (!task->schema.columns.empty()) {
+    task->coding.emplace(state.within("coding/"), task->schema);
+    features = std::ssize(task->coding->sources);
   }
   task->settings = stored_options(*task, description.at("options"), features);
   KindRequest request{*common_options(task->settings).shape, features, task->schema};
@@ -88,7 +92,7 @@ std::pair<Json, State> written(const Task& task) {
   Json description{{"method", task.method->name},
                    {"options", settings_to_json(task.settings)},
                    {"classes", task.classes},
-                   {"n_features", task.kind->features},
+                   {"n_features", task.given_features()},
                    {"schema", task.schema},
                    {"report", task.report},
                    {"names", task.support.names},
@@ -96,6 +100,9 @@ std::pair<Json, State> written(const Task& task) {
   State arrays;
   if (task.ledger.size() > 0) {
     arrays.put("ledger", task.ledger.lines);
+  }
+  if (task.coding) {
+    arrays.add(task.coding->state, "coding/");
   }
   arrays.add(task.support.state, "kept/");
   task.write(description, arrays);

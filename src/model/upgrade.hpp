@@ -5,7 +5,7 @@
 
 namespace vicinal {
 
-inline constexpr int current_format = 6;
+inline constexpr int current_format = 7;
 
 /// Brings a model's description and arrays to the current format.
 void upgrade(Json& description, State& state, int format);

@@ -32,6 +32,17 @@ bool is_axis(const Axis& places) {
   return places.size() >= 12 && 5 * uneven < std::ssize(places);
 }
 
+Indices points_in_order(const Axis& places) {
+  const double way = !places.empty() && places.back() > places.front() ? 1 : -1;
+  Indices kept;
+  for (Index j = 0; j < std::ssize(places); ++j) {
+    if (kept.empty() || way * (places[j] - places[kept.back()]) > 0) {
+      kept.push_back(j);
+    }
+  }
+  return kept;
+}
+
 Resampler::Resampler(const Axis& from, const Axis& to) : weights_(to.size()) {
   const bool falls = from.front() > from.back();
   const Axis rising = falls ? Axis(from.rbegin(), from.rend()) : from;

@@ -13,6 +13,10 @@ using Axis = std::vector<double>;
 /// Whether the numbers rise or fall in steps that change little, as wavelengths do and ids do not.
 bool is_axis(const Axis& places);
 
+/// The points that go on in the direction from the first to the last. The others repeat a place, or
+/// lie where two detectors overlap.
+Indices points_in_order(const Axis& places);
+
 /// Takes signals from one axis to another.
 class Resampler {
 public:

@@ -13,6 +13,12 @@ Mat some_rows(const MatRef& samples, Index values) {
   return samples(Eigen::seqN(0, count, samples.rows() / count), Eigen::all);
 }
 
+float jaggedness(Row values) {
+  values = (values.array() - values.mean()).matrix().stableNormalized();
+  const Index steps = values.size() - 1;
+  return values.isZero(0) ? 1 : (values.head(steps) - values.tail(steps)).squaredNorm() / 2;
+}
+
 bool lines_tell_more(const MatRef& samples, Index line, Index step) {
   constexpr Index enough_values = 50'000;
   constexpr double least_gain = 0.02; // a picture under heavy noise still gains so much

@@ -12,6 +12,9 @@ inline constexpr Index least_picture_side = 8;
 /// A few of the samples, evenly spaced, with about so many values in all.
 Mat some_rows(const MatRef& samples, Index values);
 
+/// 0 for a straight line, and 1 for values in no order.
+float jaggedness(Row values);
+
 /// Whether the values a `line` before and after each one help to predict it, beyond what those a
 /// `step` or two away do. They do in a picture, and not in a signal.
 bool lines_tell_more(const MatRef& samples, Index line, Index step);

@@ -21,6 +21,9 @@ std::string first_named(const Spellings& spellings, const std::string& text) {
   return found == spellings.end() ? "" : found->first;
 }
 
+/// Per cent, or a share.
+double full_scale_of(float top) { return top > 2 ? 100 : 1; }
+
 /// From -1 where all narrow features point down, to 1 where all point up.
 float polarity(const Row& values) {
   constexpr float widths_per_length = 40; // what is wider counts as baseline
@@ -35,7 +38,12 @@ float polarity(const Row& values) {
 } // namespace
 
 Units units_in(const std::string& text) {
+  if (text.find_first_not_of(' ') == std::string::npos) {
+    return {};
+  }
   static const Spellings values{
+      {"interferogram", spelled("interferogram")},
+      {"single beam", spelled(R"(single.?(beam|channel)|^\W*background\W*$)")},
       {"absorbance",
        spelled(
            R"(absorb|\babs\b|optical.?density|log\w*\W*1 ?/ ?([rt]\b|refl|transm)|- ?log\w*\W*([rt]\b|refl|transm))")},
@@ -50,7 +58,14 @@ Units units_in(const std::string& text) {
                               {"m/z", spelled(R"(\bm/z\b)")},
                               {"eV", spelled(R"(\bev\b)")},
                               {"2 theta", spelled("2.?theta")}};
-  return {first_named(values, text), first_named(axes, text)};
+  static const Spellings scales{{"per cent", spelled("%|per.?cent")},
+                                {"share", spelled(R"(fraction|\b0 ?(-|to) ?1\b)")}};
+  Units units{first_named(values, text), first_named(axes, text)};
+  if (const std::string scale = is_share_of_light(units.values) ? first_named(scales, text) : "";
+      !scale.empty()) {
+    units.background = scale == "share" ? 1 : 100;
+  }
+  return units;
 }
 
 Axis converted_axis(Axis axis, const std::string& from, const std::string& to) {
@@ -76,16 +91,16 @@ Axis converted_axis(Axis axis, const std::string& from, const std::string& to) {
   return axis;
 }
 
-std::optional<double> background_of(const Row& values, const std::string& unit) {
-  // Quantiles, which see past a spike.
-  constexpr float low = 0.02F;
-  constexpr float high = 0.98F;
+float top_of(const Row& values) {
+  constexpr float high = 0.98F; // a quantile, which sees past a spike
+  return quantile(interpolated(values), high);
+}
+
+std::optional<double> background_of(const Row& values) {
+  constexpr float low = 0.02F; // a quantile, which sees past a spike
   const Row whole = interpolated(values);
-  const float top = quantile(whole, high);
-  const double full_scale = top > 2 ? 100 : 1; // per cent, or a share
-  if (!unit.empty()) {
-    return unit == "absorbance" || unit == kubelka_munk ? 0 : full_scale;
-  }
+  const float top = top_of(whole);
+  const double full_scale = full_scale_of(top);
   // Peaks rise from a median in the lower part of the range, and dips hang from one in the upper.
   // Between the limits, the spectrum is not judged.
   constexpr float low_level = 0.4F;
@@ -110,9 +125,16 @@ std::optional<double> background_of(const Row& values, const std::string& unit) 
 std::optional<double> usual_background(const MatRef& spectra, const std::string& unit) {
   constexpr Index most_voters = 50;
   const Index count = std::min(spectra.rows(), most_voters);
+  if (is_share_of_light(unit)) { // the brightest shows the scale, and a black one does not
+    const Mat tops = spectra.array().isNaN().select(0, spectra).rowwise().maxCoeff();
+    return full_scale_of(top_of(spectra.row(argmax(tops.transpose(), 0))));
+  }
+  if (!unit.empty()) {
+    return is_ratio(unit) ? std::optional(0.0) : std::nullopt;
+  }
   std::map<std::optional<double>, Index> votes;
   for (Index k = 0; k < count; ++k) {
-    const auto background = background_of(spectra.row(k * spectra.rows() / count), unit);
+    const auto background = background_of(spectra.row(k * spectra.rows() / count));
     if (3 * ++votes[background] > 2 * count) { // a majority of two thirds
       return background;
     }

@@ -7,15 +7,26 @@ namespace vicinal {
 
 inline constexpr const char* kubelka_munk = "Kubelka-Munk";
 
-/// Those that a heading such as "%T" or "Wavelength (nm)" names.
+/// Whether its values run from 0 to a full scale of 1 or 100.
+inline bool is_share_of_light(const std::string& unit) {
+  return unit == "transmittance" || unit == "reflectance";
+}
+/// Whether it compares a sample with a background. What a detector saw alone converts to nothing.
+inline bool is_ratio(const std::string& unit) {
+  return unit != "single beam" && unit != "interferogram";
+}
+
+/// Those that a heading such as "%T" or "Wavelength (nm)" names, with any scale that it states.
 Units units_in(const std::string& text);
 
 /// Throws if the one cannot be had from the other.
 Axis converted_axis(Axis axis, const std::string& from, const std::string& to);
 
-/// Of a spectrum in that unit. Without one, of a spectrum that plainly has peaks or dips.
-std::optional<double> background_of(const Row& values, const std::string& unit = {});
-/// The one that most of these spectra have.
+/// Nearly the greatest value of a spectrum.
+float top_of(const Row& values);
+/// Of a spectrum that plainly has peaks or dips.
+std::optional<double> background_of(const Row& values);
+/// One for all these spectra: that of their unit, or else the one that most of them plainly have.
 std::optional<double> usual_background(const MatRef& spectra, const std::string& unit = {});
 
 /// Between reflectances R from 0 to 1, and (1 - R)² / 2R.

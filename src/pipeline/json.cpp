@@ -73,6 +73,26 @@ void from_json(const Json& json, Units& units) {
   }
 }
 
+// A column of plain numbers, as most are, is an empty object.
+void to_json(Json& json, const Column& column) {
+  json = column == Column() ? Json::object()
+                            : Json{{"categories", column.categories},
+                                   {"offset", column.offset},
+                                   {"decimal", std::string(1, column.decimal)},
+                                   {"grouped", column.grouped},
+                                   {"unit", column.unit},
+                                   {"has_words", column.has_words}};
+}
+
+void from_json(const Json& json, Column& column) {
+  column = {json.value("categories", Labels()),
+            json.value("offset", 0.0),
+            json.value("decimal", ".") == "," ? ',' : '.',
+            json.value("grouped", false),
+            json.value("unit", ""),
+            json.value("has_words", false)};
+}
+
 void to_json(Json& json, const Schema& schema) {
   json = {{"feature_names", schema.feature_names},
           {"resized", schema.resized},
@@ -85,6 +105,11 @@ void to_json(Json& json, const Schema& schema) {
           {"variable", schema.variable},
           {"range", schema.range},
           {"whole_axis", schema.whole_axis},
+          {"columns", schema.columns},
+          {"source_columns", schema.source_columns},
+          {"target", schema.target},
+          {"white", schema.white},
+          {"deep_white", schema.deep_white},
           {"units", schema.units}};
   if (schema.encoder) {
     json["encoder"] = *schema.encoder;
@@ -106,6 +131,11 @@ void from_json(const Json& json, Schema& schema) {
   schema.variable = json.value("variable", "");
   schema.range = json.value("range", "");
   schema.whole_axis = json.value("whole_axis", std::vector<double>());
+  schema.columns = json.value("columns", std::vector<Column>());
+  schema.source_columns = json.value("source_columns", "");
+  schema.target = json.value("target", "");
+  schema.white = json.value("white", 0.0);
+  schema.deep_white = json.value("deep_white", 0.0);
   json.at("units").get_to(schema.units);
   if (json.contains("encoder")) {
     schema.encoder = json["encoder"].get<EncoderInfo>();

@@ -15,6 +15,8 @@ void to_json(Json& json, const FitReport& report);
 void from_json(const Json& json, FitReport& report);
 void to_json(Json& json, const Units& units);
 void from_json(const Json& json, Units& units);
+void to_json(Json& json, const Column& column);
+void from_json(const Json& json, Column& column);
 void to_json(Json& json, const Schema& schema);
 void from_json(const Json& json, Schema& schema);
 

@@ -1,8 +1,10 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "io/formats/decoders.hpp"
+#include "system/mat_objects.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <map>
 #include <matio.h>
 #include <mutex>
@@ -147,10 +149,7 @@ Variable read_whole(mat_t* file, const Variable& header) {
   return {Mat_VarRead(file, header->name), Mat_VarFree};
 }
 
-} // namespace
-
-std::vector<MatValue> decode_mat(const fs::path& path) {
-  const std::scoped_lock lock(matio_mutex);
+std::vector<MatValue> read_variables(const fs::path& path) {
   matio_complaint.clear();
   const ComplaintScope complaints;
   const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY),
@@ -184,6 +183,47 @@ std::vector<MatValue> decode_mat(const fs::path& path) {
   }
   if (!matio_complaint.empty()) {
     damaged_mat();
+  }
+  return values;
+}
+
+/// matio reads only from a path. That of an open temporary file leaves nothing behind.
+std::vector<MatValue> read_copy(const std::string& bytes) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), std::fclose);
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fseek(file.get(), 0, SEEK_SET) != 0) {
+    fail<FileError>("cannot write a temporary copy of the MAT file; is the disk full?");
+  }
+  return read_variables(concat("/dev/fd/", fileno(file.get())));
+}
+
+} // namespace
+
+std::vector<MatValue> decode_mat(const fs::path& path) {
+  const std::scoped_lock lock(matio_mutex);
+  std::vector<MatValue> values;
+  std::exception_ptr failure;
+  try {
+    values = read_variables(path);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  const auto is_unread = [](const MatValue& value) {
+    return value.array.unread == matlab_object || value.array.unread == damaged_variable;
+  };
+  const std::string version = ByteSource(path).read(128).erase(0, 124);
+  const bool has_elements =
+      version == std::string_view("\0\1IM", 4) || version == std::string_view("\1\0MI", 4);
+  if (has_elements && (failure || std::ranges::any_of(values, is_unread))) {
+    try {
+      if (const auto plain = with_plain_structs(ByteSource(path).read(Index{1} << 32))) {
+        return read_copy(*plain);
+      }
+    } catch (const Error&) { // what the first reading found stands
+    }
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
   }
   return values;
 }

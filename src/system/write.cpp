@@ -6,6 +6,7 @@
 #include "io/formats/files.hpp"
 #include "io/formats/text.hpp"
 #include "numeric/matrix.hpp"
+#include "tasks/table_coding.hpp"
 
 #include <bit>
 #include <fmt/format.h>
@@ -132,6 +133,21 @@ std::string sample_name(const Dataset& batch, Index row, Index before) {
                                                        : std::to_string(before + row + 1);
 }
 
+namespace {
+
+std::string table_cells(const std::vector<Column>& columns, std::span<const float> row) {
+  Labels cells;
+  for (const float value : row) {
+    const Column& column = columns[cells.size()];
+    cells.push_back(column.categories.empty() && column.offset == 0 && !std::isnan(value)
+                        ? fmt::format("{}", value)
+                        : csv_cell(cell_text(column, value)));
+  }
+  return fmt::format("{}", fmt::join(cells, ","));
+}
+
+} // namespace
+
 void write_table(std::ostream& out, const Dataset& data, bool with_names) {
   const Labels& names = data.schema.feature_names;
   const Axis& axis = data.schema.axis;
@@ -145,7 +161,8 @@ void write_table(std::ostream& out, const Dataset& data, bool with_names) {
   out << (data.labels.empty() ? "\n" : ",label\n");
   for (Index i = 0; i < data.samples.rows; ++i) {
     out << (with_names ? csv_cell(sample_name(data, i)) + "," : "")
-        << fmt::format("{}", fmt::join(data.samples.row(i), ","))
+        << (data.schema.columns.empty() ? fmt::format("{}", fmt::join(data.samples.row(i), ","))
+                                        : table_cells(data.schema.columns, data.samples.row(i)))
         << (data.labels.empty() ? "" : "," + csv_cell(data.labels[i])) << '\n';
   }
 }

@@ -51,7 +51,8 @@ std::optional<Message> remark_on_mixtures(const Task& task, const std::vector<In
 } // namespace
 
 Answers answer(const Task& task, MatrixView samples, const Question& question) {
-  check_queries(task, samples);
+  const Queries queries(task, samples);
+  samples = queries.view();
   const Index count = samples.rows;
   const Index top = std::min(question.top, std::ssize(task.classes));
   const float threshold = question.reject ? rejection_threshold(task, *question.reject) : 0;
@@ -116,7 +117,8 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
 
 Matrix map_findings(const Task& task, MatrixView samples, bool rate,
                     const std::function<Mat(const Findings&)>& part) {
-  check_queries(task, samples);
+  const Queries queries(task, samples);
+  samples = queries.view();
   return map_batches(mapped(samples), all_indices(samples.rows), [&](const Mat& batch) {
     return part(finite_findings(task, batch, rate ? Need::everything : Need::scores));
   });

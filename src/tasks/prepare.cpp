@@ -38,6 +38,15 @@ void require_finite(MatrixView samples, bool may_fall_short) {
   }
 }
 
+/// Any value may be NaN, but not a whole row.
+void require_some_values(MatrixView samples) {
+  const auto is_gap = mapped(samples).array().isNaN();
+  if (Index row = 0; is_gap.rowwise().all().maxCoeff(&row)) {
+    fail("row ", row + 1, " has no values at all; leave it out");
+  }
+  require_finite(viewed(Mat(is_gap.select(0, mapped(samples)))), false);
+}
+
 void check_sizes(const TrainingSet& data) {
   const auto [values, rows, cols] = data.samples;
   if (rows <= 0 || cols <= 0 || values == nullptr) {
@@ -60,14 +69,14 @@ void check_sizes(const TrainingSet& data) {
 void refuse_fill_values(const Task& task, const MatRef& samples) {
   constexpr float most_times_usual = 1e12F; // no instrument's range comes near it
   const auto sizes_of = [](const MatRef& rows) {
-    return Mat(rows.cwiseAbs().rowwise().maxCoeff());
+    return Mat(rows.array().isNaN().select(0, rows.cwiseAbs()).rowwise().maxCoeff());
   };
   const Mat sizes = sizes_of(samples);
   const State& kept = task.support.state;
   const float usual = quantile(kept.has("samples") ? sizes_of(kept.get("samples")) : sizes, 0.5F);
   Index row = 0;
   if (Index column = 0; usual > 0 && sizes.col(0).maxCoeff(&row) / most_times_usual > usual) {
-    samples.row(row).cwiseAbs().maxCoeff(&column);
+    samples.row(row).cwiseAbs().maxCoeff<Eigen::PropagateNumbers>(&column);
     fail("row ", row + 1, ", column ", column + 1, " is ", samples(row, column),
          ", where other samples reach about ", usual,
          "; if that marks a missing value, fill it in or leave the row out");
@@ -100,12 +109,16 @@ void leave_out(Task& task, Prepared& data, const std::function<bool(Index)>& goe
 /// Every use begins here. Labels are numbered after the `classes` that are known.
 Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keeps_pool) {
   check_sizes(data);
-  require_finite(data.samples, !task.schema.axis.empty());
+  const bool is_table = task.kind ? task.coding.has_value() : !task.schema.columns.empty();
+  is_table ? require_some_values(data.samples)
+           : require_finite(data.samples, !task.schema.axis.empty());
   Prepared found{.borrowed = data.samples,
                  .rows = all_indices(data.samples.rows),
                  .numbers = task.numbers_in(data)};
   if (!task.schema.axis.empty() && mapped(data.samples).hasNaN()) {
     found.own = interpolated_rows(mapped(data.samples)); // held level, which adds no peak
+  } else if (task.coding) {
+    found.own = task.coding->encoded(mapped(data.samples));
   }
   refuse_fill_values(task, found.examples().samples);
   for (const Index i : found.rows) {
@@ -129,9 +142,19 @@ Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keep
   return found;
 }
 
+void check_width(const Task& task, MatrixView samples) {
+  if (samples.cols != task.given_features()) {
+    fail("the samples have ", samples.cols, " features, but the model was trained on ",
+         task.given_features());
+  }
+  if (samples.rows <= 0) {
+    fail("there are no samples");
+  }
+}
+
 /// The same for a task that is fitted already, which takes labelled samples only.
 Prepared checked_for(Task& task, const TrainingSet& data, Labels& classes) {
-  check_queries(task, data.samples);
+  check_width(task, data.samples);
   TrainingSet marked = data;
   if (task.report.inferred > 0 && std::ranges::count(task.classes, "-1") == 0 &&
       std::ranges::count(data.labels, "-1") > 0) { // as it may have been in the pool
@@ -173,6 +196,30 @@ std::string shape_of(const Prepared& data, const Schema& schema) {
              ? find_shape(data.examples().samples, schema, data.classes)
              : find_shape(take_rows(data.examples().samples, rows), schema,
                           data.classes.subset(rows));
+}
+
+/// Settles the shape, and encodes the samples if they are a table's.
+std::string shape_and_coding(Task& task, Prepared& data, std::string shape) {
+  Schema& schema = task.schema;
+  const Mat given = schema.columns.empty() ? Mat() : Mat(data.examples().samples);
+  if (shape == "auto" && std::ranges::any_of(schema.columns, [](const Column& column) {
+        return !column.categories.empty() || column.offset != 0;
+      })) {
+    shape = "flat";
+  }
+  const auto encode = [&](bool indicators) {
+    task.coding = TableCoding::learn(given, schema, indicators);
+    data.own = task.coding->encoded(given);
+  };
+  if (given.hasNaN() && shape != "flat") {
+    encode(false);
+  }
+  shape = shape == "auto" ? shape_of(data, schema) : shape;
+  if (!schema.columns.empty() && shape == "flat") {
+    encode(true);
+    task.coding->forget_rare_categories(schema);
+  }
+  return shape;
 }
 
 void conform(const Task& task, Prepared& data) {
@@ -241,13 +288,14 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   }
   task.schema = data.schema;
   Prepared found = checked(task, data, task.classes, data.unlabelled.has_value());
+  const std::string settled = shape_and_coding(task, found, shape);
   const MatRef samples = found.examples().samples;
-  if (Units& units = task.schema.units; !task.schema.axis.empty()) {
+  if (Units& units = task.schema.units; !task.schema.axis.empty() && !units.background) {
     units.background = usual_background(samples, units.values);
   }
-  task.kind = make_kind({shape == "auto" ? shape_of(found, task.schema) : shape, samples.cols(),
-                         task.schema, task.looks_closely()});
+  task.kind = make_kind({settled, samples.cols(), task.schema, task.looks_closely()});
   task.kind->amend(task.schema);
+  task.schema.columns.resize(task.coding ? task.schema.columns.size() : 0);
   task.ledger.enter(fingerprints(samples), found.classes.of);
   conform(task, found);
   if (task.ledger.size() == std::ssize(found.rows)) { // a pool's classes must be inferred first
@@ -297,23 +345,13 @@ Prepared prepare_to_calibrate(Task& task, const TrainingSet& data) {
   return found;
 }
 
-void check_queries(const Task& task, MatrixView samples, bool gaps) {
-  if (samples.cols != task.kind->features) {
-    fail("the samples have ", samples.cols, " features, but the model was trained on ",
-         task.kind->features);
+Queries::Queries(const Task& task, MatrixView samples, bool gaps) : given_(samples) {
+  check_width(task, samples);
+  gaps || task.coding ? require_some_values(samples)
+                      : require_finite(samples, !task.schema.axis.empty());
+  if (task.coding) {
+    encoded_ = task.coding->encoded(mapped(samples), gaps);
   }
-  if (samples.rows <= 0) {
-    fail("there are no samples");
-  }
-  if (!gaps) {
-    require_finite(samples, !task.schema.axis.empty());
-    return;
-  }
-  const auto is_gap = mapped(samples).array().isNaN();
-  if (Index row = 0; is_gap.rowwise().all().maxCoeff(&row)) {
-    fail("row ", row + 1, " has no values at all; leave it out");
-  }
-  require_finite(viewed(Mat(is_gap.select(0, mapped(samples)))), false);
 }
 
 } // namespace vicinal

@@ -28,8 +28,19 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
 Prepared prepare_to_enroll(Task& task, const TrainingSet& data);
 /// Those of its classes that the task does not hold: it would know the others too well.
 Prepared prepare_to_calibrate(Task& task, const TrainingSet& data);
-/// Throws unless the samples suit the task. With `gaps`, any of their values may be NaN.
-void check_queries(const Task& task, MatrixView samples, bool gaps = false);
+
+/// Samples as the task sees them: a table's are encoded, and others are borrowed.
+class Queries {
+public:
+  /// Throws unless the samples suit the task. With `gaps`, any of their values may be NaN, and
+  /// stays so.
+  Queries(const Task& task, MatrixView samples, bool gaps = false);
+  [[nodiscard]] MatrixView view() const { return encoded_ ? viewed(*encoded_) : given_; }
+
+private:
+  MatrixView given_;
+  std::optional<Mat> encoded_;
+};
 
 /// Gives duplicates and near duplicates one group, and notes it.
 void group_duplicates(Task& task, const MatRef& samples, Classes& classes);

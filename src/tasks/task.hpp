@@ -5,6 +5,7 @@
 #include "tasks/blanks.hpp"
 #include "tasks/ledger.hpp"
 #include "tasks/support_set.hpp"
+#include "tasks/table_coding.hpp"
 
 namespace vicinal {
 
@@ -50,6 +51,7 @@ public:
   /// Whether its labels are numbers. Then it has one class, and `numbers_in` gives them.
   [[nodiscard]] virtual bool learns_numbers() const { return false; }
   [[nodiscard]] virtual Row numbers_in(const TrainingSet& /*data*/) const { return {}; }
+  [[nodiscard]] virtual std::vector<Target> targets() const { return {}; }
   /// The labels in the words that it answers with. There may be none, or `names` instead.
   [[nodiscard]] virtual Labels understood(const TrainingSet& data,
                                           std::vector<Note>& /*notes*/) const {
@@ -88,6 +90,10 @@ public:
   /// Warns of those of the options that were moved off their defaults.
   void note_unheeded(const Choices& choices, const Labels& keys);
   [[nodiscard]] Examples kept() const { return support.examples(*kind, std::ssize(classes)); }
+  /// Of a sample as it is given. The kind has those of its code.
+  [[nodiscard]] Index given_features() const {
+    return coding ? std::ssize(schema.columns) : kind->features;
+  }
   /// Those of the samples, at the working size, that hold no information.
   [[nodiscard]] Indices blank_rows(const Mat& samples) const;
   /// What to say if the queries' values are on another scale than that of the training data.
@@ -99,6 +105,8 @@ public:
   /// At the values that the fit used.
   Settings settings;
   Schema schema;
+  /// Of a table. Everything else in the task sees only its codes.
+  std::optional<TableCoding> coding;
   std::shared_ptr<const Kind> kind;
   Labels classes;
   Ledger ledger;

@@ -1,5 +1,6 @@
 // Feeds the parsers that we wrote. Any outcome but a result or an `Error` is a finding.
 #include "io/formats/picture.hpp"
+#include "io/ingest/read.hpp"
 #include "io/ingest/readers.hpp"
 #include "model/tensor_file.hpp"
 #include "vicinal/vicinal.hpp"
@@ -23,6 +24,25 @@ void open_model(std::string bytes) {
   if (const Index features = model.n_features(); features < 1000) {
     std::ignore = model.predict(Matrix{1, features, std::vector<float>(features, 1)}, {1});
   }
+}
+
+/// Some files are also their own sheet of labels, and some are a plan.
+void read_and_obey(const fs::path& path, ReadOptions options) {
+  const fs::path other = fs::path(path) += ".other";
+  const auto enough = [](const Dataset& batch) {
+    if (batch.samples.values.size() > 1'000'000) {
+      throw Error("enough");
+    }
+  };
+  if (is_plan(ByteSource(path).read(64))) {
+    std::ofstream(other) << "id,a,b,label\nx,1.5,u,p\ny,2,v,q\nz,,u,p\n";
+    read_all({other}, {.plan = path}, enough);
+    return;
+  }
+  options.labels = fs::file_size(path) % 7 == 0 ? path : "";
+  const Reading reading = read_all({path}, options, enough);
+  std::ofstream(other) << plan_json(reading.plan, options);
+  read_all({path}, {.plan = other}, enough);
 }
 
 } // namespace
@@ -49,9 +69,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       open_model(bytes);
     } else {
       const ReadOptions options{.layout = size % 5 == 0 ? "columns" : "",
-                                .skip_incomplete = size % 2 == 0};
-      read_all({path}, options, [](const Dataset&) { throw Error("enough"); });
-      LabelTable::read(open_text_table(path), path);
+                                .skip_incomplete = size % 2 == 0,
+                                .target = size % 3 == 0 ? "2" : ""};
+      read_and_obey(path, options);
     }
   } catch (const Error&) { // a clear refusal
   }

@@ -15,6 +15,11 @@ TEXTS = {
     "table": [
         b'Title\n\nid,a,b,label\n1,1.5,2,"x, y"\n2,NA,4,z\n3,5,6,z\n',
         b"\xef\xbb\xbf1,5;2;a\r\n3;4,25;b\r\n5;6;b\r\n",
+        b"Lot,,Made of,\nid,day,C,price,kind\n"
+        b'a1,2024-01-02,1.5 kg,"1,200",x\na1,2024-01-03,<0.5,"$9",x\n'
+        b'id,day,C,price,kind\na2,2024-01-04,2 kg,"4,25,000",y\nTotal,,3.5,,\n',
+        b"id,wavelength,intensity\n"
+        + b"".join(b"s%d,%d,.%d\n" % (k // 33, k % 33, k) for k in range(66)),
         b"0\t1\t2\t3\n5\t3\t1.5\t1\n2\t2\t2.5\t1\n",
         b"a,,b,\nWavelength (nm),Abs,Wavelength (nm),Abs\n"
         + b"".join(b"%d,.%d,%d,.5\n" % (k, k, k) for k in range(600, 640))
@@ -43,6 +48,12 @@ TEXTS["spc"].append(instruments.spc(AXIS, SPECTRA, [6, 7], old=True))
 TEXTS["wdf"].append(instruments.wdf(AXIS, SPECTRA, [(0, 0), (1, 0)], capacity=3))
 TEXTS["envi"] = [b"\0".join(instruments.envi(AXIS, SPECTRA[None], more="data ignore value = 3"))]
 TEXTS["jsonl"] = [b'{"a": 1, "label": "x"}\n{"a": 2.5, "label": null}\n']
+TEXTS["plan"] = [
+    b'{"vicinal_plan":1,"format":"table","separator":",","width":4,"header":[1],"layout":"rows",'
+    b'"axis":1,"values":2,"skipped_columns":[3],"skipped_lines":[{"first":4,"last":4,"text":"z"}],'
+    b'"columns":[{"name":"id","role":"id"},{"name":"a","role":"feature","offset":1,"place":2},'
+    b'{"name":"b","role":"category"},{"name":"label","role":"target","type":"text"}]}'
+]
 
 folder = Path(sys.argv[1])
 for name in [*TEXTS, "npy", "xlsx", "tiff"]:

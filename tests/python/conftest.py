@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -97,8 +98,17 @@ class Command:
     def error(self, *arguments, status=1, **options):
         result = self.run(*arguments, **options)
         assert result.returncode == status, result.stdout + result.stderr
-        assert result.stderr.count("\n") == 1, result.stderr
-        return result.stderr
+        message, *remedies = result.stderr.splitlines()
+        assert all(line.startswith(COMMAND) for line in remedies), result.stderr
+        return message
+
+    def follow(self, *arguments):
+        """Runs the last line of a refusal, which must be a command that works."""
+        refusal = self.run(*arguments)
+        assert refusal.returncode == 1, refusal.stdout
+        command, *words = shlex.split(refusal.stderr.splitlines()[-1])
+        assert command == COMMAND, refusal.stderr
+        return self(*words)
 
 
 @pytest.fixture

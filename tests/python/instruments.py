@@ -40,8 +40,8 @@ def opus(axis, X):
     return head + body
 
 
-def omnic(axis, X):
-    header = pack("<IIIIff", 3, len(axis), 1, 17, axis[0], axis[-1])
+def omnic(axis, X, kind=17):
+    header = pack("<IIIIff", 3, len(axis), 1, kind, axis[0], axis[-1])
     records = [record for x in X for record in ((2, header), (3, floats(x)))]
     head = b"Spectral Data File\r\n".ljust(294, b"\0") + pack("<H8x", len(records))
     body = b""

@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -164,7 +164,8 @@ def test_an_odd_sample_is_refused_or_leaves_a_sound_model(route, case, odd, mode
 @over(["array", "stream_rows"])
 @pytest.mark.parametrize("odd", ODD)
 def test_an_odd_query_is_refused_or_gets_a_finite_answer(route, odd, model):
-    with suppress(ValueError):
+    """Only a fill value may be refused."""
+    with suppress(ValueError) if odd == "huge" else nullcontext():
         found = route.answer(model, with_odd(queries(route)[:2], odd))
         assert found.numbers.shape == (2, len(route.task.numbers))
         assert np.isfinite(found.numbers).all() and all(found.labels)

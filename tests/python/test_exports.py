@@ -102,19 +102,21 @@ def test_an_axis_is_never_a_sample(cli):
     matrix.assign(remark="checked").to_csv("remarks.csv")
     points = np.c_[np.repeat([0.5, 1.5], 60), np.tile(AXIS, 2), CURVES[:2].ravel()]
     np.savetxt("nameless.txt", points, "%g")
-    for name in ("remarks.csv", "nameless.txt"):
-        assert "a line for each point" in cli.error("info", name)
+    np.testing.assert_allclose(vicinal.read("remarks.csv").data, CURVES, atol=1e-6)
+    np.testing.assert_allclose(vicinal.read("nameless.txt").data, CURVES[:2], atol=1e-6)
     long = {"class": np.repeat(list("aabbcc"), 60), "wavenumber": np.tile(AXIS, 6)}
     pd.DataFrame(long | {"intensity": CURVES.ravel()}).to_csv("long.csv", index=False)
-    assert "a line for each point" in cli.error("info", "long.csv")
+    values, labels = cli.read("long.csv")
+    np.testing.assert_allclose(values, CURVES, atol=1e-6)
+    assert labels == list("aabbcc")
     assert cli.json("info", "long.csv", "--layout", "rows")["n_samples"] == 360
 
 
 def test_places_on_a_map_are_no_features(cli):
     table = pd.DataFrame(CURVES, columns=[f"WL{place}" for place in AXIS])
     table.assign(x=np.arange(6) / 2, y=0.5, label=list("aabbcc")).to_csv("map.csv", index=False)
-    assert "--drop x --drop y" in cli.error("info", "map.csv")
-    assert vicinal.read("map.csv", drop=["x", "y"]).axis.tolist() == AXIS.tolist()
+    found = vicinal.read("map.csv")
+    assert found.axis.tolist() == AXIS.tolist() and found.places[1].tolist() == [0.5, 0.5]
 
 
 def test_a_pattern_finds_labels_in_the_columns_names(cli):

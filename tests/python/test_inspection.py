@@ -188,5 +188,6 @@ def test_two_labels_that_may_be_verdicts_are_not_both_learned(cli, words):
 
 def test_serial_numbers_in_a_frame_are_no_measurement():
     table = pd.DataFrame({"part": range(1001, 1041), "mass": np.sin(range(40))})
-    with pytest.raises(ValueError, match="'part' looks like an id"):
-        Inspector().fit(table)
+    with pytest.warns(UserWarning, match="not learned, in 1 column: part"):
+        model = Inspector().fit(table)
+    assert model.predict(pd.DataFrame({"part": [9000, 9001], "mass": [0, 9]})).tolist() == [1, -1]

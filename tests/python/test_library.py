@@ -73,7 +73,10 @@ def test_references_may_have_empty_ends(cli):
     assert LCLRDClassifier().fit(table.T, NAMES).score(frame(spectra(seed=1)), NAMES) == 1
     table.iloc[100, 0] = np.nan
     table.to_csv("library.csv")
-    assert "has no value" in cli.error("train", "library.csv", "-o", "m.vicinal")
+    assert "filled from their neighbours" in cli("info", "library.csv")
+    assert vicinal.read("library.csv").data[0, 100] == pytest.approx(
+        table.iloc[[99, 101], 0].mean()
+    )
 
 
 def test_matches_are_named_and_in_order(model, tmp_path):

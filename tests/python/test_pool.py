@@ -129,7 +129,7 @@ def test_the_command_takes_a_pool_or_empty_labels(cli):
     table.to_csv("all.csv", index=False)
     table[:3].to_csv("few.csv", index=False)
     table[3:].drop(columns="label").to_csv("pool.csv", index=False)
-    assert "--unlabelled" in cli.error("train", "all.csv", "-o", "m.vicinal")
+    assert "--unlabelled" in cli.run("train", "all.csv", "-o", "m.vicinal").stderr
     for data in (["all.csv", "--unlabelled"], ["few.csv", "--unlabelled", "pool.csv"]):
         assert "3 given, 27 inferred" in cli("train", *data, "-o", "m.vicinal")
         assert cli.labels("m.vicinal", "pool.csv") == ["abc"[c] for c in y[3:]]
@@ -150,7 +150,7 @@ def test_suggestions_name_rows_by_their_ids(cli):
     first.to_csv("first.csv", index=False)
     cli("train", "pool.csv", "--drop", "id", "--labels", "first.csv", "-o", "m")
     assert cli.labels("m", "pool.csv") == [str(label) for label in y]
-    with pytest.raises(ValueError, match="looks like an id"):
+    with pytest.warns(UserWarning, match="not learned, in 1 column: id"):
         vicinal.LCLRDClassifier().fit(table, y)
 
 

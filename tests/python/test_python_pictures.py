@@ -55,7 +55,7 @@ def test_a_model_from_the_command_takes_a_photograph(cli, paths):
 def test_read_names_its_own_options(paths):
     found = vicinal.read("d", resize=(4, 2))
     assert found.images.shape == (24, 2, 4) and set(found.names) == set(paths)
-    Path("d.csv").write_text("a,label\n1,x\n,y\n")
+    Path("d.csv").write_text("a,b,label\n1,2,x\n3,y\n5,6,y\n")
     with pytest.raises(ValueError, match="the option skip_incomplete"):
         vicinal.read("d.csv")
     with pytest.raises(TypeError, match="no reading option 'size'"):

@@ -121,7 +121,7 @@ def test_the_command_repairs_tables(cli):
     pd.DataFrame(X).add_prefix("f").assign(label=y).to_csv("d.csv", index=False)
     pd.DataFrame(np.where(HIT, np.nan, QUERIES)).add_prefix("f").to_csv("gaps.csv", index=False)
     cli("train", "d.csv", "-o", "m")
-    cli.error("predict", "m", "gaps.csv")
+    assert len(cli.labels("m", "gaps.csv")) == len(TRUTH)  # by the medians
     assert cli.labels("m", "gaps.csv", "--missing", "nan") == list(TRUTH.astype(str))
     for name in ("out.csv", "out.npy", "out.mat", "out.idx"):
         cli("repair", "m", "gaps.csv", "--missing", "nan", "-o", name)

@@ -118,8 +118,9 @@ def test_a_target_that_is_no_number_gets_its_row(cli):
         Regressor().fit(X, np.where(np.arange(8) == 2, np.nan, y))
     table = pd.DataFrame(X, columns=AXIS).assign(value=[*y[:4], "<0.1", *y[5:]])
     table.to_csv("d.csv", index=False)
-    assert "row 5" in cli.error("train", "d.csv", "-q", "--method", "regress", "-o", "m.vicinal")
-    table.assign(value=y, water=1 - y).to_csv("d.csv", index=False)
+    done = cli.run("train", "d.csv", "--method", "regress", "-o", "m.vicinal")
+    assert "on 7 samples" in done.stdout and "without a label: line 6" in done.stderr
+    table.drop(columns="value").assign(fat=y, water=1 - y).to_csv("d.csv", index=False)
     assert "'water'" in cli.error("train", "d.csv", "--method", "pls", "-o", "m.vicinal")
 
 

@@ -1,6 +1,7 @@
 """Text files as people save them."""
 
 import gzip
+import io
 from pathlib import Path
 
 import numpy as np
@@ -48,31 +49,38 @@ SAME = {
     "sparse ARFF": "@relation p\n@attribute a real\n@attribute b real\n"
     "@attribute c {cat,dog}\n@data\n"
     "{0 1.5,1 2}\n{0 2.5, 1 -1}\n{0 8.25,1 9,2 dog}\n9,8.5,dog,{2}\n",
+    "ids": "".join(f"{k or 'id'},{line}\n" for k, line in enumerate(CLEAN.splitlines())),
+    "remarks": CLEAN.replace("label\n", "label,note\n")
+    .replace("cat\n", "cat,\n")
+    .replace("9,dog", "9,dog,wet")[:-1]
+    + ",\n",
+    "same name": CLEAN.replace("width", "length"),
+    "a total": CLEAN + "21.25,18.5,Total\n",
+    "two tables in one": CLEAN.replace("8.25", f"\nSecond site\n{HEADER}\n8.25"),
+    "a footer": CLEAN + "\nSource: the shelter\n",
+    "units in the cells": "length,width,label\n1.5 cm,$2,cat\n"
+    "2.5 cm,$-1,cat\n8.25cm,$9,dog\n9 cm,$8.5,dog",
+    "typeset minus": CLEAN.replace("-", "\u2212"),
+    "JSON lines": pd.read_csv(io.StringIO(CLEAN)).to_json(orient="records", lines=True),
     "numeric header": "400,410,class\n" + BODY,
 }
 
 REFUSED = {
     "ARFF without attributes": ("@relation r\n@data\n1,2,a\n3,4,b\n", ["@attribute"]),
-    "empty cell": (CLEAN.replace("-1", ""), ["row 2", "'width'", "--skip-incomplete"]),
-    "no label": (CLEAN.replace("9,dog", "9,"), ["row 3", "'label'"]),
-    "NA as a label": (CLEAN.replace("9,dog", "9,NA"), ["row 3", "'label'", "--skip-incomplete"]),
-    "? as a label": (CLEAN.replace("9,dog", "9,?"), ["row 3", "'label'"]),
     "short row": (CLEAN.replace("2.5,", ""), ["line 3", "2 cells"]),
     "short first row": (BODY.replace(",cat\n2.5", "\n2.5"), ["line 1", "2 cells"]),
-    "a word in the first row": (CLEAN.replace("1.5", "#VALUE!"), ["line 2", "#VALUE!"]),
+    "a word in the first row": (CLEAN.replace("1.5", "long"), ["line 2", "'long'"]),
+    "too large": (CLEAN.replace("-1", "1e99"), ["line 3", "'width'", "too large"]),
     "a word": (CLEAN.replace("-1", "wide"), ["line 3", "'wide'"]),
-    "identifier": ("id,a,label\n7,1.5,x\n3,2.5,y\n", ["'id'", "--drop id"]),
-    "text column": ("a,note,label\n1.5,big,x\n2.5,big,y\n", ["'note'", "--drop note"]),
     "two that could be labels": (
         "0,1.5,1\n0,2.5,2\n1,3.5,2\n",
-        ["column 1", "column 3", "--labels"],
+        ["column 1", "column 3", "--target"],
     ),
     "thousands": ('a,label\n"1,234",x\n"2,500",y\n', ["thousands"]),
     "mixed marks": ("a;label\n1,5;x\n1.234;y\n", ["line 3", "1.234"]),
-    "same name": (CLEAN.replace("width", "length"), ["same name"]),
     "open quote": (CLEAN.replace("cat", '"cat', 1), ["line 2", "quote"]),
     "header only": (HEADER, ["no rows of numbers"]),
-    "list of no files": ("a.png,label\n", ["no samples"]),
+    "list of no files": ("a.png,label\n", ["a.png", "not there"]),
     "Latin-1": (CLEAN.replace("dog", "élan").encode("latin-1"), ["line 4", "UTF-8"]),
     "UTF-16": (CLEAN.encode("utf-16"), ["UTF-8"]),
     "index twice": ("1 1:2 1:3\n", ["line 1", "twice"]),
@@ -104,7 +112,7 @@ def test_queries_are_matched_by_name(cli):
     cli("train", "d.csv.gz", "-o", "m")
     Path("q.csv").write_text("WIDTH,who,length\n-1,a,2.5\n,b,3\n9,c,8.25\n")
     rows = cli.rows("predict", "m", "q.csv", "--skip-incomplete")
-    assert [(row["sample"], row["label"]) for row in rows] == [("1", "cat"), ("3", "dog")]
+    assert [(row["sample"], row["label"]) for row in rows] == [("a", "cat"), ("c", "dog")]
     Path("q.csv").write_text("width,height\n1,2\n")
     assert "'length'" in cli.error("predict", "m", "q.csv")
 
@@ -138,7 +146,8 @@ def test_output_stays_text_in_a_spreadsheet(cli):
 
 def test_penguins(cli, data):
     path = data / "formats" / "csv" / "penguins.csv"
-    assert "--drop island --drop sex" in cli.error("info", path)
+    about = cli.json("info", path)
+    assert (about["n_samples"], about["n_features"], about["n_classes"]) == (344, 6, 3)
     about = cli.json("info", path, "--drop", "island", "--drop", "sex", "--skip-incomplete")
     assert (about["n_samples"], about["n_features"], about["n_classes"]) == (342, 4, 3)
 
@@ -165,7 +174,7 @@ def test_an_id_on_one_side_only_is_named(cli):
     pd.DataFrame(VALUES, pd.Index([7, 8, 9, 3], name="id"), ["x", "z"]).to_csv("d.csv")
     Path("y.csv").write_text("id,label\n3,dog\n8,cat\n7,cat\n55,cow\n")
     assert "'9' is not in y.csv" in cli.error("info", "d.csv", "--labels", "y.csv")
-    assert "lacks: 55" in cli("info", "d.csv", "--labels", "y.csv", "--skip-incomplete")
+    assert "samples: 3" in cli.follow("info", "d.csv", "--labels", "y.csv")
     np.save("X.npy", VALUES)
     Path("y.csv").write_text("id,label\n4,dog\n2,cat\n1,cat\n3,dog\n")
     assert "another order" in cli.error("info", "X.npy", "--labels", "y.csv")
@@ -187,12 +196,13 @@ def test_refuses_columns_that_hold_nothing(cli):
 
 
 @pytest.mark.parametrize("word", ["NA", "?", "N/A", "NaN", "NULL", "<NA>", ""])
-def test_missing_labels_are_skipped_when_asked(cli, word):
+def test_samples_without_a_label_are_left_out_and_counted(cli, word):
     Path("d.csv").write_text(f"{CLEAN}5,5,{word}\n")
-    assert cli.read("d.csv", "--skip-incomplete") == (VALUES, LABELS)
+    assert cli.read("d.csv") == (VALUES, LABELS)
+    assert "1 sample without a label: line 6" in cli("info", "d.csv")
     np.savez("d.npz", X=[*VALUES, [5, 5]], y=[*LABELS, word])
-    assert "row 5 has no label" in cli.error("info", "d.npz")
-    assert cli.read("d.npz", "--skip-incomplete") == (VALUES, LABELS)
+    assert "1 sample without a label: row 5" in cli("info", "d.npz")
+    assert cli.read("d.npz") == (VALUES, LABELS)
 
 
 @pytest.mark.parametrize(
@@ -242,17 +252,15 @@ def test_a_name_wins_over_a_number(cli):
     assert cli.read("d.csv", "--drop", "1") == (VALUES, LABELS)
 
 
-@pytest.mark.parametrize(
-    "text, warning",
-    [
-        ("name,a\nw,1.5\nx,2.5\ny,3.5\nz,4.5\n", "a class of its own"),
-        ("label,a\nx,1.5\nx,2.5\ny,3\ny,4\nTotal,11\n", "line 6 is labelled as a total"),
-        ("a,label\n1000000001,x\n1000000002,x\n1000000007,y\n1000000008,y\n", "32-bit"),
-    ],
-)
-def test_warns_of_what_is_likely_a_mistake(cli, text, warning):
-    Path("d.csv").write_text(text)
-    assert warning in cli.run("train", "d.csv", "-o", "m").stderr
+def test_warns_where_every_sample_is_a_class(cli):
+    Path("d.csv").write_text("who,a\nw,1.5\nx,2.5\ny,3.5\nz,4.5\n")
+    assert "a class of its own" in cli.run("train", "d.csv", "-o", "m").stderr
+
+
+def test_libsvm_with_query_ids(cli):
+    dump_svmlight_file(np.array(VALUES), [1, 1, 2, 2], "d.txt", query_id=[7, 7, 8, 8])
+    Path("tabs.txt").write_text(Path("d.txt").read_text().replace(" ", "\t"))
+    assert cli.read("d.txt") == cli.read("tabs.txt") == (VALUES, list("1122"))
 
 
 def test_libsvm_under_a_long_comment(cli):

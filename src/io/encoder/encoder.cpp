@@ -257,12 +257,12 @@ Row PictureEncoder::embedding_of(const Tensor& input) const {
   return embedding;
 }
 
-Row PictureEncoder::operator()(const Row& pixels, const ImageShape& shape) const {
+Row PictureEncoder::operator()(const Row& pixels, const ImageShape& shape, float white) const {
   const auto [height, width, channels] = info.input;
   const Blur resize(Taps::cubic(shape.height, height), Taps::cubic(shape.width, width));
-  // Real numbers do not say what white is, so their greatest does.
-  const float top = pixels.maxCoeff();
-  const float white = top <= 1 ? 1.0F : top < 300 ? 255.0F : 65535.0F;
+  if (const float top = pixels.maxCoeff(); white == 0) { // a model of format 6 or earlier has none
+    white = top <= 1 ? 1.0F : top < 300 ? 255.0F : 65535.0F;
+  }
   std::array<Plane, 3> planes;
   for (Index c = 0; c < 3; ++c) {
     planes[c] = (resize(plane_of(pixels.data(), shape, c)).array().max(0.0F).min(white) / white -

@@ -14,8 +14,8 @@ public:
   static std::optional<PictureEncoder> open(const ReadOptions& options,
                                             const ImageShape& proportions);
 
-  /// Of RGB values from 0 to 1, 255 or 65535, at any size. Any number of threads may call it.
-  [[nodiscard]] Row operator()(const Row& pixels, const ImageShape& shape) const;
+  /// Of RGB values from 0 to `white`, at any size. Any number of threads may call it.
+  [[nodiscard]] Row operator()(const Row& pixels, const ImageShape& shape, float white) const;
 
   EncoderInfo info;
   /// Whether embeddings are kept on disk. A pool is read again for each round of labelling.

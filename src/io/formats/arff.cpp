@@ -11,7 +11,7 @@ namespace vicinal {
 namespace {
 
 /// Takes a word off `rest`: a quoted one, or all up to one of the `ends`.
-std::string take_word(std::string_view& rest, std::string_view ends, bool* quoted = nullptr) {
+std::string take_word(std::string_view& rest, std::string_view ends) {
   rest = trimmed(rest);
   std::string word;
   if (!rest.starts_with('\'') && !rest.starts_with('"')) {
@@ -29,15 +29,12 @@ std::string take_word(std::string_view& rest, std::string_view ends, bool* quote
     fail("a quote is never closed");
   }
   rest = trimmed(rest.substr(at + 1));
-  if (quoted != nullptr) {
-    *quoted = true;
-  }
   return word;
 }
 
 class ArffReader {
 public:
-  explicit ArffReader(const fs::path& path) : lines_(path, true) {
+  explicit ArffReader(const fs::path& path) : lines_(path) {
     while (const auto line = next_line()) {
       std::string_view rest = *line;
       const std::string keyword = lower_case(take_word(rest, " \t%"));
@@ -48,36 +45,36 @@ public:
         on_this_line([&] { declare(rest); });
       }
     }
-    if (names_.empty()) {
+    if (names.empty()) {
       fail("there is no @attribute line above the data; is the file cut short?");
     }
   }
 
-  std::optional<Record> operator()() {
-    if (!std::exchange(past_header_, true)) {
-      return Record{names_, lines_.number()};
-    }
-    std::optional<Record> row;
-    if (const auto line = next_line()) {
+  const Record* operator()() {
+    const auto line = next_line();
+    if (line) {
       on_this_line([&] {
-        row = line->starts_with('{') ? sparse_row(std::string_view(*line).substr(1))
-                                     : dense_row(*line);
+        line->starts_with('{') ? sparse_row(std::string_view(*line).substr(1)) : dense_row(*line);
       });
+      row_ = Record::of(texts_, lines_.number());
+      for (GridCell& cell : row_.cells) { // only a question mark is a gap here
+        cell.is_quoted = cell.text != "?";
+      }
     }
-    return row;
+    return line ? &row_ : nullptr;
   }
 
-  /// A few bytes stand for a whole row, so they are counted before any is spelled out.
-  Index sparse_rows() {
+  /// A few bytes may stand for a whole row, so the rows are counted before any is spelled out.
+  Index count_rows() {
     Index count = 0;
-    for (auto line = next_line(); line && line->starts_with('{'); line = next_line()) {
-      checked_size({++count, std::ssize(names_)}, "the data");
+    while (next_line()) {
+      checked_size({++count, std::ssize(names)}, "the data");
     }
     return count;
   }
 
-  /// The last attribute, if it is a choice among words.
-  std::optional<Index> label;
+  Labels names;
+  Labels roles;
 
 private:
   void on_this_line(const std::function<void()>& work) const {
@@ -98,59 +95,53 @@ private:
   }
 
   void declare(std::string_view rest) {
-    names_.push_back(take_word(rest, " \t{"));
+    names.push_back(take_word(rest, " \t{"));
     rest = trimmed(rest);
     if (lower_case(std::string(rest)).starts_with("relational") ||
-        std::ssize(names_) > limits::features) {
+        std::ssize(names) > limits::features) {
       fail("an attribute is relational, or past the limit of ", limits::features,
            "; save the data with one number for each");
     }
     const bool nominal = rest.starts_with('{');
     rest.remove_prefix(nominal ? 1 : 0);
     zeros_.push_back(nominal ? take_word(rest, ",}") : "0");
-    label = nominal ? std::optional(std::ssize(names_) - 1) : std::nullopt;
+    roles.emplace_back(nominal ? "category" : "");
   }
 
-  [[nodiscard]] Record dense_row(std::string_view rest) const {
-    Record row{{}, lines_.number()};
+  void dense_row(std::string_view rest) {
+    texts_.clear();
     do {
-      rest.remove_prefix(!row.cells.empty() && rest.starts_with(',') ? 1 : 0);
-      bool quoted = false;
-      row.cells.push_back(take_word(rest, ",\t%", &quoted));
-      if (quoted || (row.cells.back() != "?" && means_no_label(row.cells.back()))) {
-        row.quoted.push_back(std::ssize(row.cells) - 1);
-      }
+      rest.remove_prefix(!texts_.empty() && rest.starts_with(',') ? 1 : 0);
+      texts_.push_back(take_word(rest, ",\t%"));
       rest = trimmed(rest);
     } while (!rest.empty() && !rest.starts_with('%'));
-    if (row.cells.size() == names_.size() + 1 && row.cells.back().starts_with('{')) {
-      row.cells.pop_back(); // the row's weight
+    if (texts_.size() == names.size() + 1 && texts_.back().starts_with('{')) {
+      texts_.pop_back(); // the row's weight
     }
-    return row;
   }
 
-  [[nodiscard]] Record sparse_row(std::string_view rest) const {
-    Record row{zeros_, lines_.number()};
+  void sparse_row(std::string_view rest) {
+    texts_ = zeros_;
     while (!(rest = trimmed(rest)).starts_with('}')) {
       const double index = parse_number(take_word(rest, " \t")).value_or(-1);
       if (index < 0 || index >= static_cast<double>(zeros_.size()) || index != std::floor(index)) {
         fail("a sparse row is {INDEX VALUE, ...}, with indices from 0 to ", std::ssize(zeros_) - 1);
       }
-      row.cells[static_cast<std::size_t>(index)] = take_word(rest, ",}");
+      texts_[static_cast<std::size_t>(index)] = take_word(rest, ",}");
       rest.remove_prefix(rest.starts_with(',') ? 1 : 0);
     }
-    return row;
   }
 
   LineReader lines_;
-  Labels names_;
   Labels zeros_; // what a sparse row leaves out
-  bool past_header_ = false;
+  Labels texts_;
+  Record row_;
 };
 
 } // namespace
 
 std::string first_statement(const fs::path& path) {
-  LineReader lines(path, true);
+  LineReader lines(path);
   while (const auto line = lines.next()) {
     if (const std::string_view text = trimmed(*line);
         !text.empty() && text[0] != '%' && text[0] != '#') {
@@ -162,13 +153,18 @@ std::string first_statement(const fs::path& path) {
 
 bool is_arff(const fs::path& path) { return first_statement(path).starts_with("@relation"); }
 
-TableSource open_arff(const fs::path& path) {
-  const ArffReader reader(path);
-  return {.next = reader,
+Grid arff_grid(const fs::path& path) {
+  ArffReader reader(path);
+  if (reader.roles.back() == "category") { // by custom, the last attribute is the class
+    reader.roles.back() = "last category";
+  }
+  return {.open = [path] { return ArffReader(path); },
           .description = "an ARFF file",
-          .has_header = true,
-          .label = reader.label,
-          .rows = ArffReader(path).sparse_rows()};
+          .is_tidy = true,
+          .width = std::ssize(reader.names),
+          .rows = reader.count_rows(),
+          .names = reader.names,
+          .roles = reader.roles};
 }
 
 } // namespace vicinal

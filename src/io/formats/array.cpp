@@ -96,6 +96,7 @@ std::string NumberType::label(const char* bytes) const {
 }
 
 void Array::attach(NumberType type, const std::function<std::string(Index, Index)>& bytes) {
+  bits = type.kind == 'f' ? 0 : 8 * static_cast<int>(type.width);
   read = [=](Index first, std::span<double> out) {
     type.decode(bytes(first * type.width, std::ssize(out) * type.width).data(), out);
   };

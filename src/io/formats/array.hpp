@@ -35,6 +35,9 @@ struct Array {
   /// The label for the value at that place. Empty if `read` is.
   std::function<std::string(Index place)> label = {};
 
+  /// Of its whole numbers, and 0 for real ones.
+  int bits = 0;
+
   /// Sets `read` and `label`, for values that `bytes` gives by their offset and size in bytes.
   void attach(NumberType type, const std::function<std::string(Index, Index)>& bytes);
   /// The same for values in memory, which `owner` keeps alive.

@@ -19,11 +19,13 @@ bool is_zip(std::string_view start);
 Arrays read_npz(const fs::path& path);
 
 bool is_xlsx(std::string_view start, const fs::path& path);
-/// The sheet of that name, or else the only one that has cells.
-TableSource open_xlsx(const fs::path& path, const std::string& sheet);
+/// The sheet of that name, and then all that are not hidden. Each is read when it is first opened.
+std::vector<Grid> workbook_grids(const fs::path& path, const std::string& sheet);
 
 /// The first line that is no comment.
 std::string first_statement(const fs::path& path);
+
+bool is_libsvm(const fs::path& path);
 
 bool is_ts(const fs::path& path);
 /// A signal without an axis.
@@ -36,9 +38,9 @@ struct TimeSeries {
 std::vector<TimeSeries> read_ts(const fs::path& path);
 
 bool is_json_lines(std::string_view start);
-TableSource open_json_lines(const fs::path& path);
+Grid json_lines_grid(const fs::path& path);
 
 bool is_arff(const fs::path& path);
-TableSource open_arff(const fs::path& path);
+Grid arff_grid(const fs::path& path);
 
 } // namespace vicinal

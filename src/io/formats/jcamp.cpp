@@ -127,7 +127,8 @@ public:
     RowD::Map(trace.values.data(), places.size()) *= field("yfactor", 1);
     const bool is_raman = fields_["datatype"].starts_with("raman") && fields_["xunits"] == "1/cm";
     trace.axis_heading = is_raman ? "Raman shift" : fields_["xunits"];
-    trace.value_heading = fields_["yunits"];
+    const bool is_interferogram = fields_["datatype"].ends_with("interferogram");
+    trace.value_heading = is_interferogram ? "interferogram" : fields_["yunits"];
     trace.tidy();
     static const std::regex background(R"(:(dark|reference|background)spectrum$)");
     const std::string& title = fields_["title"];
@@ -200,7 +201,7 @@ bool is_jcamp(std::string_view start) {
 }
 
 std::vector<Trace> read_jcamp(const fs::path& path) {
-  LineReader lines(path, true);
+  LineReader lines(path);
   JcampReader reader;
   try {
     while (const auto line = lines.next()) {

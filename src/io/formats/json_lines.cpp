@@ -6,9 +6,9 @@
 namespace vicinal {
 namespace {
 
-std::optional<Json> next_object(LineReader& lines) {
-  while (const auto line = lines.next()) {
-    if (Json object = Json::parse(*line, nullptr, false); object.is_object()) {
+std::optional<nlohmann::ordered_json> next_object(LineReader& lines) {
+  while (const auto line = lines.next_view()) {
+    if (auto object = nlohmann::ordered_json::parse(*line, nullptr, false); object.is_object()) {
       return object;
     }
     if (!trimmed(*line).empty()) {
@@ -21,33 +21,38 @@ std::optional<Json> next_object(LineReader& lines) {
 
 } // namespace
 
-bool is_json_lines(std::string_view start) { return start.starts_with("{\""); }
+bool is_json_lines(std::string_view start) {
+  const std::size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+  return first != std::string_view::npos && start[first] == '{' &&
+         trimmed(start.substr(first + 1)).starts_with('"');
+}
 
-TableSource open_json_lines(const fs::path& path) {
-  LineReader first(path);
-  Labels keys;
-  for (const Json object = next_object(first).value_or(Json::object());
-       const auto& item : object.items()) {
-    keys.push_back(item.key());
+Grid json_lines_grid(const fs::path& path) {
+  Grid grid{.description = "a table with a JSON object on each line", .is_tidy = true};
+  std::map<std::string, Index> columns; // an object may leave out what it lacks
+  for (LineReader lines(path); const auto object = next_object(lines); ++grid.rows) {
+    for (const auto& item : object->items()) {
+      if (columns.emplace(item.key(), columns.size()).second) {
+        grid.names.push_back(item.key());
+      }
+    }
   }
-  const auto next = [keys, lines = LineReader(path),
-                     has_begun = false]() mutable -> std::optional<Record> {
-    if (!std::exchange(has_begun, true)) {
-      return Record{keys, 1};
-    }
-    const auto object = next_object(lines);
-    Record row{{}, lines.number()};
-    for (const std::string& key : object ? keys : Labels()) {
-      const auto cell = object->find(key);
-      row.cells.push_back(cell == object->end() || cell->is_null() ? ""
-                          : cell->is_string()                      ? cell->get<std::string>()
-                          : cell->is_primitive()                   ? cell->dump()
-                                                                   : cell->type_name());
-    }
-    return object ? std::optional(row) : std::nullopt;
+  grid.width = std::ssize(columns);
+  grid.open = [=]() -> Records {
+    return [=, lines = LineReader(path), texts = Labels(), row = Record()]() mutable {
+      const auto object = next_object(lines);
+      texts.assign(columns.size(), "");
+      for (const auto all = object.value_or(nullptr); const auto& [key, cell] : all.items()) {
+        texts[columns.at(key)] = cell.is_null()        ? ""
+                                 : cell.is_string()    ? trimmed(cell.get<std::string>())
+                                 : cell.is_primitive() ? cell.dump()
+                                                       : cell.type_name();
+      }
+      row = Record::of(texts, lines.number());
+      return object ? &row : nullptr;
+    };
   };
-  return {
-      .next = next, .description = "a table with a JSON object on each line", .has_header = true};
+  return grid;
 }
 
 } // namespace vicinal

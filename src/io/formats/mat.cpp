@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 namespace vicinal {
 namespace {
@@ -56,14 +57,23 @@ Arrays flatten(const MatValue& value, const std::string& name) {
     return {{.name = name, .shape = {1}, .unread = matlab_object}};
   }
   const std::size_t fields = value.fields.size();
+  // Most of the fields of PLS_Toolbox's DataSet are its own bookkeeping, or empty.
+  static const std::set<std::string> of_datasets{"data", "label", "axisscale", "class"};
+  const bool is_dataset = std::ranges::all_of(of_datasets, [&](const std::string& field) {
+    return std::ranges::count(value.fields, field) > 0;
+  });
   Arrays items;
   for (std::size_t i = 0; i < value.children.size(); ++i) {
+    if (is_dataset && !of_datasets.contains(value.fields[i % fields])) {
+      continue;
+    }
     const std::string path =
         fields == 0 ? concat(name, "{", i + 1, "}")
                     : concat(array.size() > 1 ? concat(name, "(", i / fields + 1, ")") : name, ".",
                              value.fields[i % fields]);
     std::ranges::move(flatten(value.children[i], path), std::back_inserter(items));
   }
+  std::erase_if(items, [&](const Array& item) { return is_dataset && item.size() == 0; });
   const auto merged = fields == 0 ? merged_cell(array, items) : std::nullopt;
   return merged ? Arrays{*merged} : value.children.empty() ? Arrays{array} : items;
 }

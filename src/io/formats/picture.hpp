@@ -27,6 +27,10 @@ struct Picture {
   bool is_channel = false;
   /// Multiplies floats.
   float gain = 1;
+  /// Of the whole numbers that the floats of an array were made from, and else 0.
+  int bits = 0;
+  /// The value of white, if the file states one that its depth does not.
+  double white = 0;
 
   /// Borrows the values.
   static Picture of(const float* values, const ImageShape& shape) {

@@ -5,7 +5,6 @@
 #include "io/formats/instruments/formats.hpp"
 
 #include <map>
-#include <regex>
 
 namespace vicinal {
 namespace {
@@ -30,6 +29,8 @@ constexpr std::array spectrum_formats{&jcamp_format, &envi_format,         &opus
                                       &spc_format};
 
 constexpr Index telling_bytes = 4096;
+/// Detectors overlap by fewer points than one in so many.
+constexpr std::size_t points_per_stray = 5;
 
 const SpectrumFormat* format_of(std::string_view start, const fs::path& path) {
   for (const SpectrumFormat* format : spectrum_formats) {
@@ -72,21 +73,14 @@ std::string refusal_of(std::string_view start, const fs::path& path) {
 
 /// Where an instrument's ranges overlap, the points that turn back are left out.
 void keep_in_order(Spectra& spectra) {
-  constexpr std::size_t points_per_stray = 5;
   const Axis& axis = spectra.axis;
   if (axis.size() < 2 || spectra.count < 1) {
     fail("the file holds no spectrum");
   }
-  const double way = axis.back() > axis.front() ? 1 : -1;
-  Indices kept;
-  for (Index j = 0; j < std::ssize(axis); ++j) {
-    if (!std::isfinite(static_cast<float>(axis[j]))) {
-      cut_short();
-    }
-    if (kept.empty() || way * (axis[j] - axis[kept.back()]) > 0) {
-      kept.push_back(j);
-    }
+  if (!std::ranges::all_of(axis, [](double at) { return std::isfinite(static_cast<float>(at)); })) {
+    cut_short();
   }
+  const Indices kept = points_in_order(axis);
   const std::size_t strays = axis.size() - kept.size();
   if (points_per_stray * strays > axis.size()) {
     fail("the axis is not in order, so the file is damaged, or holds no spectrum");
@@ -116,16 +110,19 @@ void Trace::tidy() {
       kept.values.back() += (values[j] - kept.values.back()) / ++joined;
       continue;
     }
-    if (kept.axis.size() > 1 && (axis[j] > kept.axis.back()) != (kept.axis[1] > kept.axis[0])) {
-      fail("the axis turns back at point ", j + 1, ", from ", kept.axis.back(), " to ", axis[j],
-           "; sort the points, and keep one spectrum in each file");
-    }
     kept.axis.push_back(axis[j]);
     kept.values.push_back(values[j]);
     joined = 1;
   }
   if (kept.axis.size() < 2) {
     fail("there is no spectrum here: it needs lines of a place and a value");
+  }
+  if (const Axis& places = kept.axis;
+      points_per_stray * (places.size() - points_in_order(places).size()) > places.size()) {
+    const auto turn = std::ranges::adjacent_find(
+        places, [&](double a, double b) { return (b > a) != (places[1] > places[0]); });
+    fail("the axis turns back at point ", turn - places.begin() + 2, ", from ", turn[0], " to ",
+         turn[1], "; sort the points, and keep one spectrum in each file");
   }
   *this = std::move(kept);
 }
@@ -140,26 +137,19 @@ bool has_spectrum_format(const fs::path& path) {
   return format_of(start, path) != nullptr || !refusal_of(start, path).empty();
 }
 
-std::vector<Spectra> read_spectra(const fs::path& path, const std::string& variable) {
+std::vector<Spectra> read_spectra(const fs::path& path, const std::string& variable, char decimal) {
   const std::string start = ByteSource(path).read(telling_bytes);
   const SpectrumFormat* format = format_of(start, path);
   if (const std::string refusal = refusal_of(start, path); format == nullptr && !refusal.empty()) {
     fail(refusal);
   }
-  std::vector<Spectra> all = format != nullptr   ? format->read(path, variable)
-                             : is_wide_map(path) ? std::vector{read_wide_map(path)}
-                                                 : read_columns(path, variable);
+  std::vector<Spectra> all =
+      format != nullptr ? format->read(path, variable) : read_columns(path, variable, decimal);
   if (all.empty()) {
     fail("the file holds no spectrum");
   }
   std::ranges::for_each(all, keep_in_order);
   return all;
-}
-
-bool names_axis(const std::string& name) {
-  static const std::regex usual(
-      R"(^\W*(wave|raman|shift|lambda|m/z|ppm|2.?theta|(nm|cm|1/cm|x)\b))", std::regex::icase);
-  return std::regex_search(name.substr(0, 40), usual);
 }
 
 } // namespace vicinal

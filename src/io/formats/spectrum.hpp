@@ -16,8 +16,8 @@ struct Trace {
   /// It is the dark or the lamp, which an instrument saves beside the sample.
   bool is_background = false;
 
-  /// Drops the points without a value, and joins those at one place. Throws unless the rest lie in
-  /// order.
+  /// Drops the points without a value, and joins those at one place. Throws unless most of the rest
+  /// lie in order.
   void tidy();
 };
 
@@ -40,6 +40,10 @@ struct Spectra {
   std::string choice = {};
   /// The kind and name of what else the file holds.
   std::vector<std::pair<std::string, std::string>> skipped = {};
+  /// What a library calls each, if it does.
+  Labels names = {};
+  /// False if the file gives no places, so that the axis only numbers the points.
+  bool has_places = true;
 };
 
 /// A line in the list of formats whose content shows that they hold spectra.
@@ -53,7 +57,8 @@ struct SpectrumFormat {
 /// Whether it is in one of those, or in one that is refused by name.
 bool has_spectrum_format(const fs::path& path);
 /// By that format, or else as `read_columns` does. Each axis only rises, or only falls.
-std::vector<Spectra> read_spectra(const fs::path& path, const std::string& variable);
+std::vector<Spectra> read_spectra(const fs::path& path, const std::string& variable,
+                                  char decimal = 0);
 
 bool is_jcamp(std::string_view start);
 /// One for each block of data.
@@ -62,18 +67,13 @@ std::vector<Trace> read_jcamp(const fs::path& path);
 /// The header that describes this file of values, if there is one.
 std::optional<fs::path> envi_header_of(const fs::path& path);
 
-/// Whether it is text with an axis on its first line, and then x, y and a spectrum on each.
-bool is_wide_map(const fs::path& path);
-Spectra read_wide_map(const fs::path& path);
-
-/// How many, if the text has a run of lines that are each a few numbers. Else 0.
+/// How many, if the text has a run of lines that are each a few numbers. Else 0, or this for a map
+/// with its axis on the first line, and then x, y and a spectrum on each.
 Index columns_of_numbers(const fs::path& path);
-/// Of text or a small workbook with a place and a value on each line, below any header. Among more
+inline constexpr Index wide_map_columns = std::numeric_limits<Index>::max();
+/// Of such a map, or of text or a small workbook with a place and a value on each line. Among more
 /// columns, their names must tell, or `column` give the values' name or number. Columns x and y
 /// make it a map, with a spectrum for each point.
-std::vector<Spectra> read_columns(const fs::path& path, const std::string& column = {});
-
-/// Such as "Wavenumber (cm-1)".
-bool names_axis(const std::string& name);
+std::vector<Spectra> read_columns(const fs::path& path, const std::string& column, char decimal);
 
 } // namespace vicinal

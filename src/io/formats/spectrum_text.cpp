@@ -1,407 +1,293 @@
-// Spectra as columns of text.
+// Spectra as columns of text, or of a small workbook.
 #include "base/fail.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/header.hpp"
+#include "io/formats/names.hpp"
+#include "io/formats/outline.hpp"
+#include "io/formats/profile.hpp"
 #include "io/formats/spectrum.hpp"
-#include "vicinal/limits.hpp"
 
-#include <map>
 #include <regex>
-#include <set>
 #include <utility>
 
 namespace vicinal {
 namespace {
 
-/// Fewer lines of numbers in a row are part of a header.
-constexpr std::size_t shortest_run = 6;
-constexpr std::size_t most_columns = 8;
-constexpr std::size_t widest_line = 2000;
+constexpr Index most_columns = 16;
 
-Labels filled_cells(std::string_view line, char separator) {
-  Labels cells = cells_of(std::string(line.substr(0, widest_line)), separator);
-  while (cells.size() > 2 && cells.back().empty()) {
-    cells.pop_back();
+/// A grid without rows, if the file is a large workbook or has several sheets.
+Grid spectrum_grid(const fs::path& path) {
+  constexpr std::uintmax_t largest_workbook = 500'000;
+  const std::string start = ByteSource(path).read(16);
+  if (!is_zip(start)) {
+    return text_grid(path, find_separator(path));
   }
-  return cells;
+  std::vector<Grid> sheets;
+  if (fs::file_size(path) < largest_workbook && is_xlsx(start, path)) {
+    sheets = workbook_grids(path, "");
+    std::erase_if(sheets, [](const Grid& sheet) { return sheet.open()() == nullptr; });
+  }
+  return sheets.size() == 1 ? sheets.front() : Grid::of({});
 }
 
-/// Empty unless the line is a few numbers.
-Labels numbers_on(std::string_view line) {
-  for (const char separator : {';', '\t', '|', ' ', ','}) {
-    Labels cells = line.find(separator) < widest_line ? filled_cells(line, separator) : Labels();
-    if (cells.size() > 1 && cells.size() <= most_columns && !means_missing(cells[0]) &&
-        std::ranges::all_of(cells, [](const std::string& cell) {
-          return (looks_like_number(cell) || means_missing(cell)) && !cell.ends_with(',') &&
-                 !cell.starts_with(',');
-        })) {
-      return cells;
+/// The numbers of a file that holds nothing else, by column.
+struct NumberColumns {
+  NumberColumns(const Grid& grid, char decimal) {
+    constexpr Index most_lines = 20'000'000; // a map has many spectra
+    Survey found = survey(grid);
+    if (found.rows > most_lines) {
+      fail("the file is past the limit of ", most_lines, " points; split it");
     }
+    for (const SkippedLines& lines : found.outline.skipped) {
+      if (lines.reason == "of text among the data" && !lines.text.starts_with('#')) {
+        breaks_columns(lines.first);
+      }
+    }
+    read_headings(found);
+    // The names are in any encoding, so they are no part of the table.
+    for (const Index line : std::exchange(found.outline.header, {})) {
+      const Record& row = *std::ranges::find(found.above, line, &Record::line);
+      found.outline.skipped.push_back(SkippedLines::of(row, ""));
+    }
+    std::ranges::sort(found.outline.skipped, {}, &SkippedLines::first);
+    const Grid table = cut(grid, found.outline, found.rows);
+    const Profiles profiles(table, decimal);
+    values.resize(table.width);
+    table.for_each([&](const Record& row) {
+      for (Index j = 0; j < table.width; ++j) {
+        values[j].push_back(profiles[j].format(row[j]));
+        if (std::isnan(values[j].back()) && found.numeric[j] && !means_missing(row[j].text)) {
+          breaks_columns(row.line);
+        }
+      }
+    });
   }
-  return {};
-}
 
-bool is_remark(std::string_view line) {
-  return line.find_first_not_of(" \t,;\"") == std::string_view::npos ||
-         line.find_first_of("#%;!") == 0 || line.starts_with("//");
-}
+  [[noreturn]] static void breaks_columns(Index line) {
+    fail("line ", line,
+         " breaks the columns of numbers; mend or delete it, and keep one spectrum in each file");
+  }
 
-/// Lines of numbers in a row, with the text about them.
-struct Block {
-  /// The last lines of text above them, the nearest first.
-  Labels headers = {};
-  std::vector<Record> rows = {};
-  /// The other lines that begin with a number, with only that.
-  std::vector<std::pair<Index, double>> strays = {};
-  /// What lines such as "XUNITS 1/CM" say.
-  std::string axis_units = {};
-  std::string value_units = {};
-
-  void add_header(std::string_view text) {
-    constexpr std::size_t most_headers = 2; // of names, and of units
-    headers.emplace(headers.begin(),
-                    text.substr(std::min(text.find_first_not_of("#% "), text.size())));
-    headers.resize(std::min(headers.size(), most_headers));
+  void read_headings(const Survey& found) {
     static const std::regex units(R"(^\W*([xy])[-_ ]?(axis)?[-_ ]?units?(.*))", std::regex::icase);
-    const std::string start = headers.front().substr(0, 80);
-    if (std::smatch match; std::regex_search(start, match, units)) {
-      (lower_case(match.str(1)) == "x" ? axis_units : value_units) = match.str(3);
-    }
-  }
-
-  void add_stray(Index line, std::string_view text) {
-    for (const std::string_view ends : {";\t| ", ","}) {
-      if (const std::size_t end = text.find_first_of(ends); end != std::string_view::npos) {
-        if (const auto first = any_number(text.substr(0, end))) {
-          strays.emplace_back(line, *first);
+    const Index width = found.outline.width;
+    const Index header = found.outline.header.empty() ? -1 : found.outline.header[0];
+    for (const Record& row : found.above) {
+      const std::string line = listed(row.texts(), 4).substr(0, 80);
+      if (std::smatch match; std::regex_search(line, match, units)) {
+        (lower_case(match.str(1)) == "x" ? axis_units : value_units) = match.str(3);
+      } else if (const Labels own = names_on(row, width);
+                 header > 0 && row.line >= header && std::ssize(own) == width) {
+        names.resize(width);
+        for (Index j = 0; j < width; ++j) { // a line of units may follow the names
+          names[j] +=
+              (names[j].empty() ? "" : " ") + own[j].substr(own[j].starts_with('#') ? 1 : 0);
         }
       }
     }
-  }
-
-  void start_again() {
-    for (const Record& row : std::exchange(rows, {})) {
-      strays.emplace_back(row.line, any_number(row.cells[0]).value_or(NAN));
-    }
-  }
-};
-
-/// A workbook's rows are lines with tabs. Only a small one may be a spectrum.
-std::function<std::optional<std::string>()> lines_of(const fs::path& path) {
-  const std::string start = ByteSource(path).read(16);
-  if (!is_zip(start)) {
-    return [lines = LineReader(path, true)]() mutable { return lines.next(); };
-  }
-  Records rows = records_of({});
-  try {
-    rows = fs::file_size(path) < 500'000 && is_xlsx(start, path) ? open_xlsx(path, "").next : rows;
-  } catch (const Error&) { // it comes up again if the file is read as a table
-  }
-  return [rows]() -> std::optional<std::string> {
-    const auto row = rows();
-    std::string line;
-    for (const std::string& cell : row ? row->cells : Labels()) {
-      line += cell + '\t';
-    }
-    return row ? std::optional(line) : std::nullopt;
-  };
-}
-
-[[noreturn]] void breaks_columns(Index line) {
-  fail("line ", line,
-       " breaks the columns of numbers; mend or delete it, and keep one spectrum in each file");
-}
-
-/// The file's one long block. Reading stops once that has `enough` lines.
-Block find_block(const fs::path& path, std::size_t enough) {
-  constexpr Index longest_header = 1000;
-  constexpr Index longest_wide_header = 20;
-  const auto next = lines_of(path);
-  Block block;
-  Index number = 1;
-  Index broken_at = 0;
-  std::size_t beyond = 0;
-  for (auto line = next();
-       line && block.rows.size() < enough && (!block.rows.empty() || number < longest_header);
-       line = next(), ++number) {
-    const std::string_view text = trimmed(*line);
-    if (text.size() > widest_line && block.rows.empty() && number > longest_wide_header) {
-      break;
-    }
-    Labels cells = numbers_on(text);
-    const bool fits =
-        !cells.empty() && (block.rows.empty() || cells.size() == block.rows[0].cells.size());
-    if (broken_at > 0 && fits && ++beyond > 1) {
-      breaks_columns(broken_at);
-    }
-    if (broken_at == 0 && fits) {
-      block.rows.push_back({std::move(cells), number});
-    } else if (block.rows.size() >= shortest_run) {
-      broken_at = broken_at > 0 || is_remark(text) ? broken_at : number;
-      if (fits) {
-        block.strays.emplace_back(number, any_number(cells[0]).value_or(NAN));
-      } else {
-        block.add_stray(number, text);
+    // A heading may have blanks where the numbers have none.
+    if (std::string last; names.empty() && !found.above.empty()) {
+      for (const std::string& word : found.above.back().texts()) {
+        last += word + " ";
       }
-    } else if (!cells.empty()) {
-      block.start_again();
-      block.rows = {{cells, number}};
-    } else if (text.find_first_not_of(" \t,;") != std::string_view::npos) {
-      block.start_again();
-      block.add_stray(number, text);
-      block.add_header(text);
-    }
-  }
-  return block;
-}
-
-/// No line is a title or a footer if its first number goes on with the axis.
-void refuse_lost_points(const Block& block, const Axis& axis) {
-  constexpr double most_steps = 3.5;
-  for (const auto& [line, place] : block.strays) {
-    const bool is_above = line < block.rows.front().line;
-    const double end = is_above ? axis.front() : axis.back();
-    const double step = end - axis[is_above ? 1 : axis.size() - 2];
-    if (const double steps = (place - end) / step;
-        std::isnan(place) || (steps > 0 && steps < most_steps)) {
-      breaks_columns(is_above ? block.rows.front().line - 1 : line);
-    }
-  }
-}
-
-/// Each column's name, followed by its unit if that has a line of its own. Empty if there are none.
-Labels column_names(const Block& block, std::size_t width) {
-  Labels names;
-  for (const std::string& header : block.headers) {
-    const bool are_units = std::ranges::all_of(
-        names, [](const std::string& name) { return name.find_first_of("[(") == 0; });
-    Labels own;
-    for (const char separator : {' ', ',', '|', '\t', ';'}) {
-      Labels cells = filled_cells(header, separator);
-      std::erase(cells, "");
-      own = cells.size() == width ? cells : own;
-    }
-    if (own.empty() || !are_units) {
-      break;
-    }
-    for (std::size_t j = 0; j < width; ++j) {
-      own[j].erase(0, own[j].find_first_not_of('#'));
-      own[j] += names.empty() ? "" : " " + names[j];
-    }
-    names = own;
-  }
-  return names;
-}
-
-/// The columns of the places and of the values.
-std::pair<Index, Index> choose_columns(const Labels& names, Index width,
-                                       const std::string& wanted) {
-  const auto first = [&](const auto& test) {
-    return std::find_if(names.begin(), names.end(), test) - names.begin();
-  };
-  const auto called = [&](const char* pattern) {
-    return first([expression = std::regex(pattern, std::regex::icase)](const std::string& name) {
-      return std::regex_search(name, expression);
-    });
-  };
-  const Index none = std::ssize(names);
-  Index places = called("wavenumber|shift|cm-1");
-  places = places < none ? places : called("^wave");
-  places = places < none ? places : first(names_axis);
-  places = places < none ? places : 0;
-  if (!wanted.empty()) {
-    const Index exact =
-        first([&](const std::string& name) { return lower_case(name) == lower_case(wanted); });
-    const Index named = exact < none ? exact : first([&](const std::string& name) {
-      return lower_case(std::string(trimmed(name.substr(0, name.find_first_of("[("))))) ==
-             lower_case(wanted);
-    });
-    const double number =
-        named < none ? static_cast<double>(named + 1) : parse_number(wanted).value_or(0);
-    if (!(number >= 1 && number <= static_cast<double>(width))) {
-      fail(Hint{"variable", wanted}, ": there is no such column",
-           names.empty() ? "" : "; the columns are " + listed(names));
-    }
-    return {places, static_cast<Index>(number) - 1};
-  }
-  const Index values = width == 2
-                           ? 1 - places
-                           : called("^(processed|intensit|absorb|transmit|reflect|counts|signal)");
-  if (width > 2 && (values == none || std::ranges::count(names, names[values]) > 1 ||
-                    !names_axis(names[places]))) {
-    fail("there are ", width,
-         " columns, and no name tells which is the spectrum; give its number as ",
-         Hint{"variable"});
-  }
-  return {places, values};
-}
-
-/// Without values, and with what the block says of those two columns.
-Spectra plan_of(const Block& block, const Labels& names, Index places, Index values) {
-  Spectra plan{{}, 0, {}};
-  if (names.size() > 2) {
-    plan.choice = concat("'", names[values], "' against '", names[places], "'");
-  }
-  for (Index j = 0; j < std::ssize(names); ++j) {
-    if (const std::string name = lower_case(names[j]);
-        j != places && j != values && name != "x" && name != "y") {
-      plan.skipped.emplace_back("column", names[j]);
-    }
-  }
-  const std::string whole =
-      !block.headers.empty() && names_axis(block.headers[0]) ? block.headers[0] : "";
-  const bool are_headings = !names.empty() && std::ranges::none_of(names, looks_like_number);
-  plan.axis_heading = block.axis_units + " " + (are_headings ? names[places] : whole);
-  plan.value_heading = block.value_units + " " + (are_headings ? names[values] : whole);
-  return plan;
-}
-
-/// Reads the numbers of one file, which must agree on their decimal mark.
-class NumberReader {
-public:
-  double operator()(const Record& row, Index column) {
-    const std::string& cell = row.cells[column];
-    const auto number = any_number(cell);
-    const std::size_t mark = cell.find_first_of(".,");
-    if ((!number && !means_missing(cell)) ||
-        (mark != std::string::npos &&
-         std::exchange(mark_, cell[mark]) == (cell[mark] == '.' ? ',' : '.'))) {
-      fail("line ", row.line, " has '", cell.substr(0, 40), "', ",
-           looks_like_number(cell)
-               ? "whose point, comma or blank could mark thousands; save the numbers as 1234.5"
-               : "which is no number");
-    }
-    if (mark == std::string::npos) {
-      with_whole_.insert(number ? column : -1);
-    } else if (const std::size_t digits = cell.find_first_of("123456789");
-               cell[mark] == ',' && digits < mark && mark - digits <= 3 &&
-               cell.size() - mark == 4) {
-      with_doubt_.emplace(column, row.line);
-    } else {
-      is_sure_ = true;
-    }
-    return number.value_or(NAN);
-  }
-
-  /// Throws if a column has both 939 and 1,065, and nothing shows that commas mark decimals.
-  void check() const {
-    for (const auto& [column, line] : with_doubt_) {
-      if (!is_sure_ && with_whole_.contains(column)) {
-        fail("line ", line,
-             " has a number such as 1,234, whose comma could mark decimals or thousands; save the "
-             "numbers as 1.234 or 1234");
-      }
+      axis_units += names_axis(last) ? last : "";
+      value_units += names_axis(last) ? last : "";
     }
   }
 
-private:
-  std::set<Index> with_whole_;
-  std::map<Index, Index> with_doubt_; // the first such line of each column
-  bool is_sure_ = false;
-  char mark_ = 0;
-};
+  [[nodiscard]] Index width() const { return std::ssize(values); }
 
-/// The lines of a wide map, past its remarks.
-Records lines_of_map(const fs::path& path) {
-  return [lines = LineReader(path, true)]() mutable -> std::optional<Record> {
-    while (auto line = lines.next()) {
-      if (!is_remark(*line)) {
-        line->erase(line->find_last_not_of(" \t") + 1);
-        return Record{cells_of(std::move(*line), '\t'), lines.number()};
+  /// The first column whose name fits, and whose values vary.
+  [[nodiscard]] std::optional<Index> called(const std::regex& pattern) const {
+    for (Index j = 0; j < std::ssize(names); ++j) {
+      const auto differs = [&](double value) {
+        return !std::isnan(value) && value != values[j][0];
+      };
+      if (std::regex_search(names[j].substr(0, 80), pattern) &&
+          std::ranges::any_of(values[j], differs)) {
+        return j;
       }
     }
     return {};
+  }
+
+  [[nodiscard]] Index axis_column() const {
+    static const std::array patterns{std::regex("shift", std::regex::icase),
+                                     std::regex("wavenumber|cm-1", std::regex::icase),
+                                     std::regex("^wave", std::regex::icase)};
+    for (const std::regex& pattern : patterns) {
+      if (const auto column = called(pattern)) {
+        return *column;
+      }
+    }
+    return (std::ranges::find_if(names, names_axis) - names.begin()) % width();
+  }
+
+  /// Field spectrometers write the reference, the target, and then the one in per cent of the
+  /// other.
+  [[nodiscard]] bool ends_in_ratio() const {
+    const Index points = std::ssize(values[0]);
+    const auto agrees = [&](Index i) {
+      return std::abs(100 * values[2][i] / values[1][i] / values[3][i] - 1) < 0.02;
+    };
+    return width() == 4 && 2 * std::ranges::count_if(all_indices(points), agrees) > points;
+  }
+
+  [[nodiscard]] Index chosen_column(const std::string& wanted) const {
+    const auto is_wanted = [&](const std::string& name) {
+      return name_key(name) == name_key(wanted);
+    };
+    auto named = std::ranges::find_if(names, is_wanted);
+    named =
+        named != names.end() ? named : std::ranges::find_if(names, [&](const std::string& name) {
+          return is_wanted(name.substr(0, name.find_first_of("[(")));
+        });
+    const auto column =
+        named != names.end() ? named - names.begin() : column_number(wanted, width());
+    if (!column) {
+      fail(Hint{"variable", wanted}, ": there is no such column",
+           names.empty() ? "" : "; the columns are " + listed(names));
+    }
+    return *column;
+  }
+
+  /// Several, if they are repeated scans, whose names differ only in their numbers.
+  [[nodiscard]] Indices value_columns(Index axis) const {
+    static const std::regex corrected("^(processed|dark subtracted)", std::regex::icase);
+    static const std::regex digits(R"(\d+)");
+    Indices others = all_indices(width());
+    std::erase(others, axis);
+    const auto stem_of = [&](Index j) {
+      return std::regex_replace(names[j].substr(0, 80), digits, "");
+    };
+    if (width() == 2 ||
+        (!names.empty() && names_axis(names[axis]) && names[others[0]] != names[others[1]] &&
+         std::ranges::all_of(others, [&](Index j) { return stem_of(j) == stem_of(others[0]); }))) {
+      return others;
+    }
+    if (ends_in_ratio()) {
+      return {3};
+    }
+    auto column = called(corrected);
+    column = column ? column : called(value_names());
+    if (!column || std::ranges::count(names, names[*column]) > 1 || !names_axis(names[axis])) {
+      fail("there are ", width(), " columns", names.empty() ? "" : " (" + listed(names) + ")",
+           ", and no name tells which is the spectrum; give its number as ", Hint{"variable"},
+           Remedies{{{"variable", concat(others.back() + 1)}}});
+    }
+    return {*column};
+  }
+
+  std::vector<std::vector<double>> values;
+  /// Empty without a header.
+  Labels names;
+  /// What lines such as "XUNITS 1/CM" say.
+  std::string axis_units;
+  std::string value_units;
+};
+
+/// An axis after two empty cells, and then x, y and a spectrum on each line.
+bool heads_wide_map(const Record& row) {
+  return row.size() > 5 && row[0].empty() && row[1].empty() && row[2].is_numeral() && is_scale(row);
+}
+
+std::vector<Spectra> wide_map(const NumberColumns& given) {
+  const auto columns = std::make_shared<const NumberColumns>(given);
+  Spectra map{{}, std::ssize(given.values[0]), [columns](Index k) {
+                std::vector<double> values;
+                for (const auto& column : std::span(columns->values).subspan(2)) {
+                  values.push_back(column[k]);
+                }
+                return values;
+              }};
+  const Record header = Record::of(given.names, 0);
+  map.axis = places_in(std::span(header.cells).subspan(2));
+  map.place = [columns](Index k) { return Place{columns->values[0][k], columns->values[1][k]}; };
+  return {map};
+}
+
+/// With the columns x and y, each place on a map has a spectrum of its own.
+void add_traces(const NumberColumns& file, Index axis, Index column, std::vector<Spectra>& all) {
+  const auto coordinate = [&](const char* name) -> const std::vector<double>* {
+    const Index j = std::ranges::find(file.names, name, lower_case) - file.names.begin();
+    return j < std::ssize(file.names) && j != axis && j != column ? &file.values[j] : nullptr;
   };
+  const auto* x = coordinate("x");
+  const auto* y = x != nullptr ? coordinate("y") : nullptr;
+  const auto heading = [&](Index j) { return file.names.empty() ? "" : " " + file.names[j]; };
+  const Index points = std::ssize(file.values[axis]);
+  Index i = 0;
+  do {
+    const Index first = i;
+    Trace trace{{}, {}, file.axis_units + heading(axis), file.value_units + heading(column)};
+    trace.value_heading +=
+        file.names.empty() && column == 3 && file.ends_in_ratio() ? "reflectance %" : "";
+    for (; i < points &&
+           (y == nullptr || i == first || ((*x)[i] == (*x)[first] && (*y)[i] == (*y)[first]));
+         ++i) {
+      trace.axis.push_back(file.values[axis][i]);
+      trace.values.push_back(file.values[column][i]);
+    }
+    trace.tidy();
+    all.push_back(Spectra::of(std::move(trace)));
+    if (y != nullptr) {
+      all.back().place = [place = Place{(*x)[first], (*y)[first]}](Index) { return place; };
+    }
+  } while (i < points);
 }
 
 } // namespace
 
-bool is_wide_map(const fs::path& path) {
-  constexpr std::size_t fewest_cells = 6;
-  if (ByteSource(path).read(Index{1} << 14).find('\t') == std::string::npos) {
-    return false;
-  }
-  const Records next = lines_of_map(path);
-  const Labels top = next().value_or(Record{}).cells;
-  if (top.size() < fewest_cells || !top[0].empty() || !top[1].empty() ||
-      !std::all_of(top.begin() + 2, top.end(), looks_like_number)) {
-    return false;
-  }
-  const Labels first = next().value_or(Record{}).cells;
-  return first.size() == top.size() && std::ranges::all_of(first, looks_like_number);
-}
-
-Spectra read_wide_map(const fs::path& path) {
-  const Records next = lines_of_map(path);
-  NumberReader number;
-  const Record top = next().value();
-  const auto numbers_in = [&](const Record& row) {
-    if (row.cells.size() != top.cells.size()) {
-      breaks_columns(row.line);
-    }
-    std::vector<double> values;
-    for (const Index j : all_indices(std::ssize(row.cells))) {
-      values.push_back(number(row, j));
-    }
-    return values;
-  };
-  const std::vector<double> axis = numbers_in(top);
-  const auto rows = std::make_shared<std::vector<std::vector<double>>>();
-  while (const auto row = next()) {
-    rows->push_back(numbers_in(*row));
-  }
-  number.check();
-  return {
-      .axis = {axis.begin() + 2, axis.end()},
-      .count = std::ssize(*rows),
-      .values = [rows](Index k) { return std::vector((*rows)[k].begin() + 2, (*rows)[k].end()); },
-      .place = [rows](Index k) { return Place{(*rows)[k][0], (*rows)[k][1]}; }};
-}
-
 Index columns_of_numbers(const fs::path& path) {
-  const Block block = find_block(path, shortest_run);
-  return block.rows.size() >= shortest_run ? std::ssize(block.rows[0].cells) : 0;
+  constexpr Index longest_header = 1000;
+  constexpr Index shortest_run = 6;
+  try {
+    const Records next = spectrum_grid(path).open();
+    Index run = 0;
+    Index width = 0;
+    for (const Record* row = next(); row != nullptr && row->line < longest_header; row = next()) {
+      const Index own = row->cells.rend() - std::find_if_not(row->cells.rbegin(), row->cells.rend(),
+                                                             std::mem_fn(&GridCell::empty));
+      if (own > most_columns && !row->cells[0].text.starts_with('#') &&
+          (heads_wide_map(*row) || row->line > longest_header / 10)) {
+        return heads_wide_map(*row) ? wide_map_columns : 0;
+      }
+      const bool has_numbers = own > 1 && own <= most_columns && (*row)[0].is_numeral() &&
+                               std::ranges::none_of(row->cells, &GridCell::is_word);
+      run = !has_numbers ? 0 : std::exchange(width, own) == own ? run + 1 : 1;
+      if (run == shortest_run) {
+        return width;
+      }
+    }
+  } catch (const Error&) { // it comes up again if the file is read as a table
+  }
+  return 0;
 }
 
-std::vector<Spectra> read_columns(const fs::path& path, const std::string& column) {
-  constexpr Index most_lines = 20'000'000; // a map has many spectra
-  const Block block = find_block(path, most_lines + 1);
-  if (std::ssize(block.rows) > most_lines) {
-    fail("the file is past the limit of ", most_lines, " points; split it");
+std::vector<Spectra> read_columns(const fs::path& path, const std::string& column, char decimal) {
+  const NumberColumns file(spectrum_grid(path), decimal);
+  if (heads_wide_map(Record::of(file.names, 0))) {
+    return wide_map(file);
   }
-  const std::size_t width = block.rows.empty() ? 2 : block.rows[0].cells.size();
-  const Labels names = column_names(block, width);
-  const auto [places, values] = choose_columns(names, static_cast<Index>(width), column);
-  const auto column_called = [&, places = places](const char* name) {
-    const Index j = std::ranges::find(names, name, lower_case) - names.begin();
-    return j < std::ssize(names) && j != places ? std::optional(j) : std::nullopt;
-  };
-  const auto x = column_called("x");
-  const auto y = column_called("y");
-  const Spectra plan = plan_of(block, names, places, values);
-  NumberReader number;
+  if (file.width() < 2) {
+    fail("there is no spectrum here: it needs lines of a place and a value");
+  }
+  const Index axis = file.axis_column();
+  const Indices chosen =
+      column.empty() ? file.value_columns(axis) : Indices{file.chosen_column(column)};
   std::vector<Spectra> all;
-  auto row = block.rows.begin();
-  do {
-    const auto first = row;
-    Trace trace{{}, {}, plan.axis_heading, plan.value_heading};
-    for (; row != block.rows.end() &&
-           (!x || !y || (row->cells[*x] == first->cells[*x] && row->cells[*y] == first->cells[*y]));
-         ++row) {
-      trace.axis.push_back(number(*row, places));
-      trace.values.push_back(number(*row, values));
-    }
-    number.check();
-    trace.tidy();
-    Spectra& own = all.emplace_back(Spectra::of(std::move(trace)));
-    if (x && y) {
-      own.place = [place = Place{number(*first, *x), number(*first, *y)}](Index) { return place; };
-    }
-  } while (row != block.rows.end());
-  if (places == 0) {
-    refuse_lost_points(block, all.front().axis);
+  for (const Index j : chosen) {
+    add_traces(file, axis, j, all);
   }
-  all.front().choice = plan.choice;
-  all.front().skipped = plan.skipped;
+  for (Index j = 0; j < file.width() && chosen.size() == 1 && file.width() > 2; ++j) {
+    const auto name = [&](Index k) {
+      return file.names.empty() ? concat("column ", k + 1) : "'" + file.names[k] + "'";
+    };
+    all.front().choice = concat(name(chosen[0]), " against ", name(axis));
+    if (j != axis && j != chosen[0] && !all.front().place) {
+      all.front().skipped.emplace_back("column", name(j));
+    }
+  }
   return all;
 }
 

@@ -1,249 +1,254 @@
 #include "io/formats/text.hpp"
 
 #include "base/fail.hpp"
-#include "base/number.hpp"
-#include "base/unicode.hpp"
-#include "io/formats/array.hpp"
 #include "vicinal/limits.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <bit>
+#include <cstring>
+#include <deque>
 #include <map>
-#include <regex>
-#include <set>
-#include <utility>
+#include <ranges>
 
 namespace vicinal {
 namespace {
 
 constexpr std::size_t longest_row = std::size_t{1} << 26;
 
-/// Reads on from an opening quote, and moves `at` past the closing one. If there are more `lines`,
-/// it may lie in one of them.
-std::string read_quoted(LineReader* lines, std::string& line, std::size_t& at) {
-  const Index opened = lines != nullptr ? lines->number() : 0;
-  std::string cell;
-  for (++at;; ++at) {
-    while (at == line.size()) {
-      if (lines == nullptr) {
-        return cell;
+/// Writes where each cell ends, and returns their number. It tests eight bytes at once, and has no
+/// branch that depends on the cells' lengths unless they are very short.
+std::size_t find_ends(std::string_view line, char separator, std::uint32_t* ends) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  constexpr std::uint64_t low_bits = 0x7F * ones;
+  std::size_t count = 0;
+  std::uint32_t at = 0;
+  for (; std::endian::native == std::endian::little && at + 8 <= line.size(); at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, line.data() + at, sizeof word);
+    word ^= ones * static_cast<unsigned char>(separator);
+    std::uint64_t found =
+        ~(((word & low_bits) + low_bits) | word | low_bits); // the top bit of each zero
+    do {
+      for (int twice = 0; twice < 2; ++twice) {
+        ends[count] = at + std::countr_zero(found) / 8;
+        count += found != 0 ? 1 : 0;
+        found &= found - 1;
       }
-      const auto more = lines->next();
-      if (!more || cell.size() > longest_row) {
-        fail("line ", opened, " opens a quote that is never closed");
-      }
-      cell += '\n';
-      line = *more;
-      at = 0;
-    }
-    if (line[at] == '"') {
-      ++at;
-      if (at == line.size() || line[at] != '"') { // a doubled quote stands for itself
-        return cell;
-      }
-    }
-    cell += line[at];
+    } while (found != 0);
   }
+  for (; at < line.size(); ++at) {
+    ends[count] = at;
+    count += line[at] == separator ? 1 : 0;
+  }
+  ends[count] = at;
+  return count + 1;
 }
 
-Record split_record(std::string line, char separator, LineReader* lines) {
-  const std::string ends = separator == ' ' ? " \t" : std::string(1, separator);
-  Record record{{}, lines != nullptr ? lines->number() : 0};
-  for (std::size_t at = 0; at <= line.size();) {
-    at = std::min(line.find_first_not_of(separator == '\t' ? " " : " \t", at), line.size());
-    if (separator == ' ' && at == line.size()) {
-      break;
+/// Cuts lines into cells, which borrow their text from the line or from the splitter.
+class Splitter {
+public:
+  /// With more `lines`, a quote may go on in them.
+  Splitter(char separator, LineReader* lines) : separator_(separator), lines_(lines) {}
+
+  const Record& operator()(std::string_view line) {
+    row_.line = lines_ != nullptr ? lines_->number() : 0;
+    texts_.clear();
+    const bool has_quotes = line.find('"') != std::string_view::npos;
+    if (!has_quotes && separator_ != ' ') {
+      split_plainly(line);
+      return row_;
     }
-    const bool quoted = at < line.size() && line[at] == '"';
-    std::string cell = quoted ? read_quoted(lines, line, at) : "";
-    if (quoted) {
-      record.quoted.push_back(std::ssize(record.cells));
+    row_.cells.clear();
+    rest_ = texts_.emplace_back(line); // the next line would overwrite it
+    for (bool has_more = true; has_more;) {
+      rest_.remove_prefix(
+          std::min(rest_.find_first_not_of(separator_ == '\t' ? " " : " \t"), rest_.size()));
+      if (separator_ == ' ' && rest_.empty()) {
+        break;
+      }
+      std::string* quote = rest_.starts_with('"') ? &take_quote() : nullptr;
+      const std::size_t end =
+          separator_ == ' ' ? rest_.find_first_of(" \t") : rest_.find(separator_);
+      add(quote != nullptr ? quote->append(rest_.substr(0, end)) : rest_.substr(0, end), quote);
+      has_more = end != std::string_view::npos;
+      rest_.remove_prefix(has_more ? end + 1 : 0);
     }
-    const std::size_t end = std::min(line.find_first_of(ends, at), line.size());
-    const std::string_view text = trimmed(cell.append(line, at, end - at));
-    const bool is_guarded = text.starts_with('\'') && looks_like_formula(text);
-    record.cells.emplace_back(is_guarded ? trimmed(text.substr(1)) : text);
-    at = end + 1;
-    if (std::ssize(record.cells) > limits::features + 1) {
-      fail("line ", record.line, " is past the limit of ", limits::features, " features");
+    if (has_quotes && std::ranges::all_of(row_.cells, &GridCell::is_quoted)) { // which says nothing
+      std::ranges::for_each(row_.cells, [](GridCell& cell) { cell.is_quoted = false; });
+    }
+    return row_;
+  }
+
+private:
+  /// Nearly all the time of a large table goes here, so one with no padding is only cut.
+  void split_plainly(std::string_view line) {
+    const bool is_bare =
+        line.find(separator_ == '\t' ? ' ' : '\t') == std::string_view::npos &&
+        line.find(' ') == std::string_view::npos && line.find('\'') == std::string_view::npos &&
+        line.find('\xC2') == std::string_view::npos && std::ssize(line) <= limits::features;
+    ends_.resize(std::max(ends_.size(), line.size() + 1));
+    const auto ends = std::span(ends_).first(find_ends(line, separator_, ends_.data()));
+    row_.cells.resize(is_bare ? ends.size() : 0);
+    std::size_t start = 0;
+    for (GridCell* cell = row_.cells.data(); const std::size_t end : ends) {
+      const std::string_view text(line.data() + start, end - start);
+      if (is_bare) {
+        cell->text = text;
+        cell++->is_quoted = false;
+      } else {
+        add(text, nullptr);
+      }
+      start = end + 1;
     }
   }
-  record.quoted.resize(record.quoted.size() < record.cells.size() ? record.quoted.size() : 0);
-  return record;
+
+  void add(std::string_view text, const std::string* quote) {
+    text = trimmed(text);
+    const bool is_guarded = text.starts_with('\'') && looks_like_formula(text);
+    row_.cells.push_back({is_guarded ? trimmed(text.substr(1)) : text, NAN, quote != nullptr});
+    if (row_.size() > limits::features + 1) {
+      fail("line ", row_.line, " is past the limit of ", limits::features, " features");
+    }
+  }
+
+  std::string& take_quote() {
+    std::string& text = texts_.emplace_back();
+    for (rest_.remove_prefix(1);;) {
+      const std::size_t end = rest_.find('"');
+      text += rest_.substr(0, end);
+      rest_.remove_prefix(end == std::string_view::npos ? rest_.size() : end + 1);
+      if (rest_.starts_with('"')) { // a doubled quote stands for itself
+        text += '"';
+        rest_.remove_prefix(1);
+      } else if (end != std::string_view::npos || lines_ == nullptr) {
+        return text;
+      } else if (const auto more = lines_->next_view(); more && text.size() < longest_row) {
+        text += '\n';
+        rest_ = more->find('"') == std::string_view::npos ? *more : texts_.emplace_back(*more);
+      } else {
+        fail("line ", row_.line, " opens a quote that is never closed");
+      }
+    }
+  }
+
+  char separator_;
+  LineReader* lines_;
+  Record row_;
+  std::string_view rest_;
+  std::deque<std::string> texts_;
+  std::vector<std::uint32_t> ends_;
+};
+
+/// Some lines from all over the start of the file, since an instrument's header may be long.
+Labels some_lines(const fs::path& path) {
+  constexpr std::size_t most_lines = 2000;
+  constexpr std::size_t enough = 40;
+  constexpr Index most_bytes = 1 << 18;
+  Labels all;
+  for (LineReader lines(path);
+       all.size() < most_lines && (lines.bytes() < most_bytes || all.size() < 8);) {
+    const auto line = lines.next_view();
+    if (!line) {
+      break;
+    }
+    all.insert(all.end(), trimmed(*line).empty() ? 0 : 1, std::string(*line));
+  }
+  Labels some;
+  for (std::size_t k = 0; k < all.size(); k += 1 + all.size() / enough) {
+    some.push_back(std::move(all[k]));
+  }
+  return some;
+}
+
+/// Of the lines that have the usual width: each counts, and more so for its numbers.
+double fitness_of(char separator, const Labels& lines) {
+  constexpr Index looked_at = 16;
+  constexpr double of_words = 0.25; // titles and labels have blanks too
+  std::map<Index, double> by_width{{0, 0}};
+  Splitter split(separator, nullptr);
+  for (const std::string& line : lines) {
+    if (const Record& row = split(line); row.size() > 1) {
+      const auto some = std::span(row.cells).last(std::min(row.size(), looked_at));
+      const auto numbers = static_cast<double>(std::ranges::count_if(some, &GridCell::is_numeral));
+      const auto words = static_cast<double>(std::ranges::count_if(some, &GridCell::is_word));
+      const double weight = separator == ' ' && words > 0 ? (numbers > 0 ? of_words : 0)
+                            : row.filled() < 2            ? of_words
+                                                          : 1;
+      by_width[row.size()] += weight * (1 + numbers / std::max(numbers + words, 1.0));
+    }
+  }
+  return std::ranges::max(std::views::values(by_width));
 }
 
 } // namespace
 
-LineReader::LineReader(const fs::path& path, bool lenient)
-    : source_(path), buffer_(source_.read(3)), lenient_(lenient) {
+LineReader::LineReader(const fs::path& path) : source_(path), buffer_(source_.read(3)) {
   start_ = buffer_ == "\xEF\xBB\xBF" ? 3 : 0;
 }
 
-std::optional<std::string> LineReader::next() {
-  std::string line;
+std::optional<std::string_view> LineReader::next_view() {
   for (;;) {
-    if (start_ == buffer_.size()) {
-      start_ = 0;
-      buffer_ = source_.read(Index{1} << 16);
-      if (buffer_.empty()) {
-        break;
-      }
+    if (feed_ <= start_) {
+      feed_ = std::min(buffer_.find('\n', start_), buffer_.size());
     }
-    start_ += std::exchange(after_return_, false) && buffer_[start_] == '\n' ? 1 : 0;
-    const std::string_view rest = std::string_view(buffer_).substr(start_);
-    const std::string_view::iterator end =
-        std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; });
-    line.append(rest.begin(), end);
-    start_ += end - rest.begin();
+    std::string_view line(buffer_.data() + start_, feed_ - start_);
+    line = line.substr(0, line.find('\r'));
     if (line.size() > longest_row) {
       fail("line ", number_ + 1, " is past the limit of ", longest_row >> 20U, " MB");
     }
-    if (end != rest.end()) {
-      after_return_ = buffer_[start_++] == '\r';
-      break;
+    // A carriage return at the end of the buffer may have a line feed after it.
+    if (const std::size_t end = start_ + line.size(); end + 1 < buffer_.size() || has_ended_) {
+      if (start_ == buffer_.size()) {
+        return {};
+      }
+      start_ = std::min(end + (buffer_.compare(end, 2, "\r\n") == 0 ? 2 : 1), buffer_.size());
+      ++number_;
+      bytes_ += std::ssize(line);
+      return line;
     }
+    const std::string more = source_.read(std::max(Index{1} << 16, std::ssize(line)));
+    has_ended_ = more.empty();
+    buffer_.erase(0, start_).append(more);
+    start_ = feed_ = 0;
   }
-  if (line.empty() && buffer_.empty()) {
-    return std::nullopt;
-  }
-  ++number_;
-  bytes_ += std::ssize(line);
-  if (!lenient_ && (line.find('\0') != std::string::npos || !is_utf8(line))) {
-    fail("line ", number_, " is not UTF-8 text; save the file with the encoding UTF-8");
-  }
-  return line;
 }
 
-std::optional<Record> read_record(LineReader& lines, char separator) {
-  while (auto line = lines.next()) {
-    if (Record record = split_record(std::move(*line), separator, &lines);
-        !std::ranges::all_of(record.cells, &std::string::empty)) {
-      return record;
-    }
-  }
-  return std::nullopt;
-}
-
-Labels cells_of(std::string line, char separator) {
-  return split_record(std::move(line), separator, nullptr).cells;
+Record split_line(std::string_view line, char separator) {
+  return Splitter(separator, nullptr)(line).kept();
 }
 
 char find_separator(const fs::path& path) {
-  char best = ',';
-  int best_count = 0;
+  const Labels lines = some_lines(path);
+  std::pair best('\n', 0.0);
   for (const char separator : {'\t', ';', ',', '|', ' '}) { // on a tie, commas are decimal commas
-    std::map<std::size_t, int> rows_of_width;
-    LineReader lines(path);
-    try {
-      for (int row = 0; row < 40 && (row < 4 || lines.bytes() < 4'000'000); ++row) {
-        const auto record = read_record(lines, separator);
-        // Titles and labels have blanks too, so only numbers speak for those.
-        if (record && record->cells.size() > 1 &&
-            std::ranges::any_of(record->cells, [&](const std::string& cell) {
-              return separator != ' ' || parse_number(cell);
-            })) {
-          ++rows_of_width[record->cells.size()];
+    const double fitness = fitness_of(separator, lines);
+    best = fitness > best.second ? std::pair(separator, fitness) : best;
+  }
+  // A title may have a comma, above a single column.
+  const auto is_single = [&](const std::string& line) {
+    return split_line(line, best.first).size() < 2;
+  };
+  const auto half = std::span(lines).subspan(lines.size() / 2);
+  return lines.size() > 3 && std::ranges::all_of(half, is_single) &&
+                 5 * std::ranges::count_if(lines, is_single) > 3 * std::ssize(lines)
+             ? '\n'
+             : best.first;
+}
+
+Grid text_grid(const fs::path& path, char separator) {
+  const auto open = [=]() -> Records {
+    const auto lines = std::make_shared<LineReader>(path);
+    return [lines, split = Splitter(separator, lines.get())]() mutable -> const Record* {
+      while (const auto line = lines->next_view()) {
+        if (const Record& row = split(*line); !std::ranges::all_of(row.cells, &GridCell::empty)) {
+          return &row;
         }
       }
-    } catch (const Error&) { // a real fault comes up again when the file is read
-    }
-    for (const auto& [width, count] : rows_of_width) {
-      if (count > (separator == ' ' ? 2 : 1) * best_count) {
-        best = separator;
-        best_count = count;
-      }
-    }
-  }
-  return best;
-}
-
-TableSource open_text_table(const fs::path& path) {
-  const char separator = find_separator(path);
-  return {[lines = LineReader(path), separator]() mutable { return read_record(lines, separator); },
-          concat("a table with ", separator == '\t' ? "tabs" : concat("'", separator, "'"),
-                 " between cells"),
-          separator,
-          false,
-          {},
-          true};
-}
-
-Records records_of(std::vector<Record> rows) {
-  return [rows = std::make_shared<std::vector<Record>>(std::move(rows)),
-          next = std::size_t{0}]() mutable {
-    return next < rows->size() ? std::optional(std::move((*rows)[next++])) : std::nullopt;
+      return nullptr;
+    };
   };
-}
-
-std::string_view trimmed(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view blank : {" ", "\t", "\xC2\xA0"}) {
-      text.remove_prefix(text.starts_with(blank) ? blank.size() : 0);
-      text.remove_suffix(text.ends_with(blank) ? blank.size() : 0);
-    }
-  }
-  return text;
-}
-
-std::optional<double> parse_number(std::string_view text, char decimal) {
-  if (decimal == ',') {
-    std::string pointed(text);
-    std::ranges::replace(pointed, ',', '.');
-    return text.find('.') == std::string_view::npos ? parse_number(pointed) : std::nullopt;
-  }
-  text.remove_prefix(text.starts_with('+') ? 1 : 0);
-  const auto value = read_real(text);
-  return value && !std::isnan(*value) ? value : std::nullopt;
-}
-
-std::optional<double> any_number(std::string_view text) {
-  return parse_number(text, text.find(',') == std::string_view::npos ? '.' : ',');
-}
-
-bool looks_like_number(std::string_view text) {
-  constexpr std::size_t longest = 40;
-  static const std::regex thousands(
-      "[-+]?\\d{1,3}(([,.' ]|\xC2\xA0|\xE2\x80\xAF|\xE2\x80\x99)\\d{3})+([.,]\\d+)?");
-  return any_number(text) || (text.size() < longest && text.find_first_of("+-0123456789") == 0 &&
-                              std::regex_match(text.begin(), text.end(), thousands));
-}
-
-bool looks_like_formula(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  return !text.empty() &&
-         (first == text.find_first_of("=+-@") || text[0] == '\t' || text[0] == '\r');
-}
-
-bool means_missing(const std::string& cell) {
-  static const std::set<std::string> words{"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"};
-  return words.contains(lower_case(cell));
-}
-
-bool means_no_label(const std::string& cell) {
-  static const std::set<std::string> words{"",    "NA",  "N/A", "n/a",  "#N/A", "#NA", "<NA>",
-                                           "NaN", "nan", "NAN", "NULL", "null", "?",   "\\N"};
-  return words.contains(cell);
-}
-
-std::string text_label(const std::string& cell, char decimal) {
-  const std::size_t point = cell.find(decimal);
-  const auto value = point != std::string::npos ? parse_number(cell, decimal) : std::nullopt;
-  if (!value || *value != std::floor(*value)) {
-    return cell;
-  }
-  constexpr double exact_below = 0x1p53;
-  return std::abs(*value) < exact_below                                ? number_label(*value)
-         : cell.find_first_not_of('0', point + 1) == std::string::npos ? cell.substr(0, point)
-                                                                       : cell;
-}
-
-std::string label_in(const Record& row, Index column, char decimal) {
-  const std::string cell = column < std::ssize(row.cells) ? row.cells[column] : "";
-  return means_no_label(cell) && std::ranges::count(row.quoted, column) == 0
-             ? ""
-             : text_label(cell, decimal);
+  const std::string between = separator == '\t' ? "tabs" : concat("'", separator, "'");
+  return {open, separator == '\n' ? "a list" : "a table with " + between + " between cells", "",
+          separator};
 }
 
 } // namespace vicinal

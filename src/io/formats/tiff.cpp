@@ -1,6 +1,7 @@
 // What a TIFF's tags say of its pixels, and its decoders do not tell.
 #include "io/formats/picture.hpp"
 
+#include <bit>
 #include <regex>
 
 namespace vicinal {
@@ -36,12 +37,20 @@ std::string_view tiff_tag(std::string_view bytes, std::size_t wanted, std::size_
 void apply_tiff_tags(std::string_view bytes, std::vector<Picture>& pages) {
   using namespace std::string_view_literals;
   constexpr std::size_t image_description = 270;
+  constexpr std::size_t max_sample_value = 281;
   constexpr std::size_t extra_samples = 338;
   // As ImageJ and OME write it.
   static const std::regex several(R"(\nchannels=([2-9]|\d\d)| SizeC="([2-9]|\d\d))");
   const std::string description(tiff_tag(bytes, image_description, 1).substr(0, 1 << 16));
   const bool are_channels = pages.size() > 1 && std::regex_search(description, several);
+  const std::string_view most = tiff_tag(bytes, max_sample_value, 2);
+  const auto byte = [&](bool is_high) {
+    return static_cast<unsigned char>(most[is_high == (bytes[0] == 'M') ? 0 : 1]);
+  };
+  const int white = most.size() < 2 ? 0 : 256 * byte(true) + byte(false);
   for (Picture& page : pages) {
+    // Many writers put the type's greatest value there, or the picture's own.
+    page.white = white > 255 && white < 65535 && std::has_single_bit(white + 1U) ? white : 0;
     page.is_channel = are_channels && page.shape.channels == 1;
     page.has_other_band =
         tiff_tag(bytes, extra_samples, 2) == "\0\0"sv && !page.inks && page.shape.channels % 2 == 0;

@@ -5,13 +5,16 @@
 namespace vicinal {
 namespace {
 
-std::vector<std::string> split_at(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream rest(text + separator);
-  for (std::string part; std::getline(rest, part, separator);) {
-    parts.emplace_back(trimmed(part));
+std::vector<double> channel_in(const std::string& text, const std::string& place) {
+  std::vector<double> values;
+  for (const std::string& cell : split_line(text, ',').texts()) {
+    const auto number = parse_number(cell);
+    if (!number && !means_missing(cell)) {
+      fail(place, " has '", cell.substr(0, 40), "', which is no number");
+    }
+    values.push_back(number.value_or(NAN));
   }
-  return parts;
+  return values;
 }
 
 } // namespace
@@ -25,8 +28,9 @@ bool is_ts(const fs::path& path) {
 }
 
 std::vector<TimeSeries> read_ts(const fs::path& path) {
-  LineReader lines(path, true);
+  LineReader lines(path);
   bool labelled = false;
+  bool equal_lengths = false;
   for (auto line = lines.next(); line && lower_case(std::string(trimmed(*line))) != "@data";
        line = lines.next()) {
     const std::string statement = lower_case(std::string(trimmed(*line)));
@@ -34,6 +38,7 @@ std::vector<TimeSeries> read_ts(const fs::path& path) {
     if (yes && statement.starts_with("@timestamps")) {
       fail("line ", lines.number(), " says ", *line, "; only series without times are read");
     }
+    equal_lengths = equal_lengths || (yes && statement.starts_with("@equallength"));
     labelled =
         labelled ||
         (yes && (statement.starts_with("@classlabel") || statement.starts_with("@targetlabel")));
@@ -44,7 +49,7 @@ std::vector<TimeSeries> read_ts(const fs::path& path) {
       continue;
     }
     TimeSeries& series = all.emplace_back(TimeSeries{.place = concat("line ", lines.number())});
-    auto parts = split_at(*line, ':');
+    auto parts = split_line(*line, ':').texts();
     if (labelled && parts.size() < 2) {
       fail(series.place, " has no ':' and label at its end");
     }
@@ -53,13 +58,11 @@ std::vector<TimeSeries> read_ts(const fs::path& path) {
       parts.pop_back();
     }
     for (const std::string& channel : parts) {
-      std::vector<double>& values = series.channels.emplace_back();
-      for (const std::string& cell : split_at(channel, ',')) {
-        const auto number = parse_number(cell);
-        if (!number && !means_missing(cell)) {
-          fail(series.place, " has '", cell.substr(0, 40), "', which is no number");
-        }
-        values.push_back(number.value_or(NAN));
+      const auto& values = series.channels.emplace_back(channel_in(channel, series.place));
+      if (const std::size_t usual = all[0].channels[0].size();
+          equal_lengths && values.size() != usual) {
+        fail(series.place, " has ", values.size(), " values and the first series ", usual,
+             ", but the file declares equal lengths; mend or delete it");
       }
     }
   }

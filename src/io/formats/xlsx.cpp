@@ -1,8 +1,9 @@
 // Excel's workbooks: a ZIP archive of XML.
 #include "base/fail.hpp"
-#include "base/memory.hpp"
+#include "base/lazy.hpp"
 #include "io/formats/decoders.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/names.hpp"
 
 #include <chrono>
 #include <cmath>
@@ -74,17 +75,20 @@ public:
           [&](const std::string&, const XmlAttributes& link, const std::string&) {
             targets[attribute(link, "Id")] = attribute(link, "Target");
           });
-    visit("xl/workbook.xml",
-          [&](const std::string& name, const XmlAttributes& sheet, const std::string&) {
-            if (name == "sheet" && attribute(sheet, "state").ends_with("idden")) {
-              hidden.insert(attribute(sheet, "name"));
-            }
-            if (name == "sheet") {
-              const std::string& target = targets[attribute(sheet, "id")];
-              sheets.emplace_back(attribute(sheet, "name"),
-                                  target.starts_with('/') ? target.substr(1) : "xl/" + target);
-            }
-          });
+    visit("xl/workbook.xml", [&](const std::string& name, const XmlAttributes& sheet,
+                                 const std::string&) {
+      if (const std::string late = attribute(sheet, "date1904"); late == "1" || late == "true") {
+        first_day_ = 1462;
+      }
+      if (name == "sheet" && attribute(sheet, "state").ends_with("idden")) {
+        hidden.insert(attribute(sheet, "name"));
+      }
+      if (name == "sheet") {
+        const std::string& target = targets[attribute(sheet, "id")];
+        sheets.emplace_back(attribute(sheet, "name"),
+                            target.starts_with('/') ? target.substr(1) : "xl/" + target);
+      }
+    });
     visit("xl/sharedStrings.xml",
           [&](const std::string& name, const XmlAttributes&, const std::string&) {
             if (name == "si") {
@@ -96,7 +100,7 @@ public:
 
   std::vector<Record> rows_of(const std::string& part) {
     std::vector<Record> rows;
-    Record row{};
+    Labels row;
     Index cells = 0;
     Index written = 0;
     Index next_column = 0;
@@ -106,7 +110,7 @@ public:
         const Index named = column_of(attribute(attributes, "r"));
         const Index column = named >= 0 ? named : next_column;
         next_column = column + 1;
-        cells += std::max<Index>(column + 1 - std::ssize(row.cells), 1);
+        cells += std::max<Index>(column + 1 - std::ssize(row), 1);
         check_cells(cells, ++written);
         if (column >= most_sheet_columns) {
           fail("the sheet is past the limit of ", most_sheet_columns, " columns; save it as CSV");
@@ -117,16 +121,16 @@ public:
           if (bytes > std::min(most_sheet_text, most_bytes_)) {
             too_large();
           }
-          row.cells.resize(std::max(column + 1, std::ssize(row.cells)));
-          row.cells[column] = std::move(cell);
+          row.resize(std::max(column + 1, std::ssize(row)));
+          row[column] = std::move(cell);
         }
       }
       next_column = name == "row" ? 0 : next_column;
-      if (name == "row" && !row.cells.empty()) {
-        row.line = static_cast<Index>(std::clamp(
+      if (name == "row" && !row.empty()) {
+        const auto line = static_cast<Index>(std::clamp(
             parse_number(attribute(attributes, "r")).value_or(static_cast<double>(rows.size() + 1)),
             1.0, 1e9));
-        rows.push_back(std::exchange(row, {}));
+        rows.push_back(Record::of(std::exchange(row, {}), line).kept());
       }
     });
     return rows;
@@ -139,7 +143,7 @@ public:
 private:
   /// A date is a number with a style that shows it as one.
   void read_styles() {
-    static const std::regex literal(R"("[^"]*"|\[[^\]]*\]|\\.)");
+    static const std::regex literal(R"("[^"]*"|\[[^\]]*\]|[\\_*].)");
     std::set<std::string> formats;
     // The built-in ones: of all languages, and then of East Asian ones and Thai.
     for (const auto& [first, last] : {std::pair(14, 22), {45, 47}, {27, 36}, {50, 58}, {71, 81}}) {
@@ -218,7 +222,7 @@ private:
         number && *number >= 0 && *number < 3e6 && (type.empty() || type == "n") && place >= 0 &&
         place < static_cast<double>(shows_date_.size()) &&
         shows_date_[static_cast<std::size_t>(place)]) {
-      return date_of(*number);
+      return date_of(*number + first_day_);
     }
     if (type == "s" && !text.empty()) {
       if (!number || *number < 0 || *number >= static_cast<double>(strings_.size())) {
@@ -237,7 +241,8 @@ private:
   }
 
   std::vector<ZipEntry> entries_;
-  Index most_bytes_; // real sheets unpack to some ten times their size
+  Index most_bytes_;     // real sheets unpack to some ten times their size
+  double first_day_ = 0; // a workbook may count from 1904
   Labels strings_;
   Labels pieces_;
   std::string stored_;
@@ -251,9 +256,9 @@ void square_off(std::vector<Record>& rows) {
   auto margin = std::numeric_limits<Index>::max();
   for (const Record& row : rows) {
     width = std::max(width, row.cells.size());
-    filled += std::ssize(row.cells) - std::ranges::count(row.cells, "");
-    margin = std::min(margin,
-                      std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
+    filled += row.filled();
+    margin =
+        std::min(margin, std::ranges::find_if_not(row.cells, &GridCell::empty) - row.cells.begin());
   }
   check_cells(static_cast<Index>(width * rows.size()), filled);
   for (Record& row : rows) {
@@ -269,28 +274,25 @@ bool is_xlsx(std::string_view start, const fs::path& path) {
          std::ranges::count(list_zip(path), "xl/workbook.xml", &ZipEntry::name) > 0;
 }
 
-TableSource open_xlsx(const fs::path& path, const std::string& sheet) {
-  Workbook workbook(path);
-  Labels all;
-  Labels filled;
-  std::vector<Record> rows;
-  for (const auto& [name, part] : workbook.sheets) {
-    all.push_back(name);
-    if (auto own = (sheet.empty() && !workbook.hidden.contains(name)) || name == sheet
-                       ? workbook.rows_of(part)
-                       : std::vector<Record>();
-        !own.empty()) {
-      filled.push_back(name);
-      rows = std::move(own);
+std::vector<Grid> workbook_grids(const fs::path& path, const std::string& sheet) {
+  const auto workbook = std::make_shared<Workbook>(path);
+  std::vector<Grid> grids;
+  for (const auto& [name, part] : workbook->sheets) {
+    const auto open = [workbook, part = part, read = std::make_shared<Lazy<Grid>>()] {
+      const auto parse = [&] {
+        std::vector<Record> rows = workbook->rows_of(part);
+        square_off(rows);
+        return Grid::of(std::move(rows));
+      };
+      return read->get(parse).open();
+    };
+    if (const bool is_named = name_key(name) == name_key(sheet);
+        is_named || !workbook->hidden.contains(name)) {
+      grids.insert(is_named ? grids.begin() : grids.end(),
+                   {open, concat("the sheet '", name, "'"), name});
     }
   }
-  if (filled.size() != 1) {
-    fail(filled.empty() ? "no such sheet has cells" : "several sheets have cells",
-         "; name one with ", Hint{"variable"}, ". The file has ",
-         listed(filled.empty() ? all : filled));
-  }
-  square_off(rows);
-  return {records_of(std::move(rows)), concat("the sheet '", filled.front(), "'")};
+  return grids;
 }
 
 } // namespace vicinal

@@ -2,39 +2,16 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "io/ingest/readers.hpp"
-#include "io/ingest/roles.hpp"
 #include "io/ingest/spectra.hpp"
-#include "io/ingest/variables.hpp"
+#include "io/ingest/white.hpp"
 #include "vicinal/limits.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <mutex>
 #include <numeric>
 
 namespace vicinal {
 namespace {
-
-/// Whether samples lie along the first axis, and not the last.
-bool samples_come_first(const Array& array, const std::optional<Labels>& labels,
-                        const ReadOptions& options) {
-  const Index first = array.shape.front();
-  const Index last = array.shape.back();
-  const bool is_matrix = array.shape.size() == 2;
-  const bool by_custom = is_matrix || !array.from_matlab;
-  if (!options.layout.empty()) {
-    return options.layout == "rows";
-  }
-  if (labels && first == last && is_matrix && first > 1) {
-    fail(array.description(), " is square, so samples could be rows or columns; say which with ",
-         Hint{"layout", "rows"}, " or ", Hint{"layout", "columns"});
-  }
-  const auto fits = [&](Index samples) {
-    return labels ? samples == std::ssize(*labels)
-                  : options.expected && samples * options.expected->features == array.size();
-  };
-  return fits(first) == fits(last) ? by_custom : fits(first);
-}
 
 /// Where one sample's values lie in storage, in the order of a row.
 struct SampleLayout {
@@ -79,24 +56,11 @@ SampleLayout lay_out(const Array& array, bool first_axis) {
   return layout;
 }
 
-/// The option labels=5 makes a column of the matrix the label.
-std::optional<Index> label_column(const ReadOptions& options, const Array& array, Index columns) {
-  if (options.labels.empty() || !std::ranges::all_of(options.labels, isdigit)) {
-    return std::nullopt;
-  }
-  Index number = 0;
-  std::from_chars(options.labels.data(), options.labels.data() + options.labels.size(), number);
-  if (number < 1 || number > columns || array.shape.size() != 2) {
-    fail(Hint{"labels", options.labels}, " is not a column of ", array.description());
-  }
-  return number - 1;
-}
-
 /// The shape that an array's pictures are brought to: the model's, the one asked for, or their own.
 ImageShape target_shape(const ImageShape& own, Collector& collector) {
   const ReadOptions& options = collector.options;
   Schema& schema = collector.data.schema;
-  collector.plan.heed({"resize"});
+  collector.heeded.insert({"resize"});
   if (options.expected && options.expected->schema.image) {
     schema = options.expected->schema;
     const ImageShape& shape = *schema.image;
@@ -139,7 +103,10 @@ SampleFiles pictures_in(const Array& array, const SampleLayout& layout,
       std::ranges::transform(layout.offsets, pixels->data(), [&](Index offset) {
         return static_cast<float>(streamed ? own[offset] : (*all)[offset + i * layout.stride]);
       });
-      return Picture{*layout.image, Picture::Depth::real, {pixels, pixels->data()}};
+      return Picture{.shape = *layout.image,
+                     .depth = Picture::Depth::real,
+                     .pixels = {pixels, pixels->data()},
+                     .bits = array.bits};
     };
     files.push_back(
         {std::to_string(i + 1), labels ? std::optional((*labels)[i]) : std::nullopt, picture});
@@ -162,58 +129,15 @@ std::vector<TimeSeries> series_in(const Array& array, const SampleLayout& layout
   return all;
 }
 
-/// The places of the features, if a variable is named as an axis and is one.
-const Array* axis_among(const Arrays& arrays, const Array& samples) {
-  const auto found = std::ranges::find_if(arrays, [&](const Array& array) {
-    const bool named = array.name == "axis" || (array.name.size() > 1 && names_axis(array.name));
-    return named && array.read && array.rank() == 1 && samples.shape.size() >= 2 &&
-           std::ranges::count(samples.shape, array.size()) > 0 && is_axis(array.values());
-  });
-  return found != arrays.end() ? &*found : nullptr;
-}
-
-void plan_variables(Plan& plan, const Arrays& arrays, const std::vector<Selection>& selections,
-                    const Array* axis) {
-  plan.heed({"layout"});
-  for (const Array& array : arrays) {
-    if (std::ranges::count(selections, &array, &Selection::samples) > 0) {
-      plan.heed({"variable"});
-      plan.assign(Role::sample, "variable", array.description());
-    } else if (std::ranges::count(selections, &array, &Selection::labels) > 0) {
-      plan.assign(Role::label, "variable", array.description());
-    } else if (&array == axis) {
-      plan.assign(Role::axis, "variable", array.description());
-    } else if (selections.size() == 1 && array.read && array.rank() <= 1 &&
-               names_indices(array.name)) {
-      plan.assign(Role::split, "variable", array.description());
-    } else {
-      plan.skip("variable", array.description(), Message("beside the samples"), false);
-    }
-  }
-}
-
-void note_selection(Collector& collector, const Selection& selection, const Array& array,
-                    bool first_axis, bool has_label_column) {
-  collector.note(Note::Type::detail, "samples: ", array.description(),
-                 first_axis ? ", along the first axis" : ", along the last axis");
-  if (selection.labels != nullptr) {
-    collector.note(Note::Type::detail, "labels: ", selection.labels->description());
-  } else if (has_label_column) {
-    collector.note(Note::Type::detail, "labels: column ", collector.options.labels);
-  } else {
-    collector.note(Note::Type::no_labels,
-                   "no labels found: name a variable, column number or file with ", Hint{"labels"});
-  }
-}
-
 /// Nothing unless the axis suits samples of so many features, and any model has one too.
 std::optional<OntoAxis> onto_axis(Collector& collector, const Array* axis, Index features) {
   const auto& model = collector.options.expected;
-  if (axis == nullptr || axis->size() != features || (model && model->schema.axis.empty())) {
+  if (axis == nullptr || !axis->read || axis->size() != features ||
+      (model && model->schema.axis.empty())) {
     return std::nullopt;
   }
   Schema& schema = collector.data.schema;
-  const Units units = units_of(axis->name, "", collector.options);
+  const Units units = collector.units_of(axis->name, "");
   if (model) {
     schema = model->schema;
   } else if (schema.axis.empty()) {
@@ -221,14 +145,6 @@ std::optional<OntoAxis> onto_axis(Collector& collector, const Array* axis, Index
     schema.units.axis = units.axis;
   }
   return OntoAxis(collector, axis->values(), units);
-}
-
-std::optional<Labels> selected_labels(const Selection& selection) {
-  auto labels = selection.labels != nullptr ? as_labels(*selection.labels) : std::nullopt;
-  if (selection.labels != nullptr && !labels) {
-    fail(selection.labels->description(), " is neither a list of labels nor a one-hot matrix");
-  }
-  return labels;
 }
 
 /// Pictures for an encoder, and series for a model of them. Returns whether they were either.
@@ -246,17 +162,8 @@ bool collect_one_by_one(Collector& collector, const Array& array, const SampleLa
   return false;
 }
 
-/// If the array is of height × width × the model's points, makes a matrix of it, and gives each
-/// row's place.
-std::function<Place(Index)> unfold_cube(Array& array, const Array* axis,
-                                        const ReadOptions& options) {
-  const auto& model = options.expected;
-  if (!model || model->schema.image || model->schema.encoder || model->schema.channels > 1 ||
-      array.shape.size() != 3 || array.shape[1] == 1 ||
-      !(suits_model(options, array.shape[2]) ||
-        (axis != nullptr && axis->size() == array.shape[2]))) {
-    return {};
-  }
+/// Makes a matrix of an array of height × width × points, and gives each row's place.
+std::function<Place(Index)> unfold_cube(Array& array) {
   const Index fast = array.shape[array.column_major ? 0 : 1];
   array.shape = {array.shape[0] * array.shape[1], array.shape[2]};
   return [fast, by_column = array.column_major](Index i) {
@@ -279,31 +186,108 @@ std::optional<ImageShape> picture_shape(Collector& collector, const Array& array
   return image;
 }
 
-/// Returns the number of samples.
-Index collect_selection(Collector& collector, const Selection& selection, const Array* axis) {
-  Array array = *selection.samples;
-  if (!array.read || array.size() == 0) {
-    fail(array.description(), " holds no numbers; name another variable with ", Hint{"variable"});
+/// The variables that make one set of samples.
+struct Selection {
+  const VariablePlan& plan;
+  const Array& samples;
+  const Array* axis;
+  const Array* labels = nullptr;
+  /// Of the labels, from 1.
+  Index column = 0;
+  Labels groups = {};
+
+  /// That of the samples which holds their labels, from 0.
+  [[nodiscard]] std::optional<Index> own_column() const {
+    return labels == &samples ? std::optional(column - 1) : std::nullopt;
   }
-  array.shape.resize(std::max<std::size_t>(array.shape.size(), 2), 1);
-  const auto place_of = unfold_cube(array, axis, collector.options);
-  const auto labels = place_of ? std::nullopt : selected_labels(selection);
-  const bool first_axis = place_of || samples_come_first(array, labels, collector.options);
-  const SampleLayout layout = lay_out(array, first_axis);
-  if (labels && std::ssize(*labels) != layout.count) {
-    fail(array.description(), " does not have a sample for each of the ", labels->size(),
+};
+
+/// A map of a scene's classes has 0 where a pixel has none.
+Labels labels_on_map(const Array& map, const std::function<Place(Index)>& place_of,
+                     const Array& cube) {
+  if (!map.read || map.shape != Indices{cube.shape[0], cube.shape[1]}) {
+    fail(map.description(), " is no map of the pixels of ", cube.description());
+  }
+  Labels labels;
+  for (Index i = 0; i < map.size(); ++i) {
+    const Index x = std::lround(place_of(i).x);
+    const Index y = std::lround(place_of(i).y);
+    const std::string label =
+        map.label(map.column_major ? x * map.shape[0] + y : y * map.shape[1] + x);
+    labels.push_back(label == "0" ? "" : label);
+  }
+  return labels;
+}
+
+/// Only for a table of 64-bit numbers, some of which 32 bits cannot tell apart.
+std::vector<Column> columns_with_offsets(const Array& array, const SampleLayout& layout,
+                                         std::optional<Index> target) {
+  constexpr Index most_values = 1'000'000;
+  const Index width = std::ssize(layout.offsets);
+  const std::vector<double> values =
+      array.size() <= most_values ? array.values() : std::vector<double>();
+  std::vector<Column> columns;
+  for (Index j = 0; j < width && !values.empty(); ++j) {
+    std::vector<double> own(layout.count);
+    std::ranges::generate(own, [&, i = Index{0}]() mutable {
+      return values[layout.offsets[j] + layout.stride * i++];
+    });
+    columns.insert(columns.end(), j == target ? 0 : 1, {.offset = offset_for(own, width)});
+  }
+  return std::ranges::count(columns, Column()) == std::ssize(columns) ? std::vector<Column>()
+                                                                      : columns;
+}
+
+/// One for each of the `count` samples, if there are any.
+std::optional<Labels> labels_of(const Selection& selection, const LabelSheet* sheet,
+                                const std::function<Place(Index)>& place_of, Index count) {
+  if (sheet != nullptr) {
+    sheet->require_rows(count);
+    return sheet->labels;
+  }
+  if (selection.labels == nullptr) {
+    return {};
+  }
+  Labels labels = place_of
+                      ? labels_on_map(*selection.labels, place_of, selection.samples)
+                      : labels_in(*selection.labels, selection.column, count).value_or(Labels());
+  if (std::ssize(labels) != count) {
+    fail(selection.samples.description(), " does not have a sample for each of the ", labels.size(),
          " labels in ", selection.labels->name);
   }
+  return labels;
+}
+
+/// Returns the number of samples.
+Index collect_selection(Collector& collector, const Selection& selection, const LabelSheet* sheet) {
+  Array array = selection.samples;
+  if (!array.read || array.size() == 0 ||
+      (selection.plan.layout == "cube" && array.shape.size() != 3)) {
+    fail(array.description(), " holds no numbers of that layout; name another variable with ",
+         Hint{"variable"});
+  }
+  array.shape.resize(std::max<std::size_t>(array.shape.size(), 2), 1);
+  const auto place_of = selection.plan.layout == "cube" ? unfold_cube(array) : nullptr;
+  const SampleLayout layout = lay_out(array, selection.plan.layout != "columns");
+  const auto labels = labels_of(selection, sheet, place_of, layout.count);
   const Index features = std::ssize(layout.offsets);
-  const auto column = label_column(collector.options, array, features);
+  const std::optional<Index> column = selection.own_column();
+  const Array* axis = selection.axis;
   if (collect_one_by_one(collector, array, layout, labels)) {
+    std::ranges::copy(selection.groups, std::back_inserter(collector.data.groups));
     return layout.count;
   }
   const auto image = picture_shape(collector, array, layout);
   const Index width = image ? image->size() : features - (column ? 1 : 0);
   const auto onto = onto_axis(collector, axis, width);
   collector.expect(layout.count, onto ? std::ssize(collector.data.schema.axis) : width);
-  note_selection(collector, selection, array, first_axis, column.has_value());
+  std::vector<Column>& columns = collector.data.schema.columns;
+  if (collector.model() != nullptr) {
+    columns = collector.model()->columns;
+  } else if (!image && collector.data.schema.axis.empty() && collector.count() == 0) {
+    columns = columns_with_offsets(array, layout, column);
+  }
+  const float gain = image ? array_gain(collector, array) : 1;
 
   // Samples that are stored one after another are streamed; interleaved ones are read at once.
   const bool streamed = layout.stride == features || layout.count == 1;
@@ -317,19 +301,23 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
     std::ranges::transform(layout.offsets, row.begin(), [&](Index offset) {
       return stored[offset + (streamed ? 0 : i * layout.stride)];
     });
-    std::optional<std::string> label = labels ? std::optional((*labels)[i]) : std::nullopt;
+    const auto label = labels ? std::optional((*labels)[i]) : std::nullopt;
     if (column) {
-      label = std::abs(row[*column]) < 0x1p53
-                  ? number_label(row[*column])
-                  : array.label(layout.offsets[*column] + i * layout.stride);
       row.erase(row.begin() + *column);
     }
+    for (std::size_t j = 0; j < std::min(columns.size(), row.size()); ++j) {
+      row[j] -= columns[j].offset;
+    }
+    RowD::Map(row.data(), std::ssize(row)) *= gain;
     if (image != layout.image) {
       const Row values = RowD::Map(row.data(), features).cast<float>();
       const Row conformed = conform(Picture::of(values.data(), *layout.image), *image);
       row.assign(conformed.begin(), conformed.end());
     }
-    const Origin origin{{}, place_of ? std::optional(place_of(i)) : std::nullopt, layout.image};
+    const Origin origin{{},
+                        place_of ? std::optional(place_of(i)) : std::nullopt,
+                        layout.image,
+                        i < std::ssize(selection.groups) ? selection.groups[i] : ""};
     onto ? onto->add(row, label, origin) : collector.add(row, label, origin);
   }
   return layout.count;
@@ -346,23 +334,48 @@ void collect_vectors(Collector& collector, const SampleFiles& files) {
           fail(array.description(), " is no vector of numbers; stack such arrays in one file");
         }
         collector.expect(1, array.size());
-        collector.add(array.values(), file.label, {file.path});
+        collector.add(array.values(), file.label, {.name = file.path, .group = file.group});
       });
     });
   }
 }
 
-void collect_arrays(Collector& collector, const Arrays& arrays, const Arrays& second_file) {
-  const auto selections = select_arrays(arrays, second_file, collector.options);
-  const Array* axis = axis_among(arrays, *selections.front().samples);
-  plan_variables(collector.plan, arrays, selections, axis);
-  const Index count = collect_selection(collector, selections.front(), axis);
-  if (selections.size() == 2) {
-    collector.start_test_part();
-    collect_selection(collector, selections.back(), axis);
-  } else {
-    collector.data.split = find_split(arrays, count);
+void collect_arrays(Collector& collector, const Plan& plan, const Arrays& arrays,
+                    const Arrays& second_file, const LabelSheet* sheet) {
+  const auto with_role = [&](Role role, bool is_test) {
+    const auto found = std::ranges::find_if(plan.variables, [&](const VariablePlan& one) {
+      return one.role == role && one.is_test == is_test;
+    });
+    return found == plan.variables.end() ? nullptr : &*found;
+  };
+  const auto array_of = [&](const VariablePlan* one) {
+    return one == nullptr ? nullptr
+                          : &array_named(one->file.empty() ? arrays : second_file, one->name);
+  };
+  if (with_role(Role::sample, false) == nullptr) {
+    fail("the plan gives no variable the role sample");
   }
+  Index count = 0;
+  for (const bool is_test : {false, true}) {
+    if (const VariablePlan* samples = with_role(Role::sample, is_test)) {
+      const VariablePlan* target = with_role(Role::target, is_test);
+      const Array* groups = array_of(with_role(Role::group, is_test));
+      is_test ? collector.start_test_part() : void();
+      count =
+          collect_selection(collector,
+                            {*samples, *array_of(samples), array_of(with_role(Role::axis, false)),
+                             array_of(target), target != nullptr ? target->column : 0,
+                             groups != nullptr ? labels_in(*groups).value_or(Labels()) : Labels()},
+                            sheet);
+    }
+  }
+  Arrays indices;
+  for (const VariablePlan& one : plan.variables) {
+    if (one.role == Role::split) {
+      indices.push_back(*array_of(&one));
+    }
+  }
+  collector.data.split = indices.empty() ? std::nullopt : find_split(indices, count);
 }
 
 } // namespace vicinal

@@ -15,13 +15,67 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace vicinal {
+namespace {
+
+/// Those that bear on some data only.
+std::vector<const char*> given_options(const ReadOptions& options) {
+  std::vector<const char*> given;
+  for (const auto& [option, is_set] : {std::pair("variable", !options.variable.empty()),
+                                       {"layout", !options.layout.empty()},
+                                       {"drop", !options.drop.empty()},
+                                       {"header", !options.header.empty()},
+                                       {"join", !options.join.empty()},
+                                       {"decimal", !options.decimal.empty()},
+                                       {"resize", options.resize.has_value()},
+                                       {"colour", options.colour},
+                                       {"exclude", !options.exclude.empty()},
+                                       {"label_pattern", !options.label_pattern.empty()},
+                                       {"label_depth", options.label_depth > 0},
+                                       {"range", !options.range.empty()},
+                                       {"units", !options.units.empty()},
+                                       {"encoder_size", options.encoder_size.has_value()},
+                                       {"encoder_mean", !options.encoder_mean.empty()},
+                                       {"encoder_std", !options.encoder_std.empty()}}) {
+    given.insert(given.end(), is_set ? 1 : 0, option);
+  }
+  return given;
+}
+
+} // namespace
 
 Collector::Collector(const ReadOptions& options, Consumer consumer)
-    : options(options), consumer_(std::move(consumer)),
-      given_unit_(units_of("", "", options).values) {}
+    : options(options), consumer_(std::move(consumer)) {
+  use_units(units_of("", ""), 0);
+  if (!options.label_pattern.empty()) {
+    pattern_.emplace(options.label_pattern, "label_pattern");
+  }
+}
+
+Units Collector::units_of(const std::string& axis_heading, const std::string& value_heading) const {
+  return vicinal::units_of(axis_heading, value_heading, options);
+}
+
+void Collector::use_units(const Units& units, Index points) {
+  const std::string key = concat(units.values, " ", units.background.value_or(0), " ", points);
+  source_ = std::ranges::find(sources_, key, &UnitSource::key) - sources_.begin();
+  sources_.resize(std::max(sources_.size(), source_ + 1), {key, units});
+}
+
+void Collector::leave_out(const std::string& name, const std::string& reason) {
+  account.skip("sample", name, reason);
+  if (reason == no_label && !wants_numbers(options) && !inspects(options)) {
+    note(Note::Type::decision, "samples without a label are left out; ", Hint{"unlabelled"},
+         " learns from them too");
+  }
+  for (Index row = std::ssize(data.names); left_out_ == 0 && row < data.samples.rows; ++row) {
+    data.names.push_back(std::to_string(count_ - data.samples.rows + row + 1));
+  }
+  ++left_out_;
+}
 
 void Collector::expect(Index samples, Index features) {
   if (!options.encoder.empty() && !data.schema.encoder) {
@@ -67,7 +121,7 @@ void Collector::make_room(Index values) {
 }
 
 void Collector::add(std::span<const double> values, const std::optional<std::string>& label,
-                    const Origin& origin, const std::string& unit, bool falls_short) {
+                    const Origin& origin, bool falls_short) {
   std::vector<double> cut;
   if (!in_range_.empty()) {
     std::ranges::transform(in_range_, std::back_inserter(cut), [&](Index j) { return values[j]; });
@@ -76,50 +130,39 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   if (count_ >= limits::samples || count_ * data.samples.cols >= limits::values) {
     fail("there are more than ", count_, " samples, which is past the limit");
   }
-  const std::string sample =
-      origin.name.empty() ? concat("row ", count_ + unlabelled_ + 1) : origin.name;
+  const auto sample = [&] {
+    return origin.name.empty() ? concat("row ", count_ + left_out_ + 1) : origin.name;
+  };
   const bool wants_label = label && options.labels != "none";
-  if (wants_label && label->empty() && needs_labels()) {
-    if (!options.skip_incomplete) {
-      fail(sample, " has no label; give it one, learn from it with ", Hint{"unlabelled"},
-           ", or leave out such samples with ", Hint{"skip_incomplete"});
-    }
-    ++unlabelled_;
-    plan.skip("sample", sample, Message("without a label"));
+  if (wants_label && needs_labels() &&
+      (label->empty() || (wants_numbers(options) && !GridCell{*label}.is_numeral()))) {
+    leave_out(sample(), label->empty() ? no_label : "without a number to learn");
     return;
   }
   if (wants_label && !is_utf8(*label)) {
-    fail("the label of ", sample, ", '", *label, "', is not UTF-8 text; rename it");
+    fail("the label of ", sample(), ", '", *label, "', is not UTF-8 text; rename it");
   }
+  const std::vector<Column>& columns = data.schema.columns;
+  const bool has_gaps = options.missing || falls_short || !columns.empty();
   const auto unusable = [&](double value) {
-    return !((options.missing || falls_short) && std::isnan(value)) &&
-           !(std::abs(value) <= std::numeric_limits<float>::max());
+    return !(std::abs(value) <= std::numeric_limits<float>::max()) &&
+           !(has_gaps && std::isnan(value));
   };
   if (const auto bad = std::ranges::find_if(values, unusable); bad != values.end()) {
-    fail(sample, ", column ", bad - values.begin() + 1, " is ",
+    fail(sample(), ", column ", bad - values.begin() + 1, " is ",
          std::isnan(*bad) ? "NaN" : "infinite or too large",
          "; give it a value, or leave the row out");
   }
   make_room((count_ + 1) * data.samples.cols);
   data.samples.values.insert(data.samples.values.end(), values.begin(), values.end());
-  if (options.missing) {
-    std::ranges::replace(std::span(data.samples.values).last(values.size()),
-                         static_cast<float>(*options.missing), NAN);
+  const auto added = std::span(data.samples.values).last(values.size());
+  for (std::size_t j = 0; options.missing && j < added.size(); ++j) {
+    const bool is_category = j < columns.size() && !columns[j].categories.empty();
+    added[j] = added[j] == static_cast<float>(*options.missing) && !is_category ? NAN : added[j];
   }
-  convert(std::span(data.samples.values).last(values.size()), unit);
-  check_precision(values);
-  ++data.samples.rows;
+  sources_[source_].rows.push_back(data.samples.rows++);
   ++count_;
-  if (wants_label && !label->empty() && wants_numbers(options)) {
-    const bool may_mark_thousands =
-        label->size() - label->find(',') == 4 && !label->starts_with("0,");
-    data.labels.push_back(
-        may_mark_thousands || !any_number(*label) ? *label : number_label(*any_number(*label)));
-  } else if (wants_label && !label->empty()) {
-    data.labels.push_back(spellings_.try_emplace(comparable(*label), *label).first->second);
-  } else if (options.unlabelled) {
-    data.labels.emplace_back();
-  }
+  add_label(wants_label ? label : std::nullopt);
   add_origin(origin);
   constexpr Index batch_rows = 4096;
   constexpr Index batch_values = Index{1} << 23;
@@ -129,9 +172,27 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   }
 }
 
+void Collector::add_label(const std::optional<std::string>& label) {
+  const std::string text = label.value_or("");
+  if (!text.empty() && wants_numbers(options)) {
+    const bool may_mark_thousands = text.size() - text.find(',') == 4 && !text.starts_with("0,");
+    data.labels.push_back(
+        may_mark_thousands || !any_number(text) ? text : number_label(*any_number(text)));
+  } else if (!text.empty()) {
+    data.labels.push_back(
+        spellings_.try_emplace(comparable(text), with_plain_blanks(text)).first->second);
+  } else if (label || options.unlabelled) {
+    data.labels.emplace_back();
+  }
+}
+
 void Collector::add_origin(const Origin& origin) {
-  if (!origin.name.empty()) {
-    data.names.push_back(origin.name);
+  if (!origin.name.empty() || left_out_ > 0) {
+    data.names.push_back(origin.name.empty() ? std::to_string(count_ + left_out_) : origin.name);
+  }
+  if (!origin.group.empty() || !data.groups.empty()) {
+    data.groups.resize(data.samples.rows);
+    data.groups.back() = origin.group;
   }
   if (origin.place || !data.places.empty()) {
     data.places.resize(data.samples.rows, {NAN, NAN});
@@ -143,24 +204,45 @@ void Collector::add_origin(const Origin& origin) {
   }
 }
 
-void Collector::convert(std::span<float> spectrum, std::string unit) {
+void Collector::find_backgrounds() {
+  for (auto& [key, units, rows] : sources_) {
+    if (rows.empty() || units.values.empty()) {
+      continue;
+    }
+    if (!units.background) {
+      const bool has_scale = is_share_of_light(units.values) && sources_.size() == 2;
+      units.background =
+          has_scale && full_scale
+              ? full_scale
+              : background_for(take_rows(mapped(data.samples), rows), units.values, options);
+      full_scale = has_scale ? units.background : full_scale;
+    }
+    if (Units& own = data.schema.units; !options.expected && !own.background) {
+      own = {units.values, own.axis, units.background};
+    }
+  }
+}
+
+void Collector::convert_units() {
   const bool is_query = options.expected.has_value();
-  if ((is_query ? options.expected->schema : data.schema).axis.empty()) {
-    return;
+  const Schema& schema = is_query ? options.expected->schema : data.schema;
+  auto spectra = mapped(data.samples);
+  if (!schema.axis.empty()) {
+    heeded.insert("units");
+    find_backgrounds();
   }
-  plan.heed({"units"});
-  unit = unit.empty() ? given_unit_ : unit;
-  Eigen::Map<Row> values(spectrum.data(), std::ssize(spectrum));
-  if (Units& own = data.schema.units; !is_query && !own.background && !unit.empty()) {
-    own.values = unit;
-    own.background = background_of(values, unit);
-  }
-  const Units& wanted = (is_query ? options.expected->schema : data.schema).units;
-  if (const std::string was = convert_values(values, unit, wanted, options); !was.empty()) {
-    note(unit.empty() ? Note::Type::warning : Note::Type::decision, "spectra that ",
-         unit.empty() ? "look like " : "are ", was, " are converted to ",
-         is_query ? "the model's" : "the others'", " units",
-         unit.empty() ? Message("; ", Hint{"units"}, " says otherwise") : Message());
+  for (auto& [key, units, rows] : sources_) {
+    for (const Index i : schema.axis.empty() ? Indices() : rows) {
+      if (const std::string was = convert_values(spectra.row(i), units, schema.units, options);
+          !was.empty()) {
+        const bool is_named = !units.values.empty();
+        note(is_named ? Note::Type::decision : Note::Type::warning, "spectra that ",
+             is_named ? "are " : "look like ", was, " are converted to ",
+             is_query ? "the model's" : "the others'", " units",
+             is_named ? Message() : Message("; ", Hint{"units"}, " says otherwise"));
+      }
+    }
+    rows.clear();
   }
 }
 
@@ -199,33 +281,10 @@ void Collector::add_note(Note note) {
   }
 }
 
-void Collector::check_precision(std::span<const double> values) {
-  constexpr Index rows_checked = 50;
-  if (count_ >= rows_checked) {
-    return;
-  }
-  lost_.resize(values.size());
-  for (std::size_t j = 0; j < previous_.size(); ++j) {
-    const double gap = std::abs(values[j] - previous_[j]);
-    // A gap in the last digits of a double is itself only rounding.
-    const bool real = gap > 1e-13 * std::abs(values[j]);
-    lost_[j].first +=
-        real && static_cast<float>(values[j]) == static_cast<float>(previous_[j]) ? 1 : 0;
-    lost_[j].second += real ? 1 : 0;
-  }
-  previous_.assign(values.begin(), values.end());
-}
-
 void Collector::check_labels() {
-  std::map<std::string, std::string> alike;
-  for (const auto& [key, label] : spellings_) {
-    if (const auto [other, is_new] =
-            alike.emplace(lower_case(key.substr(0, key.find_last_not_of(". ") + 1)), label);
-        !is_new && label.size() > 1) {
-      note(Note::Type::warning, "'", other->second, "' and '", label,
-           "' are two classes; if they are one, spell them alike");
-    }
-  }
+  Labels classes;
+  std::ranges::copy(std::views::values(spellings_), std::back_inserter(classes));
+  std::ranges::for_each(doubts_about(classes), [&](const Note& own) { add_note(own); });
   if (spellings_.contains("None") && !options.expected) {
     note(Note::Type::warning,
          "'None' is taken for a class; if it marks a missing label, empty those cells");
@@ -234,12 +293,13 @@ void Collector::check_labels() {
       !data.schema.encoder && (data.schema.axis.empty() || data.names.empty()) &&
       !options.expected) {
     note(Note::Type::warning, "nearly every sample is a class of its own, as '",
-         data.labels.front(), "' is; if those are names and not labels, see ", Hint{"labels"},
+         data.labels.front(), "' is; if those are names and not labels, see ", Hint{"target"},
          " and ", Hint{"layout"});
   }
 }
 
 void Collector::hand_on() {
+  convert_units();
   consumer_(data);
   data.samples.rows = 0;
   data.samples.values.clear();
@@ -251,23 +311,24 @@ void Collector::hand_on() {
 }
 
 Dataset Collector::finish() {
-  const auto coarse = std::ranges::find_if(
-      lost_, [](const auto& counts) { return 3 * counts.first > counts.second; });
-  if (coarse != lost_.end()) {
-    note(Note::Type::warning, "the values of feature ", coarse - lost_.begin() + 1,
-         " differ by less than 32-bit numbers can show; take off their common offset");
-  }
-  if (unlabelled_ > 0 && data.split) {
+  convert_units();
+  if (left_out_ > 0 && data.split) {
     fail("the file's split counts samples that have no label; label them, or take out the split");
   }
   if (const auto& model = options.expected;
       !options.range.empty() && (!model || model->schema.range == options.range)) {
-    plan.heed({"range"});
+    heeded.insert("range");
     if (!model) {
       data.samples = within_range(data.samples, data.schema, options.range);
     }
   }
-  std::ranges::for_each(plan.notes(options), [&](const Note& own) { add_note(own); });
+  std::ranges::for_each(account.notes(), [&](const Note& own) { add_note(own); });
+  for (const char* option : given_options(options)) {
+    if (!heeded.contains(option)) {
+      note(Note::Type::warning, Hint{option}, " has no effect on this data");
+    }
+  }
+  data.quantities = wants_numbers(options);
   if (consumer_) {
     if (data.samples.rows > 0) {
       hand_on();
@@ -276,6 +337,13 @@ Dataset Collector::finish() {
   }
   if (std::ssize(data.labels) != count_) {
     data.labels.clear(); // labels for only some samples are no labels
+  } else if (const Index none = std::ranges::count(data.labels, "");
+             none > 0 && !options.unlabelled) {
+    some_labels = std::exchange(data.labels, {});
+    some_labels.resize(none < count_ ? count_ : 0);
+  }
+  for (Index i = 0; options.groups.empty() && i < std::ssize(data.groups); ++i) {
+    data.groups[i] = data.groups[i].empty() ? concat("\n", i) : data.groups[i]; // one of its own
   }
   if (data.has_private_names &&
       std::set(data.names.begin(), data.names.end()).size() < data.names.size()) {
@@ -291,31 +359,20 @@ Dataset Collector::finish() {
   return std::move(data);
 }
 
-void Reading::require_labels(const std::string& source) const {
-  if (std::ranges::all_of(data.labels, &std::string::empty)) {
-    const auto note = std::ranges::find(notes, Note::Type::no_labels, &Note::type);
-    fail(source, ": ",
-         note != notes.end()
-             ? note->message
-             : Message("not every sample has a label: use a folder for each class, or ",
-                       Hint{"labels"}));
+std::vector<Note> doubts_about(const Labels& labels) {
+  std::vector<Note> notes;
+  std::map<std::string, std::string> alike;
+  for (const std::string& label : std::set(labels.begin(), labels.end())) {
+    const std::string key = comparable(label);
+    if (const auto [other, is_new] =
+            alike.emplace(lower_case(key.substr(0, key.find_last_not_of(". ") + 1)), label);
+        !is_new && label.size() > 1) {
+      notes.push_back(
+          {Note::Type::warning, Message("'", other->second, "' and '", label,
+                                        "' are two classes; if they are one, spell them alike")});
+    }
   }
-}
-
-bool wants_numbers(const ReadOptions& options) {
-  return options.quantities ||
-         (options.expected && options.expected->model && options.expected->model->is_regressor());
-}
-
-bool inspects(const ReadOptions& options) {
-  return options.inspection ||
-         (options.expected && options.expected->model && options.expected->model->is_inspector());
-}
-
-bool suits_model(const ReadOptions& options, Index features) {
-  const auto& model = options.expected;
-  return model && features > 0 &&
-         (features == model->features || features == std::ssize(model->schema.whole_axis));
+  return notes;
 }
 
 ReadOptions::Expected expected_by(const Model& model) {

@@ -2,7 +2,8 @@
 
 #include "base/message.hpp"
 #include "io/encoder/encoder.hpp"
-#include "io/ingest/plan.hpp"
+#include "io/ingest/account.hpp"
+#include "io/plan/planner.hpp"
 #include "numeric/axis.hpp"
 #include "vicinal/model.hpp"
 #include "vicinal/read.hpp"
@@ -11,15 +12,17 @@
 
 namespace vicinal {
 
-/// What a sample is called, if not by its number; where on a map it lies; and a picture's own size.
+/// What a sample is called, if not by its number; where on a map it lies; a picture's own size; and
+/// its specimen.
 struct Origin {
   std::string name = {};
   std::optional<Place> place = {};
   std::optional<ImageShape> size = {};
+  std::string group = {};
 };
 
-/// Where every reader puts its samples. It checks them, and either keeps them all or hands them
-/// on in batches.
+/// Where every reader puts its samples. It checks them, brings them to one scale, and either keeps
+/// them all or hands them on in batches.
 class Collector {
 public:
   using Consumer = std::function<void(const Dataset& batch)>;
@@ -34,11 +37,14 @@ public:
 
   /// Announces samples, so that too many are refused before they are read.
   void expect(Index samples, Index features);
-  /// An empty label is a missing one. A spectrum is converted to the units of the model or of the
-  /// data so far, from the `unit` that its file names or else the options do. One that
-  /// `falls_short` of the axis has NaNs there.
+  /// Says that the spectra which follow have those units, and so many points in their file.
+  void use_units(const Units& units, Index points);
+  /// An empty label is a missing one. A spectrum that `falls_short` of the axis has NaNs there.
   void add(std::span<const double> values, const std::optional<std::string>& label,
-           const Origin& origin = {}, const std::string& unit = {}, bool falls_short = false);
+           const Origin& origin = {}, bool falls_short = false);
+  static constexpr const char* no_label = "without a label";
+  /// Counts a sample that is not added, so that later ones keep their numbers.
+  void leave_out(const std::string& name, const std::string& reason);
   /// Makes the samples so far the training part of a split, and the rest its test part.
   void start_test_part() { training_part_ = count_; }
   template <class... Parts> void note(Note::Type type, const Parts&... parts) {
@@ -53,80 +59,72 @@ public:
 
   /// Queries need none.
   [[nodiscard]] bool needs_labels() const { return !options.expected && !options.unlabelled; }
+  [[nodiscard]] bool may_lack_labels() const { return !needs_labels() || options.skip_incomplete; }
+  [[nodiscard]] bool skips_incomplete() const { return options.skip_incomplete; }
+  /// Whether the model is to fill in what a query lacks.
+  [[nodiscard]] bool keeps_gaps() const { return options.missing.has_value(); }
+  /// The schema that queries must match. Null in training.
+  [[nodiscard]] const Schema* model() const {
+    return options.expected ? &options.expected->schema : nullptr;
+  }
+  /// Those that a file's headings name, and else those of the option.
+  [[nodiscard]] Units units_of(const std::string& axis_heading,
+                               const std::string& value_heading) const;
+  /// The part of a table's label that the option `label_pattern` finds, if it is set.
+  [[nodiscard]] std::string by_pattern(const std::string& label) const {
+    return pattern_ && !label.empty() ? (*pattern_)(label) : label;
+  }
   [[nodiscard]] Index count() const { return count_; }
 
   const ReadOptions& options;
   Damage damage;
   Excuse excuse;
-  Plan plan;
+  Account account;
+  /// The fields of the options that bear on this data.
+  std::set<std::string> heeded;
+  /// The value of white in pictures of over 8 bits, or of all the light in spectra, once it is
+  /// known.
+  std::optional<double> full_scale;
+  Labels some_labels;
   Dataset data;
   /// `finish` also leaves them in the data, as plain text.
   std::vector<Note> notes;
 
 private:
   void add_note(Note note);
-  void convert(std::span<float> spectrum, std::string unit);
+  void add_label(const std::optional<std::string>& label);
+  void find_backgrounds();
+  void convert_units();
   void add_origin(const Origin& origin);
   void hand_on();
-  void check_precision(std::span<const double> values);
   void check_labels();
   void make_room(Index values);
 
   Consumer consumer_;
   std::optional<PictureEncoder> encoder_;
-  std::string given_unit_; // of the options
-  Indices in_range_;       // of queries without an axis, which lie on the whole of the model's
+  std::optional<NamePattern> pattern_;
+  /// The spectra that have one heading and one length are from one source, and on one scale.
+  struct UnitSource {
+    std::string key;
+    Units units;
+    Indices rows = {};
+  };
+  std::vector<UnitSource> sources_;
+  std::size_t source_ = 0;
+  Indices in_range_; // of queries without an axis, which lie on the whole of the model's
   Index count_ = 0;
-  Index unlabelled_ = 0;
+  Index left_out_ = 0;
   std::map<std::string, std::string> spellings_; // the first of each label
-  std::vector<double> previous_;
-  std::vector<std::pair<int, int>>
-      lost_; // for each column, the differences that rounding took, and all
   std::optional<Index> training_part_;
 };
 
-/// A data set, with the typed notes and the plan of how it was read.
-struct Reading {
-  Dataset data;
-  std::vector<Note> notes;
-  Plan plan;
-
-  /// Throws if there are no labels, with the reason.
-  void require_labels(const std::string& source) const;
-};
-
-/// Reads files and folders of any format as one set. Errors name the path. With a consumer, the
-/// samples go to it in batches.
-Reading read_all(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
-                 const Collector::Consumer& consumer = {}, const Collector::Damage& damage = {},
-                 const Collector::Excuse& excuse = {});
-
-/// The same for whatever `fill` collects. If its pictures turn out to differ in size, it runs
-/// again.
-Reading collect(const ReadOptions& options, const std::function<void(Collector&)>& fill,
-                const Collector::Consumer& consumer = {});
-
-/// Reads queries in memory. Spectra may have an `axis` of their own, whose `heading` names its
-/// unit.
-Reading read_rows(MatrixView rows, const Axis& axis, const std::string& heading,
-                  const ReadOptions& options);
-
-/// Whether the file is a table that `suggest` wrote. As `labels`, it labels only some samples.
-bool is_suggestion_table(const std::filesystem::path& path);
+/// Warns of labels that differ so little that they may be meant as one.
+std::vector<Note> doubts_about(const Labels& labels);
 
 /// Whether pictures that are read so go through an encoder.
 inline bool encodes(const ReadOptions& options) {
   return !options.encoder.empty() || (options.expected && options.expected->schema.encoder);
 }
-
-/// Whether the labels are numbers to learn.
-bool wants_numbers(const ReadOptions& options);
-
-/// Whether the samples are for an inspector, which needs no labels.
-bool inspects(const ReadOptions& options);
-
-/// Whether rows of that width are queries for the model of the options.
-bool suits_model(const ReadOptions& options, Index features);
 
 /// What queries to that model must match.
 ReadOptions::Expected expected_by(const Model& model);

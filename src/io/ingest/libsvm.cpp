@@ -65,9 +65,9 @@ void for_sparse_rows(const fs::path& path, const std::function<void(const Sparse
 
 bool is_libsvm(const fs::path& path) {
   static const std::regex pairs(
-      R"((^|[\r\n])(\xEF\xBB\xBF)?[ \t]*([^\s,;:]{1,40}[ \t]+)?(qid:\d+ )?\d+:[-+.\deE]+([ \t]+\d+:|[ \t]*[\r\n#]|[ \t]*$))");
+      R"((^|[\r\n])(\xEF\xBB\xBF)?[ \t]*([^\s,;:]{1,40}[ \t]+)?(qid:\w+[ \t]+)?\d+:[-+.\deE]+([ \t]+\d+:|[ \t]*[\r\n#]|[ \t]*$))");
   std::string head;
-  LineReader lines(path, true);
+  LineReader lines(path);
   for (auto line = lines.next(); line && head.size() < 1000; line = lines.next()) {
     // Comments of any length, and rows of zeros, say nothing.
     const std::string_view text = trimmed(std::string_view(*line).substr(0, line->find('#')));
@@ -80,7 +80,7 @@ bool is_libsvm(const fs::path& path) {
   return std::regex_search(head, pairs) && last_line.find_first_of(",;") == std::string::npos;
 }
 
-void read_libsvm(Collector& collector, const fs::path& path) {
+void collect_libsvm(Collector& collector, const fs::path& path) {
   Index samples = 0;
   Index origin = 1;
   Index last = 0;

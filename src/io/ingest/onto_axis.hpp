@@ -12,10 +12,14 @@ Units units_of(const std::string& axis_heading, const std::string& value_heading
 /// In the unit of the schema's axis. If that has none, in whichever makes the two overlap most.
 Axis axis_for(const Schema& schema, const Axis& own, const std::string& unit);
 
+/// The one background of spectra in that unit whose file states no scale.
+std::optional<double> background_for(const MatRef& spectra, const std::string& unit,
+                                     const ReadOptions& options);
+
 /// Converts a spectrum to the `wanted` units. Unless both name theirs, its shape must plainly call
 /// for that; and unless it names its own, that must make it much more like a sample of the options'
 /// model. Returns what it was taken for, if it was changed.
-std::string convert_values(Eigen::Ref<Row> values, const std::string& unit, const Units& wanted,
+std::string convert_values(Eigen::Ref<Row> values, const Units& given, const Units& wanted,
                            const ReadOptions& options);
 
 /// Takes signals from their own axis to that of the model, or of the data so far.
@@ -32,6 +36,7 @@ private:
   Units units_;
   Axis own_;
   Resampler resampler_;
+  bool is_same_;
 };
 
 } // namespace vicinal

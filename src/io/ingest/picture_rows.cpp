@@ -1,5 +1,6 @@
 #include "io/ingest/picture_rows.hpp"
 
+#include "io/ingest/white.hpp"
 #include "numeric/impulses.hpp"
 
 namespace vicinal {
@@ -33,7 +34,7 @@ PictureRows::PictureRows(Collector& collector, const ImageShape& shape)
   const ReadOptions& options = collector.options;
   Schema& schema = collector.data.schema;
   if (!options.encoder.empty()) {
-    collector.plan.heed({"encoder_size", "encoder_mean", "encoder_std"});
+    collector.heeded.insert({"encoder_size", "encoder_mean", "encoder_std"});
   }
   const bool has_pixels =
       encoder_ == nullptr ||
@@ -46,7 +47,9 @@ PictureRows::PictureRows(Collector& collector, const ImageShape& shape)
   features = (has_pixels ? shape.size() : 0) + (encoder_ != nullptr ? encoder_->info.features : 0);
 }
 
-Row PictureRows::operator()(const Picture& given, const std::string& name) const {
+Row PictureRows::operator()(const Picture& given, const std::string& name, bool is_file) const {
+  const Schema& schema = collector_.data.schema;
+  const float gain = gain_of(schema, given, is_file);
   Picture picture = given;
   Row whole;
   // Resizing would smear stuck values. At the model's own size, the model finds them itself.
@@ -62,14 +65,15 @@ Row PictureRows::operator()(const Picture& given, const std::string& name) const
   }
   Row row(features);
   if (pixels_) {
-    row.head(pixels_->size()) = conform(picture, *pixels_);
+    row.head(pixels_->size()) = gain * conform(picture, *pixels_);
   }
   if (encoder_ != nullptr) {
     // Averaging takes a large picture most of the way, and far sooner than the bicubic filter.
     const auto side = [](Index own, Index wanted) { return own > 4 * wanted ? 2 * wanted : own; };
     const ImageShape size{side(picture.shown().height, encoder_->info.input.height),
                           side(picture.shown().width, encoder_->info.input.width), 3};
-    row.tail(encoder_->info.features) = (*encoder_)(conform(picture, size), size);
+    row.tail(encoder_->info.features) =
+        (*encoder_)(gain * conform(picture, size), size, static_cast<float>(schema.white));
   }
   return row;
 }

@@ -13,7 +13,7 @@ public:
   PictureRows(Collector& collector, const ImageShape& shape);
 
   /// Any number of threads may call it. The name seeds any damage.
-  [[nodiscard]] Row operator()(const Picture& given, const std::string& name) const;
+  [[nodiscard]] Row operator()(const Picture& given, const std::string& name, bool is_file) const;
 
   Index features;
 

@@ -3,10 +3,10 @@
 #include "base/parallel.hpp"
 #include "io/ingest/picture_rows.hpp"
 #include "io/ingest/readers.hpp"
+#include "io/ingest/white.hpp"
 #include "kinds/kind.hpp"
 #include "vicinal/limits.hpp"
 
-#include <atomic>
 #include <utility>
 
 namespace vicinal {
@@ -37,6 +37,18 @@ std::vector<Picture> pages_of(const SampleFile& file, bool name_the_file) {
   }
 }
 
+/// Without decoding a file: only PNG and TIFF have 16 bits, and a PNG's header says so.
+bool may_be_deep(const SampleFile& file) {
+  constexpr std::size_t png_depth = 24;
+  if (std::error_code absent; file.picture || !fs::is_regular_file(file.path, absent)) {
+    return file.picture != nullptr;
+  }
+  const std::string start = ByteSource(file.path).read(64);
+  const std::string format = picture_format(start);
+  return format == "TIFF" ||
+         (format == "PNG" && start.size() > png_depth && start[png_depth] == 16);
+}
+
 /// Of the middle shape and size, but no more pixels than recognition gains from.
 ImageShape sensible_size(std::vector<ImageShape> shapes, Index most = sensible_pixels) {
   const auto middle = shapes.begin() + std::ssize(shapes) / 2;
@@ -55,7 +67,7 @@ public:
       : collector_(collector), options_(collector.options), schema_(collector.data.schema),
         files_(files), shape_(schema_.image ? *schema_.image : settle_shape()),
         rows_(collector, shape_) {
-    collector.plan.heed({"resize", "colour"});
+    collector.heeded.insert({"resize", "colour"});
     collector.expect(std::ssize(files), rows_.features);
   }
 
@@ -92,6 +104,9 @@ private:
     if (options_.expected &&
         (options_.expected->schema.image || options_.expected->schema.encoder)) {
       schema_ = options_.expected->schema;
+      if (schema_.white > 0 && schema_.deep_white == 0 && may_be_deep(files_.front())) {
+        settle_white(collector_, some_pictures(), !files_.front().picture);
+      }
       schema_.resized = schema_.resized || options_.resize;
       return schema_.image.value_or(ImageShape{1, 1});
     }
@@ -138,19 +153,36 @@ private:
     return shape;
   }
 
-  void look_at_some() {
-    std::atomic<bool> all_scalable = !files_.front().picture;
-    seen_.resize(std::min<std::size_t>(files_.size(), 8));
-    parallel_for(std::ssize(seen_), [&](Index k) {
-      const Picture first =
-          pages_of(files_[k * files_.size() / seen_.size()], files_.size() > 1).front();
-      seen_[k] = upright(first).shown();
-      if (first.depth == Picture::Depth::real && !holds_shares(first, 1.5F)) {
-        all_scalable = false;
+  /// A few from all over the set. One that cannot be read is left to its turn.
+  [[nodiscard]] std::vector<Picture> some_pictures() const {
+    std::vector<Picture> some(
+        std::min<std::size_t>(files_.size(), may_be_deep(files_.front()) ? 16 : 8));
+    parallel_for(std::ssize(some), [&](Index k) {
+      try {
+        some[k] = pages_of(files_[k * files_.size() / some.size()], files_.size() > 1).front();
+      } catch (const Error&) {
+        if (!options_.expected || !collector_.excuse || files_.size() == 1) {
+          throw;
+        }
       }
     });
-    schema_.scales_shares = all_scalable && !options_.expected;
+    std::erase_if(some, [](const Picture& picture) { return !picture.pixels; });
+    return some;
   }
+
+  void look_at_some() {
+    const std::vector<Picture> some = some_pictures();
+    schema_.scales_shares = !files_.front().picture && !options_.expected;
+    for (const Picture& picture : some) {
+      seen_.push_back(upright(picture).shown());
+      schema_.scales_shares &= picture.depth != Picture::Depth::real || holds_shares(picture, 1.5F);
+    }
+    settle_white(collector_, some,
+                 !files_.front().picture || std::ranges::any_of(some, is_decoded));
+  }
+
+  /// As Pillow's images and a camera's frames are, and arrays are not.
+  static bool is_decoded(const Picture& picture) { return picture.depth != Picture::Depth::real; }
 
   static Message resizing(const std::string& reason, const ImageShape& shape) {
     return Message(reason, ", so they are scaled to ", size_of(shape), " (", Hint{"resize"},
@@ -177,8 +209,10 @@ private:
     for (Picture& picture : pictures) {
       picture.gain = schema_.scales_shares && !file.picture && holds_shares(picture) ? 255 : 1;
       const bool is_preview = 4 * picture.shown().size() <= largest;
-      pages.push_back(
-          {is_preview ? Row() : rows_(upright(picture), file.path.filename().string()), picture});
+      pages.push_back({is_preview
+                           ? Row()
+                           : rows_(upright(picture), file.path.filename().string(), !file.picture),
+                       picture});
       pages.back().own.pixels.reset();
     }
     return pages;
@@ -211,27 +245,27 @@ private:
     for (std::size_t k = 0; k < pages.size(); ++k) {
       const std::string numbered = concat(file.path.string(), "#", k + 1);
       if (pages[k].values.size() == 0) {
-        collector_.plan.skip("page", numbered, Message("of a preview's size"));
+        collector_.account.skip("page", numbered, "of a preview's size");
         continue;
       }
       if (samples > 1) {
-        collector_.plan.assign(Role::sample, "page", numbered);
+        collector_.account.assign(Role::sample, "page", numbered);
       }
       const std::string name = samples > 1 ? numbered : file.path.string();
       check(pages[k].own, name);
       const Row& values = pages[k].values;
       collector_.add(std::vector<double>(values.begin(), values.end()), file.label,
-                     {name, {}, upright(pages[k].own).shown()});
+                     {name, {}, upright(pages[k].own).shown(), file.group});
     }
   }
 
   void check(const Picture& own, const std::string& name) {
     check_size(upright(own).shown(), name);
     if (own.is_channel) {
-      collector_.plan.heed({"layout"});
+      collector_.heeded.insert("layout");
     }
     if (own.has_other_band) {
-      collector_.plan.skip("band", name, Message("beyond red, green and blue"));
+      collector_.account.skip("band", name, "beyond red, green and blue");
     }
     if (own.gain != 1) {
       collector_.note(Note::Type::decision, "pictures from 0 to 1 are scaled to 255");

@@ -2,6 +2,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "io/ingest/onto_axis.hpp"
+#include "io/ingest/read.hpp"
 #include "io/ingest/readers.hpp"
 
 #include <iostream>
@@ -36,10 +37,85 @@ Picture packed(const Frame& frame) {
   return {frame.shape, Picture::Depth::byte, {pixels, pixels->data()}};
 }
 
+/// One row shows too little to guess from, so the model's plan is its plan. A comma marks decimals
+/// unless it marked thousands in training.
+void collect_row(Collector& collector, const Record& row, const std::string& roles) {
+  const std::vector<Column>& known = collector.model()->columns;
+  TablePlan plan;
+  plan.columns.resize(roles.size());
+  for (std::size_t j = 0, k = 0; j < roles.size(); ++j) {
+    plan.columns[j].role = roles[j] == 'f' ? Role::feature : Role::skip;
+    const bool is_grouped = k < known.size() && known[k].grouped;
+    const bool has_comma = row.cells[j].text.find(',') != std::string_view::npos;
+    plan.columns[j].format = {is_grouped ? known[k].decimal : has_comma ? ',' : '.', is_grouped};
+    k += roles[j] == 'f' ? 1 : 0;
+  }
+  Grid table = Grid::of({row});
+  table.width = row.size();
+  collect_table(collector, table, plan);
+  collector.data.names = {std::to_string(row.line)};
+}
+
+/// How many of its cells are words where the model has numbers, or the other way round.
+Index misfits(const Record& row, const std::string& roles, const std::vector<Column>& known) {
+  Index count = 0;
+  for (std::size_t j = 0, k = 0; j < roles.size(); k += roles[j++] == 'f' ? 1 : 0) {
+    const bool is_category = k < known.size() && !known[k].categories.empty();
+    count += roles[j] == 'f' && (is_category ? row.cells[j].is_numeral() : row.cells[j].is_word())
+                 ? 1
+                 : 0;
+  }
+  return count;
+}
+
+/// One of wavelengths would pass for a spectrum.
+bool is_header(const Record& row, const Schema& schema) {
+  const Labels texts = row.texts();
+  const std::set<std::string_view> names(texts.begin(), texts.end());
+  const Axis places = places_in(row.cells);
+  const auto is_named = [&](const std::string& name) { return names.contains(name); };
+  const auto is_placed = [&](double place) {
+    return std::ranges::find(places, place) != places.end();
+  };
+  return (std::ssize(schema.feature_names) >= shortest_signal &&
+          std::ranges::all_of(schema.feature_names, is_named)) ||
+         (!schema.axis.empty() && std::ranges::all_of(schema.axis, is_placed));
+}
+
+/// What each cell is to the model, or nothing. Some programs end each cell with its separator.
+std::string roles_in(const Record& row, const ReadOptions& options) {
+  const Schema& schema = options.expected.value().schema;
+  const auto roles_of = [&](Index width) {
+    return suits_model(options, width) ? std::string(width, 'f') : source_columns(schema, width);
+  };
+  const std::string whole = roles_of(row.size());
+  const std::string cut =
+      row.size() > 0 && row.cells.back().empty() ? roles_of(row.size() - 1) : "";
+  if (whole.empty() || cut.empty() || whole.back() != 'f') {
+    return whole.empty() && !cut.empty() ? cut + '-' : whole;
+  }
+  const Index lead = misfits(row, cut, schema.columns) - misfits(row, whole, schema.columns);
+  if (lead == 0) {
+    fail("the row ends in a separator, which may stand before a gap or before nothing; write NA "
+         "for a gap, or take the separator off");
+  }
+  return lead > 0 ? whole : cut + '-';
+}
+
 } // namespace
 
 Dataset read_dataset(const fs::path& path, const ReadOptions& options) {
   return read_announced({}, [&] { return read_all({path}, options); });
+}
+
+std::string plan_dataset(const fs::path& path, const ReadOptions& options) {
+  PlanFile plan;
+  read_announced({}, [&] {
+    Reading reading = read_all({path}, options);
+    plan = reading.plan;
+    return reading;
+  });
+  return plan_json(plan, options);
 }
 
 Matrix read_for(const Model& model, const fs::path& path, ReadOptions options,
@@ -48,19 +124,16 @@ Matrix read_for(const Model& model, const fs::path& path, ReadOptions options,
   return read_announced(context, [&] { return read_all({path}, options); }).samples;
 }
 
-Reading read_rows(MatrixView rows, const Axis& axis, const std::string& heading,
-                  const ReadOptions& options) {
+Reading read_rows(MatrixView rows, const ReadOptions& options) {
   return collect(options, [&](Collector& collector) {
     const Schema& schema = collector.data.schema = options.expected.value().schema;
     const bool has_axis = !schema.axis.empty();
-    const Axis& own = !axis.empty()                                ? axis
-                      : rows.cols == std::ssize(schema.whole_axis) ? schema.whole_axis
-                                                                   : schema.axis;
+    const Axis& own = rows.cols == std::ssize(schema.whole_axis) ? schema.whole_axis : schema.axis;
     collector.expect(rows.rows, has_axis && rows.cols == std::ssize(own) ? std::ssize(schema.axis)
                                                                          : rows.cols);
     std::optional<OntoAxis> onto;
     if (has_axis) {
-      onto.emplace(collector, own, units_of(heading, "", options));
+      onto.emplace(collector, own, collector.units_of("", ""));
     }
     for (Index i = 0; i < rows.rows; ++i) {
       const std::vector<double> row(rows.row(i).begin(), rows.row(i).end());
@@ -69,9 +142,31 @@ Reading read_rows(MatrixView rows, const Axis& axis, const std::string& heading,
   });
 }
 
+std::optional<Reading> read_row(const std::string& line, Index number, const ReadOptions& options) {
+  std::optional<Record> numbers;
+  for (const char separator : {';', '\t', ',', ' '}) {
+    if (separator != ' ' && line.find(separator) == std::string::npos) {
+      continue;
+    }
+    Record row = split_line(line, separator);
+    row.line = number;
+    if (const std::string roles = roles_in(row, options); !roles.empty()) {
+      if (is_header(row, options.expected->schema)) {
+        fail("this is a header, and a stream takes only rows; leave it out");
+      }
+      return collect(options, [&](Collector& collector) { collect_row(collector, row, roles); });
+    }
+    numbers = !numbers && std::ranges::none_of(row.cells, &GridCell::is_word) ? row : numbers;
+  }
+  if (numbers) {
+    Collector(options).expect(1, numbers->size());
+  }
+  return {};
+}
+
 Matrix read_for(const Model& model, MatrixView rows, ReadOptions options, const Context& context) {
   options.expected = expected_by(model);
-  return read_announced(context, [&] { return read_rows(rows, {}, "", options); }).samples;
+  return read_announced(context, [&] { return read_rows(rows, options); }).samples;
 }
 
 Matrix read_for(const Model& model, const Frame& frame, const Context& context) {

@@ -9,8 +9,8 @@ namespace vicinal {
 
 Indices points_in_range(const Axis& axis, const std::string& range) {
   std::vector<std::pair<double, double>> parts;
-  for (const std::string& part : range.empty() ? Labels{":"} : cells_of(range, ',')) {
-    const Labels ends = cells_of(part, ':');
+  for (const std::string& part : range.empty() ? Labels{":"} : split_line(range, ',').texts()) {
+    const Labels ends = split_line(part, ':').texts();
     const auto is_end = [](const std::string& end) { return end.empty() || parse_number(end); };
     if (ends.size() != 2 || !std::ranges::all_of(ends, is_end)) {
       fail<OptionError>(Hint{"range", range},
@@ -34,7 +34,7 @@ Matrix within_range(MatrixView spectra, Schema& schema, const std::string& range
         " needs spectra with an axis, such as columns that are named by their wavelengths");
   }
   const Indices points = points_in_range(schema.axis, range);
-  for (const std::string& part : cells_of(range, ',')) {
+  for (const std::string& part : split_line(range, ',').texts()) {
     if (points_in_range(schema.axis, part).size() < 2) {
       fail<OptionError>(Hint{"range", range}, ": the axis runs from ", schema.axis.front(), " to ",
                         schema.axis.back(), ", and has no two points in ", part);

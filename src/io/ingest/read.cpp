@@ -1,190 +1,53 @@
-// Tells the formats apart.
-#include "base/fail.hpp"
-#include "io/formats/picture.hpp"
-#include "io/ingest/readers.hpp"
-#include "io/ingest/spectra.hpp"
-#include "io/ingest/variables.hpp"
+#include "io/ingest/read.hpp"
 
-#include <regex>
+#include "base/fail.hpp"
+#include "io/formats/spectrum.hpp"
+#include "io/ingest/readers.hpp"
+#include "vicinal/lclrd.hpp"
+#include "vicinal/regress.hpp"
 
 namespace vicinal {
 namespace {
 
-std::string first_bytes(const fs::path& path) {
-  if (!fs::exists(path)) {
-    fail<FileError>("no such file or folder");
-  }
-  if (!fs::is_regular_file(path)) {
-    fail("this is not a regular file; save the data to one");
-  }
-  std::string start = ByteSource(path).read(4096);
-  if (start.empty()) {
-    fail("the file is empty");
-  }
-  return start;
-}
+/// The plan of one path, or of single files in a row, which are read together like a folder.
+struct Planned {
+  fs::path path;
+  Plan plan;
+  std::vector<Note> notes = {};
+  std::set<std::string> heeded = {};
+  std::map<std::string, Specimens> specimens = {};
 
-using ReadArrays = Arrays (*)(const fs::path&);
-
-ReadArrays array_format_of(std::string_view start, const fs::path& path) {
-  if (is_idx(start)) {
-    return [](const fs::path& own) { return Arrays{read_idx(own)}; };
+  /// What an error is said of.
+  [[nodiscard]] fs::path subject() const {
+    return path.empty() && plan.files.size() == 1 ? fs::path(plan.files[0].name) : path;
   }
-  if (is_npy(start)) {
-    return [](const fs::path& own) { return Arrays{read_npy(own)}; };
-  }
-  return is_zip(start) && !is_xlsx(start, path) ? read_npz
-         : is_mat(start, path)                  ? read_mat
-                                                : nullptr;
-}
-
-/// Nothing, if the format does not hold arrays.
-std::optional<Arrays> read_arrays(const fs::path& path) {
-  const ReadArrays read = array_format_of(first_bytes(path), path);
-  return read != nullptr ? std::optional(read(path)) : std::nullopt;
-}
-
-/// The file that `labels` names, or the one that goes with IDX pictures by custom.
-struct SecondFile {
-  SecondFile(const fs::path& data, const ReadOptions& options) {
-    static const std::regex idx_images(R"(images([-.])idx3)");
-    fs::path path = options.labels;
-    if (const std::string name = data.filename().string();
-        path.empty() && std::regex_search(name, idx_images)) {
-      path = data.parent_path() / std::regex_replace(name, idx_images, "labels$1idx1");
-      if (!fs::exists(path)) { // one of the two may be unpacked
-        path = path.extension() == ".gz" ? path.replace_extension() : path += ".gz";
-      }
-    }
-    if (std::error_code absent; fs::is_regular_file(path, absent)) {
-      naming(path, [&] {
-        arrays = read_arrays(path).value_or(Arrays());
-        table =
-            arrays.empty() ? std::optional(LabelTable::read(open_table(path), path)) : std::nullopt;
-      });
-    }
-  }
-
-  [[nodiscard]] Arrays as_arrays(Collector& collector) const {
-    if (!table) {
-      return arrays;
-    }
-    const Labels labels = table->in_order(collector);
-    return {{.name = table->file,
-             .shape = {std::ssize(labels)},
-             .read = [](Index, std::span<double> out) { std::ranges::fill(out, 0); },
-             .label = [labels](Index place) { return labels[place]; }}};
-  }
-  [[nodiscard]] std::optional<LabelTable> as_table() const {
-    return arrays.empty() ? table : LabelTable{arrays.front().name, only_labels(arrays)};
-  }
-
-  Arrays arrays;
-  std::optional<LabelTable> table;
 };
 
-/// For data that has no columns or variables.
-std::optional<LabelTable> label_file(const ReadOptions& options) {
-  auto table = SecondFile({}, options).as_table();
-  if (!table && !options.labels.empty() && options.labels != "none") {
-    fail<OptionError>(Hint{"labels", options.labels},
-                      ": there is no such file, and this data has no columns; for labels in the "
-                      "files' names, see ",
-                      Hint{"label_pattern"});
-  }
-  return table;
-}
-
-void read_array_file(Collector& collector, const fs::path& path) {
-  const ReadOptions& options = collector.options;
-  Arrays arrays = read_arrays(path).value();
-  if (std::erase_if(arrays, [&](const Array& array) {
-        return !options.groups.empty() && array.name == options.groups;
-      }) > 0) {
-    collector.plan.assign(Role::group, "variable", options.groups);
-  }
-  collect_arrays(collector, arrays, SecondFile(path, options).as_arrays(collector));
-}
-
-void read_series_file(Collector& collector, const fs::path& path) {
-  if (const std::string& labels = collector.options.labels; !labels.empty() && labels != "none") {
-    fail<OptionError>(Hint{"labels"}, " does not apply to .ts files, which have their own");
-  }
-  collect_series(collector, read_ts(path));
-}
-
-void read_libsvm_file(Collector& collector, const fs::path& path) {
-  if (label_file(collector.options)) {
-    fail<OptionError>(Hint{"labels"}, " does not apply to LIBSVM files, which have their own");
-  }
-  read_libsvm(collector, path);
-}
-
-/// One of text may also be a list of files.
-void read_table_file(Collector& collector, const fs::path& path) {
-  const ReadOptions& options = collector.options;
-  const TableSource table = open_table(path, options.variable);
-  if (is_zip(first_bytes(path))) {
-    collector.plan.heed({"variable"});
-  }
-  if (auto files = table.is_text ? list_named_files(collector, path) : std::nullopt) {
-    label_as_told(collector, *files, SecondFile({}, options).as_table());
-    collect_files(collector, *files);
-  } else {
-    read_table(collector, table, SecondFile(path, options).as_table());
-  }
-}
-
-/// For a file that holds a whole data set. `start` is its first bytes.
-struct Reader {
-  bool (*is_mine)(std::string_view start, const fs::path& path);
-  void (*read)(Collector&, const fs::path&);
-};
-
-bool is_plain_text(std::string_view start) { return start.find('\0') == std::string_view::npos; }
-
-constexpr std::array<Reader, 4> readers{
-    {{[](std::string_view start, const fs::path& path) {
-        return array_format_of(start, path) != nullptr;
-      },
-      read_array_file},
-     {[](std::string_view start, const fs::path& path) {
-        return is_plain_text(start) && is_ts(path);
-      },
-      read_series_file},
-     {[](std::string_view start, const fs::path& path) {
-        return is_plain_text(start) && !is_arff(path) && !is_json_lines(start) && is_libsvm(path);
-      },
-      read_libsvm_file},
-     {[](std::string_view, const fs::path&) { return true; }, read_table_file}}};
-
-void read_file(Collector& collector, const fs::path& path) {
-  const std::string start = first_bytes(path);
-  std::ranges::find_if(readers, [&](const Reader& reader) {
-    return reader.is_mine(start, path);
-  })->read(collector, path);
-}
-
-void read_folder(Collector& collector, const fs::path& folder) {
-  const std::vector<SampleFiles> parts =
-      list_folder(collector, folder, label_file(collector.options));
-  for (const SampleFiles& part : parts) {
-    if (&part != parts.data()) {
-      collector.start_test_part();
+/// A later table with the same columns must give them the same roles.
+void follow(Plan& plan, const Plan& first) {
+  if (std::ranges::equal(plan.table.columns, first.table.columns, {}, &Item::name, &Item::name)) {
+    for (std::size_t j = 0; ColumnPlan & column : plan.table.columns) {
+      const NumberFormat own = column.format;
+      column = first.table.columns[j++];
+      column.format = own;
     }
-    collect_files(collector, part);
   }
 }
 
-/// Single files in a row are read together, like a folder.
-void read_paths(Collector& collector, const std::vector<fs::path>& paths) {
+std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOptions& options,
+                              Sources& sources) {
+  std::vector<Planned> all;
+  const auto add = [&](const fs::path& path, const std::function<void(Planner&)>& work) {
+    Planner planner{options, sources};
+    naming(path, [&] { work(planner); });
+    follow(planner.plan, all.empty() ? planner.plan : all[0].plan);
+    all.push_back(
+        {path, std::move(planner.plan), planner.notes, planner.heeded, planner.specimens});
+  };
   SampleFiles waiting;
-  const auto read_waiting = [&] {
+  const auto add_waiting = [&] {
     if (!waiting.empty()) {
-      label_as_told(collector, waiting, label_file(collector.options));
-      naming(waiting.size() == 1 ? waiting[0].path : fs::path(),
-             [&] { collect_files(collector, waiting); });
-      waiting.clear();
+      add("", [&](Planner& planner) { plan_files(planner, std::exchange(waiting, {})); });
     }
   };
   for (const fs::path& given : paths) {
@@ -193,58 +56,127 @@ void read_paths(Collector& collector, const std::vector<fs::path>& paths) {
       continue;
     }
     bool is_sample = false;
-    naming(path, [&] {
-      is_sample = !fs::is_directory(path) && (!picture_format(first_bytes(path)).empty() ||
-                                              is_lone_spectrum(path, collector.options));
-    });
+    naming(path, [&] { is_sample = is_sample_file(path, {options, sources}); });
     if (is_sample) {
       waiting.push_back({path});
-      continue;
+    } else {
+      add_waiting();
+      add(path, [&](Planner& planner) { plan_path(planner, path); });
     }
-    read_waiting();
-    naming(path, [&] {
-      const Index before = collector.count();
-      fs::is_directory(path) ? read_folder(collector, path) : read_file(collector, path);
-      if (collector.count() == before) {
-        fail("there are no samples");
-      }
-    });
   }
-  read_waiting();
+  add_waiting();
+  return all;
 }
 
-/// Unless a table's column gave them.
-void read_groups(Collector& collector, const fs::path& source) {
-  const std::string& where = collector.options.groups;
+/// Makes groups of the column of ids with the fewest specimens. Returns a pattern instead, if only
+/// the stems of the samples' names repeat.
+std::string plan_replicates(std::vector<Planned>& all, const ReadOptions& options) {
+  std::map<std::string, Specimens> by_name;
+  for (const Planned& one : all) {
+    for (const auto& [name, own] : one.specimens) {
+      by_name[name].add(own.ids, own.labels);
+    }
+  }
+  const Plan& first = all[0].plan;
+  const bool are_classes = !first.has_quantity();
+  if (!options.groups.empty() || (first.join && first.join->makes_groups)) {
+    return {};
+  }
+  std::map<std::size_t, std::string> by_count;
+  for (const auto& [name, own] : by_name) {
+    const bool is_known =
+        inspects(options) || !std::ranges::all_of(own.labels, &std::string::empty);
+    if (name != "/" && is_known && are_replicates(own, are_classes)) {
+      by_count.emplace(std::set(own.ids.begin(), own.ids.end()).size(), name);
+    }
+  }
+  for (Planned& one : by_count.empty() ? std::span<Planned>() : all) {
+    for (ColumnPlan& column : one.plan.table.columns) {
+      if (column.name == by_count.begin()->second) {
+        static_cast<Item&>(column) = {column.name, Role::group};
+      }
+    }
+  }
+  const Indices ids = first.table.with_role(Role::id);
+  const Specimens& named = by_name[ids.empty() ? "/" : first.table.columns[ids[0]].name];
+  const Labels stems = by_count.empty() ? replicate_groups(named, are_classes) : Labels();
+  return stems.empty() || stems == named.ids ? "" : replicate_stem;
+}
+
+/// Gives each plan of a file the path that it is for, and checks it against that.
+std::vector<Planned> obey(const PlanFile& file, const std::vector<fs::path>& paths,
+                          const ReadOptions& options, Sources& sources) {
+  for (const auto& [option, is_set] : {std::pair("target", !options.target.empty()),
+                                       {"labels", !options.labels.empty()},
+                                       {"drop", !options.drop.empty()},
+                                       {"join", !options.join.empty()}}) {
+    if (is_set) {
+      fail<OptionError>(Hint{option}, " cannot be given beside ", Hint{"plan"},
+                        "; edit the plan instead");
+    }
+  }
+  std::vector<Planned> all;
+  auto path = paths.begin();
+  for (const Plan& plan : file.plans) {
+    const auto is_listed = [&](const fs::path& own) {
+      return std::ranges::count(plan.files, envi_header_of(own).value_or(own).string(),
+                                &Item::name) > 0;
+    };
+    const auto end = std::find_if_not(path, paths.end(), is_listed);
+    if (path == paths.end() || (plan.format == Plan::Format::files && end == path &&
+                                is_sample_file(*path, {options, sources}))) {
+      break;
+    }
+    all.push_back({end == path ? *path : "", plan});
+    path = end == path ? path + 1 : end;
+    naming(all.back().path, [&] { check(plan, sources, all.back().path); });
+  }
+  if (path != paths.end() || all.size() != file.plans.size()) {
+    fail(options.plan, " is the plan of other paths than these; write one for them");
+  }
+  return all;
+}
+
+/// By a sheet, folders or a pattern, unless a column or a variable gave them. The plan may have
+/// `guessed` one.
+void read_groups(Collector& collector, Sources& sources, const std::string& guessed) {
+  const std::string& where = collector.options.groups.empty() ? guessed : collector.options.groups;
   Dataset& data = collector.data;
   if (where.empty() || !data.groups.empty()) {
     return;
   }
   const bool are_files =
       !data.names.empty() && fs::exists(data.names[0].substr(0, data.names[0].rfind('#')));
-  if (const auto table = SecondFile({}, {.labels = where}).as_table();
-      table && are_files && !table->keys.empty()) {
-    SampleFiles files;
-    std::ranges::transform(data.names, std::back_inserter(files),
-                           [](const std::string& name) { return SampleFile{name}; });
-    label_as_told(collector, files, table);
-    std::ranges::transform(files, std::back_inserter(data.groups),
-                           [](const SampleFile& file) { return *file.label; });
-  } else if (table) {
-    data.groups = table->in_order(collector);
-  } else if (are_files) {
-    data.groups = groups_of_files(data.names, where);
-  } else {
-    Arrays arrays = fs::is_regular_file(source) ? read_arrays(source).value_or(Arrays()) : Arrays();
-    std::erase_if(arrays, [&](const Array& array) { return array.name != where; });
-    if (arrays.empty()) {
-      fail<OptionError>(Hint{"groups", where}, ": there is no such variable or file");
+  const ReadOptions of_sheet{.labels = where};
+  Planner planner{of_sheet, sources};
+  if (!planner.labels_file().empty()) {
+    Study sheet = study_sheet(planner, where);
+    std::vector<std::pair<std::string, Labels>> ways(
+        data.names.empty() || sheet.table.width < 2 ? 0 : 1, {are_files ? "/" : "id", data.names});
+    plan_join(planner, sheet, where, ways, data.samples.rows);
+    const LabelSheet groups(sheet.table, *planner.plan.join, where);
+    groups.require_rows(data.samples.rows);
+    for (Index i = 0; i < data.samples.rows; ++i) {
+      data.groups.push_back(
+          groups.label_and_group(ways.empty() ? "" : data.names[i], i, false).first);
     }
-    data.groups = only_labels(arrays);
+    return;
+  }
+  if (data.names.empty()) {
+    fail<OptionError>(Hint{"groups", where}, ": there is no such variable or file");
+  }
+  const NamePattern pattern(where == "folder" ? "^(.*)/" : where, "groups");
+  for (const std::string& name : data.names) {
+    const auto own = pattern.find(fs::path(name).filename());
+    if (!own && !pattern.find(name) && where != guessed) {
+      fail(Hint{"groups", where},
+           " is no column, variable or file, and as a pattern it does not match ", name);
+    }
+    data.groups.push_back(own ? *own : pattern.find(name).value_or(name));
   }
 }
 
-/// A table of `suggest` names files as they were given, and rows by their numbers.
+/// A table of `suggest` names files as they were given, and rows by their ids or numbers.
 Reading read_partly_labelled(const std::vector<fs::path>& paths, const ReadOptions& options) {
   ReadOptions unlabelled = options;
   unlabelled.labels = "none";
@@ -255,82 +187,114 @@ Reading read_partly_labelled(const std::vector<fs::path>& paths, const ReadOptio
   for (Index i = 0; i < data.samples.rows; ++i) {
     samples.push_back({data.names.empty() ? std::to_string(i + 1) : data.names[i]});
   }
-  LabelTable table = label_file(options).value();
-  std::erase_if(table.keys, [](const auto& key) { return lower_case(key.name) != "sample"; });
-  Collector collector(unlabelled);
-  label_as_told(collector, samples, table);
+  const ReadOptions of_table{.unlabelled = true,
+                             .quantities = wants_numbers(options),
+                             .target = "label",
+                             .join = "sample"};
+  Sources sources;
+  Planner planner{of_table, sources};
+  label_by_sheet(planner, samples, options.labels);
   data.labels.clear();
   std::ranges::transform(samples, std::back_inserter(data.labels),
                          [](const SampleFile& sample) { return *sample.label; });
   std::erase_if(reading.notes, [](const Note& note) { return note.type == Note::Type::no_labels; });
-  std::ranges::copy(collector.notes, std::back_inserter(reading.notes));
+  std::ranges::copy(doubts_about(data.labels), std::back_inserter(reading.notes));
+  if (std::ranges::all_of(data.labels, &std::string::empty)) {
+    reading.notes.push_back(
+        {Note::Type::no_labels,
+         Message("every label in ", options.labels,
+                 " is empty; fill some in, or move the table that the page saved over it")});
+  }
+  return reading;
+}
+
+Reading execute_all(const std::vector<Planned>& all, PlanFile file, ReadOptions options,
+                    Sources& sources, const std::function<void(Collector&)>& before = {},
+                    const Collector::Consumer& consumer = {}) {
+  const Plan& first = all.at(0).plan;
+  if (!options.quantities && (!options.target.empty() || !options.plan.empty()) &&
+      !options.expected) {
+    options.quantities = first.has_quantity() && !options.inspection;
+  }
+  const auto fill = [&](Collector& collector) {
+    collector.full_scale = file.full_scale;
+    before ? before(collector) : void();
+    for (const Planned& one : all) {
+      const Index count = collector.count();
+      std::ranges::for_each(one.notes,
+                            [&](const Note& note) { collector.note(note.type, note.message); });
+      collector.heeded.insert(one.heeded.begin(), one.heeded.end());
+      collector.account.add(one.plan, options.expected.has_value());
+      naming(one.subject(), [&] {
+        execute(one.plan, sources, one.path, collector);
+        if (collector.count() == count && !one.path.empty()) {
+          const std::vector<Note> notes = collector.account.notes();
+          fail("there are no samples",
+               notes.empty() ? Message() : Message("; ", notes.back().message));
+        }
+      });
+    }
+    if (!consumer) {
+      read_groups(collector, sources, file.group_pattern);
+    }
+    if (const Labels& groups = collector.data.groups;
+        !groups.empty() && options.groups.empty() && !options.expected) {
+      collector.note(Note::Type::decision, "the samples are replicates of ",
+                     std::set(groups.begin(), groups.end()).size(),
+                     " specimens, which no test splits; ", Hint{"groups"}, " names others");
+    }
+  };
+  Reading reading = collect(options, fill, consumer);
+  if (Schema& schema = reading.data.schema; !options.expected) {
+    const bool has_header = !(first.join ? first.join->table : first.table).outline.header.empty();
+    const ColumnPlan* target = first.target_column();
+    schema.target = target == nullptr                         ? first.target
+                    : has_header || !any_number(target->name) ? target->name
+                                                              : "";
+    schema.target = first.table.layout == "columns" && schema.target == "sample"
+                        ? ""
+                        : schema.target; // a library's names
+    schema.variable = first.table.sheet.empty() ? schema.variable : options.variable;
+  }
+  reading.plan.group_pattern = file.group_pattern;
+  for (const auto& [name, own] : all[0].specimens) {
+    reading.ids.push_back(own.ids);
+  }
+  std::ranges::transform(all, std::back_inserter(reading.plan.plans), &Planned::plan);
   return reading;
 }
 
 } // namespace
 
-TableSource open_table(const fs::path& path, const std::string& sheet) {
-  const std::string start = first_bytes(path);
-  if (is_xlsx(start, path)) {
-    return open_xlsx(path, sheet);
-  }
-  if (start.starts_with("\xD0\xCF\x11\xE0")) {
-    fail("this is an old Excel file, or another from Office; save it as .xlsx or CSV");
-  }
-  if (!is_plain_text(start)) {
-    fail("this is not a MAT, NPY, NPZ, IDX or .xlsx file, a picture, or UTF-8 text, or it is cut "
-         "short; if it is a table, save it as CSV with the encoding UTF-8");
-  }
-  return is_json_lines(start) ? open_json_lines(path)
-         : is_arff(path)      ? open_arff(path)
-                              : open_text_table(path);
-}
-
-void naming(const fs::path& path, const std::function<void()>& work) {
-  const std::string prefix = path.empty() ? "" : path.string() + ": ";
-  try {
-    work();
-  } catch (const OptionError&) {
-    throw;
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const FileError& error) {
-    fail<FileError>(prefix, message_of(error));
-  } catch (const Error& error) {
-    fail(prefix, message_of(error));
-  } catch (const fs::filesystem_error& error) {
-    fail<FileError>((error.path1().empty() ? path : error.path1()).string(), ": ",
-                    error.code().message());
+void Reading::require_labels(const std::string& source) const {
+  if (std::ranges::all_of(data.labels, &std::string::empty) && some_labels.empty()) {
+    const auto note = std::ranges::find(notes, Note::Type::no_labels, &Note::type);
+    fail(source, ": ",
+         note != notes.end()
+             ? note->message
+             : Message("not every sample has a label: use a folder for each class, or ",
+                       Hint{"labels"}));
   }
 }
 
 bool is_suggestion_table(const fs::path& path) {
-  if (std::error_code absent; !fs::is_regular_file(path, absent)) {
-    return false;
-  }
-  const auto table = SecondFile({}, {.labels = path}).table;
-  return table && std::ranges::any_of(table->keys, [](const LabelTable::Key& key) {
-           return lower_case(key.name) == "suggestion";
-         });
+  bool is_one = false;
+  std::error_code absent;
+  naming(path, [&] {
+    if (Sources sources; fs::is_regular_file(path, absent) && sources.arrays(path).empty() &&
+                         !sources.grids(path).empty()) {
+      is_one =
+          std::ranges::any_of(sources.grids(path)[0].first_rows(3, 100), [](const Record& row) {
+            return std::ranges::count(row.texts(), "suggestion", lower_case) > 0 &&
+                   std::ranges::count(row.texts(), "sample", lower_case) > 0;
+          });
+    }
+  });
+  return is_one;
 }
 
-void collect_files(Collector& collector, const SampleFiles& files) {
-  if (files.empty()) {
-    fail("there are no samples");
-  }
-  for (const SampleFile& file : files) {
-    collector.plan.assign(Role::sample, "file", file.path);
-  }
-  const SampleFile& first = files.front();
-  const std::string start =
-      !first.picture && fs::is_regular_file(first.path) ? ByteSource(first.path).read(128) : "";
-  if (is_npy(start)) {
-    collect_vectors(collector, files);
-  } else if (!start.empty() && picture_format(start).empty() && may_be_spectrum(first.path)) {
-    collect_spectra(collector, files);
-  } else {
-    collect_pictures(collector, files);
-  }
+std::string method_for(const Dataset& data) {
+  return data.quantities ? RegressOptions::method : LclrdOptions::method;
 }
 
 Reading collect(const ReadOptions& options, const std::function<void(Collector&)>& fill,
@@ -338,7 +302,11 @@ Reading collect(const ReadOptions& options, const std::function<void(Collector&)
   try {
     Collector collector(options, consumer);
     fill(collector);
-    return {collector.finish(), collector.notes, collector.plan};
+    return {collector.finish(),
+            collector.notes,
+            collector.account,
+            {{}, collector.full_scale},
+            collector.some_labels};
   } catch (const MixedSizes& mixed) {
     ReadOptions resizing = options;
     resizing.resize = mixed.size;
@@ -358,21 +326,29 @@ Reading read_all(const std::vector<fs::path>& paths, const ReadOptions& options,
   if (!consumer && is_suggestion_table(options.labels)) {
     return read_partly_labelled(paths, options);
   }
-  Reading reading = collect(
-      options,
-      [&](Collector& collector) {
-        collector.damage = damage;
-        collector.excuse = excuse;
-        read_paths(collector, paths);
-        if (!consumer) {
-          read_groups(collector, paths.front());
-        }
-      },
-      consumer);
+  if (paths.empty()) {
+    fail("there are no samples");
+  }
+  Sources sources;
+  ReadOptions own = options;
+  PlanFile file;
+  naming(options.plan, [&] { file = options.plan.empty() ? file : read_plan(options.plan, own); });
+  auto all = options.plan.empty() ? plan_all(paths, own, sources) : obey(file, paths, own, sources);
+  if (options.plan.empty()) {
+    file.group_pattern = plan_replicates(all, own);
+  }
+  const auto equip = [&](Collector& collector) {
+    collector.damage = damage;
+    collector.excuse = excuse;
+    if (!options.plan.empty()) { // it has settled those
+      collector.heeded.insert({"variable", "decimal", "label_pattern"});
+    }
+  };
+  Reading reading = execute_all(all, file, own, sources, equip, consumer);
   if (const Dataset& data = reading.data;
-      !consumer && !options.groups.empty() &&
+      !consumer && !own.groups.empty() &&
       (std::ssize(data.groups) != data.samples.rows || std::ranges::count(data.groups, "") > 0)) {
-    fail(Hint{"groups", options.groups}, " names the groups of ",
+    fail(Hint{"groups", own.groups}, " names the groups of ",
          std::ssize(data.groups) - std::ranges::count(data.groups, ""), " samples, but there are ",
          data.samples.rows);
   }
@@ -382,14 +358,37 @@ Reading read_all(const std::vector<fs::path>& paths, const ReadOptions& options,
   return reading;
 }
 
+Reading read_grid(Grid grid, ReadOptions options) {
+  options.labels = "none";
+  options.layout = "rows";
+  grid.row_word = "row";
+  Sources sources;
+  sources.add("", std::move(grid));
+  Planner planner{options, sources};
+  plan_table(planner, "");
+  std::vector<Planned> all{{"", planner.plan, {}, planner.heeded, planner.specimens}};
+  plan_replicates(all, options);
+  return execute_all(all, {}, options, sources);
+}
+
+Reading read_array(const Array& array, ReadOptions options) {
+  options.labels = "none";
+  options.layout = "rows";
+  Sources sources;
+  sources.add("", Arrays{array});
+  Planner planner{options, sources};
+  plan_arrays(planner, "");
+  return execute_all({{"", planner.plan, {}, planner.heeded}}, {}, options, sources);
+}
+
 std::vector<Split> read_splits(const fs::path& path, Index samples) {
   std::vector<Split> splits;
   const bool is_folder = fs::is_directory(path);
   for (const fs::path& file : is_folder ? sorted_entries(path) : std::vector{path}) {
     naming(file, [&] {
       const bool clutter = is_folder && (is_hidden(file) || !fs::is_regular_file(file));
-      if (const auto arrays = clutter ? std::nullopt : read_arrays(file)) {
-        const auto split = find_split(*arrays, samples);
+      if (Sources sources; !clutter && !sources.arrays(file).empty()) {
+        const auto split = find_split(sources.arrays(file), samples);
         if (!split) {
           fail("there is no split here: it needs index vectors such as trainIdx and testIdx");
         }

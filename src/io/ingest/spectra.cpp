@@ -3,13 +3,12 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/formats/names.hpp"
 #include "io/ingest/range.hpp"
 #include "numeric/curves.hpp"
 #include "numeric/units.hpp"
 
 #include <ranges>
-#include <regex>
-#include <set>
 
 namespace vicinal {
 namespace {
@@ -36,6 +35,11 @@ Axis common_axis(std::vector<const Axis*> axes) {
              : common; // the overlap is checked later
 }
 
+/// A background or an interferogram, among spectra of samples.
+bool is_by_product(const Units& own, const Units& others) {
+  return !is_ratio(own.values) && own.values != others.values;
+}
+
 /// Every spectrum has a say in the axis, and the first that names a unit in that.
 void settle_schema(Schema& schema, const std::vector<std::vector<Spectra>>& files,
                    const ReadOptions& options) {
@@ -44,11 +48,15 @@ void settle_schema(Schema& schema, const std::vector<std::vector<Spectra>>& file
     const Units own = units_of(spectra.axis_heading, spectra.value_heading, options);
     Units& units = schema.units;
     units.axis = units.axis.empty() ? own.axis : units.axis;
-    if (units.values.empty() && !own.values.empty()) {
-      const std::vector<double> first = spectra.values(0);
-      units.values = own.values;
-      units.background =
-          background_of(RowD::Map(first.data(), std::ssize(first)).cast<float>(), own.values);
+    units.values = units.values.empty() ||
+                           (!is_ratio(units.values) && is_ratio(own.values) && !own.values.empty())
+                       ? own.values
+                       : units.values;
+  }
+  for (const Spectra& spectra : std::views::join(files)) {
+    const Units own = units_of(spectra.axis_heading, spectra.value_heading, options);
+    if (is_by_product(own, schema.units)) {
+      continue;
     }
     axes.push_back(axis_for(schema, spectra.axis, own.axis));
   }
@@ -67,19 +75,6 @@ Index count_of(const std::vector<Spectra>& all) {
   return count;
 }
 
-/// Draws straight lines through what the instrument did not measure. False if that is all.
-bool bridge_gaps(std::vector<double>& values, Collector& collector) {
-  auto own = RowD::Map(values.data(), std::ssize(values));
-  if (own.array().isNaN().all()) {
-    return false;
-  }
-  if (own.hasNaN() && !collector.options.missing) {
-    collector.note(Note::Type::decision, "points without a value are filled from their neighbours");
-    own = interpolated(own.cast<float>()).cast<double>();
-  }
-  return true;
-}
-
 /// Several in one file are told apart by their numbers.
 void add_spectra(Collector& collector, const SampleFile& file, const std::vector<Spectra>& all) {
   const Index count = count_of(all);
@@ -90,79 +85,63 @@ void add_spectra(Collector& collector, const SampleFile& file, const std::vector
                      Hint{"variable"}, " picks other values");
     }
     for (const auto& [kind, name] : spectra.skipped) {
-      collector.plan.skip(kind, name, Message("beside the spectrum"),
-                          kind != "column" && kind != "block");
+      collector.account.skip(kind, name, "beside the spectrum",
+                             kind != "column" && kind != "block");
     }
-    const OntoAxis onto(collector, spectra.axis,
-                        units_of(spectra.axis_heading, spectra.value_heading, collector.options));
+    const Units units = collector.units_of(spectra.axis_heading, spectra.value_heading);
+    const Schema& schema = collector.data.schema;
+    if (collector.model() == nullptr && is_by_product(units, schema.units)) {
+      collector.account.skip("file", file.path, "with a background or an interferogram");
+      continue;
+    }
+    // Without places, only the number of points can show that they are the model's.
+    const bool takes_axis = !spectra.has_places && spectra.axis != schema.axis;
+    const Axis& whole = schema.whole_axis.empty() ? schema.axis : schema.whole_axis;
+    if (takes_axis && spectra.axis.size() != whole.size()) {
+      fail("its header lists no wavelengths, and it has ", spectra.axis.size(),
+           " bands where the other spectra have ", whole.size(), " points; add the wavelengths");
+    }
+    const OntoAxis onto(collector, takes_axis ? whole : spectra.axis, units);
     for (Index k = 0; k < spectra.count; ++k) {
       const std::string name =
           file.path.string() + (count > 1 ? "#" + std::to_string(++number) : "");
+      const bool is_reference =
+          !file.label && !spectra.names.empty() && collector.model() == nullptr;
       std::vector<double> values = spectra.values(k);
       if (!bridge_gaps(values, collector)) {
-        collector.plan.skip("block", name, Message("without values"));
+        collector.account.skip("block", name, "without values");
         continue;
       }
       if (count > 1) {
-        collector.plan.assign(Role::sample, "block", name);
+        collector.account.assign(Role::sample, "block", name);
       }
-      onto.add(values, file.label,
-               {name, spectra.place ? std::optional(spectra.place(k)) : std::nullopt});
+      onto.add(
+          values, is_reference ? spectra.names[k] : file.label,
+          {name, spectra.place ? std::optional(spectra.place(k)) : std::nullopt, {}, file.group});
     }
   }
-}
-
-/// Two columns of whole numbers may also be ids and their labels.
-bool could_be_labelled_ids(const Trace& trace) {
-  constexpr std::size_t few = 10;
-  const auto is_whole = [](double value) { return value == std::floor(value); };
-  const std::size_t distinct = std::set(trace.values.begin(), trace.values.end()).size();
-  return 4 * distinct <= trace.values.size() && std::ranges::all_of(trace.values, is_whole) &&
-         !names_axis(trace.axis_heading) &&
-         (distinct <= few || std::ranges::all_of(trace.axis, is_whole));
 }
 
 } // namespace
 
-bool may_be_spectrum(const fs::path& path) {
-  const std::string start = ByteSource(path).read(4096);
-  // Some instruments pad the names in their text with zeros.
-  const bool is_binary = start.find('\0') != std::string::npos &&
-                         std::ranges::any_of(start, [](char c) { return c > 0 && c < '\t'; });
-  return has_spectrum_format(path) || (!is_binary && is_wide_map(path)) ||
-         ((!is_binary || is_zip(start)) && columns_of_numbers(path) > 0);
-}
-
-bool is_lone_spectrum(const fs::path& path, const ReadOptions& options) {
-  if (has_spectrum_format(path)) {
-    return true;
-  }
-  const auto& model = options.expected;
-  if (!options.layout.empty() || !options.drop.empty() || (model && model->features <= 8) ||
-      !may_be_spectrum(path) || first_statement(path).starts_with('@')) {
+bool bridge_gaps(std::span<double> values, Collector& collector) {
+  auto own = RowD::Map(values.data(), std::ssize(values));
+  if (own.array().isNaN().all()) {
     return false;
   }
-  if (model && !model->schema.axis.empty() && columns_of_numbers(path) == 2) {
-    return true; // so that its faults are named
+  if (own.hasNaN() && !collector.keeps_gaps()) {
+    collector.note(Note::Type::decision, "points without a value are filled from their neighbours");
+    own = interpolated(own.cast<float>()).cast<double>();
   }
-  if (!options.labels.empty() && options.labels != "none" && !fs::exists(options.labels)) {
-    return false;
-  }
-  try {
-    const Spectra first = spectra_in(path, options).front();
-    return is_wide_map(path) || (std::ssize(first.axis) >= shortest_signal && is_axis(first.axis) &&
-                                 !could_be_labelled_ids(first.trace(0)) &&
-                                 (columns_of_numbers(path) == 2 || !first.choice.empty()));
-  } catch (const Error&) {
-    return is_wide_map(path);
-  }
+  return true;
 }
 
 std::vector<Spectra> spectra_in(const fs::path& path, const ReadOptions& options) {
   const std::string kept = options.expected ? options.expected->schema.variable : "";
   const bool has_choice =
       !kept.empty() && (has_spectrum_format(path) || columns_of_numbers(path) > 2);
-  return read_spectra(path, options.variable.empty() && has_choice ? kept : options.variable);
+  return read_spectra(path, options.variable.empty() && has_choice ? kept : options.variable,
+                      decimal_mark(options));
 }
 
 Trace trace_in(const fs::path& path, Index number, const ReadOptions& options) {
@@ -180,7 +159,7 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
   if (model && !model->schema.axis.empty()) {
     collector.data.schema = model->schema;
   }
-  collector.plan.heed({"variable"});
+  collector.heeded.insert({"variable", "decimal"});
   const Axis& axis = collector.data.schema.axis;
   // Until the axis is known, every file has a say in it.
   const Index batch = axis.empty() ? std::ssize(files) : 256;
@@ -209,35 +188,16 @@ void collect_spectra(Collector& collector, const SampleFiles& files) {
   }
 }
 
-std::optional<double> place_in(const std::string& name) {
-  static const std::regex place(
-      R"((?:X|WL|wl|spc\.)?([-+]?[\d.,]+([eE][-+]?\d+)?) ?(nm|um|µm|cm-1|1/cm)?)");
-  std::smatch match;
-  return name.size() < 40 && std::regex_match(name, match, place) ? any_number(match.str(1))
-                                                                  : std::nullopt;
-}
-
-Axis axis_in(const Labels& names) {
-  Axis axis;
-  for (const std::string& name : names) {
-    const auto place = place_in(name);
-    if (!place) {
-      return {};
-    }
-    axis.push_back(*place);
-  }
-  const bool only_counts = !axis.empty() && (axis[0] == 0 || axis[0] == 1) &&
-                           axis.back() - axis[0] + 1 == static_cast<double>(axis.size());
-  return is_axis(axis) && !only_counts ? axis : Axis();
-}
-
 std::pair<Trace, Trace> repaired_trace(Trace given, const ReadOptions& options, const Row& repair,
                                        const Row& errors) {
   const Schema& schema = options.expected.value().schema;
-  const Units units = units_of(given.axis_heading, given.value_heading, options);
+  Units units = units_of(given.axis_heading, given.value_heading, options);
   auto own = RowD::Map(given.values.data(), std::ssize(given.values));
-  if (Row converted = own.cast<float>();
-      !convert_values(converted, units.values, schema.units, options).empty()) {
+  Row converted = own.cast<float>();
+  if (!units.background && !units.values.empty()) {
+    units.background = background_for(converted, units.values, options);
+  }
+  if (!convert_values(converted, units, schema.units, options).empty()) {
     own = converted.cast<double>();
   }
   const Axis axis = axis_for(schema, given.axis, units.axis);

@@ -1,6 +1,6 @@
 #include "base/fail.hpp"
+#include "io/formats/names.hpp"
 #include "io/ingest/readers.hpp"
-#include "io/ingest/roles.hpp"
 
 #include <algorithm>
 #include <cmath>

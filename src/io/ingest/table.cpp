@@ -1,351 +1,337 @@
 // Turns the rows of a table into samples.
-#include "io/ingest/table.hpp"
-
 #include "base/fail.hpp"
+#include "base/number.hpp"
+#include "base/unicode.hpp"
+#include "io/formats/names.hpp"
 #include "io/ingest/readers.hpp"
-#include "io/ingest/roles.hpp"
 #include "io/ingest/spectra.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <set>
+#include <unordered_map>
 
 namespace vicinal {
 namespace {
 
-/// The label of a row and its number from 0; "" if it is missing.
-using LabelOf = std::function<std::optional<std::string>(const Record&, Index)>;
+constexpr double greatest = std::numeric_limits<float>::max();
 
-bool names_a_summary(const std::string& label) {
-  static const std::set<std::string> usual{"total", "totals", "grand total",
-                                           "sum",   "mean",   "average"};
-  return label.size() < 12 && usual.contains(lower_case(label));
+/// Male is male, but the genotypes Aa and aa differ.
+std::string category_key(const std::string& text) {
+  const std::string key = name_key(text);
+  return key.size() > 2 || key == "no" ? key : comparable(text);
 }
 
-class TableRows {
+/// The plan's features: along their axis, or else in the order in which the model has their names.
+Indices ordered_features(const Grid& table, const TablePlan& plan, const Schema* model) {
+  Indices features = all_indices(table.width);
+  std::erase_if(features, [&](Index j) {
+    return plan.columns[j].role != Role::feature && plan.columns[j].role != Role::category;
+  });
+  const auto place = [&](Index j) { return plan.columns[j].place; };
+  const bool has_axis = !features.empty() && std::ranges::all_of(features, [&](Index j) {
+    return place(j).has_value();
+  });
+  if (has_axis && !std::ranges::is_sorted(features, std::greater(), place)) {
+    std::ranges::stable_sort(features, {}, place);
+  }
+  if (model == nullptr || (has_axis && !model->axis.empty()) || table.names.empty() ||
+      model->feature_names.empty()) {
+    return features;
+  }
+  std::map<std::string, Index> by_name;
+  for (const bool exactly : {true, false}) {
+    for (const Index j : features) {
+      by_name.emplace(exactly ? plan.columns[j].name : "\n" + name_key(plan.columns[j].name), j);
+    }
+  }
+  features.clear();
+  for (const std::string& name : model->feature_names) {
+    const auto found = by_name.find(by_name.contains(name) ? name : "\n" + name_key(name));
+    if (found == by_name.end()) {
+      fail("the model needs the column '", name, "', which is no feature here");
+    }
+    features.push_back(found->second);
+  }
+  return features;
+}
+
+class TableReader {
 public:
-  TableRows(const TableHead& head, const TableColumns& columns, LabelOf label_of,
-            Collector& collector, const Axis& axis, const Units& units, Indices naming,
-            Indices places)
-      : head_(head), columns_(columns), label_of_(std::move(label_of)), collector_(collector),
-        naming_(std::move(naming)), places_(std::move(places)), values_(columns.features.size()) {
-    if (!axis.empty()) {
-      onto_axis_.emplace(collector, axis, units);
+  TableReader(Collector& collector, const Grid& table, const TablePlan& plan,
+              const LabelSheet* sheet)
+      : collector_(collector), schema_(collector.data.schema), table_(table), plan_(plan),
+        sheet_(sheet), model_(collector.model()), features_(ordered_features(table, plan, model_)),
+        targets_(plan.with_role(Role::target)), ids_(plan.with_role(Role::id)),
+        groups_(plan.with_role(Role::group)), places_(plan.with_role(Role::place)),
+        values_(features_.size()) {
+    if (features_.empty()) {
+      fail(
+          "no column is left to learn from; a table needs numbers or categories beside its labels");
     }
+    std::ranges::stable_sort(places_, {},
+                             [&](Index j) { return lower_case(plan.columns[j].name); });
+    const bool are_named_by_groups =
+        groups_.size() == 1 &&
+        (model_ != nullptr || sheet != nullptr || plan.columns[groups_[0]].by == By::guess);
+    ids_ = ids_.empty() && are_named_by_groups ? groups_ : ids_;
+    const bool is_library = plan.layout == "columns" && targets_.size() == 1 &&
+                            plan.columns[targets_[0]].name == "sample";
+    ids_ = ids_.empty() && is_library ? targets_ : ids_;
+    adopt_columns();
+    prepare_cells();
+
+    // The names of a library's spectra are no secret, but a table's ids may be.
+    collector.data.has_private_names |=
+        !(plan.layout == "columns" && onto_axis_) && !(ids_.empty() && places_.empty());
+    collector.expect(table.rows, onto_axis_ ? std::ssize(schema_.axis) : std::ssize(features_));
   }
 
-  void add(Record& row) {
-    ++count_;
-    check_width(row);
-    std::ranges::transform(columns_.features, values_.begin(),
-                           [&](Index j) { return value(row, j); });
-    std::optional<Index> gap = collector_.options.missing ? std::nullopt : first_gap();
-    const auto label = label_of_(row, count_ - 1);
-    if (label == "" && collector_.needs_labels()) {
-      gap = gap.value_or(columns_.label.value_or(-1));
+  void run() {
+    table_.for_each([&](const Record& row) { add(row); });
+    if (sheet_ != nullptr) {
+      sheet_->require_rows(count_);
     }
-
-    if (label && names_a_summary(*label)) {
-      summary_lines_.push_back(row.line);
+    for (const auto& [k, words] : words_) {
+      collector_.note(Note::Type::warning, table_.describe(features_[k]), " has ", words.first,
+                      words.first > 1 ? " cells that are no numbers" : " cell that is no number",
+                      ", such as ", words.second, "; such a cell counts as a gap");
     }
-
-    if (!gap) {
-      const Origin origin{name_of(row), place_of(row)};
-      if (columns_.group) {
-        collector_.data.groups.push_back(label_in(row, *columns_.group, head_.decimal));
-      }
-      onto_axis_ ? onto_axis_->add(values_, label, origin) : collector_.add(values_, label, origin);
-    } else if (!collector_.options.skip_incomplete) {
-      fail("row ", count_, " (line ", row.line, ") has no ",
-           *gap < 0 ? "label" : "value in " + head_.describe(*gap),
-           *gap == columns_.label.value_or(-1) && !wants_numbers(collector_.options)
-               ? Message(" (a class called NA needs quotes), which ", Hint{"unlabelled"},
-                         " would infer")
-               : Message(),
-           "; fill it in, or leave out such rows with ", Hint{"skip_incomplete"});
-    } else {
-      collector_.plan.skip("row", concat("line ", row.line), Message("without a value or a label"));
-    }
-  }
-
-  /// Returns the number of rows.
-  [[nodiscard]] Index finish() const {
-    if (!summary_lines_.empty() && summary_lines_.size() <= 2) { // more are a class
-      collector_.note(
-          Note::Type::warning, "line ", summary_lines_.front(),
-          " is labelled as a total or a mean, but is read as a sample; delete it if it is none");
-    }
-    return count_;
   }
 
 private:
-  /// Empty where its number will do.
-  [[nodiscard]] std::string name_of(const Record& row) const {
-    Labels parts;
-    for (const Index j : naming_) {
-      parts.push_back(naming_.size() > 1 && !head_.names[j].empty()
-                          ? head_.names[j] + "=" + row.cells[j]
-                          : row.cells[j]);
+  /// Settles the data's names, and its axis or its columns.
+  void adopt_columns() {
+    Labels names;
+    Axis axis;
+    for (const Index j : features_) {
+      names.insert(names.end(), table_.names.empty() ? 0 : 1, plan_.columns[j].name);
+      axis.insert(axis.end(), plan_.columns[j].place ? 1 : 0, plan_.columns[j].place.value_or(0));
     }
-    const bool needs_one = !naming_.empty() || collector_.options.skip_incomplete;
-    const std::string name = listed(parts);
-    return name.empty() && needs_one ? std::to_string(count_) : name;
+    const bool has_axis = axis.size() == features_.size() && axis.size() > 1 &&
+                          points_in_order(axis).size() == axis.size();
+    axis.resize(has_axis && (model_ == nullptr || !model_->axis.empty()) ? axis.size() : 0);
+    const Units units =
+        axis.empty()
+            ? Units()
+            : collector_.units_of(table_.axis_heading + " " + (names.empty() ? "" : names[0]),
+                                  table_.axis_heading + " " + table_.value_heading);
+    if (model_ != nullptr && !model_->axis.empty()) {
+      schema_ = *model_;
+    } else if (model_ != nullptr) {
+      schema_.feature_names = names.empty() ? model_->feature_names : names;
+      schema_.columns = model_->columns;
+    } else if (schema_.source_columns.empty() && collector_.count() == 0) {
+      begin_schema(names, axis, units);
+    } else if (names != schema_.feature_names && (axis.empty() || schema_.axis.empty())) {
+      fail("its columns differ from those of the file before it; give them the same names and "
+           "order");
+    }
+    if (!axis.empty()) {
+      onto_axis_.emplace(collector_, axis, units);
+    }
   }
 
-  [[nodiscard]] std::optional<Place> place_of(const Record& row) const {
-    const auto at = [&](Index k) {
-      return parse_number(row.cells[places_[k]], head_.decimal).value_or(NAN);
-    };
-    return places_.empty() ? std::nullopt : std::optional(Place{at(0), at(1)});
-  }
+  void prepare_cells() {
 
-  /// Its column. A spectrum may fall short of the ends of its axis.
-  [[nodiscard]] std::optional<Index> first_gap() const {
-    const auto is_gap = [](double value) { return std::isnan(value); };
-    auto first = values_.begin();
-    auto end = values_.end();
-    if (onto_axis_ && !collector_.options.skip_incomplete &&
-        10 * std::ranges::count_if(values_, is_gap) < 9 * std::ssize(values_)) {
-      first = std::find_if_not(first, end, is_gap);
-      end = std::find_if_not(values_.rbegin(), values_.rend(), is_gap).base();
-    }
-    const auto gap = std::find_if(first, end, is_gap);
-    return gap == end ? std::nullopt : std::optional(columns_.features[gap - values_.begin()]);
-  }
-
-  void check_width(Record& row) const {
-    std::vector<std::string>& cells = row.cells;
-    const Index written = std::ssize(cells);
-    const bool lacks_only_a_blank =
-        written + 1 == head_.width() && std::ranges::count(columns_.blank, written) > 0;
-    if ((written < head_.width() && !lacks_only_a_blank) ||
-        !std::all_of(cells.begin() + std::min(written, head_.width()), cells.end(),
-                     std::mem_fn(&std::string::empty))) {
-      fail("line ", row.line, " has ", written, " cells, but the other rows have ", head_.width(),
-           "; mend or delete it");
-    }
-    cells.resize(head_.width());
-    for (const Index j : columns_.blank) {
-      if (!cells[j].empty()) {
-        fail("line ", row.line, " has a value in ", head_.describe(j),
-             ", which is empty above it; mend or delete it");
+    codes_.resize(schema_.columns.size() == features_.size() ? features_.size() : 0);
+    for (std::size_t k = 0; k < features_.size(); ++k) {
+      formats_.push_back(plan_.columns[features_[k]].format);
+      const bool is_coded = k < codes_.size() && (!schema_.columns[k].categories.empty() ||
+                                                  schema_.columns[k].offset != 0);
+      is_plain_.push_back(formats_[k].decimal == '.' && !is_coded ? 1 : 0);
+      if (k < codes_.size() && !schema_.columns[k].unit.empty()) {
+        formats_[k].unit = schema_.columns[k].unit; // so that another unit is no number
+      }
+      for (Index code = 0; k < codes_.size() && code < std::ssize(schema_.columns[k].categories);
+           ++code) {
+        codes_[k].emplace(category_key(schema_.columns[k].categories[code]), code);
       }
     }
   }
 
-  [[nodiscard]] double value(const Record& row, Index column) const {
-    const std::string& cell = row.cells[column];
-    const auto number = parse_number(cell, head_.decimal);
-    if (!number && !means_missing(cell)) {
-      fail("line ", row.line, " has '", cell.substr(0, 40), "' in ", head_.describe(column),
-           ", which is not a plain number",
-           head_.decimal == ',' ? " with a decimal comma, as others in this file are" : "",
-           "; mend it, or leave the column out with ", Hint{"drop"});
+  void begin_schema(const Labels& names, const Axis& axis, const Units& units) {
+    schema_.feature_names = names;
+    schema_.axis = axis;
+    schema_.units.axis = units.axis;
+    for (const ColumnPlan& column : plan_.columns) {
+      const bool is_feature = column.role == Role::feature || column.role == Role::category;
+      schema_.source_columns += is_feature ? 'f' : column.role == Role::target ? 't' : '-';
+      const bool is_category = column.role == Role::category;
+      if (is_feature && axis.empty()) { // the empty category makes it one, and matches no cell
+        schema_.columns.push_back({Labels(is_category ? 1 : 0), is_category ? 0 : column.offset,
+                                   column.format.decimal, column.format.grouped,
+                                   column.format.unit});
+      }
     }
-    return number.value_or(NAN);
   }
 
-  const TableHead& head_;
-  const TableColumns& columns_;
-  LabelOf label_of_;
+  [[nodiscard]] std::string where(const Record& row) const {
+    return concat(table_.row_word, " ", row.line);
+  }
+
+  [[nodiscard]] std::string text_in(const Record& row, Index j) const {
+    std::string text = row[j].label(plan_.columns[j].format.decimal);
+    if (!is_utf8(text)) {
+      fail(where(row), " is not UTF-8 text; save the file with the encoding UTF-8");
+    }
+    return text;
+  }
+
+  double category_in(const Record& row, std::size_t k) {
+    std::string text = text_in(row, features_[k]);
+    if (text.size() > 1 && text.starts_with('\'') && text.ends_with('\'')) { // as Weka quotes
+      text = text.substr(1, text.size() - 2);
+    }
+    // pandas makes gaps of these words, so they are one category with those on every route.
+    if (means_no_label(text) || lower_case(text) == "none") {
+      return NAN;
+    }
+    Labels& categories = schema_.columns[k].categories;
+    const auto [code, is_new] =
+        codes_[k].try_emplace(category_key(text), model_ != nullptr ? -1 : std::ssize(categories));
+    categories.insert(categories.end(), is_new && model_ == nullptr ? 1 : 0, text);
+    return static_cast<double>(code->second);
+  }
+
+  /// Most of the time of a large table goes here, so a plain number takes the shortest way.
+  void read_values(const Record& row) {
+    for (std::size_t k = 0; k < features_.size(); ++k) {
+      const double plain = is_plain_[k] != 0 ? real_or_nan(row.cells[features_[k]].text) : NAN;
+      values_[k] = std::abs(plain) <= greatest ? plain : value_in(row, k);
+    }
+  }
+
+  [[gnu::noinline]] double value_in(const Record& row, std::size_t k) {
+    Column* column = k < codes_.size() ? &schema_.columns[k] : nullptr;
+    if (column != nullptr && !column->categories.empty()) {
+      return category_in(row, k);
+    }
+    const GridCell& cell = row.cells[features_[k]];
+    const double value = formats_[k](cell);
+    if (!(std::abs(value) <= greatest) && !(std::isnan(value) && means_missing(cell.text))) {
+      take_for_gap(row, k, column, value);
+    }
+    return column != nullptr ? value - column->offset : value;
+  }
+
+  /// Throws unless the cell is a word, in a column that may have those.
+  void take_for_gap(const Record& row, std::size_t k, Column* column, double value) {
+    const GridCell& cell = row.cells[features_[k]];
+    const std::string text = "'" + cell.spelled().substr(0, 40) + "'";
+    const bool may_be_gap =
+        column != nullptr && !cell.is_numeral() &&
+        (model_ != nullptr ? column->has_words : plan_.columns[features_[k]].words_are_gaps);
+    if (!may_be_gap) {
+      fail(where(row), " has ", text, " in ", table_.describe(features_[k]),
+           !std::isnan(value)  ? ", which is infinite or too large"
+           : cell.is_numeral() ? ", whose other numbers have another decimal mark"
+                               : ", which is no number",
+           "; mend it",
+           model_ == nullptr ? Message(", or leave the column out with ", Hint{"drop"})
+                             : Message());
+    }
+    column->has_words = true;
+    ++words_.try_emplace(k, 0, text + " on " + where(row)).first->second.first;
+  }
+
+  [[nodiscard]] Origin origin_of(const Record& row) const {
+    Origin origin{ids_.empty() ? "" : row[ids_[0]].spelled()};
+    if (places_.size() == 2) {
+      const auto at = [&](Index k) { return plan_.columns[places_[k]].format(row[places_[k]]); };
+      origin.place = Place{at(0), at(1)};
+      const auto named = [&](Index k) {
+        return (table_.names.empty() || table_.names[places_[k]].empty()
+                    ? ""
+                    : table_.names[places_[k]] + "=") +
+               row[places_[k]].spelled();
+      };
+      origin.name = ids_.empty() ? named(0) + ", " + named(1) : origin.name;
+    }
+    origin.name = origin.name.empty() && !ids_.empty() ? std::to_string(count_) : origin.name;
+    origin.group = groups_.empty() ? "" : row[groups_[0]].label();
+    return origin;
+  }
+
+  /// Also has the sheet give the row its group.
+  std::optional<std::string> label_of(const Record& row, Origin& origin) const {
+    if (!targets_.empty()) {
+      std::ignore = text_in(row, targets_[0]);
+      return collector_.by_pattern(label_on(row, plan_, targets_));
+    }
+    if (sheet_ == nullptr) {
+      return {};
+    }
+    const auto [label, group] = sheet_->label_and_group(ids_.empty() ? "" : row[ids_[0]].label(),
+                                                        count_ - 1, collector_.may_lack_labels());
+    origin.group = origin.group.empty() ? group : origin.group;
+    return label;
+  }
+
+  /// False if the row is left out. A spectrum's gaps are bridged, and a table's stay for the model.
+  bool settle_gaps(const Record& row, const Origin& origin) {
+    const auto is_gap = [](double value) { return std::isnan(value); };
+    const Index gaps = std::ranges::count_if(values_, is_gap);
+    const bool is_blank =
+        gaps == std::ssize(values_) || (onto_axis_ && 10 * gaps > 9 * std::ssize(values_));
+    if (gaps == 0 || (collector_.keeps_gaps() && !is_blank)) {
+      return true;
+    }
+    const bool is_frame = table_.row_word == "row"; // whose labels come apart, one for each row
+    if (collector_.skips_incomplete() || (is_blank && model_ == nullptr && !is_frame)) {
+      collector_.leave_out(origin.name.empty() ? where(row) : origin.name, "without a value");
+      return false;
+    }
+    if (is_blank || (!onto_axis_ && codes_.empty())) {
+      fail(where(row), " has no value in ",
+           table_.describe(features_[std::ranges::find_if(values_, is_gap) - values_.begin()]),
+           is_blank ? " or most others" : "", "; fill it in, or leave out such rows with ",
+           Hint{"skip_incomplete"}, Remedies{{{"skip_incomplete"}}});
+    }
+    if (onto_axis_) { // it may fall short of the ends
+      const auto first = std::ranges::find_if_not(values_, is_gap);
+      bridge_gaps({first, std::find_if_not(values_.rbegin(), values_.rend(), is_gap).base()},
+                  collector_);
+    }
+    return true;
+  }
+
+  void add(const Record& row) {
+    ++count_;
+    Origin origin = origin_of(row);
+    const auto label = label_of(row, origin);
+    if (label == "" && collector_.needs_labels()) {
+      collector_.leave_out(origin.name.empty() ? where(row) : origin.name, Collector::no_label);
+      return;
+    }
+    read_values(row);
+    if (settle_gaps(row, origin)) {
+      onto_axis_ ? onto_axis_->add(values_, label, origin) : collector_.add(values_, label, origin);
+    }
+  }
+
   Collector& collector_;
-  Indices naming_; // the columns that name each row
+  Schema& schema_;
+  const Grid& table_;
+  const TablePlan& plan_;
+  const LabelSheet* sheet_;
+  const Schema* model_;
+  Indices features_;
+  Indices targets_;
+  Indices ids_;
+  Indices groups_;
   Indices places_;
+  std::vector<NumberFormat> formats_;
+  std::vector<char> is_plain_;
+  std::vector<std::unordered_map<std::string, Index>> codes_;  // of each feature's categories
+  std::map<std::size_t, std::pair<Index, std::string>> words_; // their count, and the first
   std::optional<OntoAxis> onto_axis_;
   std::vector<double> values_;
-  std::vector<Index> summary_lines_;
   Index count_ = 0;
-};
-
-/// The one that is no feature, and names the rows.
-std::optional<Index> id_column(const TableHead& head, const TableColumns& columns,
-                               const ReadOptions& options) {
-  for (Index j = 0; j < std::ssize(head.names); ++j) {
-    if (!head.names[j].empty() && names_identifier(head.names[j]) && j != columns.label &&
-        (options.expected || j != columns.group) && std::ranges::count(columns.features, j) == 0) {
-      return j;
-    }
-  }
-  return columns.name;
-}
-
-/// The two that give x and y on a map, if they are no features.
-Indices place_columns(const TableHead& head, const TableColumns& columns) {
-  Indices places = all_indices(std::ssize(head.names));
-  std::erase_if(places, [&](Index j) {
-    const std::string name = lower_case(head.names[j]);
-    return !(name == "x" || name == "y" || (name.empty() && j < 2)) || !head.numeric[j] ||
-           std::ranges::count(columns.features, j) > 0;
-  });
-  std::ranges::stable_sort(places, {}, [&](Index j) { return lower_case(head.names[j]); });
-  return places.size() == 2 ? places : Indices();
-}
-
-void plan_columns(Plan& plan, const TableHead& head, const TableColumns& columns,
-                  const Indices& naming, const std::string& kind) {
-  std::vector<Role> roles(head.width(), Role::skipped);
-  for (const Index j : naming) {
-    roles[j] = naming.size() > 1 ? Role::place : Role::name;
-  }
-  for (const Index j : columns.features) {
-    roles[j] = Role::feature;
-  }
-  for (const auto& [column, role] :
-       {std::pair(columns.group, Role::group), {columns.label, Role::label}}) {
-    if (column) {
-      roles[*column] = role;
-    }
-  }
-  for (Index j = 0; j < head.width(); ++j) {
-    const std::string name =
-        head.names.empty() || head.names[j].empty() ? std::to_string(j + 1) : head.names[j];
-    if (roles[j] != Role::skipped) {
-      plan.assign(roles[j], kind, name);
-    } else if (std::ranges::count(columns.blank, j) > 0) {
-      plan.skip(kind, name, Message("without values"), false);
-    } else {
-      plan.skip(kind, name, Message("left out by ", Hint{"drop"}, " or by the model"), false);
-    }
-  }
-  plan.heed({"layout", "drop", "header"});
-}
-
-/// Settles the data's names and axis, and returns the table's own axis.
-Axis adopt_columns(Collector& collector, const Labels& names, const Units& units) {
-  Schema& schema = collector.data.schema;
-  const auto& model = collector.options.expected;
-  Axis own = model && model->schema.axis.empty() ? Axis() : axis_in(names);
-  if (model && !model->schema.axis.empty()) {
-    schema = model->schema;
-  } else if (collector.count() == 0 || model) {
-    schema.feature_names = names;
-    schema.axis = own;
-    schema.units.axis = own.empty() ? "" : units.axis;
-  } else if (names != schema.feature_names && (own.empty() || schema.axis.empty())) {
-    fail("its columns differ from those of the file before it; give them the same names and order");
-  }
-  return own;
-}
-
-void note_labels(Collector& collector, const std::string& column, bool in_a_file,
-                 const std::string& joined) {
-  if (!column.empty() && collector.options.labels.empty() && !collector.options.expected) {
-    collector.note(Note::Type::decision, "labels: ", column, "; ", Hint{"labels"},
-                   " picks another");
-  } else if (!column.empty() || in_a_file) {
-    collector.note(Note::Type::detail,
-                   "labels: ", column.empty() ? collector.options.labels : column, joined);
-  } else {
-    collector.note(Note::Type::no_labels, "no labels found: name a column or a file with ",
-                   Hint{"labels"});
-  }
-}
-
-/// Where a row's label is: in its name, in a column, or in another file by its id or its number.
-class RowLabels {
-public:
-  RowLabels(Collector& collector, const TableHead& head, const std::optional<LabelTable>& file)
-      : join(file ? find_join(head, *file) : std::nullopt), collector_(collector), head_(head),
-        has_file_(file.has_value()),
-        in_order_(file && !join ? file->in_order(collector) : Labels()) {}
-
-  /// Of a row and its number from 0; "" if it is missing.
-  std::optional<std::string> operator()(const Record& row, Index number) {
-    if (by_pattern) {
-      SampleFiles one{{row.cells[*by_pattern]}};
-      label_as_told(collector_, one, {});
-      return one.front().label;
-    }
-    if (column && wants_numbers(collector_.options) &&
-        parse_number(row.cells[*column], head_.decimal)) {
-      return number_label(*parse_number(row.cells[*column], head_.decimal));
-    }
-    if (column) {
-      return head_.numeric[*column] && means_missing(row.cells[*column])
-                 ? ""
-                 : label_in(row, *column, head_.decimal);
-    }
-    if (join) {
-      return join->second.label_of(row.cells[join->first], collector_);
-    }
-    return number < std::ssize(in_order_) ? std::optional(in_order_[number]) : std::nullopt;
-  }
-
-  void finish(Index rows, std::size_t features) const {
-    if (join) {
-      join->second.finish(collector_);
-    } else if (has_file_ && rows != std::ssize(in_order_)) {
-      fail("there are ", rows, " rows, but ", in_order_.size(), " labels in ",
-           collector_.options.labels,
-           in_order_.size() == features || in_order_.size() + 1 == features
-               ? Message("; for a sample in each column, give ", Hint{"layout", "columns"})
-               : Message());
-    }
-  }
-
-  std::optional<std::pair<Index, LabelJoin>> join;
-  std::optional<Index> column;
-  std::optional<Index> by_pattern;
-
-private:
-  Collector& collector_;
-  const TableHead& head_;
-  bool has_file_;
-  Labels in_order_;
 };
 
 } // namespace
 
-void read_table(Collector& collector, TableSource given, const std::optional<LabelTable>& labels) {
-  const ReadOptions& options = collector.options;
-  const bool in_columns = options.layout == "columns" ||
-                          (options.layout.empty() && has_axis_down_its_side(given, options));
-  const TableSource source = in_columns ? transposed(given, collector.plan) : given;
-  TableHead head(source, collector);
-  RowLabels label_of(collector, head, labels);
-  const bool is_named = in_columns && !head.names.empty() && head.names.front() == "sample";
-  Indices set_aside;
-  if (label_of.join) {
-    set_aside.push_back(label_of.join->first);
-  }
-  if (is_named) {
-    set_aside.push_back(0);
-  }
-  TableColumns columns = assign_columns(head, options, source, set_aside, labels.has_value());
-  const Labels names = head.names.empty() ? Labels() : take(head.names, columns.features);
-  const std::string heading = source.axis_heading + " " + (names.empty() ? "" : names.front());
-  const Units units = units_of(heading, source.axis_heading, options);
-  const Axis axis = adopt_columns(collector, names, units);
-  const bool is_library = is_named && !axis.empty();
-  if (is_library && !columns.label && !options.expected && options.labels.empty()) {
-    columns.label = 0; // a substance in each column
-  }
-  label_of.column = columns.label;
-  if (!options.label_pattern.empty()) {
-    label_of.by_pattern = is_named ? 0 : columns.name ? columns.name : columns.label;
-  }
-  collector.note(Note::Type::detail, source.description,
-                 head.decimal == ',' ? ", and decimal commas" : "");
-  note_labels(collector, columns.label ? head.describe(*columns.label) : "", labels.has_value(),
-              label_of.join ? ", joined on " + head.describe(label_of.join->first) : "");
-  collector.expect(source.rows, axis.empty() ? std::ssize(columns.features)
-                                             : std::ssize(collector.data.schema.axis));
-
-  const Indices places = options.expected ? place_columns(head, columns) : Indices();
-  const auto id = id_column(head, columns, options);
-  const Indices naming = is_library ? Indices{0} : id ? Indices{*id} : places;
-  collector.data.has_private_names |= !is_library && !naming.empty();
-  plan_columns(collector.plan, head, columns, naming.empty() ? set_aside : naming,
-               in_columns ? "row" : "column");
-
-  TableRows rows(head, columns, std::ref(label_of), collector, axis, units, naming, places);
-  for (Record& row : head.rows) {
-    rows.add(row);
-  }
-  while (auto row = source.next()) {
-    rows.add(*row);
-  }
-  label_of.finish(rows.finish(), columns.features.size());
+void collect_table(Collector& collector, const Grid& table, const TablePlan& plan,
+                   const LabelSheet* sheet) {
+  TableReader(collector, table, plan, sheet).run();
 }
 
 } // namespace vicinal

@@ -6,13 +6,6 @@
 namespace vicinal {
 namespace {
 
-/// 0 for a straight line, and 1 for values in no order.
-float jaggedness(Row values) {
-  values = (values.array() - values.mean()).matrix().stableNormalized();
-  const Index steps = values.size() - 1;
-  return values.isZero(0) ? 1 : (values.head(steps) - values.tail(steps)).squaredNorm() / 2;
-}
-
 Row ranks_of(const Row& values) {
   Row sorted = values;
   std::sort(sorted.begin(), sorted.end());

@@ -154,7 +154,8 @@ Mat Inspector::transform(const Mat& batch) const {
 }
 
 Inspection Inspector::inspect(MatrixView samples) const {
-  check_queries(*this, samples);
+  const Queries queries(*this, samples);
+  samples = queries.view();
   const ImageShape grid = map_grid();
   Inspection all{std::vector<float>(samples.rows), threshold(),
                  exported(Mat::Zero(samples.rows, grid.size())), grid};
@@ -164,12 +165,17 @@ Inspection Inspector::inspect(MatrixView samples) const {
         bench().joined(found, standards(), grid).errors;
     std::ranges::copy(scores_of(found.measures), &all.scores[first]);
   });
+  if (coding && grid.size() == kind->features) {
+    all.errors = exported(coding->by_column(mapped(all.errors)));
+    all.grid = {1, all.errors.cols};
+  }
   return all;
 }
 
 std::vector<Inspector::Located> Inspector::located(MatrixView samples,
                                                    const std::vector<ImageShape>& sizes) const {
-  check_queries(*this, samples);
+  const Queries queries(*this, samples);
+  samples = queries.view();
   const bool is_picture = kind->picture().has_value();
   const auto is_size = [](const ImageShape& size) {
     return std::min(size.height, size.width) > 0 && size.height <= limits::pixels / size.width;
@@ -187,7 +193,8 @@ std::vector<Inspector::Located> Inspector::located(MatrixView samples,
   std::vector<Located> all(samples.rows);
   for_batches(mapped(samples), all_indices(samples.rows), [&](Index first, const Mat& batch) {
     const Bench::Found found = measured(batch);
-    const auto [errors, limit] = bench().joined(found, standards(), grid);
+    auto [errors, limit] = bench().joined(found, standards(), grid);
+    errors = coding && grid.size() == kind->features ? coding->by_column(errors) : errors;
     Mat measures = found.measures;
     const Row scores = scores_of(measures);
     for (Index m = 0; const Standard& one : standards()) {
@@ -197,7 +204,7 @@ std::vector<Inspector::Located> Inspector::located(MatrixView samples,
     at_usual_levels(blank_rows(interpolated_rows(kind->conformed(batch).value_or(batch))))
         .setOnes();
     for (Index i = 0; i < batch.rows(); ++i) {
-      const Plane map = Plane::Map(&errors(i, 0), lines, grid.size() / lines);
+      const Plane map = Plane::Map(&errors(i, 0), lines, errors.cols() / lines);
       const ImageShape size = !is_picture     ? ImageShape{map.rows(), map.cols()}
                               : sizes.empty() ? kind->layout
                                               : sizes[first + i];

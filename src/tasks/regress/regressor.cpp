@@ -31,7 +31,7 @@ Row Regressor::numbers_in(const TrainingSet& data) const {
   constexpr double largest = 1e30; // sums of such still fit in 32 bits
   if (data.labels.empty()) {
     fail(method->name, " needs a number for each sample, and the data has none; see ",
-         Hint{"labels"});
+         Hint{"target"});
   }
   RowD numbers(data.labels.size());
   for (Index i = 0; const std::string& label : data.labels) {
@@ -54,6 +54,11 @@ Row Regressor::numbers_in(const TrainingSet& data) const {
          "offset");
   }
   return numbers.cast<float>();
+}
+
+std::vector<Target> Regressor::targets() const {
+  return {
+      {schema.target.empty() ? "value" : schema.target, numbers_.minCoeff(), numbers_.maxCoeff()}};
 }
 
 float Regressor::mean() const { return static_cast<float>(numbers_.cast<double>().mean()); }

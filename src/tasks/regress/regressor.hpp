@@ -10,6 +10,7 @@ class Regressor : public Task {
 public:
   Regressor() { classes = {"value"}; }
   [[nodiscard]] bool learns_numbers() const override { return true; }
+  [[nodiscard]] std::vector<Target> targets() const override;
   [[nodiscard]] Row numbers_in(const TrainingSet& data) const override;
   [[nodiscard]] Labels understood(const TrainingSet& data,
                                   std::vector<Note>& /*notes*/) const override {

@@ -61,7 +61,7 @@ function drawAxis(pen, x) {
 function sharpCard({ picture, curve, cells }, caption, marks = {}) {
   const canvas = make("canvas", "");
   const pen = canvas.getContext("2d");
-  const rows = cells?.map(([name, value], j) => make("tr", marks.cell?.(j), make("td", "", name), make("td", "", String(value === null ? "" : Number(value.toPrecision(6))))));
+  const rows = cells?.map(([name, value], j) => make("tr", marks.cell?.(j), make("td", "", name), make("td", "", typeof value === "number" ? String(Number(value.toPrecision(6))) : value ?? "")));
   if (picture) {
     const image = Object.assign(new Image(), { src: picture });
     image.onload = () => {

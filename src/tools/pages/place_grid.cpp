@@ -15,9 +15,9 @@ struct Raster {
 };
 
 /// A stage does not return to quite the same place. Those small gaps make up little of the length.
-Raster raster_of(const std::vector<Place>& places, double Place::*coordinate) {
+Raster raster_of(const std::vector<Place>& places, double Place::*coordinate, bool is_fine) {
   constexpr double jitter = 0.2; // of the length, at most
-  constexpr double most_cells = 8192;
+  const double most_cells = std::max(8192.0, static_cast<double>(places.size()));
   std::vector<double> gaps;
   for (const Place& place : places) {
     if (std::isfinite(static_cast<float>(place.x)) && std::isfinite(static_cast<float>(place.y))) {
@@ -31,8 +31,12 @@ Raster raster_of(const std::vector<Place>& places, double Place::*coordinate) {
     gaps.front() = 0;
     std::ranges::sort(gaps);
     double sum = 0;
-    const auto large =
+    auto large =
         std::ranges::find_if(gaps, [&](double gap) { return (sum += gap) > jitter * length; });
+    // Between two fields lies one gap that is most of the length, and it is no step.
+    if (const auto small = std::ranges::upper_bound(gaps, 0.0); is_fine && small != gaps.end()) {
+      large = small + (gaps.end() - small - 1) / 2;
+    }
     double steps = 0;
     for (const double gap : gaps) {
       steps += std::round(gap / *large);
@@ -46,9 +50,21 @@ Raster raster_of(const std::vector<Place>& places, double Place::*coordinate) {
 } // namespace
 
 PlaceGrid::PlaceGrid(const std::vector<Place>& places) {
+  lay_out(places, false);
+  if (std::exchange(overlaps, false)) {
+    lay_out(places, true);
+  }
+}
+
+void PlaceGrid::lay_out(const std::vector<Place>& places, bool is_fine) {
+  constexpr Index most_cells = Index{1} << 26;
   constexpr double most_oblong = 8;
-  const Raster across = raster_of(places, &Place::x);
-  const Raster down = raster_of(places, &Place::y);
+  const Raster across = raster_of(places, &Place::x, is_fine);
+  const Raster down = raster_of(places, &Place::y, is_fine);
+  if (across.count * down.count > std::max(most_cells, 4 * std::ssize(places))) {
+    overlaps = true;
+    return;
+  }
   width = across.count;
   height = down.count;
   aspect = width > 1 && height > 1

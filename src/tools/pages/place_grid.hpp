@@ -15,8 +15,11 @@ struct PlaceGrid {
   double aspect = 1;
   /// For each cell, line by line: the number of its place, or -1.
   Indices samples;
-  /// Whether two places share a cell, as those of two maps do.
+  /// Whether two places share a cell, as those of two maps do, or the cells would be too many.
   bool overlaps = false;
+
+private:
+  void lay_out(const std::vector<Place>& places, bool is_fine);
 };
 
 } // namespace vicinal

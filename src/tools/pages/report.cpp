@@ -9,6 +9,7 @@
 #include "pipeline/selection/groups.hpp"
 #include "solvers/projection/layout.hpp"
 #include "tasks/classify/library/library.hpp"
+#include "tasks/prepare.hpp"
 #include "tools/pages/page.hpp"
 #include "tools/pages/place_grid.hpp"
 #include "tools/pages/thumbnails.hpp"
@@ -281,6 +282,16 @@ std::string html_report(const Model& model, const Dataset& data, const std::stri
     return html_quantities(model, data, title, context);
   }
   const RunScope scope(context);
+  if (const auto& coding = task_of(model).coding) { // the page shows the model's own features
+    auto plain = task_of(model).clone();
+    plain->schema.feature_names = coding->names(plain->schema);
+    plain->schema.columns.clear();
+    plain->coding.reset();
+    Dataset coded = data;
+    coded.schema = plain->schema;
+    coded.samples = exported(mapped(Queries(task_of(model), data.samples).view()));
+    return html_report(Model::Impl::around(std::move(plain)), coded, title, context);
+  }
   Json figures = Report(model, data, context).gather();
   figures["title"] = title;
   return html_page(

@@ -3,6 +3,7 @@
 #include "io/formats/decoders.hpp"
 #include "numeric/curves.hpp"
 #include "pipeline/method.hpp"
+#include "tasks/table_coding.hpp"
 #include "tools/evaluation/corrupt.hpp"
 
 namespace vicinal {
@@ -84,13 +85,20 @@ Json Thumbnails::sharp(const Dataset& data, Index row) const {
                            .cast<std::uint8_t>();
     return {{"picture", jpeg_address(lines, static_cast<int>(size.channels))}};
   }
-  if (!DataStats{.features = values.size()}.is_table() || !data.schema.axis.empty()) {
+  const std::vector<Column>& columns = data.schema.columns;
+  const bool has_categories =
+      std::ranges::any_of(columns, [](const Column& one) { return !one.categories.empty(); });
+  if ((!DataStats{.features = values.size()}.is_table() && !has_categories) ||
+      !data.schema.axis.empty()) {
     return {{"curve", atom(interpolated(values), false)}};
   }
   Json cells = Json::array();
   for (const Labels& names = data.schema.feature_names; const float value : values) {
-    cells.push_back(Json::array(
-        {names.empty() ? concat("column ", cells.size()) : names[cells.size()], value}));
+    const Column column = columns.empty() ? Column() : columns[cells.size()];
+    const bool is_plain = column.categories.empty() && column.offset == 0 && !std::isnan(value);
+    cells.push_back(
+        Json::array({names.empty() ? concat("column ", cells.size()) : names[cells.size()],
+                     is_plain ? Json(value) : Json(cell_text(column, value))}));
   }
   return {{"cells", cells}};
 }

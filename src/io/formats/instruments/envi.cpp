@@ -5,6 +5,7 @@
 #include "io/formats/text.hpp"
 #include "vicinal/limits.hpp"
 
+#include <regex>
 #include <set>
 #include <utility>
 
@@ -22,7 +23,7 @@ class Header {
 public:
   explicit Header(const fs::path& path) {
     constexpr Index most_bytes = Index{1} << 26;
-    LineReader lines(path, true);
+    LineReader lines(path);
     while (auto line = lines.next()) {
       const std::size_t equals = line->find('=');
       if (equals == std::string::npos || line->starts_with(';')) {
@@ -45,10 +46,14 @@ public:
     return fields_.contains(key) ? lower_case(fields_.at(key)) : "";
   }
 
+  [[nodiscard]] Labels list(const char* key) const {
+    return fields_.contains(key) ? split_line(fields_.at(key), ',').texts() : Labels();
+  }
+
   /// None, if the key is absent.
   [[nodiscard]] std::vector<double> numbers(const char* key, Index count) const {
     std::vector<double> found;
-    for (const std::string& cell : cells_of(word(key), ',')) {
+    for (const std::string& cell : list(key)) {
       if (!cell.empty()) {
         found.push_back(parse_number(cell).value_or(NAN));
       }
@@ -120,8 +125,8 @@ struct Cube {
     for (const Index band : sound_bands) {
       const double value = line[interleave == "bip" ? x * bands + band : band * width + x];
       constexpr double rounding = 1e-5; // a header may give few digits of a large mark
-      values.push_back(std::abs(value - ignored) <= rounding * std::abs(ignored) ? NAN
-                                                                                 : value / scale);
+      const bool is_ignored = std::abs(value - ignored) <= rounding * std::abs(ignored);
+      values.push_back(is_ignored ? NAN : (value * gains[band] + offsets[band]) / scale);
     }
     return values;
   }
@@ -135,6 +140,8 @@ struct Cube {
   std::string interleave;
   double ignored;
   double scale;
+  std::vector<double> gains = {};
+  std::vector<double> offsets = {};
   Indices sound_bands = {};
   Index line_held = -1;
   std::vector<double> line = {};
@@ -168,21 +175,56 @@ Cube cube_of(const Header& header, const fs::path& path) {
     fail(values.filename().string(), " does not hold the ", cube.width, " x ", cube.height, " x ",
          cube.bands, " values that its header names; one of them is cut short or damaged");
   }
+  cube.gains = header.numbers("data gain values", cube.bands);
+  cube.gains.resize(cube.bands, 1);
+  cube.offsets = header.numbers("data offset values", cube.bands);
+  cube.offsets.resize(cube.bands);
   return cube;
+}
+
+/// The bands' places and their unit. Some writers put them in names such as "Band 1 (400 nm)".
+std::pair<Axis, std::string> wavelengths_of(const Header& header, Index bands) {
+  static const std::regex place(R"((\d+\.?\d*) ?(nanomet|micromet|nm|um))", std::regex::icase);
+  std::pair found(header.numbers("wavelength", bands), header.word("wavelength units"));
+  for (const std::string& name : found.first.empty() ? header.list("band names") : Labels()) {
+    if (std::smatch match; name.size() < 200 && std::regex_search(name, match, place)) {
+      found.first.push_back(parse_number(match.str(1)).value_or(NAN));
+      found.second = match.str(2);
+    }
+  }
+  return std::ssize(found.first) == bands ? found : decltype(found)();
+}
+
+/// The USGS's libraries begin with records of their wavelengths and band widths.
+void name_library(Spectra& spectra, const Labels& names) {
+  static const std::regex of_bands(R"(\b(wavelengths?|bandpass|resolution)\b)", std::regex::icase);
+  Indices kept = all_indices(spectra.count);
+  std::erase_if(kept, [&](Index k) {
+    const bool is_spectrum = !std::regex_search(names[k].substr(0, 200), of_bands);
+    spectra.skipped.resize(spectra.skipped.size() + (is_spectrum ? 0 : 1), {"record", names[k]});
+    return !is_spectrum;
+  });
+  spectra.names = take(names, kept);
+  spectra.count = std::ssize(kept);
+  spectra.values = [kept, all = spectra.values](Index k) { return all(kept[k]); };
 }
 
 std::vector<Spectra> read(const fs::path& path, const std::string& /*variable*/) {
   const Header header(path);
   Cube cube = cube_of(header, path);
   const Axis numbered = cube.file.even_axis(1, static_cast<double>(cube.bands), cube.bands, 1);
-  const Axis axis = header.numbers("wavelength", cube.bands);
+  const auto [axis, unit] = wavelengths_of(header, cube.bands);
   const std::vector<double> is_sound = header.numbers("bbl", cube.bands);
   cube.sound_bands = all_indices(cube.bands);
   const auto unsound = std::erase_if(
       cube.sound_bands, [&](Index band) { return !is_sound.empty() && is_sound[band] == 0; });
   Spectra spectra{take(axis.empty() ? numbered : axis, cube.sound_bands), cube.width * cube.height,
-                  cube, axis.empty() ? "" : header.word("wavelength units"),
-                  header.word("reflectance scale factor").empty() ? "" : "reflectance"};
+                  cube, unit,
+                  header.word("reflectance scale factor").empty() ? "" : "reflectance, 0 to 1"};
+  spectra.has_places = !axis.empty();
+  if (const Labels names = header.list("spectra names"); std::ssize(names) == spectra.count) {
+    name_library(spectra, names);
+  }
   if (header.word("file type") != "envi spectral library") {
     spectra.place = [width = cube.width](Index k) {
       const Index y = k / width;

@@ -20,10 +20,12 @@ Spectra spectrum_at(const BinaryFile& file, Index header, Index values, Index si
                      file.whole(header + 8, 1)),
           heading_of({{11, "reflectance"},
                       {12, "log(1/R)"},
+                      {15, "single beam"},
                       {16, "transmittance"},
                       {17, "absorbance"},
                       {20, "Kubelka-Munk"},
-                      {21, "reflectance"}},
+                      {21, "reflectance"},
+                      {22, "interferogram"}},
                      file.whole(header + 12, 1))};
 }
 

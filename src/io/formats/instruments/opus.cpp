@@ -132,8 +132,7 @@ Spectra spectrum_of(const BinaryFile& file, const Block& block, const Parameters
                        : unit != "WN"            ? ""
                        : block.code() == "Raman" ? "Raman shift"
                                                  : "cm-1";
-  trace.value_heading =
-      block.is_result() && (block.type & derivative_bits) == 0 ? block.content().name : "";
+  trace.value_heading = (block.type & derivative_bits) == 0 ? block.content().name : "";
   return Spectra::of(trace);
 }
 

@@ -115,11 +115,13 @@ void add_headings(Spectra& spectra, const BinaryFile& file, const Header& header
                                      {13, "Raman shift"},
                                      {14, "eV"}},
                                     header.axis_type);
-  spectra.value_heading = heading_of({{2, "absorbance"},
+  spectra.value_heading = heading_of({{1, "interferogram"},
+                                      {2, "absorbance"},
                                       {3, "Kubelka-Munk"},
                                       {10, "log(1/R)"},
                                       {128, "transmittance"},
-                                      {129, "reflectance"}},
+                                      {129, "reflectance"},
+                                      {130, "single beam"}},
                                      header.value_type);
   if (header.has(has_own_headings)) {
     constexpr Index room = 30;
@@ -160,8 +162,9 @@ Spectra on_one_axis(const BinaryFile& file, const Header& header) {
   const Index first = header.size + (header.has(has_axis) ? 4 * points : 0);
   const Index stride = subheader_size + points * header.width();
   file.require(first, header.count, stride);
+  // Where the header says where the log begins, any space may lie before that.
   if (const Index rest = header.end - first - header.count * stride;
-      rest < 0 || rest > most_padding) {
+      rest < 0 || (rest > most_padding && header.end >= file.size())) {
     cut_short();
   }
   return {header.has(has_axis) ? file.numbers('f', 4, header.size, points)

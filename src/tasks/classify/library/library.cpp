@@ -79,7 +79,8 @@ std::vector<std::vector<Match>> find_matches(const Classifier& model, MatrixView
   if (count < 1) {
     fail<OptionError>("the number of matches must be at least 1, and not ", count);
   }
-  check_queries(model, samples);
+  const Queries queries(model, samples);
+  samples = queries.view();
   const Examples references = references_of(model);
   if (references.samples.rows() < model.ledger.size()) {
     announce(concat("the matches are among the ", references.samples.rows(),
@@ -101,7 +102,8 @@ std::vector<std::vector<Match>> find_matches(const Classifier& model, MatrixView
 }
 
 Mixtures find_mixtures(const Classifier& model, MatrixView samples) {
-  check_queries(model, samples);
+  const Queries queries(model, samples);
+  samples = queries.view();
   Mixtures found{exported(Mat::Zero(samples.rows, std::ssize(model.classes))),
                  std::vector<float>(samples.rows)};
   for_batches(mapped(samples), all_indices(samples.rows), [&](Index row, const Mat& batch) {

@@ -1,0 +1,124 @@
+// Tells the formats apart.
+#include "io/plan/planner.hpp"
+
+#include "base/fail.hpp"
+#include "io/formats/names.hpp"
+#include "io/formats/spectrum.hpp"
+
+namespace vicinal {
+namespace {
+
+/// Two columns of whole numbers may also be ids and their labels.
+bool could_be_labelled_ids(const Trace& trace) {
+  constexpr std::size_t few = 10;
+  const auto is_whole = [](double value) { return value == std::floor(value); };
+  const std::size_t distinct = std::set(trace.values.begin(), trace.values.end()).size();
+  return 4 * distinct <= trace.values.size() && std::ranges::all_of(trace.values, is_whole) &&
+         !names_axis(trace.axis_heading) &&
+         (distinct <= few || std::ranges::all_of(trace.axis, is_whole));
+}
+
+bool is_lone_spectrum(const fs::path& path, const Planner& planner) {
+  const ReadOptions& options = planner.options;
+  const auto& model = options.expected;
+  if (!options.layout.empty() || !options.drop.empty() || (model && model->features <= 8) ||
+      !planner.wanted().empty() || !may_be_spectrum(path) ||
+      first_statement(path).starts_with('@')) {
+    return false;
+  }
+  const Index columns = columns_of_numbers(path);
+  if (columns == wide_map_columns || (model && !model->schema.axis.empty() && columns == 2)) {
+    return true; // so that its faults are named
+  }
+  try {
+    const std::string kept = model ? model->schema.variable : "";
+    const Spectra first = read_spectra(path, options.variable.empty() ? kept : options.variable,
+                                       decimal_mark(options))
+                              .front();
+    return std::ssize(first.axis) >= shortest_signal && is_axis(first.axis) &&
+           !could_be_labelled_ids(first.trace(0)) && (columns == 2 || !first.choice.empty());
+  } catch (const Error&) { // it comes up again as the file is read as a table
+    return false;
+  }
+}
+
+} // namespace
+
+fs::path Planner::labels_file() const {
+  std::error_code absent;
+  return fs::is_regular_file(options.labels, absent) ? options.labels : "";
+}
+
+std::string Planner::wanted() const {
+  return !options.target.empty() || options.labels == "none" || !labels_file().empty()
+             ? options.target
+             : options.labels;
+}
+
+bool wants_numbers(const ReadOptions& options) {
+  return options.quantities.value_or(false) ||
+         (options.expected && options.expected->model && options.expected->model->is_regressor());
+}
+
+bool inspects(const ReadOptions& options) {
+  return options.inspection ||
+         (options.expected && options.expected->model && options.expected->model->is_inspector());
+}
+
+bool suits_model(const ReadOptions& options, Index features) {
+  const auto& model = options.expected;
+  return model && features > 0 &&
+         (features == model->features || features == std::ssize(model->schema.whole_axis));
+}
+
+ColumnType target_type(const Planner& planner, const Labels& labels) {
+  const Profile own = Profile::of(labels);
+  const ReadOptions& options = planner.options;
+  // A variable such as gnd numbers its classes, however many there are.
+  const bool seems_classes =
+      own.type == ColumnType::code ||
+      (own.is_whole && (options.target.empty() || 5 * own.singles < own.distinct));
+  return !own.is_numeric() ? ColumnType::text
+         : options.quantities.value_or(wants_numbers(options) || !seems_classes)
+             ? ColumnType::number
+             : ColumnType::code;
+}
+
+bool may_be_spectrum(const fs::path& path) {
+  const std::string start = ByteSource(path).read(4096);
+  // Some instruments pad the names in their text with zeros.
+  const bool is_binary = start.find('\0') != std::string::npos &&
+                         std::ranges::any_of(start, [](char c) { return c > 0 && c < '\t'; });
+  return has_spectrum_format(path) ||
+         ((!is_binary || is_zip(start)) && columns_of_numbers(path) > 0);
+}
+
+bool is_sample_file(const fs::path& path, const Planner& planner) {
+  return !fs::is_directory(path) && (!picture_format(first_bytes(path)).empty() ||
+                                     has_spectrum_format(path) || is_lone_spectrum(path, planner));
+}
+
+void plan_path(Planner& planner, const fs::path& path) {
+  if (fs::is_directory(path)) {
+    plan_folder(planner, path);
+    return;
+  }
+  if (!planner.sources.arrays(path).empty()) {
+    plan_arrays(planner, path);
+    return;
+  }
+  const std::string start = first_bytes(path);
+  const bool is_text =
+      start.find('\0') == std::string::npos && !is_json_lines(start) && !is_arff(path);
+  if (is_text && (is_ts(path) || is_libsvm(path))) {
+    planner.plan.format = is_ts(path) ? Plan::Format::series : Plan::Format::libsvm;
+    if (!planner.labels_file().empty() || !planner.wanted().empty()) {
+      fail<OptionError>(Hint{planner.options.target.empty() ? "labels" : "target"},
+                        " does not apply to .ts and LIBSVM files, which have their own labels");
+    }
+  } else if (!is_text || !plan_list(planner, path)) {
+    plan_table(planner, path);
+  }
+}
+
+} // namespace vicinal

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "base/message.hpp"
+#include "io/formats/picture.hpp"
+#include "io/plan/replicates.hpp"
+#include "io/plan/sources.hpp"
+#include "vicinal/read.hpp"
+
+#include <regex>
+#include <set>
+
+// All that is guessed about data. Each step heeds the user first, then the file, then the values.
+namespace vicinal {
+
+/// A file that holds one sample, or a few of one class.
+struct SampleFile {
+  fs::path path;
+  std::optional<std::string> label = {};
+  /// Stands for the file, if there is none.
+  std::function<Picture()> picture = {};
+  std::string group = {};
+};
+using SampleFiles = std::vector<SampleFile>;
+
+/// A plan in the making.
+struct Planner {
+  const ReadOptions& options;
+  Sources& sources;
+  Plan plan = {};
+  /// What the user should know of its guesses.
+  std::vector<Note> notes = {};
+  /// The fields of the options that bear on this data.
+  std::set<std::string> heeded = {};
+  /// By the name of each column of ids, and "/" for files. Replicates may lie in several tables.
+  std::map<std::string, Specimens> specimens = {};
+
+  template <class... Parts> void note(Note::Type type, const Parts&... parts) {
+    notes.push_back({type, Message(parts...)});
+  }
+  /// The file that the option `labels` names, or none.
+  [[nodiscard]] fs::path labels_file() const;
+  /// The column or variable that the user wants to learn, by either option.
+  [[nodiscard]] std::string wanted() const;
+  /// Queries need no labels.
+  [[nodiscard]] bool needs_labels() const { return !options.expected && !options.unlabelled; }
+};
+
+/// The option `decimal` as a character, or 0.
+inline char decimal_mark(const ReadOptions& options) {
+  return options.decimal.empty() ? '\0' : options.decimal == "comma" ? ',' : '.';
+}
+/// Whether the labels are numbers to learn, as far as the options or their model say.
+bool wants_numbers(const ReadOptions& options);
+/// Whether the samples are for an inspector, which needs no labels.
+bool inspects(const ReadOptions& options);
+/// Whether rows of that width are queries for the model of the options.
+bool suits_model(const ReadOptions& options, Index features);
+
+/// For labels that are in no table: whether they are a quantity, a few codes or text.
+ColumnType target_type(const Planner& planner, const Labels& labels);
+
+/// Of a folder, or a file that holds a whole data set.
+void plan_path(Planner& planner, const fs::path& path);
+/// Whether a file on its own is a picture or a spectrum. It could also be a table of two columns.
+bool is_sample_file(const fs::path& path, const Planner& planner);
+/// Whether a file among others is a spectrum, though perhaps one that must be refused.
+bool may_be_spectrum(const fs::path& path);
+
+void plan_table(Planner& planner, const fs::path& path);
+void plan_arrays(Planner& planner, const fs::path& path);
+void plan_folder(Planner& planner, const fs::path& folder);
+/// Of single files, which the options may label.
+void plan_files(Planner& planner, SampleFiles files);
+/// False unless the text file lists the files of samples.
+bool plan_list(Planner& planner, const fs::path& list);
+
+/// Enters samples in the plan, by their paths from the `root`.
+void enter_files(Planner& planner, const SampleFiles& files, const fs::path& root,
+                 bool is_test = false);
+/// Throws if the user names a target, for files that have no sheet to find it in.
+void refuse_lost_target(const Planner& planner);
+/// By a sheet of labels, or by the option `label_pattern`. False if there is neither.
+bool label_as_told(Planner& planner, SampleFiles& files, const fs::path& sheet);
+/// Takes labels from names such as cat.12.jpg, great_dane_3.png or subject01.happy.gif, if it can.
+bool label_by_name(Planner& planner, SampleFiles& files);
+/// The first group of the regular expression in that name. `option` is the one that gave it.
+class NamePattern {
+public:
+  NamePattern(std::string pattern, std::string option);
+  [[nodiscard]] std::optional<std::string> find(const std::string& name) const;
+  /// Throws if it does not match.
+  std::string operator()(const std::string& name) const;
+
+private:
+  std::regex expression_;
+  Hint hint_;
+};
+
+/// The variable with the target, and its column from 1 if it is a matrix, for a file of nothing
+/// else.
+VariablePlan find_labels(const Planner& planner, const Arrays& arrays);
+/// The files of a folder that a plan must give a role, by their paths from it.
+Labels files_below(const fs::path& folder);
+
+} // namespace vicinal

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "io/plan/plan.hpp"
+
+#include <map>
+
+// Samples of one specimen, which a test must keep on one side.
+namespace vicinal {
+
+/// The samples' ids under one heading, and the label of each, which may be empty.
+struct Specimens {
+  Labels ids = {};
+  Labels labels = {};
+
+  /// Profiles may have seen more of one column than of the other.
+  void add(const Labels& more_ids, const Labels& more_labels);
+};
+
+/// Whether ids repeat with their labels, and are enough to hold some out.
+bool are_replicates(const Specimens& specimens, bool are_classes);
+
+/// What the names of replicates share, as soil7_a and soil7_b.txt do.
+inline constexpr const char* replicate_stem = R"(^(.*\d.*)[-_. ](?:\d\d?|[A-Za-z])(?:\.\w+)?$)";
+
+/// The ids if they are those of replicates, or else their stems if those are. Else nothing.
+Labels replicate_groups(const Specimens& specimens, bool are_classes);
+
+} // namespace vicinal

@@ -1,0 +1,428 @@
+// Tells a table's features from its target, and from the columns that are neither.
+#include "base/fail.hpp"
+#include "io/formats/names.hpp"
+#include "io/plan/join.hpp"
+#include "numeric/axis.hpp"
+#include "tasks/inspect/verdicts.hpp"
+
+namespace vicinal {
+namespace {
+
+bool matches(const std::string& name, const std::regex& pattern) {
+  return name.size() < 100 && std::regex_match(name, pattern);
+}
+
+/// Each phase gives roles to some of the columns that are still open.
+class RoleFinder {
+public:
+  RoleFinder(Planner& planner, Study& data)
+      : planner_(planner), options_(planner.options), data_(data), columns_(data.plan.columns),
+        is_open_(columns_.size(), true) {}
+
+  void run(bool has_sheet, std::optional<Index> key) {
+    wants_target_ = !has_sheet && options_.labels != "none";
+    by_user();
+    if (key && columns_[*key].role != Role::group) {
+      give(*key, Role::id, By::guess);
+    }
+    by_file();
+    for (const Index j : open([&](Index k) {
+           return data_[k].filled == 0 && data_.heading(k).empty() && !is_models_row();
+         })) {
+      give(j, Role::skip, By::file, "without values");
+    }
+    if (options_.expected) {
+      by_model();
+    }
+    if (!has_features_) {
+      take_spectrum();
+    }
+    find_places();
+    if (wants_target_) {
+      guess_target();
+    }
+    find_ids();
+    for (const Index j : open()) {
+      settle(j);
+    }
+  }
+
+private:
+  [[nodiscard]] Indices open(const std::function<bool(Index)>& wanted = {}) const {
+    return data_.where([&](Index j) { return is_open_[j] && (!wanted || wanted(j)); });
+  }
+  [[nodiscard]] bool is_models_row() const {
+    return options_.expected && data_.table.names.empty() &&
+           suits_model(options_, data_.table.width);
+  }
+
+  void give(Index j, Role role, By by, const std::string& reason = {}) {
+    static_cast<Item&>(columns_[j]) = {columns_[j].name, role, by, reason};
+    is_open_[j] = false;
+  }
+  void give_target(Index j, By by) {
+    make_target(planner_, data_, j, by);
+    is_open_[j] = wants_target_ = false;
+  }
+
+  void by_user() {
+    for (const std::string& name : options_.drop) {
+      for (const std::string& one :
+           data_.find(name, "drop") ? Labels{name} : split_line(name, ',').texts()) {
+        give(data_.chosen(one, "drop"), Role::skip, By::user, "left out on request");
+      }
+    }
+    if (std::error_code absent;
+        !options_.groups.empty() && !fs::is_regular_file(options_.groups, absent) &&
+        (data_.find(options_.groups) ||
+         options_.groups.find_first_of("^*+\\") == std::string::npos)) { // no pattern
+      give(data_.chosen(options_.groups, "groups"), Role::group, By::user);
+    }
+    if (const std::string wanted = planner_.wanted(); wants_target_ && !wanted.empty()) {
+      const Index j = data_.chosen(wanted, options_.target.empty() ? "labels" : "target");
+      const Indices namesakes =
+          data_.where([&](Index k) { return data_.heading(k) == data_.heading(j); });
+      if (namesakes.size() > 1 && data_.named(wanted) && columns_[j].name == data_.heading(j)) {
+        fail(data_.described(namesakes), " have the same name; give the number of the one to learn",
+             data_.choices("target", namesakes));
+      }
+      give_target(j, By::user);
+    }
+  }
+
+  /// Orange gives roles on a line under the header, or before a name, as in "mC#mass".
+  void by_file() {
+    static const std::regex flagged("([cmi]?)([CDST]?)#(.+)");
+    roles_ = data_.table.roles;
+    roles_.resize(columns_.size());
+    for (const Record& row :
+         data_.plan.layout == "rows" ? data_.found.above : std::vector<Record>()) {
+      for (const Index j : data_.where([&](Index k) {
+             return row[k].text == "class" || row[k].text == "meta" || row[k].text == "ignore";
+           })) {
+        roles_[j] = data_.heading(j) == row[j].text ? roles_[j] : row[j].text;
+      }
+    }
+    for (const Index j : data_.where([&](Index k) { return data_.heading(k).find('#') - 1 < 2; })) {
+      if (std::smatch match;
+          data_.heading(j).size() < 200 && std::regex_match(data_.table.names[j], match, flagged)) {
+        roles_[j] = match[1] == "c"   ? "class"
+                    : match[1] != ""  ? "meta"
+                    : match[2] == "D" ? "category"
+                                      : "";
+      }
+    }
+    for (const Index j :
+         open([&](Index k) { return roles_[k] == "meta" || roles_[k] == "ignore"; })) {
+      give(j, Role::skip, By::file, "that the file sets aside");
+    }
+    const Indices classes = open([&](Index j) { return roles_[j] == "class"; });
+    if (wants_target_ && classes.size() == 1) {
+      give_target(classes[0], By::file);
+    }
+  }
+
+  /// By their names, on an axis of their own, or where they stood in training.
+  void by_model() {
+    const Schema& schema = options_.expected->schema;
+    const bool has_names = !data_.table.names.empty();
+    if (const auto j = wants_target_ && has_names && !schema.target.empty()
+                           ? data_.named(schema.target)
+                           : std::nullopt;
+        j && is_open_[*j]) {
+      give_target(*j, By::file);
+    }
+    if (!schema.axis.empty() && has_names) {
+      take_spectrum();
+    }
+    Indices found;
+    if (has_names && !has_features_ && !schema.feature_names.empty()) {
+      for (const std::string& name : schema.feature_names) {
+        const auto j = data_.named(name);
+        if (!j) {
+          fail("the model needs the column '", name, "'; the columns are ",
+               data_.described(all_indices(data_.table.width)));
+        }
+        found.push_back(*j);
+      }
+    } else if (!has_features_) {
+      found = by_position(schema);
+    }
+    for (std::size_t k = 0; k < found.size(); ++k) {
+      const bool is_category = k < schema.columns.size() && !schema.columns[k].categories.empty();
+      give(found[k], is_category ? Role::category : Role::feature, By::file);
+      has_features_ = true;
+    }
+  }
+
+  [[nodiscard]] Indices by_position(const Schema& schema) {
+    Indices left =
+        open([&](Index j) { return !wants_target_ || !names_label_column(data_.heading(j)); });
+    if (suits_model(options_, std::ssize(left))) {
+      return left;
+    }
+    const std::string letters = source_columns(schema, data_.table.width);
+    if (const std::size_t j = letters.find('t'); j != std::string::npos && wants_target_) {
+      give_target(static_cast<Index>(j), By::file);
+    }
+    return data_.where([&](Index j) { return !letters.empty() && letters[j] == 'f'; });
+  }
+
+  void take_spectrum() {
+    const Indices run = find_spectrum(data_, open());
+    const bool has_axis =
+        std::ranges::any_of(run, [&](Index j) { return columns_[j].place.has_value(); });
+    for (const Index j : run) {
+      const bool is_stray = has_axis && !columns_[j].place;
+      // A query keeps its empty points, which the model takes as missing.
+      const bool is_empty = data_[j].filled == 0 && !options_.expected &&
+                            std::ssize(data_[j].cells) == data_.table.rows;
+      give(j, is_stray || is_empty ? Role::skip : Role::feature, By::guess,
+           is_stray   ? "where the axis turns back"
+           : is_empty ? "without values"
+                      : "");
+    }
+    has_features_ = is_spectrum_ = !run.empty();
+  }
+
+  [[nodiscard]] bool could_be_classes(Index j) const {
+    const Profile& own = data_[j];
+    return own.is_discrete() && own.singles < own.filled && !data_.is_identifier(j);
+  }
+
+  [[nodiscard]] bool names_verdicts(Index j) const {
+    static const std::regex is("^is_?", std::regex::icase);
+    static const std::regex usual("status|state|result|verdict|quality|condition",
+                                  std::regex::icase);
+    const Labels cells =
+        data_[j].is_numeric() || data_[j].distinct > 20 ? Labels() : data_[j].labels();
+    const std::set words(cells.begin(), cells.end());
+    const std::string name = data_.heading(j).substr(0, 100);
+    return says_good(std::regex_replace(name, is, ""), true).has_value() ||
+           (!words.empty() && matches(name, usual)) ||
+           std::ranges::any_of(words,
+                               [](const auto& word) { return says_good(word, true).has_value(); });
+  }
+
+  /// Tests of a column, the most telling first. The first that any column passes decides.
+  [[nodiscard]] std::vector<std::function<bool(Index)>> signs_of_target() const {
+    const auto is_usual = [this](Index j) { return names_label_column(data_.heading(j)); };
+    const auto is_declared = [this](Index j) { return roles_[j] == "last category"; };
+    const auto has_name = [this](Index j) {
+      return !data_.heading(j).empty() && names_labels(data_.heading(j));
+    };
+    if (wants_numbers(options_)) {
+      const bool has_x = data_.named("x").has_value();
+      return {[=, this](Index j) {
+                const std::string name = lower_case(data_.heading(j));
+                return name == "value" || (has_name(j) && !(has_x && name == "y"));
+              },
+              [this](Index j) {
+                return is_spectrum_ && data_[j].is_numeric() && !data_.is_identifier(j);
+              }};
+    }
+    if (inspects(options_)) {
+      return {is_usual, is_declared, [=, this](Index j) {
+                return could_be_classes(j) && (has_name(j) || names_verdicts(j));
+              }};
+    }
+    const auto is_text = [this](Index j) {
+      return data_[j].type == ColumnType::text && !data_.is_identifier(j);
+    };
+    return {
+        is_usual,
+        is_declared,
+        [=, this](Index j) {
+          return could_be_classes(j) && has_name(j) && lower_case(data_.heading(j)) != "y";
+        },
+        [=, this](Index j) { return is_text(j) && could_be_classes(j) && data_[j].distinct > 1; },
+        [=, this](Index j) { return could_be_classes(j) && has_name(j); },
+        [this](Index j) { // a library has a substance in each column
+          return data_.plan.layout == "columns" && !options_.expected &&
+                 data_.heading(j) == "sample" && is_spectrum_;
+        },
+        [=, this](Index j) { return is_text(j) && (!options_.expected || could_be_classes(j)); },
+        [this](Index j) { return could_be_classes(j) && data_[j].distinct > 1; },
+        [this](Index j) { // or in each row
+          return is_spectrum_ && !options_.expected && data_[j].type == ColumnType::text;
+        }};
+  }
+
+  void guess_target() {
+    const bool is_query = options_.expected && has_features_;
+    for (const auto& sign : signs_of_target()) {
+      static const std::regex of_splits("(is.?)?(train(ing)?|test)|split|(sub)?set|fold|partition",
+                                        std::regex::icase);
+      const Indices found =
+          open([&](Index j) { return sign(j) && !matches(data_.heading(j), of_splits); });
+      if (found.size() > 1 && !is_query) {
+        fail("cannot tell which column to learn: it could be ", data_.described(found),
+             "; give its name or number with ", Hint{"target"}, ", or give ",
+             Hint{"labels", "none"}, data_.choices("target", found));
+      }
+      // A query's other columns are not its target, if training named that.
+      if (found.size() == 1 &&
+          (!is_query || options_.expected->schema.target.empty() || data_.table.names.empty() ||
+           names_label_column(data_.heading(found[0])) || !wants_numbers(options_))) {
+        give_target(found[0], By::guess);
+      }
+      if (!found.empty()) {
+        return;
+      }
+    }
+    const Indices left =
+        open([&](Index j) { return data_[j].filled > 0 && !data_.is_identifier(j); });
+    planner_.note(Note::Type::no_labels, "no labels found: name the column to learn with ",
+                  Hint{"target"}, ", or a file with ", Hint{"labels"},
+                  left.empty() ? "" : "; the columns are " + data_.described(left),
+                  data_.choices("target", left));
+  }
+
+  /// The two that give x and y on a map.
+  void find_places() {
+    const Indices places = open([&](Index j) {
+      const std::string name = lower_case(data_.heading(j));
+      return has_features_ && !data_.table.names.empty() && data_[j].is_numeric() &&
+             (name == "x" || name == "y" || (name.empty() && j < 2));
+    });
+    for (const Index j : places.size() == 2 ? places : Indices()) {
+      give(j, Role::place, By::guess);
+    }
+  }
+
+  [[nodiscard]] bool is_time(Index j) const {
+    static const std::regex stamp(R"(.*(time.?stamp|date(.?time)?))", std::regex::icase);
+    static const std::regex clock(R"((time|t)\b.*|time_.*)", std::regex::icase);
+    const Profile& own = data_[j];
+    // A log's clock only goes on, so every later row would be unlike those before.
+    return own.type == ColumnType::date || roles_[j] == "date" ||
+           (own.is_numeric() && own.cells.size() > 3 && std::ranges::is_sorted(own.numbers) &&
+            own.numbers.front() < own.numbers.back() &&
+            (matches(data_.heading(j), stamp) ||
+             (inspects(options_) && matches(data_.heading(j), clock))));
+  }
+
+  /// The most telling first.
+  [[nodiscard]] std::vector<std::function<bool(Index)>> signs_of_id() const {
+    const auto is_named = [this](Index j) {
+      return data_.is_identifier(j) && !data_.heading(j).empty();
+    };
+    return {
+        [=, this](Index j) { return is_named(j) && data_[j].is_unique(); },
+        [this](Index j) {
+          return data_[j].is_unique() && !data_[j].is_numeric() &&
+                 (data_[j].cells.size() > 1 || is_spectrum_ || (has_features_ && j == 0));
+        },
+        [this](Index j) { return is_time(j) && (data_[j].is_unique() || data_[j].is_numeric()); },
+        [=, this](Index j) {
+          return is_named(j) && (data_[j].is_numeric() || 2 * data_[j].distinct > data_[j].filled ||
+                                 has_features_);
+        },
+        [this](Index j) { return data_.is_identifier(j) && data_[j].is_unique(); },
+        [this](Index j) {
+          return is_spectrum_ && data_[j].type == ColumnType::text &&
+                 2 * data_[j].singles > data_[j].filled;
+        }};
+  }
+
+  /// One names the samples, even if the user has left it out. The others are set aside.
+  void find_ids() {
+    const auto is_free = [&](Index j) {
+      return is_open_[j] || (columns_[j].role == Role::skip && data_.is_identifier(j));
+    };
+    const Indices free = data_.where(is_free);
+    for (const auto& sign : signs_of_id()) {
+      const auto best = std::ranges::find_if(free, sign);
+      if (best != free.end() && data_.plan.with_role(Role::id).empty()) {
+        give(*best, Role::id, is_open_[*best] ? By::guess : columns_[*best].by);
+      }
+    }
+  }
+
+  /// Null if the column is a feature. The file may have declared it a category.
+  [[nodiscard]] const char* reason_to_skip(Index j, bool is_declared) const {
+    static const std::regex remarks(R"(\W*(comments?|remarks?|notes?|description|url|doi)\W*)",
+                                    std::regex::icase);
+    const Profile& own = data_[j];
+    const bool is_text = own.type == ColumnType::text;
+    if (own.type == ColumnType::empty && std::ssize(own.cells) == data_.table.rows) {
+      return "without values";
+    }
+    if (has_features_) {
+      return is_spectrum_ ? "beside the spectrum" : "that the model does not use";
+    }
+    if (is_time(j)) {
+      return "of dates or times";
+    }
+    if ((is_text || is_declared) && own.distinct == 1 && own.filled == data_.table.rows) {
+      return "with one word throughout";
+    }
+    if (!is_declared && data_.is_identifier(j) && (own.is_numeric() || own.distinct > 20)) {
+      return "of ids";
+    }
+    const bool is_prose = 2 * own.singles > own.filled || matches(data_.heading(j), remarks);
+    return !is_declared && is_text && is_prose ? "of free text" : nullptr;
+  }
+
+  /// Of a column that has no special role.
+  void settle(Index j) {
+    const Profile& own = data_[j];
+    const bool is_declared = roles_[j].ends_with("category");
+    const bool is_text = own.type == ColumnType::text || is_declared;
+    if (const char* reason = reason_to_skip(j, is_declared)) {
+      give(j, Role::skip, By::guess, reason);
+      return;
+    }
+    // Words among numbers are a way to mark gaps. But one in a short column is a slip.
+    columns_[j].words_are_gaps = own.words > 1 || own.filled >= 10;
+    give(j, is_text ? Role::category : Role::feature, is_declared ? By::file : By::guess);
+    columns_[j].offset = is_text ? 0 : offset_for(own.numbers, data_.table.width);
+  }
+
+  Planner& planner_;
+  const ReadOptions& options_;
+  Study& data_;
+  std::vector<ColumnPlan>& columns_;
+  std::vector<bool> is_open_;
+  Labels roles_; // that the file declares
+  bool wants_target_ = false;
+  bool has_features_ = false; // all of them, so that what is still open is none
+  bool is_spectrum_ = false;
+};
+
+} // namespace
+
+std::string source_columns(const Schema& schema, Index width) {
+  std::string letters = schema.source_columns;
+  if (std::ssize(letters) != width) {
+    std::erase(letters, 't');
+  }
+  return std::ssize(letters) == width ? letters : "";
+}
+
+void make_target(const Planner& planner, Study& study, Index column, By by) {
+  static const std::regex of_classes(R"(.*(class|label|categor|species|subject|person|\bid).*)",
+                                     std::regex::icase);
+  const ReadOptions& options = planner.options;
+  const Profile& own = study[column];
+  ColumnPlan& plan = study.plan.columns[column];
+  plan.role = Role::target;
+  plan.by = by;
+  const bool is_declared =
+      column < std::ssize(study.table.roles) && study.table.roles[column].ends_with("category");
+  const bool seems_classes =
+      own.type == ColumnType::code || is_declared ||
+      (own.is_whole && (options.target.empty() ||
+                        (matches(plan.name, of_classes) && 2 * own.singles < own.distinct)));
+  if (own.is_numeric()) {
+    plan.type = options.quantities.value_or(wants_numbers(options) || !seems_classes)
+                    ? ColumnType::number
+                    : ColumnType::code;
+  }
+}
+
+void assign_roles(Planner& planner, Study& data, bool has_sheet, std::optional<Index> key) {
+  RoleFinder(planner, data).run(has_sheet, key);
+}
+
+} // namespace vicinal
