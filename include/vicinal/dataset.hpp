@@ -67,6 +67,8 @@ struct Column {
   std::string unit = {};
   /// Whether it had words among its numbers, such as "<0.5". Those count as gaps.
   bool has_words = false;
+  /// A number such as -9999 that stands for a gap in a table, or 0.
+  double gap_code = 0;
 
   bool operator==(const Column&) const = default;
 };

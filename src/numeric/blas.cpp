@@ -131,7 +131,9 @@ MatD column_gram(const MatRefD& a) { return gram<double>(a, Transposed::left); }
 
 template <class T> Cholesky<T>::Cholesky(const Dense<T>& symmetric, T ridge) {
   reject_overflow(symmetric);
-  const T trace = symmetric.diagonal().cwiseAbs().sum();
+  // Cancellation may leave a matrix of nothing but rounding, with less on its diagonal than off it.
+  const T trace =
+      std::max(symmetric.diagonal().cwiseAbs().sum(), symmetric.template lpNorm<Eigen::Infinity>());
   const T rounding = trace > 0 ? std::max(std::numeric_limits<T>::epsilon() * trace, T(1e-30)) : 1;
   for (int attempt = 0; attempt < 20; ++attempt, ridge = std::max(10 * ridge, rounding)) {
     factor_ = symmetric;

@@ -81,7 +81,8 @@ void to_json(Json& json, const Column& column) {
                                    {"decimal", std::string(1, column.decimal)},
                                    {"grouped", column.grouped},
                                    {"unit", column.unit},
-                                   {"has_words", column.has_words}};
+                                   {"has_words", column.has_words},
+                                   {"gap_code", column.gap_code}};
 }
 
 void from_json(const Json& json, Column& column) {
@@ -90,7 +91,8 @@ void from_json(const Json& json, Column& column) {
             json.value("decimal", ".") == "," ? ',' : '.',
             json.value("grouped", false),
             json.value("unit", ""),
-            json.value("has_words", false)};
+            json.value("has_words", false),
+            json.value("gap_code", 0.0)};
 }
 
 void to_json(Json& json, const Schema& schema) {

@@ -53,6 +53,11 @@ TEST(Blas, VectorAndSplitProductsMatchTheirFactors) {
   }
 }
 
+TEST(Blas, CholeskyBearsAMatrixOfRounding) {
+  const Mat noise{{1e-30F, 1e-7F}, {1e-7F, 1e-30F}};
+  EXPECT_TRUE(Cholesky(noise).inverse().allFinite());
+}
+
 TEST(Blas, CholeskyFindsAPlantedSolution) {
   Random random(2);
   for (const Index n : {1, 2, 9, 140}) {

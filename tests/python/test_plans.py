@@ -416,3 +416,79 @@ def test_ids_that_count_up_alike_and_labels_on_one_line(cli):
     assert vicinal.read("d.csv", labels="line.csv").target.tolist() == 6 * [1, 2]
     Path("groups.txt").write_text("\n".join([*map(str, range(10)), "J1", "J2"]))
     assert vicinal.read("d.csv", labels="line.csv", groups="groups.txt").groups[-1] == "J2"
+
+
+@pytest.mark.parametrize("cell", ["", "n/a", "about 5"])
+def test_a_sheet_s_first_row_may_lack_its_value(cli, cell):
+    ids = [f"S{k:02}" for k in range(12)]
+    pd.DataFrame(SPECTRA, pd.Index(ids, name="ID"), AXIS).to_csv("d.csv")
+    pd.DataFrame({"ID": ids, "fat": [cell, *FAT[1:]]}).to_csv("lab.csv", index=False)
+    assert_allclose(vicinal.read("d.csv", labels="lab.csv", target="fat").target, FAT[1:])
+
+
+@pytest.mark.parametrize(("mark", "decimal"), [(",", "."), (".", ",")])
+def test_wavelengths_with_marks_for_thousands(cli, mark, decimal):
+    table = pd.DataFrame(SPECTRA + 0.00001, columns=[f"{x:,}".replace(",", mark) for x in AXIS])
+    table.to_csv("d.csv", index=False, sep=";", decimal=decimal, float_format="%.5f")
+    assert vicinal.read("d.csv").axis.tolist() == AXIS.tolist()
+
+
+def test_a_lone_decimal_comma_is_no_separator(cli):
+    pd.DataFrame(SPECTRA, pd.Index(IDS, name="ID"), AXIS).to_csv("d.csv")
+    sheet = pd.DataFrame({"ID": IDS, "day": "2024-03-01", "fat": FAT.round(1)})
+    sheet.to_csv("lab.csv", index=False, sep=";", decimal=",")
+    assert_allclose(vicinal.read("d.csv", labels="lab.csv", target="fat").target, FAT.round(1))
+
+
+@pytest.mark.parametrize("code", [-9999, -99.9, -200])
+def test_a_logger_s_code_is_a_gap_in_training_and_in_queries(cli, code):
+    table = trials()[["heat"]].assign(
+        dew=np.linspace(-9, 9, 30) ** 3 / 50, wet=lambda t: 2 * t.heat
+    )
+    table.loc[[3, 4], "dew"] = table.loc[[8, 9], "wet"] = np.nan
+    table.to_csv("clean.csv", index=False)
+    table.fillna(code).to_csv("d.csv", index=False)
+    for name in ("clean", "d"):
+        cli("train", f"{name}.csv", "--target", "wet", "-o", name)
+    assert cli("predict", "d", "d.csv") == cli("predict", "clean", "clean.csv")
+
+
+def test_a_low_value_near_the_others_is_no_code(cli):
+    table = pd.DataFrame({"cold": [-200, -200, *range(-190, 90, 10)], "y": np.arange(30) / 7})
+    table.to_csv("d.csv", index=False)
+    assert vicinal.read("d.csv", target="y").data[:, 0].tolist() == table.cold.tolist()
+
+
+def test_what_would_give_the_target_away_or_only_counts(cli):
+    table = trials()[["heat", "oven"]].assign(
+        measurement=np.delete(np.arange(1, 32), 14),
+        scales=[f"P{k % 6}" for k in range(30)],
+        label=15 * ["dry", "wet"],
+    )
+    table.to_csv("d.csv", index=False)
+    found = roles("d.csv")
+    assert [found[name] for name in ("measurement", "scales", "oven")] == [
+        "id",
+        "group",
+        "category",
+    ]
+
+
+def test_statistics_under_a_trial(cli):
+    rows = [f"Acme,N{k},{fat},{k % 5 + 0.5}" for k, fat in enumerate(FAT)]
+    below = [",AVERAGE,5.1,2.2", ",CV (%),8.4,0.3", ",LSD (0.05),5.2,0.3"]
+    Path("d.csv").write_text("\n".join(["brand,name,fat,moisture", *rows, *below]))
+    assert_allclose(vicinal.read("d.csv", target="fat").target, FAT)
+
+
+def test_a_few_temperatures_are_a_quantity(cli):
+    heats = [800, 1000, 860, 950, 850, 1050, 925, 800, 950, 850, 990, 1000]
+    pd.DataFrame(AMOUNTS, columns=[*"abc"]).assign(T=heats).to_csv("d.csv", index=False)
+    assert "a quantity" in cli("info", "d.csv", "--target", "T")
+
+
+def test_jcamp_after_a_long_comment(cli):
+    points = "\n".join(f"{x},{y}" for x, y in zip(AXIS, SPECTRA[0], strict=True))
+    fields = "##TITLE=a\n##JCAMP-DX=4.24\n##NPOINTS=60\n##XYPOINTS=(XY..XY)"
+    Path("a.dx").write_text(f"$$ {30 * 'made '}\n{fields}\n{points}\n##END=\n")
+    assert_allclose(vicinal.read("a.dx").data, SPECTRA[:1], 1e-6)

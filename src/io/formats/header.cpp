@@ -77,15 +77,27 @@ private:
     return count;
   }
 
-  /// A first sample may have gaps or a stray word, but it has a class or a category as others do.
+  /// Whether an id or a date in it differs only by its digits from the one below.
+  [[nodiscard]] bool resembles_next(Index k) const {
+    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    const auto is_alike = [&](char a, char b) { return a == b || (is_digit(a) && is_digit(b)); };
+    return std::ranges::any_of(all_indices(width_), [&](Index j) {
+      const std::string_view own = rows_[k][j].text;
+      return !numeric_[j] && std::ranges::any_of(own, is_digit) &&
+             std::ranges::equal(own, rows_[k + 1][j].text, is_alike);
+    });
+  }
+
+  /// A first sample may have gaps or a stray word, but it has a class or an id as others do.
   [[nodiscard]] bool belongs_to_samples(Index k) const {
     Index words = 0;
     for (Index j = 0; j < width_; ++j) {
       words += numeric_[j] && rows_[k][j].is_word() ? 1 : 0;
     }
     const bool has_numbers = std::ranges::any_of(rows_[k].cells, &GridCell::is_numeral);
-    return rows_[k].size() >= width_ && rows_[k].filled() > 1 && (words == 0 || has_numbers) &&
-           !names_something(k) && recurring(k) > 0;
+    return rows_[k].size() >= width_ && !names_something(k) &&
+           (resembles_next(k) ||
+            (rows_[k].filled() > 1 && (words == 0 || has_numbers) && recurring(k) > 0));
   }
 
   /// As the third line of Orange's .tab files does.

@@ -196,7 +196,7 @@ private:
 
 bool is_jcamp(std::string_view start) {
   const std::string text = lower_case(std::string(start));
-  return text.find("##title") < 100 &&
+  return text.find("##title") < (text.starts_with("$$") ? text.size() : 100) &&
          (text.find("##jcamp") != std::string::npos || text.find("##xydata") != std::string::npos);
 }
 

@@ -163,6 +163,23 @@ void settle_type(Profile& column) {
                                         : ColumnType::text;
 }
 
+/// Loggers write -9999, -99.9 or -200 where a value is missing, far below any that they measure.
+double gap_code_in(std::vector<double> numbers) {
+  static const std::regex usual(R"(-(99+(\.9+)?|[1-9]00+))");
+  std::erase_if(numbers, [](double value) { return std::isnan(value); });
+  const double least = numbers.empty() ? 0 : std::ranges::min(numbers);
+  if (least > -99 || !std::regex_match(concat(least), usual)) {
+    return 0;
+  }
+  const auto uses = std::erase(numbers, least);
+  const bool is_round = std::fmod(least, 100) == 0; // and so perhaps a setting among others
+  return !numbers.empty() && std::ranges::min(numbers) > least / 2 &&
+                 (!is_round ||
+                  (uses > 1 && std::ssize(std::set(numbers.begin(), numbers.end())) > few))
+             ? least
+             : 0;
+}
+
 Marks begin_profile(Profile& column) {
   column.filled = std::ranges::count_if(column.cells, [](const GridCell& cell) {
     const bool ends_in_digit =
@@ -254,6 +271,7 @@ Profiles::Profiles(const Grid& table, char decimal, const UsualFormat& usual)
   const bool shows_commas = std::ranges::count(marks, ',', &Marks::decimal) > 0;
   const bool shows_points = std::ranges::count(marks, '.', &Marks::decimal) > 0;
   const char shown = shows_commas == shows_points ? '\0' : shows_commas ? ',' : '.';
+  double code = 0;
   for (Index j = 0; Profile & column : columns_) {
     if (const Marks& own = marks[j]; own.doubtful != 0) {
       const char mark = decimal != 0 ? decimal
@@ -272,7 +290,16 @@ Profiles::Profiles(const Grid& table, char decimal, const UsualFormat& usual)
     } else if (own.decimal == 0 && shown == ',') { // a later row may have a fraction
       column.format.decimal = ',';
     }
-    settle_type(columns_[j++]);
+    settle_type(column);
+    column.gap_code = gap_code_in(column.numbers);
+    code = code == 0 ? column.gap_code : code;
+    ++j;
+  }
+  for (Profile& column : columns_) { // later rows may have it in other columns too
+    const auto is_near = [&](double value) { return value < code / 2; };
+    if (column.gap_code == 0 && std::ranges::none_of(column.numbers, is_near)) {
+      column.gap_code = code;
+    }
   }
 }
 

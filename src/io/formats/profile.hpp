@@ -25,6 +25,9 @@ struct Profile {
   Index filled = 0;
   Index words = 0;
   bool is_whole = false;
+  /// A number such as -9999 that stands for a gap, or 0.
+  double gap_code = 0;
+
   /// How many values differ, and how many cells share theirs with none. Fractions are not counted.
   Index distinct = 0;
   Index singles = 0;

@@ -85,6 +85,9 @@ struct NumberColumns {
         }
       }
     }
+    if (names == Labels{"W", "D", "R", "S", "P"}) { // Ocean Optics' Jaz
+      names = {"Wavelength", "Dark", "Reference", "Sample", "Processed"};
+    }
     // A heading may have blanks where the numbers have none.
     if (std::string last; names.empty() && !found.above.empty()) {
       for (const std::string& word : found.above.back().texts()) {

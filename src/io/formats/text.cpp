@@ -170,9 +170,15 @@ double fitness_of(char separator, const Labels& lines) {
       const auto some = std::span(row.cells).last(std::min(row.size(), looked_at));
       const auto numbers = static_cast<double>(std::ranges::count_if(some, &GridCell::is_numeral));
       const auto words = static_cast<double>(std::ranges::count_if(some, &GridCell::is_word));
+      const auto is_cut_number = [&](const GridCell& cell) { // as in a;80,6
+        const std::size_t last = cell.text.find_last_of(";\t");
+        return last != std::string_view::npos && !cell.is_quoted && &cell != &some.back() &&
+               parse_number(cell.text.substr(last + 1));
+      };
       const double weight = separator == ' ' && words > 0 ? (numbers > 0 ? of_words : 0)
-                            : row.filled() < 2            ? of_words
-                                                          : 1;
+                            : row.filled() < 2 || std::ranges::any_of(some, is_cut_number)
+                                ? of_words
+                                : 1;
       by_width[row.size()] += weight * (1 + numbers / std::max(numbers + words, 1.0));
     }
   }

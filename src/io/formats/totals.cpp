@@ -11,7 +11,8 @@ std::string word_for_total(const Record& row) {
   static const std::regex usual(
       R"(((grand|sub|overall|column)\W?)?(totals?|totaal|totale|sum|summe?|somme|suma|gesamt)( \w+)?\W*|\w+ total|)"
       R"((means?|average|avg|median|min(imum)?|max(imum)?|std?\W*dev\w*|std|sd|r?sd|count|)"
-      R"(standard deviation|variance|mittelwert|moyenne|promedio)\W*)");
+      R"(standard deviation|variance|mittelwert|moyenne|promedio|c\.?v|lsd|sem|\w+ (mean|average)))"
+      R"(\W*(\(.*\))?)");
   for (Index j = 0; j < std::min<Index>(row.size(), 3); ++j) {
     // The pattern is slow, and most cells are numbers or other words.
     const std::string_view text = row[j].text;

@@ -134,8 +134,9 @@ private:
     codes_.resize(schema_.columns.size() == features_.size() ? features_.size() : 0);
     for (std::size_t k = 0; k < features_.size(); ++k) {
       formats_.push_back(plan_.columns[features_[k]].format);
-      const bool is_coded = k < codes_.size() && (!schema_.columns[k].categories.empty() ||
-                                                  schema_.columns[k].offset != 0);
+      const bool is_coded =
+          k < codes_.size() && (!schema_.columns[k].categories.empty() ||
+                                schema_.columns[k].offset != 0 || schema_.columns[k].gap_code != 0);
       is_plain_.push_back(formats_[k].decimal == '.' && !is_coded ? 1 : 0);
       if (k < codes_.size() && !schema_.columns[k].unit.empty()) {
         formats_[k].unit = schema_.columns[k].unit; // so that another unit is no number
@@ -157,8 +158,8 @@ private:
       const bool is_category = column.role == Role::category;
       if (is_feature && axis.empty()) { // the empty category makes it one, and matches no cell
         schema_.columns.push_back({Labels(is_category ? 1 : 0), is_category ? 0 : column.offset,
-                                   column.format.decimal, column.format.grouped,
-                                   column.format.unit});
+                                   column.format.decimal, column.format.grouped, column.format.unit,
+                                   false, column.gap_code});
       }
     }
   }
@@ -209,7 +210,10 @@ private:
     if (!(std::abs(value) <= greatest) && !(std::isnan(value) && means_missing(cell.text))) {
       take_for_gap(row, k, column, value);
     }
-    return column != nullptr ? value - column->offset : value;
+    if (column == nullptr) {
+      return value;
+    }
+    return value != 0 && value == column->gap_code ? NAN : value - column->offset;
   }
 
   /// Throws unless the cell is a word, in a column that may have those.

@@ -40,7 +40,7 @@ std::string label_on(const Record& row, const TablePlan& plan, const Indices& ta
   const GridCell cell = row[targets[0]];
   if (column.type == ColumnType::number) {
     if (const double value = column.format(cell); !std::isnan(value) || !cell.is_numeral()) {
-      return number_label(value);
+      return number_label(value != 0 && value == column.gap_code ? NAN : value);
     }
     fail("line ", row.line, " has '", cell.text, "' in '", column.name,
          "', whose other numbers have another decimal mark; write them alike");

@@ -27,6 +27,8 @@ struct ColumnPlan : Item {
   double offset = 0;
   /// Whether a word among its numbers is a gap, and no error.
   bool words_are_gaps = false;
+  /// A number such as -9999 that stands for a gap, or 0.
+  double gap_code = 0;
   /// Where it lies on a spectrum's axis.
   std::optional<double> place = {};
 };

@@ -92,6 +92,7 @@ void list_fields(PlanFields& field, ColumnPlan& column) {
   field("unit", column.format.unit);
   field("offset", column.offset);
   field("words_are_gaps", column.words_are_gaps);
+  field("gap_code", column.gap_code);
   field("place", column.place);
 }
 

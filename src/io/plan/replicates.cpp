@@ -16,7 +16,7 @@ bool repeat(const Labels& ids, const Labels& labels, bool are_classes, bool may_
   }
   const std::set<std::string_view> specimens(ids.begin(), ids.end());
   const std::set<std::string_view> classes(labels.begin(), labels.end());
-  const bool keep_labels = classes.size() > 1 && pairs.size() == specimens.size();
+  const bool keep_labels = Specimens{ids, labels}.tell_labels();
   return pairs.size() < ids.size() && !specimens.contains("") &&
          (keep_labels ? specimens.size() >= std::max(fewest, are_classes ? 2 * classes.size() : 0)
                       : may_cross && are_classes && specimens.size() >= enough);
@@ -31,6 +31,16 @@ void Specimens::add(const Labels& more_ids, const Labels& more_labels) {
   labels.insert(labels.end(), more_labels.begin(), more_labels.end());
   ids.resize(count);
   labels.resize(count);
+}
+
+bool Specimens::tell_labels() const {
+  std::map<std::string_view, std::string_view> label_of;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (label_of.emplace(ids[i], labels[i]).first->second != labels[i]) {
+      return false;
+    }
+  }
+  return std::ranges::adjacent_find(labels, std::not_equal_to()) != labels.end();
 }
 
 bool are_replicates(const Specimens& specimens, bool are_classes) {

@@ -14,6 +14,8 @@ struct Specimens {
 
   /// Profiles may have seen more of one column than of the other.
   void add(const Labels& more_ids, const Labels& more_labels);
+  /// Whether there are several labels, and each id has only one.
+  [[nodiscard]] bool tell_labels() const;
 };
 
 /// Whether ids repeat with their labels, and are enough to hold some out.

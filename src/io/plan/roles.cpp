@@ -339,6 +339,23 @@ private:
     }
   }
 
+  /// Codes such as B12 that each go with one value of the target would give it away.
+  [[nodiscard]] bool names_specimens(Index j) const {
+    const Indices targets = data_.plan.with_role(Role::target);
+    if (targets.empty() || data_[j].type != ColumnType::text) {
+      return false;
+    }
+    Specimens own;
+    own.add(data_[j].labels(), data_[targets[0]].labels());
+    const auto is_code = [](const std::string& id) {
+      return id.size() == 1 || id.find_first_of("0123456789") != std::string::npos;
+    };
+    return own.tell_labels() &&
+           (data_.is_identifier(j) ||
+            (std::ranges::all_of(own.ids, is_code) &&
+             are_replicates(own, columns_[targets[0]].type != ColumnType::number)));
+  }
+
   /// Null if the column is a feature. The file may have declared it a category.
   [[nodiscard]] const char* reason_to_skip(Index j, bool is_declared) const {
     static const std::regex remarks(R"(\W*(comments?|remarks?|notes?|description|url|doi)\W*)",
@@ -357,10 +374,14 @@ private:
     if ((is_text || is_declared) && own.distinct == 1 && own.filled == data_.table.rows) {
       return "with one word throughout";
     }
-    if (!is_declared && data_.is_identifier(j) && (own.is_numeric() || own.distinct > 20)) {
+    if (!is_declared && ((data_.is_identifier(j) && (own.is_numeric() || own.distinct > 20)) ||
+                         names_specimens(j))) {
       return "of ids";
     }
-    const bool is_prose = 2 * own.singles > own.filled || matches(data_.heading(j), remarks);
+    const bool is_stray = !data_.table.names.empty() && data_.heading(j).empty() &&
+                          2 * own.filled < std::ssize(own.cells);
+    const bool is_prose =
+        is_stray || 2 * own.singles > own.filled || matches(data_.heading(j), remarks);
     return !is_declared && is_text && is_prose ? "of free text" : nullptr;
   }
 
@@ -376,6 +397,7 @@ private:
     // Words among numbers are a way to mark gaps. But one in a short column is a slip.
     columns_[j].words_are_gaps = own.words > 1 || own.filled >= 10;
     give(j, is_text ? Role::category : Role::feature, is_declared ? By::file : By::guess);
+    columns_[j].gap_code = is_text ? 0 : own.gap_code;
     columns_[j].offset = is_text ? 0 : offset_for(own.numbers, data_.table.width);
   }
 
@@ -411,13 +433,17 @@ void make_target(const Planner& planner, Study& study, Index column, By by) {
   const bool is_declared =
       column < std::ssize(study.table.roles) && study.table.roles[column].ends_with("category");
   const bool seems_classes =
-      own.type == ColumnType::code || is_declared ||
+      // A few temperatures that hardly repeat are no codes.
+      (own.type == ColumnType::code &&
+       (own.filled >= 2 * own.distinct || std::ranges::max(own.numbers) < 100)) ||
+      is_declared ||
       (own.is_whole && (options.target.empty() ||
                         (matches(plan.name, of_classes) && 2 * own.singles < own.distinct)));
   if (own.is_numeric()) {
     plan.type = options.quantities.value_or(wants_numbers(options) || !seems_classes)
                     ? ColumnType::number
                     : ColumnType::code;
+    plan.gap_code = plan.type == ColumnType::number ? own.gap_code : 0;
   }
 }
 

@@ -23,6 +23,15 @@ std::string_view digits_in(std::string_view name) {
   return GridCell{name}.is_numeral() ? name : std::string_view();
 }
 
+/// Beside decimal points, 1,100 is a thousand and one hundred, and so is 1.100 beside commas.
+Axis places_above(const Study& data, const Indices& columns, const std::vector<GridCell>& digits) {
+  Axis places(digits.size());
+  std::ranges::transform(columns, digits, places.begin(), [&](Index j, const GridCell& cell) {
+    return data[j].is_whole ? NAN : NumberFormat{data[j].format.decimal, true}(cell);
+  });
+  return is_axis(places) ? places : places_in(digits);
+}
+
 /// As a fit would judge them: they are no table if they are a signal or a picture.
 bool rows_are_smooth(const Study& data, const Indices& columns) {
   return find_shape(data.profiles->some_rows(columns), {}) != "flat";
@@ -80,7 +89,7 @@ Indices find_spectrum(Study& data, Indices open) {
       families, {}, [](const auto& one) { return one.second.first.size(); });
   const std::string& affix = largest->first;
   const Indices& run = largest->second.first;
-  const Axis places = places_in(largest->second.second);
+  const Axis places = places_above(data, run, largest->second.second);
   Indices order = points_in_order(places);
   if (!run.empty() && !data.table.names.empty() &&
       std::ranges::is_sorted(take(data.table.names, run))) {

@@ -132,7 +132,11 @@ bool Study::is_identifier(Index column) const {
     return true;
   }
   const bool are_years = own.is_whole && own.numbers.front() > 1800 && own.numbers.back() < 2100;
-  return own.cells.size() >= fewest_counted && own.counts_rows() && !are_years &&
+  const bool lacks_a_few =
+      own.is_whole && own.is_unique() && own.numbers.front() <= 1 &&
+      std::ranges::is_sorted(own.numbers) &&
+      own.numbers.back() - own.numbers.front() < 1.1 * static_cast<double>(own.filled);
+  return own.cells.size() >= fewest_counted && (own.counts_rows() || lacks_a_few) && !are_years &&
          (column == 0 || own.numbers.front() <= 1);
 }
 

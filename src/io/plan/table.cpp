@@ -1,5 +1,6 @@
 // The phases that plan a table: its sheet, its outline, its layout, its join and its roles.
 #include "base/fail.hpp"
+#include "io/formats/array.hpp"
 #include "io/formats/names.hpp"
 #include "io/plan/join.hpp"
 
@@ -55,8 +56,11 @@ bool is_data_for(const SheetSummary& one, const SheetSummary& values) {
   const bool has_own_columns =
       one.names.size() < 2 ||
       std::ranges::count(values.names, one.names[one.names.size() / 2]) == 0;
+  const bool is_far_wider =
+      one.names.size() > 3 * values.names.size() || 2 * one.numbers > one.rows * values.rows;
   return one.numbers > values.numbers &&
-         (values.names.size() <= 3 || (one.numbers > 3 * values.numbers && has_own_columns));
+         (values.names.size() <= 3 ||
+          (one.numbers > 3 * values.numbers && has_own_columns && is_far_wider));
 }
 
 /// The columns that could name the rows, each with its heading.
@@ -80,7 +84,10 @@ void enter_specimens(Planner& planner, const Study& data, const Study* sheet,
   const Indices targets = data.plan.with_role(Role::target);
   Labels labels = targets.empty() ? Labels() : data[targets[0]].labels();
   if (sheet != nullptr) {
-    const LabelSheet rows(sheet->table, *planner.plan.join, planner.labels_file().filename());
+    const LabelSheet rows(sheet->table, *planner.plan.join,
+                          planner.labels_file().empty()
+                              ? sheet->grid.description
+                              : planner.labels_file().filename().string());
     labels = key ? data[*key].labels() : rows.labels;
     for (std::string& label : key ? std::span(labels) : std::span<std::string>()) {
       label = rows.label_and_group(label, 0, true).first;
@@ -88,8 +95,9 @@ void enter_specimens(Planner& planner, const Study& data, const Study* sheet,
   }
   for (Index j = 0; const ColumnPlan& column : data.plan.columns) {
     const bool is_aside = column.role == Role::skip && column.by == By::guess;
-    if (data.is_identifier(j) ? is_aside || column.role == Role::id
-                              : column.role == Role::id && data[j].type == ColumnType::text) {
+    if (data.is_identifier(j) || column.reason == "of ids"
+            ? is_aside || column.role == Role::id
+            : column.role == Role::id && data[j].type == ColumnType::text) {
       planner.specimens[column.name].add(data[j].labels(), labels);
     }
     ++j;
@@ -104,7 +112,18 @@ void describe_plan(Planner& planner, const Study& data) {
   if (!plan.table.outline.header.empty()) {
     planner.note(Note::Type::detail, "header: line ", listed(plan.table.outline.header));
   }
+  std::set<std::string> codes;
+  for (const ColumnPlan& column : plan.table.columns) {
+    if (column.gap_code != 0) {
+      codes.insert(number_label(column.gap_code));
+    }
+  }
+  if (!codes.empty()) {
+    planner.note(Note::Type::decision,
+                 "taken for gaps, since they lie far below all other values: ", listed(codes));
+  }
   const bool is_query = planner.options.expected.has_value();
+
   for (const Index j : plan.table.with_role(Role::target)) {
     const bool is_guess = plan.table.columns[j].by == By::guess && !is_query;
     planner.note(is_guess ? Note::Type::decision : Note::Type::detail,
