@@ -314,6 +314,7 @@ def test_each_class_may_number_its_own_specimens(cli):
     table = table.assign(sample=np.arange(48) // 2 % 12, meat=np.repeat(["pork", "beef"], 24))
     table.to_csv("d.csv", index=False)
     assert roles("d.csv")["sample"] == "group"
+    assert vicinal.read("d.csv", drop=["sample"]).groups is None
 
 
 @pytest.mark.parametrize("names", [("image/{}", "label/{}"), ("all/image_{}", "all/mask_{}")])

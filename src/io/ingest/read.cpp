@@ -208,6 +208,17 @@ Reading read_partly_labelled(const std::vector<fs::path>& paths, const ReadOptio
   return reading;
 }
 
+/// By which queries may have it. A column's number and the names of a library's spectra are none.
+std::string target_name(const Plan& plan) {
+  const ColumnPlan* target = plan.target_column();
+  if (target == nullptr) {
+    return plan.target;
+  }
+  const bool has_header = !(plan.join ? plan.join->table : plan.table).outline.header.empty();
+  const bool is_library = plan.table.layout == "columns" && target->name == "sample";
+  return is_library || (!has_header && any_number(target->name)) ? "" : target->name;
+}
+
 Reading execute_all(const std::vector<Planned>& all, PlanFile file, ReadOptions options,
                     Sources& sources, const std::function<void(Collector&)>& before = {},
                     const Collector::Consumer& consumer = {}) {
@@ -246,14 +257,7 @@ Reading execute_all(const std::vector<Planned>& all, PlanFile file, ReadOptions 
   };
   Reading reading = collect(options, fill, consumer);
   if (Schema& schema = reading.data.schema; !options.expected) {
-    const bool has_header = !(first.join ? first.join->table : first.table).outline.header.empty();
-    const ColumnPlan* target = first.target_column();
-    schema.target = target == nullptr                         ? first.target
-                    : has_header || !any_number(target->name) ? target->name
-                                                              : "";
-    schema.target = first.table.layout == "columns" && schema.target == "sample"
-                        ? ""
-                        : schema.target; // a library's names
+    schema.target = target_name(first);
     schema.variable = first.table.sheet.empty() ? schema.variable : options.variable;
   }
   reading.plan.group_pattern = file.group_pattern;

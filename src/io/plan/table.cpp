@@ -94,10 +94,10 @@ void enter_specimens(Planner& planner, const Study& data, const Study* sheet,
     }
   }
   for (Index j = 0; const ColumnPlan& column : data.plan.columns) {
-    const bool is_aside = column.role == Role::skip && column.by == By::guess;
-    if (data.is_identifier(j) || column.reason == "of ids"
-            ? is_aside || column.role == Role::id
-            : column.role == Role::id && data[j].type == ColumnType::text) {
+    const bool is_id = column.role == Role::id;
+    const bool holds_ids = data.is_identifier(j) || column.reason == "of ids" ||
+                           (is_id && data[j].type == ColumnType::text);
+    if (holds_ids && (is_id || column.role == Role::skip) && column.by == By::guess) {
       planner.specimens[column.name].add(data[j].labels(), labels);
     }
     ++j;
