@@ -164,6 +164,8 @@ void bind_reading(nb::module_& module) {
                            Index height) { options.encoder_size = ImageShape{height, width}; })
       .def("resize_to", [](ReadOptions& options, Index width,
                            Index height) { options.resize = ImageShape{height, width}; })
+      .def("give_labels",
+           [](ReadOptions& options, const Labels& labels) { options.given_labels = labels; })
       .def("expect",
            [](ReadOptions& options, const Model& model) { options.expected = expected_by(model); });
   nb::class_<Reading>(module, "Reading")
@@ -194,7 +196,6 @@ void bind_reading(nb::module_& module) {
                      }
                      return sizes;
                    })
-      .def_ro("ids", &Reading::ids)
       .def_prop_ro("has_private_names",
                    [](const Reading& reading) { return reading.data.has_private_names; })
       .def_prop_ro("schema", [](const Reading& reading) { return reading.data.schema; })
@@ -213,11 +214,6 @@ void bind_reading(nb::module_& module) {
   module.def("read_series", read_series);
   module.def("read_queries", read_queries);
   module.def("read_frame", read_frame);
-  module.def("replicate_groups", [](const Labels& ids, const Labels& labels, bool are_classes) {
-    Specimens specimens;
-    specimens.add(ids, labels);
-    return replicate_groups(specimens, are_classes);
-  });
   module.def("offsets_of", offsets_of);
   module.def("write_report", write_report, unlocked);
 }

@@ -88,6 +88,9 @@ struct ReadOptions {
   std::string decimal = {};
   /// A file that holds the JSON of `plan_dataset`. The data is read by it, without a guess.
   std::string plan = {};
+  /// Labels that come apart from the data, one for each sample. They show which ids are those of
+  /// replicates, and which columns would give them away.
+  Labels given_labels = {};
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.

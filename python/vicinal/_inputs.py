@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import is_regressor
-from sklearn.utils import Bunch
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from . import _core, _docstrings, _labels, _reading, _tables
@@ -40,17 +38,6 @@ def _training_set(
     return data
 
 
-def _refuse_target_among_features(read: Bunch, y: Any) -> None:
-    target = np.asarray(y)
-    if target.shape != (len(read.data),) or not read.schema.columns or len(set(target)) < 2:
-        return
-    target = target.astype(np.float32) if target.dtype.kind in "fiu" else target
-    values = _tables.as_given(read.data, read.schema)
-    for j in np.flatnonzero((values == target[:, None]).all(axis=0)):
-        name = read.feature_names[j] if read.feature_names else str(j + 1)
-        raise ValueError(f"y is the file's own column {name!r}; give target={name!r}, and no y")
-
-
 def for_fit(
     estimator: "Estimator", X: Any, y: Any, groups: Any = None, labelled: bool = True
 ) -> tuple[_core.TrainingSet, NDArray[Any]]:
@@ -61,6 +48,9 @@ def for_fit(
     options.unlabelled = estimator.unlabelled is not None
     given, suggested = estimator._settings()
     _core.read_for_fit(options, estimator._method, given | suggested)
+    if y is not None and labelled and (_reading.is_path(X) or _tables.is_table(X)):
+        marks = _labels.marks_in(y, estimator.unlabelled)
+        options.give_labels(_labels.marked(_labels.as_text(np.array(y, object).ravel()), marks))
     given_X, names, context = X, [], estimator._context()
     signal_size = 0 if estimator.shape == "signal" else None
     read = _reading.read_samples(X, options, context, True, signal_size)
@@ -71,8 +61,6 @@ def for_fit(
             order = ", ".join(read.names[:3])
             message = f"y is paired with the folder's files in the order {order}, ..."
             warnings.warn(f"{message}; to be sure, give a list of paths", stacklevel=3)
-        if y is not None and _reading.is_path(X):
-            _refuse_target_among_features(read, y)
         rows = read.split[0] if read.split and y is None and labelled else slice(None)
         X, names = read.data[rows], np.array(read.names, object)[rows].tolist()
         names = [] if read.has_private_names else names
@@ -103,9 +91,6 @@ def for_fit(
     schema.target = name if isinstance(name, str) else schema.target
     schema.label_type = _labels.type_name(labels)
     texts = _labels.marked(_labels.as_text(labels), is_unlabelled)
-    for ids in read.ids if read else ():
-        if groups is None and len(ids) == len(texts):
-            groups = _core.replicate_groups(ids, texts, not is_regressor(estimator)) or None
     data = _training_set(samples, texts, groups, names)
     data.schema = schema
     data.unlabelled = None if estimator.unlabelled is None else _labels.NO_LABEL

@@ -77,7 +77,6 @@ def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
         notes=heeded(reading.notes(tells_guesses)),
         schema=schema,
         sizes=reading.sizes,
-        ids=reading.ids,
         has_private_names=reading.has_private_names,
     )
     if image := schema.image:

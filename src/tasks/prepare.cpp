@@ -270,7 +270,9 @@ Labels without_marks(Labels labels, const std::optional<std::string>& mark,
 }
 
 void group_duplicates(Task& task, const MatRef& samples, Classes& classes) {
-  if (const Index joined = classes.count > 0 ? join_duplicates(samples, classes) : 0; joined > 0) {
+  const Index indicators = task.coding ? task.coding->indicators() : 0;
+  if (const Index joined = classes.count > 0 ? join_duplicates(samples, classes, indicators) : 0;
+      joined > 0) {
     task.note(Note::Type::decision, joined,
               joined > 1 ? " samples are duplicates or near duplicates of others, so each is"
                          : " sample is a duplicate or near duplicate of another, so it is",

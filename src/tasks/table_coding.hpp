@@ -27,6 +27,8 @@ public:
   /// Such as "mass", "island=Dream" and "mass missing".
   [[nodiscard]] Labels names(const Schema& schema) const;
 
+  [[nodiscard]] Index indicators() const { return levels_.size(); }
+
   State state;
   /// For each encoded feature, the given column that it is of.
   Indices sources;

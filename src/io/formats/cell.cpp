@@ -81,6 +81,14 @@ double NumberFormat::operator()(const GridCell& cell) const {
   if (const auto number = plain || !grouped ? plain : grouped_number(digits, decimal)) {
     return *number;
   }
+  // Accountants' negative numbers, (1.5) and 1.5-.
+  if (const bool is_enclosed = digits.starts_with('(') && digits.ends_with(')');
+      digits.size() > 1 && digits.size() < longest_number &&
+      (is_enclosed || digits.ends_with('-'))) {
+    const double size =
+        (*this)({digits.substr(is_enclosed ? 1 : 0, digits.size() - (is_enclosed ? 2 : 1))});
+    return size > 0 ? -size : NAN;
+  }
   // As a data frame has them.
   const std::string word = digits.size() <= 5 ? lower_case(std::string(digits)) : "";
   return word == "true" ? 1 : word == "false" ? 0 : NAN;

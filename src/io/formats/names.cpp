@@ -72,7 +72,7 @@ bool names_identifier(const std::string& name) {
       R"(row|samples?|specimen|patient|subject|obs|replicate|rep)",
       std::regex::icase);
   static const std::regex camel(".*[a-z]I[dD]");
-  return name.size() < 100 && (std::regex_match(name, usual) || std::regex_match(name, camel));
+  return matches(name, usual) || matches(name, camel);
 }
 
 bool names_axis(const std::string& name) {

@@ -8,6 +8,11 @@
 // What the usual names say of a variable, a column or a file.
 namespace vicinal {
 
+/// Whether all of a name matches. A long one would overflow the matcher's stack, and does not.
+inline bool matches(const std::string& name, const std::regex& pattern) {
+  return name.size() < 100 && std::regex_match(name, pattern);
+}
+
 enum class Part { whole, train, test };
 
 /// `Xtr`, `Ycal`, `trainIdx` and `NewTest_DAT` belong to a part of a split.

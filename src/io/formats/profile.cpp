@@ -206,6 +206,7 @@ Profile Profile::of(const Labels& texts) {
   Profile column{Record::of(texts, 0).cells};
   begin_profile(column);
   settle_type(column);
+  column.gap_code = gap_code_in(column.numbers);
   return column;
 }
 

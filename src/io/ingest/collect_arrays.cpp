@@ -195,6 +195,7 @@ struct Selection {
   /// Of the labels, from 1.
   Index column = 0;
   Labels groups = {};
+  double gap_code = 0;
 
   /// That of the samples which holds their labels, from 0.
   [[nodiscard]] std::optional<Index> own_column() const {
@@ -254,6 +255,15 @@ std::optional<Labels> labels_of(const Selection& selection, const LabelSheet* sh
   if (std::ssize(labels) != count) {
     fail(selection.samples.description(), " does not have a sample for each of the ", labels.size(),
          " labels in ", selection.labels->name);
+  }
+  if (selection.gap_code != 0) {
+    std::ranges::replace_if(
+        labels,
+        [&](const std::string& label) {
+          return static_cast<float>(GridCell{label}.value()) ==
+                 static_cast<float>(selection.gap_code);
+        },
+        "");
   }
   return labels;
 }
@@ -365,7 +375,8 @@ void collect_arrays(Collector& collector, const Plan& plan, const Arrays& arrays
           collect_selection(collector,
                             {*samples, *array_of(samples), array_of(with_role(Role::axis, false)),
                              array_of(target), target != nullptr ? target->column : 0,
-                             groups != nullptr ? labels_in(*groups).value_or(Labels()) : Labels()},
+                             groups != nullptr ? labels_in(*groups).value_or(Labels()) : Labels(),
+                             target != nullptr ? target->gap_code : 0},
                             sheet);
     }
   }

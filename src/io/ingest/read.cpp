@@ -9,100 +9,6 @@
 namespace vicinal {
 namespace {
 
-/// The plan of one path, or of single files in a row, which are read together like a folder.
-struct Planned {
-  fs::path path;
-  Plan plan;
-  std::vector<Note> notes = {};
-  std::set<std::string> heeded = {};
-  std::map<std::string, Specimens> specimens = {};
-
-  /// What an error is said of.
-  [[nodiscard]] fs::path subject() const {
-    return path.empty() && plan.files.size() == 1 ? fs::path(plan.files[0].name) : path;
-  }
-};
-
-/// A later table with the same columns must give them the same roles.
-void follow(Plan& plan, const Plan& first) {
-  if (std::ranges::equal(plan.table.columns, first.table.columns, {}, &Item::name, &Item::name)) {
-    for (std::size_t j = 0; ColumnPlan & column : plan.table.columns) {
-      const NumberFormat own = column.format;
-      column = first.table.columns[j++];
-      column.format = own;
-    }
-  }
-}
-
-std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOptions& options,
-                              Sources& sources) {
-  std::vector<Planned> all;
-  const auto add = [&](const fs::path& path, const std::function<void(Planner&)>& work) {
-    Planner planner{options, sources};
-    naming(path, [&] { work(planner); });
-    follow(planner.plan, all.empty() ? planner.plan : all[0].plan);
-    all.push_back(
-        {path, std::move(planner.plan), planner.notes, planner.heeded, planner.specimens});
-  };
-  SampleFiles waiting;
-  const auto add_waiting = [&] {
-    if (!waiting.empty()) {
-      add("", [&](Planner& planner) { plan_files(planner, std::exchange(waiting, {})); });
-    }
-  };
-  for (const fs::path& given : paths) {
-    const fs::path path = envi_header_of(given).value_or(given);
-    if (path != given && std::ranges::count(paths, path) > 0) {
-      continue;
-    }
-    bool is_sample = false;
-    naming(path, [&] { is_sample = is_sample_file(path, {options, sources}); });
-    if (is_sample) {
-      waiting.push_back({path});
-    } else {
-      add_waiting();
-      add(path, [&](Planner& planner) { plan_path(planner, path); });
-    }
-  }
-  add_waiting();
-  return all;
-}
-
-/// Makes groups of the column of ids with the fewest specimens. Returns a pattern instead, if only
-/// the stems of the samples' names repeat.
-std::string plan_replicates(std::vector<Planned>& all, const ReadOptions& options) {
-  std::map<std::string, Specimens> by_name;
-  for (const Planned& one : all) {
-    for (const auto& [name, own] : one.specimens) {
-      by_name[name].add(own.ids, own.labels);
-    }
-  }
-  const Plan& first = all[0].plan;
-  const bool are_classes = !first.has_quantity();
-  if (!options.groups.empty() || (first.join && first.join->makes_groups)) {
-    return {};
-  }
-  std::map<std::size_t, std::string> by_count;
-  for (const auto& [name, own] : by_name) {
-    const bool is_known =
-        inspects(options) || !std::ranges::all_of(own.labels, &std::string::empty);
-    if (name != "/" && is_known && are_replicates(own, are_classes)) {
-      by_count.emplace(std::set(own.ids.begin(), own.ids.end()).size(), name);
-    }
-  }
-  for (Planned& one : by_count.empty() ? std::span<Planned>() : all) {
-    for (ColumnPlan& column : one.plan.table.columns) {
-      if (column.name == by_count.begin()->second) {
-        static_cast<Item&>(column) = {column.name, Role::group};
-      }
-    }
-  }
-  const Indices ids = first.table.with_role(Role::id);
-  const Specimens& named = by_name[ids.empty() ? "/" : first.table.columns[ids[0]].name];
-  const Labels stems = by_count.empty() ? replicate_groups(named, are_classes) : Labels();
-  return stems.empty() || stems == named.ids ? "" : replicate_stem;
-}
-
 /// Gives each plan of a file the path that it is for, and checks it against that.
 std::vector<Planned> obey(const PlanFile& file, const std::vector<fs::path>& paths,
                           const ReadOptions& options, Sources& sources) {
@@ -261,9 +167,6 @@ Reading execute_all(const std::vector<Planned>& all, PlanFile file, ReadOptions 
     schema.variable = first.table.sheet.empty() ? schema.variable : options.variable;
   }
   reading.plan.group_pattern = file.group_pattern;
-  for (const auto& [name, own] : all[0].specimens) {
-    reading.ids.push_back(own.ids);
-  }
   std::ranges::transform(all, std::back_inserter(reading.plan.plans), &Planned::plan);
   return reading;
 }
@@ -371,8 +274,8 @@ Reading read_grid(Grid grid, ReadOptions options) {
   Planner planner{options, sources};
   plan_table(planner, "");
   std::vector<Planned> all{{"", planner.plan, {}, planner.heeded, planner.specimens}};
-  plan_replicates(all, options);
-  return execute_all(all, {}, options, sources);
+  const PlanFile file{.group_pattern = plan_replicates(all, options)};
+  return execute_all(all, file, options, sources);
 }
 
 Reading read_array(const Array& array, ReadOptions options) {

@@ -14,8 +14,6 @@ struct Reading {
   PlanFile plan = {};
   /// Of queries of which only some have a label. The data then has none.
   Labels some_labels = {};
-  /// Each column of ids, which may show replicates once labels come from elsewhere.
-  std::vector<Labels> ids = {};
 
   /// Throws if there are no labels, with the reason.
   void require_labels(const std::string& source) const;

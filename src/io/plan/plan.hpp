@@ -86,6 +86,8 @@ struct VariablePlan : Item {
   /// Of a target that is one column of a matrix, from 1.
   Index column = 0;
   bool is_test = false;
+  /// A number among a target's that stands for a gap, or 0.
+  double gap_code = 0;
 };
 
 struct Plan {

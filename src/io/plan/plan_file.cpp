@@ -109,6 +109,7 @@ void list_fields(PlanFields& field, VariablePlan& variable) {
   field("layout", variable.layout);
   field("column", variable.column);
   field("test", variable.is_test);
+  field("gap_code", variable.gap_code);
 }
 
 void list_fields(PlanFields& field, SkippedLines& lines) {

@@ -42,6 +42,41 @@ bool is_lone_spectrum(const fs::path& path, const Planner& planner) {
   }
 }
 
+/// Of a folder, or a file that holds a whole data set.
+void plan_path(Planner& planner, const fs::path& path) {
+  if (fs::is_directory(path)) {
+    plan_folder(planner, path);
+    return;
+  }
+  if (!planner.sources.arrays(path).empty()) {
+    plan_arrays(planner, path);
+    return;
+  }
+  const std::string start = first_bytes(path);
+  const bool is_text =
+      start.find('\0') == std::string::npos && !is_json_lines(start) && !is_arff(path);
+  if (is_text && (is_ts(path) || is_libsvm(path))) {
+    planner.plan.format = is_ts(path) ? Plan::Format::series : Plan::Format::libsvm;
+    if (!planner.labels_file().empty() || !planner.wanted().empty()) {
+      fail<OptionError>(Hint{planner.options.target.empty() ? "labels" : "target"},
+                        " does not apply to .ts and LIBSVM files, which have their own labels");
+    }
+  } else if (!is_text || !plan_list(planner, path)) {
+    plan_table(planner, path);
+  }
+}
+
+/// A later table with the same columns must give them the same roles.
+void follow(Plan& plan, const Plan& first) {
+  if (std::ranges::equal(plan.table.columns, first.table.columns, {}, &Item::name, &Item::name)) {
+    for (std::size_t j = 0; ColumnPlan & column : plan.table.columns) {
+      const NumberFormat own = column.format;
+      column = first.table.columns[j++];
+      column.format = own;
+    }
+  }
+}
+
 } // namespace
 
 fs::path Planner::labels_file() const {
@@ -71,19 +106,6 @@ bool suits_model(const ReadOptions& options, Index features) {
          (features == model->features || features == std::ssize(model->schema.whole_axis));
 }
 
-ColumnType target_type(const Planner& planner, const Labels& labels) {
-  const Profile own = Profile::of(labels);
-  const ReadOptions& options = planner.options;
-  // A variable such as gnd numbers its classes, however many there are.
-  const bool seems_classes =
-      own.type == ColumnType::code ||
-      (own.is_whole && (options.target.empty() || 5 * own.singles < own.distinct));
-  return !own.is_numeric() ? ColumnType::text
-         : options.quantities.value_or(wants_numbers(options) || !seems_classes)
-             ? ColumnType::number
-             : ColumnType::code;
-}
-
 bool may_be_spectrum(const fs::path& path) {
   const std::string start = ByteSource(path).read(4096);
   // Some instruments pad the names in their text with zeros.
@@ -98,27 +120,38 @@ bool is_sample_file(const fs::path& path, const Planner& planner) {
                                      has_spectrum_format(path) || is_lone_spectrum(path, planner));
 }
 
-void plan_path(Planner& planner, const fs::path& path) {
-  if (fs::is_directory(path)) {
-    plan_folder(planner, path);
-    return;
-  }
-  if (!planner.sources.arrays(path).empty()) {
-    plan_arrays(planner, path);
-    return;
-  }
-  const std::string start = first_bytes(path);
-  const bool is_text =
-      start.find('\0') == std::string::npos && !is_json_lines(start) && !is_arff(path);
-  if (is_text && (is_ts(path) || is_libsvm(path))) {
-    planner.plan.format = is_ts(path) ? Plan::Format::series : Plan::Format::libsvm;
-    if (!planner.labels_file().empty() || !planner.wanted().empty()) {
-      fail<OptionError>(Hint{planner.options.target.empty() ? "labels" : "target"},
-                        " does not apply to .ts and LIBSVM files, which have their own labels");
+std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOptions& options,
+                              Sources& sources) {
+  std::vector<Planned> all;
+  const auto add = [&](const fs::path& path, const std::function<void(Planner&)>& work) {
+    Planner planner{options, sources};
+    naming(path, [&] { work(planner); });
+    follow(planner.plan, all.empty() ? planner.plan : all[0].plan);
+    all.push_back(
+        {path, std::move(planner.plan), planner.notes, planner.heeded, planner.specimens});
+  };
+  SampleFiles waiting;
+  const auto add_waiting = [&] {
+    if (!waiting.empty()) {
+      add("", [&](Planner& planner) { plan_files(planner, std::exchange(waiting, {})); });
     }
-  } else if (!is_text || !plan_list(planner, path)) {
-    plan_table(planner, path);
+  };
+  for (const fs::path& given : paths) {
+    const fs::path path = envi_header_of(given).value_or(given);
+    if (path != given && std::ranges::count(paths, path) > 0) {
+      continue;
+    }
+    bool is_sample = false;
+    naming(path, [&] { is_sample = is_sample_file(path, {options, sources}); });
+    if (is_sample) {
+      waiting.push_back({path});
+    } else {
+      add_waiting();
+      add(path, [&](Planner& planner) { plan_path(planner, path); });
+    }
   }
+  add_waiting();
+  return all;
 }
 
 } // namespace vicinal

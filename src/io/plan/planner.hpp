@@ -45,6 +45,27 @@ struct Planner {
   [[nodiscard]] bool needs_labels() const { return !options.expected && !options.unlabelled; }
 };
 
+/// The plan of one path, or of single files in a row, which are read together like a folder.
+struct Planned {
+  fs::path path;
+  Plan plan;
+  std::vector<Note> notes = {};
+  std::set<std::string> heeded = {};
+  std::map<std::string, Specimens> specimens = {};
+
+  /// What an error is said of.
+  [[nodiscard]] fs::path subject() const {
+    return path.empty() && plan.files.size() == 1 ? fs::path(plan.files[0].name) : path;
+  }
+};
+
+/// All the guessing for those paths, but for replicates.
+std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOptions& options,
+                              Sources& sources);
+/// Makes groups of the column of ids with the fewest specimens. Returns a pattern instead, if only
+/// the stems of the samples' names repeat.
+std::string plan_replicates(std::vector<Planned>& all, const ReadOptions& options);
+
 /// The option `decimal` as a character, or 0.
 inline char decimal_mark(const ReadOptions& options) {
   return options.decimal.empty() ? '\0' : options.decimal == "comma" ? ',' : '.';
@@ -56,11 +77,11 @@ bool inspects(const ReadOptions& options);
 /// Whether rows of that width are queries for the model of the options.
 bool suits_model(const ReadOptions& options, Index features);
 
-/// For labels that are in no table: whether they are a quantity, a few codes or text.
-ColumnType target_type(const Planner& planner, const Labels& labels);
+/// Whether a target with those values holds a quantity, codes of classes, or text. Its file may
+/// have declared it a category.
+ColumnType target_type(const ReadOptions& options, const Profile& values, const std::string& name,
+                       bool is_declared = false);
 
-/// Of a folder, or a file that holds a whole data set.
-void plan_path(Planner& planner, const fs::path& path);
 /// Whether a file on its own is a picture or a spectrum. It could also be a table of two columns.
 bool is_sample_file(const fs::path& path, const Planner& planner);
 /// Whether a file among others is a spectrum, though perhaps one that must be refused.

@@ -5,6 +5,9 @@
 namespace vicinal {
 namespace {
 
+/// What the names of replicates share, as soil7_a and soil7_b.txt do.
+constexpr const char* stem_pattern = R"(^(.*\d.*)[-_. ](?:\d\d?|[A-Za-z])(?:\.\w+)?$)";
+
 /// Few specimens are evidence enough if each has one label. Each class may also number its own, and
 /// one subject may be seen in several, if those `may_cross`.
 bool repeat(const Labels& ids, const Labels& labels, bool are_classes, bool may_cross) {
@@ -16,10 +19,21 @@ bool repeat(const Labels& ids, const Labels& labels, bool are_classes, bool may_
   }
   const std::set<std::string_view> specimens(ids.begin(), ids.end());
   const std::set<std::string_view> classes(labels.begin(), labels.end());
-  const bool keep_labels = Specimens{ids, labels}.tell_labels();
+  const bool keep_labels = pairs.size() == specimens.size() && classes.size() > 1;
   return pairs.size() < ids.size() && !specimens.contains("") &&
          (keep_labels ? specimens.size() >= std::max(fewest, are_classes ? 2 * classes.size() : 0)
                       : may_cross && are_classes && specimens.size() >= enough);
+}
+
+bool stems_repeat(const Specimens& specimens, bool are_classes) {
+  const NamePattern stem_of(stem_pattern, "groups");
+  Labels stems;
+  for (const std::string& id : specimens.ids) {
+    if (stems.emplace_back(stem_of.find(fs::path(id).filename()).value_or("")).empty()) {
+      return false;
+    }
+  }
+  return repeat(stems, specimens.labels, are_classes, false);
 }
 
 } // namespace
@@ -47,18 +61,41 @@ bool are_replicates(const Specimens& specimens, bool are_classes) {
   return repeat(specimens.ids, specimens.labels, are_classes, true);
 }
 
-Labels replicate_groups(const Specimens& specimens, bool are_classes) {
-  if (are_replicates(specimens, are_classes)) {
-    return specimens.ids;
+std::string plan_replicates(std::vector<Planned>& all, const ReadOptions& options) {
+  const Plan& first = all[0].plan;
+  if (!options.groups.empty() || (first.join && first.join->makes_groups)) {
+    return {};
   }
-  const NamePattern stem_of(replicate_stem, "groups");
-  Labels stems;
-  for (const std::string& id : specimens.ids) {
-    if (stems.emplace_back(stem_of.find(fs::path(id).filename()).value_or("")).empty()) {
-      return {};
+  const Labels& given = options.given_labels;
+  const bool are_classes = given.empty() ? !first.has_quantity() : !wants_numbers(options);
+  std::map<std::string, Specimens> by_name;
+  for (const Planned& one : all) {
+    for (const auto& [name, own] : one.specimens) {
+      by_name[name].add(own.ids, own.labels);
     }
   }
-  return repeat(stems, specimens.labels, are_classes, false) ? stems : Labels();
+  std::map<std::size_t, std::string> by_count;
+  for (auto& [name, own] : by_name) {
+    own.labels = given.size() == own.ids.size() ? given : own.labels;
+    const bool is_known =
+        inspects(options) || !std::ranges::all_of(own.labels, &std::string::empty);
+    if (name != "/" && is_known && are_replicates(own, are_classes)) {
+      by_count.emplace(std::set(own.ids.begin(), own.ids.end()).size(), name);
+    }
+  }
+  if (by_count.empty()) {
+    const Indices ids = first.table.with_role(Role::id);
+    const Specimens& named = by_name[ids.empty() ? "/" : first.table.columns[ids[0]].name];
+    return stems_repeat(named, are_classes) ? stem_pattern : "";
+  }
+  for (Planned& one : all) {
+    for (ColumnPlan& column : one.plan.table.columns) {
+      if (column.name == by_count.begin()->second) {
+        static_cast<Item&>(column) = {column.name, Role::group};
+      }
+    }
+  }
+  return {};
 }
 
 } // namespace vicinal

@@ -21,10 +21,4 @@ struct Specimens {
 /// Whether ids repeat with their labels, and are enough to hold some out.
 bool are_replicates(const Specimens& specimens, bool are_classes);
 
-/// What the names of replicates share, as soil7_a and soil7_b.txt do.
-inline constexpr const char* replicate_stem = R"(^(.*\d.*)[-_. ](?:\d\d?|[A-Za-z])(?:\.\w+)?$)";
-
-/// The ids if they are those of replicates, or else their stems if those are. Else nothing.
-Labels replicate_groups(const Specimens& specimens, bool are_classes);
-
 } // namespace vicinal

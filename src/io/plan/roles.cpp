@@ -3,14 +3,9 @@
 #include "io/formats/names.hpp"
 #include "io/plan/join.hpp"
 #include "numeric/axis.hpp"
-#include "tasks/inspect/verdicts.hpp"
 
 namespace vicinal {
 namespace {
-
-bool matches(const std::string& name, const std::regex& pattern) {
-  return name.size() < 100 && std::regex_match(name, pattern);
-}
 
 /// Each phase gives roles to some of the columns that are still open.
 class RoleFinder {
@@ -42,6 +37,9 @@ public:
       guess_target();
     }
     find_ids();
+    if (has_given_labels() && !has_features_ && data_.table.row_word != "row") {
+      refuse_given_target();
+    }
     for (const Index j : open()) {
       settle(j);
     }
@@ -185,72 +183,9 @@ private:
     has_features_ = is_spectrum_ = !run.empty();
   }
 
-  [[nodiscard]] bool could_be_classes(Index j) const {
-    const Profile& own = data_[j];
-    return own.is_discrete() && own.singles < own.filled && !data_.is_identifier(j);
-  }
-
-  [[nodiscard]] bool names_verdicts(Index j) const {
-    static const std::regex is("^is_?", std::regex::icase);
-    static const std::regex usual("status|state|result|verdict|quality|condition",
-                                  std::regex::icase);
-    const Labels cells =
-        data_[j].is_numeric() || data_[j].distinct > 20 ? Labels() : data_[j].labels();
-    const std::set words(cells.begin(), cells.end());
-    const std::string name = data_.heading(j).substr(0, 100);
-    return says_good(std::regex_replace(name, is, ""), true).has_value() ||
-           (!words.empty() && matches(name, usual)) ||
-           std::ranges::any_of(words,
-                               [](const auto& word) { return says_good(word, true).has_value(); });
-  }
-
-  /// Tests of a column, the most telling first. The first that any column passes decides.
-  [[nodiscard]] std::vector<std::function<bool(Index)>> signs_of_target() const {
-    const auto is_usual = [this](Index j) { return names_label_column(data_.heading(j)); };
-    const auto is_declared = [this](Index j) { return roles_[j] == "last category"; };
-    const auto has_name = [this](Index j) {
-      return !data_.heading(j).empty() && names_labels(data_.heading(j));
-    };
-    if (wants_numbers(options_)) {
-      const bool has_x = data_.named("x").has_value();
-      return {[=, this](Index j) {
-                const std::string name = lower_case(data_.heading(j));
-                return name == "value" || (has_name(j) && !(has_x && name == "y"));
-              },
-              [this](Index j) {
-                return is_spectrum_ && data_[j].is_numeric() && !data_.is_identifier(j);
-              }};
-    }
-    if (inspects(options_)) {
-      return {is_usual, is_declared, [=, this](Index j) {
-                return could_be_classes(j) && (has_name(j) || names_verdicts(j));
-              }};
-    }
-    const auto is_text = [this](Index j) {
-      return data_[j].type == ColumnType::text && !data_.is_identifier(j);
-    };
-    return {
-        is_usual,
-        is_declared,
-        [=, this](Index j) {
-          return could_be_classes(j) && has_name(j) && lower_case(data_.heading(j)) != "y";
-        },
-        [=, this](Index j) { return is_text(j) && could_be_classes(j) && data_[j].distinct > 1; },
-        [=, this](Index j) { return could_be_classes(j) && has_name(j); },
-        [this](Index j) { // a library has a substance in each column
-          return data_.plan.layout == "columns" && !options_.expected &&
-                 data_.heading(j) == "sample" && is_spectrum_;
-        },
-        [=, this](Index j) { return is_text(j) && (!options_.expected || could_be_classes(j)); },
-        [this](Index j) { return could_be_classes(j) && data_[j].distinct > 1; },
-        [this](Index j) { // or in each row
-          return is_spectrum_ && !options_.expected && data_[j].type == ColumnType::text;
-        }};
-  }
-
   void guess_target() {
     const bool is_query = options_.expected && has_features_;
-    for (const auto& sign : signs_of_target()) {
+    for (const auto& sign : signs_of_target(options_, data_, roles_, is_spectrum_)) {
       static const std::regex of_splits("(is.?)?(train(ing)?|test)|split|(sub)?set|fold|partition",
                                         std::regex::icase);
       const Indices found =
@@ -303,7 +238,7 @@ private:
   }
 
   /// The most telling first.
-  [[nodiscard]] std::vector<std::function<bool(Index)>> signs_of_id() const {
+  [[nodiscard]] std::vector<ColumnTest> signs_of_id() const {
     const auto is_named = [this](Index j) {
       return data_.is_identifier(j) && !data_.heading(j).empty();
     };
@@ -339,21 +274,50 @@ private:
     }
   }
 
+  /// Text, or whole numbers that their heading calls a code.
+  [[nodiscard]] bool is_category(Index j) const {
+    static const std::regex coded(R"((.*[ _.-])?code\W*)", std::regex::icase);
+    return data_[j].type == ColumnType::text ||
+           (data_[j].is_whole && matches(data_.heading(j), coded));
+  }
+
+  [[nodiscard]] bool has_given_labels() const {
+    return std::ssize(options_.given_labels) == data_.table.rows;
+  }
+
+  /// Labels that come apart may have been taken from the file itself.
+  void refuse_given_target() const {
+    const Profile given = Profile::of(options_.given_labels);
+    const auto is_given = [&](Index j) {
+      const auto rounded = [](double value) { return static_cast<float>(value); };
+      return given.is_numeric()
+                 ? std::ranges::equal(data_[j].numbers,
+                                      std::span(given.numbers).first(data_[j].numbers.size()), {},
+                                      rounded, rounded)
+                 : data_[j].labels() == options_.given_labels;
+    };
+    for (const Index j : given.distinct == 1 ? Indices() : open(is_given)) {
+      fail("the labels are the file's own ", data_.table.describe(j), "; give ",
+           Hint{"target", columns_[j].name}, " in their place");
+    }
+  }
+
   /// Codes such as B12 that each go with one value of the target would give it away.
   [[nodiscard]] bool names_specimens(Index j) const {
     const Indices targets = data_.plan.with_role(Role::target);
-    if (targets.empty() || data_[j].type != ColumnType::text) {
+    if ((targets.empty() && !has_given_labels()) || !is_category(j)) {
       return false;
     }
+    const bool are_classes = has_given_labels() ? !wants_numbers(options_)
+                                                : columns_[targets[0]].type != ColumnType::number;
     Specimens own;
-    own.add(data_[j].labels(), data_[targets[0]].labels());
+    own.add(data_[j].labels(),
+            has_given_labels() ? options_.given_labels : data_[targets[0]].labels());
     const auto is_code = [](const std::string& id) {
       return id.size() == 1 || id.find_first_of("0123456789") != std::string::npos;
     };
-    return own.tell_labels() &&
-           (data_.is_identifier(j) ||
-            (std::ranges::all_of(own.ids, is_code) &&
-             are_replicates(own, columns_[targets[0]].type != ColumnType::number)));
+    return own.tell_labels() && (data_.is_identifier(j) || (std::ranges::all_of(own.ids, is_code) &&
+                                                            are_replicates(own, are_classes)));
   }
 
   /// Null if the column is a feature. The file may have declared it a category.
@@ -361,7 +325,7 @@ private:
     static const std::regex remarks(R"(\W*(comments?|remarks?|notes?|description|url|doi)\W*)",
                                     std::regex::icase);
     const Profile& own = data_[j];
-    const bool is_text = own.type == ColumnType::text;
+    const bool is_text = is_category(j);
     if (own.type == ColumnType::empty && std::ssize(own.cells) == data_.table.rows) {
       return "without values";
     }
@@ -389,7 +353,7 @@ private:
   void settle(Index j) {
     const Profile& own = data_[j];
     const bool is_declared = roles_[j].ends_with("category");
-    const bool is_text = own.type == ColumnType::text || is_declared;
+    const bool is_text = is_category(j) || is_declared;
     if (const char* reason = reason_to_skip(j, is_declared)) {
       give(j, Role::skip, By::guess, reason);
       return;
@@ -420,31 +384,6 @@ std::string source_columns(const Schema& schema, Index width) {
     std::erase(letters, 't');
   }
   return std::ssize(letters) == width ? letters : "";
-}
-
-void make_target(const Planner& planner, Study& study, Index column, By by) {
-  static const std::regex of_classes(R"(.*(class|label|categor|species|subject|person|\bid).*)",
-                                     std::regex::icase);
-  const ReadOptions& options = planner.options;
-  const Profile& own = study[column];
-  ColumnPlan& plan = study.plan.columns[column];
-  plan.role = Role::target;
-  plan.by = by;
-  const bool is_declared =
-      column < std::ssize(study.table.roles) && study.table.roles[column].ends_with("category");
-  const bool seems_classes =
-      // A few temperatures that hardly repeat are no codes.
-      (own.type == ColumnType::code &&
-       (own.filled >= 2 * own.distinct || std::ranges::max(own.numbers) < 100)) ||
-      is_declared ||
-      (own.is_whole && (options.target.empty() ||
-                        (matches(plan.name, of_classes) && 2 * own.singles < own.distinct)));
-  if (own.is_numeric()) {
-    plan.type = options.quantities.value_or(wants_numbers(options) || !seems_classes)
-                    ? ColumnType::number
-                    : ColumnType::code;
-    plan.gap_code = plan.type == ColumnType::number ? own.gap_code : 0;
-  }
 }
 
 void assign_roles(Planner& planner, Study& data, bool has_sheet, std::optional<Index> key) {

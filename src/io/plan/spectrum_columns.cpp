@@ -1,4 +1,5 @@
 // Finds the columns of a table that are the points of a spectrum.
+#include "io/formats/names.hpp"
 #include "io/plan/study.hpp"
 #include "kinds/kind.hpp"
 #include "numeric/axis.hpp"
@@ -30,6 +31,16 @@ Axis places_above(const Study& data, const Indices& columns, const std::vector<G
     return data[j].is_whole ? NAN : NumberFormat{data[j].format.decimal, true}(cell);
   });
   return is_axis(places) ? places : places_in(digits);
+}
+
+/// Whether a place is about one more of the last step along those.
+bool goes_on(const std::vector<GridCell>& places, double next) {
+  if (places.size() < 2) {
+    return false;
+  }
+  const double steps =
+      (next - places.back().value()) / (places.back().value() - places.end()[-2].value());
+  return steps > 0.5 && steps < 2;
 }
 
 /// As a fit would judge them: they are no table if they are a signal or a picture.
@@ -77,10 +88,18 @@ Indices find_spectrum(Study& data, Indices open) {
   const Labels names = data.table.names.empty() ? unique_names(data.table) : data.table.names;
   std::map<std::string, std::pair<Indices, std::vector<GridCell>>> families{
       {"", {}}}; // by the text about the digits
+  std::string family_name;
   for (const Index j : open) {
     if (const std::string_view digits = digits_in(names[j]); !digits.empty()) {
-      auto& family =
-          families[std::string(names[j]).erase(digits.data() - names[j].data(), digits.size())];
+      const std::string affix =
+          std::string(names[j]).erase(digits.data() - names[j].data(), digits.size());
+      // Headings may change their style midway, as from 998 to 1000 nm, if their places go on.
+      const double place = GridCell{digits}.value();
+      if (affix != family_name && !(goes_on(families[family_name].second, place) &&
+                                    matches(affix, of_axis) && matches(family_name, of_axis))) {
+        family_name = affix;
+      }
+      auto& family = families[family_name];
       family.first.push_back(j);
       family.second.push_back({digits});
     }
@@ -113,7 +132,7 @@ Indices find_spectrum(Study& data, Indices open) {
            : rows_are_smooth(data, run)                           ? run
                                                                   : Indices();
   }
-  if (!(affix.size() < 20 && std::regex_match(affix, of_axis)) &&
+  if (!(matches(affix, of_axis)) &&
       (std::ssize(run) < shortest_signal || !rows_are_smooth(data, run))) {
     return {};
   }

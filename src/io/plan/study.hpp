@@ -59,6 +59,12 @@ Indices find_spectrum(Study& data, Indices open);
 /// Gives each column a role. The `key` is the one that joins a sheet of labels.
 void assign_roles(Planner& planner, Study& data, bool has_sheet, std::optional<Index> key);
 
+using ColumnTest = std::function<bool(Index)>;
+/// Tests of whether a column is the target, the most telling first. The first that any column
+/// passes decides. `roles` are those that the file declares.
+std::vector<ColumnTest> signs_of_target(const ReadOptions& options, const Study& data,
+                                        const Labels& roles, bool is_spectrum);
+
 /// Makes the column the target, with the type that the job needs.
 void make_target(const Planner& planner, Study& study, Index column, By by);
 

@@ -321,12 +321,14 @@ void plan_part(Planner& planner, const Arrays& arrays, const Candidates& among,
     }
     target->file = file;
     target->is_test = is_test;
-    plan.variables.push_back(*target);
+    const Labels own = labels_in(*labels, target->column, count).value_or(Labels());
+    const Profile values = Profile::of(own);
     if (!is_test) {
       plan.target = planner.wanted();
-      plan.target_type =
-          target_type(planner, labels_in(*labels, target->column, count).value_or(Labels()));
+      plan.target_type = target_type(options, values, is_matrix ? plan.target : labels->name);
     }
+    target->gap_code = plan.target_type == ColumnType::number ? values.gap_code : 0;
+    plan.variables.push_back(*target);
     planner.note(Note::Type::detail, "labels: ", labels->description(),
                  is_matrix ? concat(", column ", target->column) : "");
   } else {

@@ -64,7 +64,7 @@ std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples,
   // Among many samples or few features, single close pairs come by chance.
   constexpr Index most_samples = 5000;
   const bool has_few_features = DataStats{.features = samples.cols()}.is_table();
-  if (samples.rows() > most_samples) {
+  if (samples.rows() > most_samples || samples.cols() == 0) {
     return {};
   }
   Mat points = samples;
@@ -147,7 +147,7 @@ std::vector<std::uint64_t> fingerprints(const MatRef& samples) {
   return prints;
 }
 
-Index join_duplicates(const MatRef& samples, Classes& classes) {
+Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators) {
   Indices parents = all_indices(samples.rows());
   const auto root = [&](Index i) {
     while (parents[i] != i) {
@@ -172,8 +172,10 @@ Index join_duplicates(const MatRef& samples, Classes& classes) {
     joined += join(i, first_alike.try_emplace(print, i).first->second);
     ++i;
   }
-  for (const auto& [i, j] : near_duplicates(samples, classes)) {
-    joined += join(i, j);
+  const auto categories = samples.rightCols(indicators);
+  for (const auto& [i, j] :
+       near_duplicates(samples.leftCols(samples.cols() - indicators), classes)) {
+    joined += categories.row(i) == categories.row(j) ? join(i, j) : 0;
   }
   if (joined > 0 || !classes.groups.empty()) {
     classes.groups = all_indices(samples.rows());

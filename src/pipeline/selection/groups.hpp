@@ -16,7 +16,8 @@ Indices number_groups(const Labels& names);
 std::vector<std::uint64_t> fingerprints(const MatRef& samples);
 
 /// Joins the groups of samples that are duplicates, or nearly so. Returns how many groups fewer
-/// that makes.
-Index join_duplicates(const MatRef& samples, Classes& classes);
+/// that makes. The last columns may be `indicators` of categories, and to share those makes no rows
+/// near.
+Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators = 0);
 
 } // namespace vicinal

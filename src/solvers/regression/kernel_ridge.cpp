@@ -127,10 +127,11 @@ struct LeftOut {
 } // namespace
 
 KernelRidge::Estimate KernelRidge::operator()(const MatRef& rows) const {
-  // Rounding grows as the ridge falls. Rows far past the usual length of 1 could overflow.
+  // Rounding grows as the ridge and the width fall. Rows far past the usual length of 1 could
+  // overflow.
   constexpr double least_ridge = 5e-3;
   constexpr float longest = 1e6F;
-  if (ridge >= least_ridge) {
+  if (ridge * (width > 0 ? width : 1) >= least_ridge) {
     if (const Mat own = scaled_rows<float>(*this, rows); own.rowwise().norm().sum() < longest) {
       return estimate_in(*this, own);
     }

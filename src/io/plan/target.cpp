@@ -1,0 +1,104 @@
+// Tells which column is to be learned, and whether it holds classes or a quantity.
+#include "io/formats/names.hpp"
+#include "io/plan/study.hpp"
+#include "tasks/inspect/verdicts.hpp"
+
+namespace vicinal {
+namespace {
+
+bool could_be_classes(const Study& data, Index j) {
+  const Profile& own = data[j];
+  return own.is_discrete() && own.singles < own.filled && !data.is_identifier(j);
+}
+
+bool names_verdicts(const Study& data, Index j) {
+  static const std::regex is("^is_?", std::regex::icase);
+  static const std::regex usual("status|state|result|verdict|quality|condition", std::regex::icase);
+  const Labels cells = data[j].is_numeric() || data[j].distinct > 20 ? Labels() : data[j].labels();
+  const std::set words(cells.begin(), cells.end());
+  const std::string name = data.heading(j).substr(0, 100);
+  return says_good(std::regex_replace(name, is, ""), true).has_value() ||
+         (!words.empty() && matches(name, usual)) ||
+         std::ranges::any_of(words,
+                             [](const auto& word) { return says_good(word, true).has_value(); });
+}
+
+} // namespace
+
+std::vector<ColumnTest> signs_of_target(const ReadOptions& options, const Study& data,
+                                        const Labels& roles, bool is_spectrum) {
+  const bool is_query = options.expected.has_value();
+  const auto is_usual = [=, &data](Index j) { return names_label_column(data.heading(j)); };
+  const auto is_declared = [&roles](Index j) { return roles[j] == "last category"; };
+  const auto has_name = [=, &data](Index j) {
+    return !data.heading(j).empty() && names_labels(data.heading(j));
+  };
+  if (wants_numbers(options)) {
+    const bool has_x = data.named("x").has_value();
+    return {[=, &data](Index j) {
+              const std::string name = lower_case(data.heading(j));
+              return name == "value" || (has_name(j) && !(has_x && name == "y"));
+            },
+            [=, &data](Index j) {
+              return is_spectrum && data[j].is_numeric() && !data.is_identifier(j);
+            }};
+  }
+  if (inspects(options)) {
+    return {is_usual, is_declared, [=, &data](Index j) {
+              return could_be_classes(data, j) && (has_name(j) || names_verdicts(data, j));
+            }};
+  }
+  const auto is_text = [=, &data](Index j) {
+    return data[j].type == ColumnType::text && !data.is_identifier(j);
+  };
+  return {is_usual,
+          is_declared,
+          [=, &data](Index j) {
+            return could_be_classes(data, j) && has_name(j) && lower_case(data.heading(j)) != "y";
+          },
+          [=, &data](Index j) {
+            return is_text(j) && could_be_classes(data, j) && data[j].distinct > 1;
+          },
+          [=, &data](Index j) { return could_be_classes(data, j) && has_name(j); },
+          [=, &data](Index j) { // a library has a substance in each column
+            return data.plan.layout == "columns" && !is_query && data.heading(j) == "sample" &&
+                   is_spectrum;
+          },
+          [=, &data](Index j) { return is_text(j) && (!is_query || could_be_classes(data, j)); },
+          [=, &data](Index j) { return could_be_classes(data, j) && data[j].distinct > 1; },
+          [=, &data](Index j) { // or in each row
+            return is_spectrum && !is_query && data[j].type == ColumnType::text;
+          }};
+}
+
+ColumnType target_type(const ReadOptions& options, const Profile& values, const std::string& name,
+                       bool is_declared) {
+  static const std::regex of_classes(R"(.*(class|label|categor|species|subject|person|gnd|\bid).*)",
+                                     std::regex::icase);
+  if (!values.is_numeric()) {
+    return values.type;
+  }
+  // A few temperatures that hardly repeat are no codes.
+  const bool are_codes =
+      values.type == ColumnType::code &&
+      (values.filled >= 2 * values.distinct || std::ranges::max(values.numbers) < 100);
+  const bool number_classes =
+      values.is_whole && (options.target.empty() || (names_labels(name) && values.singles == 0) ||
+                          (matches(name, of_classes) && 2 * values.singles < values.distinct));
+  return options.quantities.value_or(wants_numbers(options) ||
+                                     !(is_declared || are_codes || number_classes))
+             ? ColumnType::number
+             : ColumnType::code;
+}
+
+void make_target(const Planner& planner, Study& study, Index column, By by) {
+  const bool is_declared =
+      column < std::ssize(study.table.roles) && study.table.roles[column].ends_with("category");
+  ColumnPlan& plan = study.plan.columns[column];
+  plan.role = Role::target;
+  plan.by = by;
+  plan.type = target_type(planner.options, study[column], plan.name, is_declared);
+  plan.gap_code = plan.type == ColumnType::number ? study[column].gap_code : 0;
+}
+
+} // namespace vicinal
