@@ -90,7 +90,7 @@ def test_short_decimals_are_rounded_as_python_rounds_them(cli):
 
 def test_a_file_s_own_column_is_not_learned_from_itself(cli):
     trials().to_csv("d.csv", index=False)
-    with pytest.raises(ValueError, match="own 'heat'.*give target=heat"):
+    with pytest.raises(ValueError, match=r"own 'heat'.*give target=heat"):
         vicinal.Regressor().fit("d.csv", trials().heat)
 
 
