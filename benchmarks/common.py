@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -68,13 +69,18 @@ def evaluate_arrays(
         return evaluate(folder / "data.mat", "--splits", folder / "splits", *arguments)
 
 
-def experiment(what: str, samples: Array, *arguments: object) -> Any:
-    """Runs benchmarks/experiments.cpp, which is built if need be."""
+@cache
+def experiments_tool() -> Path:
     build, tool = ROOT / "build", "vicinal_experiments"
     subprocess.run(["cmake", "--build", build, "--target", tool], check=True, capture_output=True)
+    return build / tool
+
+
+def experiment(what: str, samples: Array, *arguments: object) -> Any:
+    """Runs benchmarks/experiments.cpp, which is built if need be."""
     with tempfile.NamedTemporaryFile(suffix=".npy") as file:
         np.save(file.name, samples)
-        line = [str(word) for word in (build / tool, what, file.name, *arguments)]
+        line = [str(word) for word in (experiments_tool(), what, file.name, *arguments)]
         return json.loads(subprocess.check_output(line))
 
 

@@ -14,16 +14,17 @@ namespace vicinal {
 namespace {
 
 Json gate_inputs(const Model& model, const Mat& batch) {
-  const Pipeline& pipeline = dynamic_cast<const Classifier&>(task_of(model)).pipeline;
+  const Ensemble& ensemble = dynamic_cast<const Classifier&>(task_of(model)).ensemble;
   Json inputs;
-  for (const Evidence& evidence : pipeline.infer(pipeline.first_look(batch)).evidence) {
-    for (auto [weight, features, prediction] : evidence.views) {
+  for (const Inference inference = ensemble(batch); const Evidence& evidence : inference.evidence) {
+    for (auto [member, opinion, features, weight] : evidence.votes) {
       features.insert(evidence.features.begin(), evidence.features.end());
       Json named = Json::object();
       for (const auto& [name, values] : features) {
         named[name] = exported(values).values;
       }
-      inputs.push_back({evidence.rows, weight, named, exported(prediction.scores).values});
+      inputs.push_back(
+          {evidence.rows, ensemble.members[member].weight, named, exported(opinion.values).values});
     }
   }
   return inputs;

@@ -10,6 +10,9 @@ little on the gate itself, so rebuild and run it twice after a change to a kind.
 import json
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
@@ -21,6 +24,7 @@ from common import (
     Array,
     corrupted,
     experiment,
+    experiments_tool,
     load_idx,
     load_mat,
     random_split,
@@ -36,7 +40,8 @@ RIVALS = 6
 RIDGE = {"picture": 1, "signal": 3}
 DAMAGE = {
     "picture": [
-        *["", "", "", "move:0.05", "move:0.1", "bend:0.04", "shade:0.5", "smear:0.03"],
+        *8 * [""],
+        *["move:0.05", "move:0.1", "bend:0.04", "shade:0.5", "smear:0.03"],
         *["salt:0.5", "random:0.3", "noise:0.05", "noise:0.1", "dust:0.25", "scratches:0.2"],
         *["stains:0.15", "stains:0.3", "cover:0.2", "cover:0.4", "black:0.3"],
         *2
@@ -44,15 +49,41 @@ DAMAGE = {
         *["move:0.05+salt:0.2", "bend:0.03+stains:0.2", "scratches:0.15+smear:0.02"],
     ],
     "signal": [
-        *["", "", "", "spikes:3", "peaks:0.4", "stains:0.1", "drift:0.3", "shade:0.08"],
-        *["shift:3", "bend:0.004", "smear:0.002", "noise:0.005", "drift:0.2+peaks:0.5"],
+        *5 * [""],
+        *["spikes:3", "spikes:3", "peaks:0.4", "stains:0.1", "drift:0.3", "shade:0.08"],
+        *[
+            "shift:3",
+            "bend:0.004",
+            "smear:0.002",
+            "noise:0.005",
+            "noise:0.015",
+            "noise:0.025",
+            "drift:0.4",
+            "drift:0.2+peaks:0.5",
+        ],
         *["shift:6+drift:0.1+smear:0.002", "elsewhere", "elsewhere", "elsewhere", "elsewhere"],
     ],
 }
 # Which view of a signal suits which fault differs from set to set, but for noise.
 UNNAMED = {
-    "picture": [],
-    "signal": ["values", "curvature", "slopes", "peaks", "bands", "texture", "standardised"],
+    "picture": ["ridge"],  # few models of pictures have one, so the default stands
+    "signal": [
+        "values",
+        "curvature",
+        "slopes",
+        "peaks",
+        "bands",
+        "texture",
+        "standardised",
+        "ridge.variance",
+    ],
+}
+# The likelihood also rewards sharp scores. These are added after its fit, and were chosen by the
+# accuracy on other splits. Two of the features are no part of the fit.
+UNFITTED = ["given.lead", "view.residual"]
+ADJUSTMENTS: dict[str, dict[str, float]] = {
+    "picture": {"given.lead": 3},
+    "signal": {"lead": 1.5, "levelling": 0.7, "view.residual": -1},
 }
 PICTURES = {
     "yaleb/YaleB_32x32.mat": (4, 15),
@@ -125,28 +156,32 @@ def cases_of(model: LCLRDClassifier, queries: Array, labels: Array) -> Cases:
     return Cases(log_weights, features, np.take_along_axis(scores, order[:, None], 2))
 
 
+def gather_one(kind: str, task: tuple[Array, Array, int], seed: int) -> list[Cases]:
+    samples, labels, size = task
+    train, test = random_split(labels, size, seed)
+    model = LCLRDClassifier(n_jobs=1).fit(samples[train], labels[train])
+    random = np.random.default_rng(seed)
+    rows = random.choice(test, (len(DAMAGE[kind]), 400))  # enough to find the pictures' shape in
+    queries = [
+        damaged(samples[own], damage, random)[:100]
+        for own, damage in zip(rows, DAMAGE[kind], strict=True)
+    ]
+    return [
+        cases_of(model, np.vstack(queries[k::4]), labels[rows[k::4, :100].ravel()])
+        for k in range(4)
+    ]
+
+
 def gather(kind: str) -> list[list[Cases]]:
-    """For each task, its cases under each damage."""
-    found = []
-    for seed, (samples, labels, size) in enumerate(tasks(kind), SEED):
-        train, test = random_split(labels, size, seed)
-        model, random = (
-            LCLRDClassifier().fit(samples[train], labels[train]),
-            np.random.default_rng(seed),
-        )
-        own = []
-        for damage in DAMAGE[kind]:
-            rows = random.choice(test, 500)  # enough to find the pictures' shape in
-            queries = damaged(samples[rows], damage, random)[:120]
-            own.append(cases_of(model, queries, labels[rows[:120]]))
-        found.append(own)
-    return found
+    """For each task, its cases in a few batches."""
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(partial(gather_one, kind), tasks(kind), count(SEED)))
 
 
 def fit(found: list[list[Cases]], unnamed: list[str], ridge: float) -> dict[str, float]:
     """Each task has a temperature of its own, as each model has."""
     flat = [(task, cases) for task, own in enumerate(found) for cases in own]
-    names = sorted({name for _, cases in flat for name in cases.features})
+    names = sorted({name for _, cases in flat for name in cases.features} - set(UNFITTED))
     names = [name for name in names if "noise" in name or not any(v in name for v in unnamed)]
     slots = max(cases.scores.shape[1] for _, cases in flat)
 
@@ -189,7 +224,10 @@ def fit(found: list[list[Cases]], unnamed: list[str], ridge: float) -> dict[str,
 
 if __name__ == "__main__":
     kind = sys.argv[1]
+    experiments_tool()  # before any thread would build it
     gate = fit(gather(kind), UNNAMED[kind], RIDGE[kind])
+    for name, change in ADJUSTMENTS[kind].items():
+        gate[name] = round(gate.get(name, 0) + change, 2)
     path = ROOT / "src" / "kinds" / kind / f"{kind}_gate.json"
-    path.write_text(json.dumps(gate, indent=2) + "\n")
+    path.write_text(json.dumps(gate, indent=2, sort_keys=True) + "\n")
     print(gate)

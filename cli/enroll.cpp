@@ -49,7 +49,7 @@ struct Enroll {
       model = model.without(unwanted, query.flags.context());
     }
     model.save(query.output);
-    query.flags.say(model.is_regressor() || model.is_inspector()
+    query.flags.say(!task_of(model).info.names_classes
                         ? fmt::format("{}saved {}\n", describe(model), printable(query.output))
                         : fmt::format("saved {}, with {} classes: {}\n", printable(query.output),
                                       model.classes().size(), printable(listed(model.classes()))));

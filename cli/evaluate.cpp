@@ -212,7 +212,7 @@ struct Evaluate {
     }
     level_shapes(names, settings);
     if (std::ranges::any_of(names, [&](const std::string& name) {
-          return make_task(name)->learns_numbers() != data.options.quantities;
+          return make_task(name)->info.learns_numbers != data.options.quantities;
         })) {
       fail<OptionError>(
           "methods that learn a number cannot be compared with those that learn classes");

@@ -16,51 +16,22 @@ namespace {
 
 /// The header's cells and each sample's, with a comma before each.
 struct Columns {
+  void add(const AnswerColumn& column) {
+    header += "," + column.name;
+    for (std::size_t i = 0; const std::string& cell : column.cells) {
+      rows[i++] += "," + (column.is_text ? csv_cell(cell) : cell);
+    }
+  }
+
   std::string header = "sample";
   Labels rows;
   Indices winners = {};
 };
 
-std::string suffix(Index rank) { return rank > 0 ? fmt::format("_{}", rank + 1) : ""; }
-
-void add_numbers(Columns& columns, const std::string& name, const auto& numbers) {
-  columns.header += concat(",", name);
-  for (Index i = 0; const float number : numbers) {
-    columns.rows[i++] += fmt::format(",{:.4f}", number);
-  }
-}
-
-void add_answers(Columns& columns, const Answers& found, const Labels& classes) {
-  const bool has_confidence = found.confidence.cols() > 0;
-  for (Index rank = 0; rank < found.ranked.cols(); ++rank) {
-    columns.header +=
-        ",label" + suffix(rank) + (has_confidence ? ",confidence" + suffix(rank) : "");
-    for (Index i = 0; i < found.ranked.rows(); ++i) {
-      columns.rows[i] +=
-          rank == 0 && found.unknown[i]
-              ? concat(",", found.unknown_label, ",")
-              : "," + csv_cell(classes[found.ranked(i, rank)]) +
-                    (has_confidence ? fmt::format(",{:.4f}", found.confidence(i, rank)) : "");
-    }
-  }
-  for (const auto& [name, numbers] : found.figures) {
-    add_numbers(columns, name, numbers);
-  }
-}
-
-void add_estimates(Columns& columns, const std::vector<Estimate>& estimates, bool rejects) {
-  columns.header += rejects ? ",value,low,high,familiarity" : ",value,low,high";
-  for (Index i = 0; const Estimate& one : estimates) {
-    columns.rows[i] += one.unknown
-                           ? ",unknown,,"
-                           : fmt::format(",{:.7g},{:.7g},{:.7g}", one.value, one.low, one.high);
-    columns.rows[i++] += rejects ? fmt::format(",{:.4f}", one.familiarity) : "";
-  }
-}
-
 void add_matches(Columns& columns, const std::vector<std::vector<Match>>& hits) {
-  for (Index rank = 0; rank < std::ssize(hits.front()); ++rank) {
-    columns.header += fmt::format(",match{0},match_label{0},similarity{0}", suffix(rank));
+  for (std::size_t rank = 0; rank < hits.front().size(); ++rank) {
+    columns.header += fmt::format(",match{0},match_label{0},similarity{0}",
+                                  rank > 0 ? concat("_", rank + 1) : "");
     for (std::size_t i = 0; i < hits.size(); ++i) {
       const auto& [name, label, similarity] = hits[i][rank];
       columns.rows[i] += fmt::format(",{},{},{:.4f}", csv_cell(name), csv_cell(label), similarity);
@@ -133,21 +104,19 @@ struct Predict {
     const MatrixView samples = filled.rows > 0 ? MatrixView(filled) : given;
     Columns columns;
     std::ranges::transform(names, std::back_inserter(columns.rows), csv_cell);
-    Question question{reject, top};
+    Question question{.reject = reject, .top = top, .coverage = coverage};
     if (remarks && !query.flags.quiet) {
       question.name_of = [&](Index i) { return names[i]; };
     }
     const Answers found = asked(model, samples, question);
-    if (model.is_regressor() || coverage) {
-      add_estimates(columns, estimates_in(model, found, coverage.value_or(0.9)),
-                    reject.has_value());
-    } else {
-      add_answers(columns, found, model.classes());
+    for (const AnswerColumn& column : task_of(model).columns(found, question)) {
+      columns.add(column);
     }
     columns.winners = found.winners();
     query.flags.warn(found.remark);
     if (ignored) {
-      add_numbers(columns, "ignored", model.ignored(samples, context));
+      const std::vector<float> shares = model.ignored(samples, context);
+      columns.add(AnswerColumn::of("ignored", Row::Map(shares.data(), samples.rows)));
     }
     if (matches > 0) {
       add_matches(columns, model.matches(samples, matches, context));
@@ -263,7 +232,7 @@ struct Predict {
       fail<OptionError>("a picture shows only each place's class; leave out --top, --matches, "
                         "--ignored and --faults");
     }
-    if (model.is_regressor()) {
+    if (!model.targets().empty()) {
       fail<OptionError>(
           "a picture shows classes, and this model gives numbers; end the output's name in .csv");
     }
@@ -275,7 +244,10 @@ struct Predict {
                                   {.reject = reject, .rates = false});
       for (Index i = 0; i < batch.samples.rows; ++i) {
         picture.add_share(first + i,
-                          found.unknown[i] ? std::ssize(model.classes()) : found.ranked(i, 0), 1);
+                          found.unknown[i] || std::ranges::binary_search(found.blank, i)
+                              ? std::ssize(model.classes())
+                              : found.ranked(i, 0),
+                          1);
       }
     });
     write_output(query.output,
@@ -285,7 +257,7 @@ struct Predict {
   void run() {
     const bool as_picture = is_picture_name(query.output);
     const Model model = query.load_model(as_picture ? Output::map : Output::predictions);
-    if (!model.has_probabilities() && !model.is_regressor() &&
+    if (!model.has_probabilities() && task_of(model).info.names_classes &&
         method_info(model.method()).needs_labels) {
       query.flags.say("this model is from release 0.1, which gave it no probabilities; train it "
                       "again for a confidence\n");

@@ -2,6 +2,7 @@
 
 #include "base/atomic_write.hpp"
 #include "base/unicode.hpp"
+#include "model/front_end.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -117,22 +118,12 @@ std::string describe(const Model& model) {
     text += fmt::format("shape: {}\n", shape);
     text += shares.empty() ? "" : fmt::format("views: {}\n", fmt::join(shares, ", "));
   }
-  if (model.is_inspector()) {
-    text += fmt::format("threshold: {:.4f} (a lower score is faulty)\n", model.alarm_threshold());
-  }
   if (report.inferred > 0) {
     text += fmt::format("labels: {} given, {} inferred\n", report.given, report.inferred);
   }
-  if (model.is_regressor()) {
-    text +=
-        report.tuned.empty() ? "" : fmt::format("tuning chose: {}\n", spelled_out(report.tuned));
-    text += fmt::format("cross-validated error: RMSE {:.4g}, R² {:.3f}\n", model.validation_error(),
-                        report.validation_accuracy.value_or(NAN));
-  } else if (report.validation_accuracy) {
-    text += fmt::format("tuning chose: {}\n",
-                        report.tuned.empty() ? "the defaults" : spelled_out(report.tuned));
-    text += fmt::format("accuracy on held-out training samples: {:.1f} %\n",
-                        100 * *report.validation_accuracy);
+  text += report.tuned.empty() ? "" : fmt::format("tuning chose: {}\n", spelled_out(report.tuned));
+  if (const std::string summary = task_of(model).summary(); !summary.empty()) {
+    text += summary + "\n";
   }
   for (const SolverReport& solver : report.solvers) {
     if (solver.iterations == 0) { // it had nothing to do

@@ -91,7 +91,7 @@ struct Train {
     if (!flags.quiet) {
       std::cout << fmt::format("trained {} on {} samples of {} features{}\n{}{}saved {}\n", method,
                                dataset.samples.rows, model.n_features(),
-                               model.report().views.empty() || model.is_regressor()
+                               model.classes().empty() || !task_of(model).info.names_classes
                                    ? ""
                                    : fmt::format(" in {} classes", model.classes().size()),
                                describe_target(model), describe(model), printable(output));

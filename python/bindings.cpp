@@ -232,6 +232,8 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("answers", answer_rows, unlocked)
       .def("estimate", estimate_rows, unlocked)
       .def("validation_error", &Model::validation_error)
+      .def_prop_ro("names_classes",
+                   [](const Model& model) { return task_of(model).info.names_classes; })
       .def("scores", &Model::scores, unlocked)
       .def("probabilities", &Model::probabilities, unlocked)
       .def("transform", &Model::transform, unlocked)

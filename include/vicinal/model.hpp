@@ -49,6 +49,7 @@ struct Assessment {
 struct Answer {
   /// The most probable class, even of a stranger.
   std::string label;
+  /// NaN from a model that gives no probabilities, as an inspector is.
   float confidence;
   bool unknown;
 };

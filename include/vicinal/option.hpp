@@ -112,10 +112,10 @@ struct CommonOptions {
       {.words = {"auto", "flat", "signal"}, .sizes = true},
       "what the samples are; auto finds out, and is lclrd's default, where others' is flat"};
 
-  Option<std::string> skip{
-      "skip", "nothing",
-      one_of({"nothing", "mending", "views", "copies", "registering", "uncovering", "levelling"}),
-      "a step for pictures or signals to leave out, to see what it is worth"};
+  Option<std::string> skip{"skip", "nothing",
+                           one_of({"nothing", "mending", "views", "copies", "registering",
+                                   "uncovering", "levelling", "despiking"}),
+                           "a step for pictures or signals to leave out, to see what it is worth"};
 
   Option<std::string> class_weight{"class_weight", "none", one_of({"none", "balanced"}),
                                    "balanced makes a rare class count as much as a common one"};

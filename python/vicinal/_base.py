@@ -335,7 +335,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     ) -> Self:
         """Threads take turns, so that none undoes another's change. `labels` may add classes."""
         with _REVISIONS.setdefault(self, threading.Lock()):
-            known = self.classes_ if labels is None else _labels.joined(self.classes_, labels)
+            known = self._model_classes
+            known = known if labels is None else _labels.joined(known, labels)
             return self._adopt(change(self._model, by, self._context()), known)
 
     def _settings(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -372,7 +373,6 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.__dict__.update(
             _model=model,
             _model_classes=classes,
-            classes_=np.sort(classes),
             options_=model.settings,
             notes_=heeded(model.notes),
             views_=report.views,
@@ -384,6 +384,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             converged_=all(solver.converged for solver in report.solvers),
             n_iter_=max([1] + [solver.iterations for solver in report.solvers]),
         )
+        if model.names_classes:  # scikit-learn takes whatever has them for a classifier
+            self.classes_ = np.sort(classes)
         return self
 
     def _by_class(

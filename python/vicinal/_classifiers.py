@@ -51,7 +51,8 @@ class SVMClassifier(Supervised):
 
     @property
     def coef_(self) -> Floats:
-        return self._array("svm_weights")
+        weights: Floats = self._array("svm_weights")[self._model_classes.argsort()]
+        return weights
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

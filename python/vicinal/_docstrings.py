@@ -56,7 +56,7 @@ axis_ : ndarray of shape (n_features_in_,) or None
 views_ : dict
     Each view's share of the vote.
 best_params_ : dict
-    The options that tuning compared, at the values that it kept.
+    The options that the fit chose, at the values that it kept.
 best_score_ : float or None
     Their accuracy on held-out training samples.
 converged_ : bool

@@ -14,10 +14,10 @@ constexpr auto words_of(Scaling /*choice*/) { return std::array{"unit", "standar
 enum class ClassWeight { none, balanced };
 constexpr auto words_of(ClassWeight /*choice*/) { return std::array{"none", "balanced"}; }
 
-enum class Step { nothing, mending, views, copies, registering, uncovering, levelling };
+enum class Step { nothing, mending, views, copies, registering, uncovering, levelling, despiking };
 constexpr auto words_of(Step /*choice*/) {
-  return std::array{"nothing",     "mending",    "views",    "copies",
-                    "registering", "uncovering", "levelling"};
+  return std::array{"nothing",     "mending",    "views",     "copies",
+                    "registering", "uncovering", "levelling", "despiking"};
 }
 
 /// The value of an option whose words are `words_of` that enum.

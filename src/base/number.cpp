@@ -63,4 +63,11 @@ double real_or_nan(std::string_view text) {
 #endif
 }
 
+std::string with_digits(double value, int digits) {
+  std::array<char, 400> text{};
+  const auto format = digits < 0 ? std::chars_format::general : std::chars_format::fixed;
+  return {text.data(),
+          std::to_chars(text.begin(), text.end(), value, format, std::abs(digits)).ptr};
+}
+
 } // namespace vicinal

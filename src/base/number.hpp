@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace vicinal {
@@ -14,5 +15,8 @@ inline std::optional<double> read_real(std::string_view text) {
   const double value = real_or_nan(text);
   return std::isnan(value) ? std::nullopt : std::optional(value);
 }
+
+/// With so many digits after the point, or in all if that is negative.
+std::string with_digits(double value, int digits);
 
 } // namespace vicinal

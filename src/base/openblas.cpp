@@ -17,11 +17,13 @@ vicinal::Routines<float>::Gemm BLAS(sgemm_);
 vicinal::Routines<float>::Gemv BLAS(sgemv_);
 vicinal::Routines<float>::Trsm BLAS(strsm_);
 vicinal::Routines<float>::Potrf BLAS(spotrf_);
+vicinal::Routines<float>::Potrf BLAS(spotri_);
 vicinal::Routines<float>::Syevd BLAS(ssyevd_);
 vicinal::Routines<double>::Gemm BLAS(dgemm_);
 vicinal::Routines<double>::Gemv BLAS(dgemv_);
 vicinal::Routines<double>::Trsm BLAS(dtrsm_);
 vicinal::Routines<double>::Potrf BLAS(dpotrf_);
+vicinal::Routines<double>::Potrf BLAS(dpotri_);
 vicinal::Routines<double>::Syevd BLAS(dsyevd_);
 int BLAS(openblas_get_parallel)();
 int BLAS(openblas_get_num_threads)();
@@ -71,11 +73,11 @@ void choose_blas_kernels() {
 }
 
 template <> Routines<float> routines() {
-  return {BLAS(sgemm_), BLAS(sgemv_), BLAS(strsm_), BLAS(spotrf_), BLAS(ssyevd_)};
+  return {BLAS(sgemm_), BLAS(sgemv_), BLAS(strsm_), BLAS(spotrf_), BLAS(spotri_), BLAS(ssyevd_)};
 }
 
 template <> Routines<double> routines() {
-  return {BLAS(dgemm_), BLAS(dgemv_), BLAS(dtrsm_), BLAS(dpotrf_), BLAS(dsyevd_)};
+  return {BLAS(dgemm_), BLAS(dgemv_), BLAS(dtrsm_), BLAS(dpotrf_), BLAS(dpotri_), BLAS(dsyevd_)};
 }
 
 SerialBlas::SerialBlas() {

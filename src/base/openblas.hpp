@@ -23,6 +23,7 @@ template <class T> struct Routines {
   Gemv* gemv;
   Trsm* trsm;
   Potrf* potrf;
+  Potrf* potri;
   Syevd* syevd;
 };
 

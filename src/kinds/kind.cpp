@@ -8,33 +8,31 @@ namespace {
 
 class FittedFlat : public FittedKind {
 public:
-  explicit FittedFlat(Index features) : features_(features) {}
-
-  [[nodiscard]] std::vector<View> views() const override { return {{"values", features_}}; }
-
   void mend(Hypothesis& hypothesis) const override {
     hypothesis.smooth = interpolated_rows(hypothesis.smooth);
   }
-
-private:
-  Index features_;
 };
 
 } // namespace
 
 std::shared_ptr<const FittedKind> Kind::fitted(const State& /*kept*/) const {
-  return std::make_shared<FittedFlat>(features);
+  return std::make_shared<FittedFlat>();
 }
 
-std::vector<KernelView> Kind::quantity_views() const {
-  KernelView network{"network", 1};
-  network.open = [size = embedding](const State&) {
-    return [=](const Mat& samples) { return Mat(samples.rightCols(size)); };
-  };
-  std::vector<KernelView> views = embedding > 0 ? std::vector{network} : kernel_views();
-  // A rank stops at the last training sample, and shows no doubt beyond it.
-  std::erase_if(views, [](const KernelView& view) { return view.name == "ranks"; });
-  return views;
+Gate with_defaults(std::map<std::string, float> coefficients) {
+  coefficients.emplace("ridge.excess",
+                       -5); // a process that finds a sample strange abstains
+  return {coefficients};
+}
+
+std::vector<View> Kind::views_for(Use use, const State& kept, bool current) const {
+  std::vector<View> all = views(kept);
+  std::erase_if(all, [&](const View& view) {
+    const bool is_retired = view.use == Use::retired || view.use == Use::retired_for_classes;
+    return use == Use::quantities ? view.use == Use::classes || view.use == Use::retired
+                                  : view.use == Use::quantities || (is_retired && current);
+  });
+  return all;
 }
 
 Checklist Kind::checklist(const CommonOptions& options, const State& scales) const {

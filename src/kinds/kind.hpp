@@ -2,8 +2,7 @@
 
 #include "base/message.hpp"
 #include "kinds/inspected.hpp"
-#include "pipeline/fitted_kind.hpp"
-#include "pipeline/kernel_view.hpp"
+#include "pipeline/ensemble.hpp"
 #include "pipeline/preprocessing.hpp"
 
 namespace vicinal {
@@ -23,6 +22,9 @@ struct KindRequest {
   /// The size at which a saved model keeps its samples.
   std::optional<ImageShape> working = {};
 };
+
+/// The gate with those coefficients, and for the rest those that suit every kind.
+Gate with_defaults(std::map<std::string, float> coefficients);
 
 /// What the samples are. A kind owns all that depends on that, so nothing else asks which it is.
 class Kind {
@@ -54,12 +56,13 @@ public:
   /// From what it learned, with the "samples" beside that.
   [[nodiscard]] virtual std::shared_ptr<const FittedKind> fitted(const State& kept) const;
   /// With the coefficients that benchmarks/fit_gate.py found.
-  [[nodiscard]] virtual Gate gate() const { return {}; }
+  [[nodiscard]] virtual Gate gate() const { return with_defaults({}); }
 
-  /// For samples at the working size. The first shows damage soonest.
-  [[nodiscard]] virtual std::vector<KernelView> kernel_views() const = 0;
-  /// Those in which a quantity may be nearly linear. The first keeps level and gain.
-  [[nodiscard]] virtual std::vector<KernelView> quantity_views() const;
+  /// Its catalogue, for samples at the working size. The first view is of their own values, and
+  /// those with a kernel come last. `kept` holds at least some "samples".
+  [[nodiscard]] virtual std::vector<View> views(const State& kept) const = 0;
+  /// Those that a model of that `use` may have. A new model has only the `current` ones.
+  [[nodiscard]] std::vector<View> views_for(Use use, const State& kept, bool current = true) const;
   /// The `repaired` sample, with whatever its classmates show to be no damage put back. All are
   /// at the working size, and `kept` is what the kind learned.
   [[nodiscard]] virtual Row spared(const Row& /*given*/, Row repaired, const Mat& /*classmates*/,

@@ -2,8 +2,10 @@
 #include "kinds/kinds.hpp"
 
 #include "base/fail.hpp"
+#include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/groups.hpp"
-#include "pipeline/selection/panel.hpp"
+#include "pipeline/selection/softmax.hpp"
+#include "pipeline/selection/weights.hpp"
 
 namespace vicinal {
 
@@ -25,14 +27,23 @@ Indices rows_to_compare_on(const Classes& classes) {
   return rows;
 }
 
-/// Of the kind's best kernel view.
+/// Of the kind's best view with a kernel. There are none if no sample can be tested.
 Eigen::ArrayXd left_out_losses(const Kind& kind, const Mat& samples, Classes classes) {
-  const auto conformed = kind.conformed(samples);
   classes.count = std::ranges::max(classes.of) + 1;
   join_duplicates(samples, classes);
-  return PanelFit(kind.kernel_views(), {conformed ? *conformed : samples, classes},
-                  all_indices(samples.rows()), 0)
-      .best_losses();
+  State kept;
+  kept.put("samples", kind.conformed(samples).value_or(samples));
+  std::vector<View> views = kind.views_for(Use::classes, kept, false);
+  std::erase_if(views, [](const View& view) { return !view.kernel; });
+  const Indices tested = testable_rows(classes);
+  Eigen::ArrayXd least;
+  for (const Candidate& one : fit_class_ridges(tested.size() > 3 ? views : std::vector<View>(),
+                                               Hypothesis::of(kept.get("samples")), classes, 0)) {
+    const Eigen::ArrayXd own =
+        brier_losses(take_rows(one.values[0], tested), take(classes.of, tested));
+    least = least.size() == 0 || own.mean() < least.mean() ? own : least;
+  }
+  return least;
 }
 
 /// By two standard errors, and by a share that is worth going against the look of the values for.

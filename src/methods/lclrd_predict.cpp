@@ -1,4 +1,3 @@
-#include "base/parallel.hpp"
 #include "methods/lclrd.hpp"
 #include "methods/lclrd_coder.hpp"
 #include "numeric/blas.hpp"
@@ -42,7 +41,7 @@ public:
     return code(cleaned(samples));
   }
 
-  [[nodiscard]] Prediction assess(const MatRef& samples) const override {
+  [[nodiscard]] Opinion assess(const MatRef& samples) const override {
     const Repaired clean = cleaned(samples);
     Mat points = rescaled(clean.samples);
     auto [codes, gaps, residuals] = coder_.explain(points, clean.suspect);
@@ -59,34 +58,6 @@ public:
     }
     return {scores, (own / (own + gaps.transpose().array())).transpose(),
             residuals.cwiseQuotient(points.rowwise().norm().cwiseMax(guard).transpose())};
-  }
-
-  [[nodiscard]] Glance glance(const MatRef& samples) const override {
-    constexpr Index most_distances = 1 << 20; // at once
-    constexpr Index fewest_rows = 64;         // for a product to run at speed
-    Glance found{Indices(samples.rows()), Mat(samples.rows(), 3)};
-    const Index rows = std::max(most_distances / atoms_.rows(), fewest_rows);
-    parallel_chunks(samples.rows(), rows, [&](Index i, Index count) {
-      const Mat all = coder_.metric().squared_distances(samples.middleRows(i, count));
-      for (const auto& squares : all.rowwise()) {
-        const auto least = [&](Index except) {
-          std::pair<float, Index> best{INFINITY, 0};
-          for (Index k = 0; k < squares.size(); ++k) {
-            best = squares[k] < best.first && owners_.of[k] != except ? std::pair(squares[k], k)
-                                                                      : best;
-          }
-          return best;
-        };
-        const auto [square, atom] = least(no_class);
-        const auto [rivals_square, rival] = least(owners_.of[atom]);
-        const float distance = (samples.row(i) - atoms_.row(atom)).norm();
-        found.classes[i] = owners_.of[atom];
-        found.measures.row(i) << std::sqrt(square / rivals_square),
-            distance / (samples.row(i) - atoms_.row(rival)).norm(), distance;
-        ++i;
-      }
-    });
-    return found;
   }
 
   [[nodiscard]] Mat repair(const MatRef& samples) const override {
@@ -114,11 +85,6 @@ public:
   [[nodiscard]] const Mat& atoms() const override { return atoms_; }
   [[nodiscard]] const Classes& atom_classes() const override { return owners_; }
   [[nodiscard]] bool has_atom_per_sample() const override { return classifier_ == nullptr; }
-
-  [[nodiscard]] Mat places(const MatRef& samples) const override {
-    const Mat& axes = coder_.metric().axes();
-    return axes.rows() > 1 ? times_t(rescaled(cleaned(samples).samples), axes) : scores(samples);
-  }
 
 private:
   [[nodiscard]] Repaired cleaned(const MatRef& samples) const {

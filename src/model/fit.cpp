@@ -40,8 +40,8 @@ std::string shape_asked(const std::string& method, const Settings& settings) {
 void read_for_fit(ReadOptions& options, const std::string& method, const Settings& settings) {
   const std::string shape = shape_asked(method, settings);
   options.shape = parse_image_shape(shape);
-  options.inspection = make_task(method)->looks_closely();
-  options.quantities = make_task(method)->learns_numbers();
+  options.inspection = make_task(method)->info.looks_closely;
+  options.quantities = make_task(method)->info.learns_numbers;
   options.photographs = shape == "auto" || options.shape;
 }
 

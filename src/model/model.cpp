@@ -87,7 +87,7 @@ std::vector<Estimate> Model::estimate(MatrixView samples, double coverage,
 
 double Model::validation_error() const { return regressor_in(*this).validation_error(); }
 std::vector<Target> Model::targets() const { return impl_->task->targets(); }
-bool Model::is_regressor() const { return impl_->task->learns_numbers(); }
+bool Model::is_regressor() const { return impl_->task->info.learns_numbers; }
 
 Labels Model::predict(MatrixView samples, const Context& context) const {
   if (is_regressor()) {
@@ -101,11 +101,15 @@ Labels Model::predict(MatrixView samples, const Context& context) const {
 
 std::vector<Answer> Model::answer(MatrixView samples, std::optional<double> reject,
                                   const Context& context) const {
-  require_probabilities(*this);
+  if (is_regressor() || classes().empty()) {
+    fail("this model of ", method(), " gives no labels; ask it for ",
+         is_regressor() ? "estimates" : "transforms");
+  }
   const Answers all = answers(*this, samples, {reject}, context);
   std::vector<Answer> each(samples.rows);
   for (Index i = 0; i < samples.rows; ++i) {
-    each[i] = {classes()[all.ranked(i, 0)], all.confidence(i, 0), all.unknown[i]};
+    each[i] = {classes()[all.ranked(i, 0)], all.confidence.cols() > 0 ? all.confidence(i, 0) : NAN,
+               all.unknown[i]};
   }
   return each;
 }

@@ -85,6 +85,7 @@ std::unique_ptr<Task> restored(const Json& description, const State& state) {
     std::ignore = task->kept();
   }
   task->read(description, state.without({"ledger"}));
+  restore_released_answers(*task);
   return task;
 }
 

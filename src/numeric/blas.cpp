@@ -171,7 +171,11 @@ template <class T> Dense<T> Cholesky<T>::solve(Dense<T> rows) const {
 }
 
 template <class T> Dense<T> Cholesky<T>::inverse() const {
-  return solve(Dense<T>::Identity(factor_.rows(), factor_.rows()));
+  Dense<T> upper = factor_;
+  int status = 0; // a factor has no zero on its diagonal
+  const auto turn = blas_turn();
+  routines<T>().potri('L', narrow(upper.rows()), upper.data(), stride(upper), status);
+  return upper.template selfadjointView<Eigen::Upper>();
 }
 
 template <class T> Spectrum<T> symmetric_spectrum(Dense<T> symmetric) {

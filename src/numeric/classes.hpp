@@ -2,6 +2,9 @@
 
 #include "numeric/matrix.hpp"
 
+#include <map>
+#include <ranges>
+
 namespace vicinal {
 
 /// The class of a sample without a label.
@@ -32,6 +35,16 @@ struct Classes {
       rows[of[i]].push_back(i);
     }
     return rows;
+  }
+
+  /// The rows of each group, in the order of the groups' numbers.
+  [[nodiscard]] std::vector<Indices> group_members() const {
+    std::map<Index, Indices> by_number;
+    for (Index i = 0; i < std::ssize(of); ++i) {
+      by_number[group_of(i)].push_back(i);
+    }
+    const auto all = std::views::values(by_number);
+    return {all.begin(), all.end()};
   }
 
   [[nodiscard]] Index largest() const {

@@ -14,6 +14,8 @@ struct Examples {
   Mat augmented = {};
   /// Empty if they have only their numbers.
   Labels names = {};
+  /// If only some have a variation: which they are.
+  Indices augmented_rows = {};
 
   [[nodiscard]] std::string name_of(Index row) const {
     return names.empty() ? std::to_string(row + 1) : names[row];

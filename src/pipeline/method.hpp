@@ -69,8 +69,6 @@ using Search = std::vector<Stage>;
 struct Preset {
   Settings defaults = {};
   std::optional<Search> search = {};
-  /// Options that keep what tuning chose for the model's first rows.
-  std::vector<std::string> inherited = {};
 };
 
 /// Every combination of the values.

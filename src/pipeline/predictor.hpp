@@ -5,30 +5,22 @@
 namespace vicinal {
 
 /// What a model makes of some samples.
-struct Prediction {
-  /// A column for each class.
-  Mat scores;
-  /// How much each sample is like a known class, from 0 to 1.
+struct Opinion {
+  /// A column for each class, or for each quantity.
+  Mat values;
+  /// How near each sample lies to an atom whose class carries its code, from 0 to 1.
   Row familiarity;
-  /// The share of each sample's length that its code leaves unexplained.
+  /// How much of each sample the model leaves unexplained.
   Row residual;
-  /// Where hypotheses were fused, the share that went to each sample as it was given.
-  Row intact = {};
 
-  void set_rows(Index first, const Prediction& part) {
-    scores.middleRows(first, part.scores.rows()) = part.scores;
-    familiarity.segment(first, part.scores.rows()) = part.familiarity;
-    residual.segment(first, part.scores.rows()) = part.residual;
+  [[nodiscard]] Opinion rows(const Indices& chosen) const {
+    return {take_rows(values, chosen), familiarity(chosen), residual(chosen)};
   }
-};
-
-/// What the nearest atom alone says of some samples.
-struct Glance {
-  Indices classes;
-  /// A column for each: its distance over that of the nearest atom of another class, in the metric;
-  /// the same ratio in the samples' own space; and its distance there.
-  enum Measure : std::uint8_t { ratio, own_ratio, distance };
-  Mat measures;
+  void set_rows(const Indices& chosen, const Opinion& part) {
+    values(chosen, Eigen::all) = part.values;
+    familiarity(chosen) = part.familiarity;
+    residual(chosen) = part.residual;
+  }
 };
 
 class Recogniser;
@@ -44,7 +36,7 @@ public:
   [[nodiscard]] virtual Mat scores(const MatRef& samples) const = 0;
   [[nodiscard]] virtual Mat transform(const MatRef& samples) const = 0;
   /// A method that knows no strangers finds every sample familiar. A recogniser ignores NaNs.
-  [[nodiscard]] virtual Prediction assess(const MatRef& samples) const {
+  [[nodiscard]] virtual Opinion assess(const MatRef& samples) const {
     return {scores(samples), Row::Ones(samples.rows()), Row::Ones(samples.rows())};
   }
   /// Null, unless the method has those abilities.
@@ -57,9 +49,6 @@ class Recogniser : public Predictor {
 public:
   [[nodiscard]] const Recogniser* recogniser() const final { return this; }
 
-  /// Far quicker than a code. NaNs make its measures NaN.
-  [[nodiscard]] virtual Glance glance(const MatRef& samples) const = 0;
-
   /// The samples with their gross errors replaced.
   [[nodiscard]] virtual Mat repair(const MatRef& samples) const = 0;
   /// The samples with their NaNs replaced.
@@ -71,8 +60,6 @@ public:
   [[nodiscard]] virtual const Mat& atoms() const = 0;
   [[nodiscard]] virtual const Classes& atom_classes() const = 0;
   [[nodiscard]] virtual bool has_atom_per_sample() const = 0;
-  /// The samples in a space where nearness means likeness.
-  [[nodiscard]] virtual Mat places(const MatRef& samples) const = 0;
 };
 
 } // namespace vicinal

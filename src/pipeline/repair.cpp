@@ -32,7 +32,7 @@ void mark_stuck_values(std::span<const float> sample, std::span<float> repaired)
 } // namespace
 
 Mat Repairer::through(Mat (Recogniser::*step)(const MatRef&) const, Mat samples) const {
-  const Preprocessing& preprocessing = pipeline_.values().preprocessing;
+  const Preprocessing& preprocessing = values_.preprocessing;
   const Mat before = preprocessing.apply(samples);
   const Mat after = (recogniser_.*step)(before);
   for (Index i = 0; i < before.rows(); ++i) {
@@ -50,14 +50,14 @@ Mat Repairer::patched(const Mat& samples, bool errors_too) const {
   const auto without_gaps = [&](const Mat& rows) {
     return rows.hasNaN() ? through(&Recogniser::fill, rows) : rows;
   };
-  const Hypothesis best = pipeline_.best_hypothesis(samples);
+  const Hypothesis best = ensemble_.best_hypothesis(samples);
   const Mat whole = without_gaps(best.samples);
   Mat corrected = errors_too ? through(&Recogniser::repair, whole) : whole;
   for (Index i = 0; i < corrected.rows() && errors_too; ++i) {
     mark_stuck_values(viewed(whole).row(i), std::span(corrected.row(i).data(), corrected.cols()));
   }
   const auto rebuilt = [&] { return through(&Recogniser::rebuild, best.samples); };
-  return hstack(pipeline_.kind->patched(samples, best, without_gaps(corrected), rebuilt),
+  return hstack(ensemble_.kind->patched(samples, best, without_gaps(corrected), rebuilt),
                 best.embedding);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/pipeline.hpp"
+#include "pipeline/ensemble.hpp"
 
 namespace vicinal {
 
@@ -8,8 +8,8 @@ namespace vicinal {
 class Repairer {
 public:
   /// `range` is the training data's least and greatest value. All is borrowed.
-  Repairer(const Pipeline& pipeline, const Row& range)
-      : pipeline_(pipeline), recogniser_(pipeline.values().recogniser()), range_(range) {}
+  Repairer(const Ensemble& ensemble, const FittedEstimator& values, const Row& range)
+      : ensemble_(ensemble), values_(values), recogniser_(values.recogniser()), range_(range) {}
 
   /// With their gross errors replaced.
   [[nodiscard]] Mat repaired(const Mat& samples) const { return patched(samples, true); }
@@ -23,7 +23,8 @@ private:
   /// Runs a step that changes some preprocessed values, and makes those changes to the raw ones.
   [[nodiscard]] Mat through(Mat (Recogniser::*step)(const MatRef&) const, Mat samples) const;
 
-  const Pipeline& pipeline_;
+  const Ensemble& ensemble_;
+  const FittedEstimator& values_;
   const Recogniser& recogniser_;
   const Row& range_;
 };

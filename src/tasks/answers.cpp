@@ -1,6 +1,7 @@
 #include "tasks/answers.hpp"
 
 #include "base/fail.hpp"
+#include "base/number.hpp"
 #include "pipeline/batches.hpp"
 #include "pipeline/selection/calibration.hpp"
 #include "solvers/coding/partial.hpp"
@@ -50,6 +51,47 @@ std::optional<Message> remark_on_mixtures(const Task& task, const std::vector<In
 
 } // namespace
 
+AnswerColumn AnswerColumn::of(std::string name, const Row& numbers, int digits) {
+  AnswerColumn column{std::move(name), {}};
+  for (const float number : numbers) {
+    column.cells.push_back(std::isnan(number) ? "" : with_digits(number, digits));
+  }
+  return column;
+}
+
+std::vector<AnswerColumn> Task::columns(const Answers& answers, const Question& question) const {
+  if (question.coverage) {
+    fail("values and intervals need a model of regress or pls, and this one is of ", method->name);
+  }
+  std::vector<AnswerColumn> all;
+  for (Index rank = 0; rank < answers.ranked.cols(); ++rank) {
+    const std::string suffix = rank > 0 ? concat("_", rank + 1) : "";
+    const auto own = answers.ranked.col(rank);
+    all.push_back({"label" + suffix, take(classes, {own.begin(), own.end()}), true});
+    if (answers.confidence.cols() > 0) {
+      all.push_back(AnswerColumn::of("confidence" + suffix, answers.confidence.col(rank)));
+    }
+  }
+  for (std::size_t i = 0; i < answers.unknown.size(); ++i) {
+    if (answers.unknown[i]) {
+      all.at(1).cells[i].clear();
+      all[0].cells[i] = answers.unknown_label;
+    }
+  }
+  for (const auto& [name, numbers] : answers.figures) {
+    all.push_back(AnswerColumn::of(name, numbers));
+  }
+  return all;
+}
+
+Indices flat_rows(const Task& task, const MatRef& samples) {
+  Indices rows = all_indices(samples.rows());
+  std::erase_if(rows, [&](Index i) { return !samples.row(i).isConstant(samples(i, 0), 0); });
+  const Mat flat = take_rows(samples, rows);
+  return rows.empty() ? rows
+                      : take(rows, task.blank_rows(task.kind->conformed(flat).value_or(flat)));
+}
+
 Answers answer(const Task& task, MatrixView samples, const Question& question) {
   const Queries queries(task, samples);
   samples = queries.view();
@@ -60,10 +102,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
   Answers all{Dense<Index>(count, top), Mat(count, 0), Row::Constant(count, NAN),
               std::vector<bool>(count),
               std::ranges::count(task.classes, "unknown") > 0 ? "(unknown)" : "unknown"};
-  // A few samples are rated in any case, since a rough familiarity says little of so few.
-  const Need need = count <= closely_seen ? Need::everything
-                    : top > 1             ? Need::scores
-                                          : Need::winner;
+  const Need need = count <= closely_seen ? Need::everything : Need::scores;
   std::vector<Indices> parts(count);
   Row doubts(count);
   std::once_flag sized;
@@ -100,6 +139,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
     fail<OptionError>("a model of ", task.method->name, " ranks no classes; leave out ",
                       Hint{"top"});
   }
+  all.blank = flat_rows(task, mapped(samples));
   all.mismatch = task.mismatch(mapped(samples), all.familiarity, question.reject);
   if (question.name_of && !all.mismatch) {
     const bool is_partial = !rates && need != Need::everything && !task.schema.axis.empty();

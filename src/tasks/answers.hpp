@@ -11,6 +11,8 @@ struct Question {
   Index top = 1;
   /// Whether each sample's confidence and familiarity are wanted. They may cost a pass.
   bool rates = true;
+  /// The share of true values that intervals are to hold.
+  std::optional<double> coverage = {};
   /// If it is set, the answers remark on single samples, by these names.
   std::function<std::string(Index)> name_of = {};
 };
@@ -25,6 +27,8 @@ struct Answers {
   std::vector<bool> unknown;
   /// What such a sample is called. No class is.
   std::string unknown_label;
+  /// The rows that are flat, as a scene's border may be, and so of no class.
+  Indices blank = {};
   /// Further columns, by name.
   std::vector<std::pair<std::string, Row>> figures = {};
   /// Of the queries as a whole, and of single ones.
@@ -36,6 +40,9 @@ struct Answers {
 
 /// It holds no more than a batch's scores, however many the classes.
 Answers answer(const Task& task, MatrixView samples, const Question& question);
+
+/// Those of the samples that are flat, unless some known ones are too.
+Indices flat_rows(const Task& task, const MatRef& samples);
 
 /// Stacks a part of the findings for each batch of queries.
 Matrix map_findings(const Task& task, MatrixView samples, bool rate,

@@ -284,7 +284,7 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   if (!data.schema.describes(data.samples.cols) && data.samples.cols > 0) {
     fail("the schema does not describe ", data.samples.cols, " features");
   }
-  if (data.unlabelled && !task.takes_pool()) {
+  if (data.unlabelled && !task.info.takes_pool) {
     fail<OptionError>(task.method->name, " cannot learn from a pool; leave out ",
                       Hint{"unlabelled"});
   }
@@ -295,7 +295,7 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   if (Units& units = task.schema.units; !task.schema.axis.empty() && !units.background) {
     units.background = usual_background(samples, units.values);
   }
-  task.kind = make_kind({settled, samples.cols(), task.schema, task.looks_closely()});
+  task.kind = make_kind({settled, samples.cols(), task.schema, task.info.looks_closely});
   task.kind->amend(task.schema);
   task.schema.columns.resize(task.coding ? task.schema.columns.size() : 0);
   task.ledger.enter(fingerprints(samples), found.classes.of);

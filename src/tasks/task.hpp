@@ -9,15 +9,35 @@
 
 namespace vicinal {
 
+struct Answers;
 struct Prepared;
+struct Question;
+
+/// What a task takes and gives.
+struct TaskInfo {
+  /// Its labels are numbers. Then it has one class, and `numbers_in` gives them.
+  bool learns_numbers = false;
+  /// Its answers are the user's own classes.
+  bool names_classes = false;
+  /// It needs samples in more detail than telling classes apart does.
+  bool looks_closely = false;
+  /// It can learn from samples without labels, beside others.
+  bool takes_pool = false;
+};
+
+/// A column of answers, as a front end shows it.
+struct AnswerColumn {
+  /// With so many digits after the point, or in all if that is negative. NaN leaves a cell empty.
+  static AnswerColumn of(std::string name, const Row& numbers, int digits = 4);
+
+  std::string name;
+  Labels cells;
+  /// Whether the cells are the user's own text, which must stay text.
+  bool is_text = false;
+};
 
 /// How much of the findings is wanted. Each may cost more than the one before.
-enum class Need : std::uint8_t {
-  /// Scores of which only the largest need be right, and a rough familiarity if that costs nothing.
-  winner,
-  scores,
-  everything
-};
+enum class Need : std::uint8_t { scores, everything };
 
 /// What a task makes of a batch of queries. What it does not give is empty.
 struct Findings {
@@ -36,7 +56,7 @@ struct Findings {
 /// no longer changes, and revises a clone.
 class Task {
 public:
-  Task() = default;
+  explicit Task(TaskInfo info) : info(info) {}
   Task(const Task&) = default;
   Task& operator=(const Task&) = delete;
   virtual ~Task() = default;
@@ -44,12 +64,6 @@ public:
 
   /// Every option's value, as far as the statistics of the data decide it.
   [[nodiscard]] virtual Settings resolved(const Choices& choices, const DataStats& stats) const = 0;
-  /// Whether it needs samples in more detail than telling classes apart does.
-  [[nodiscard]] virtual bool looks_closely() const { return false; }
-  /// Whether it can learn from samples without labels, beside others.
-  [[nodiscard]] virtual bool takes_pool() const { return false; }
-  /// Whether its labels are numbers. Then it has one class, and `numbers_in` gives them.
-  [[nodiscard]] virtual bool learns_numbers() const { return false; }
   [[nodiscard]] virtual Row numbers_in(const TrainingSet& /*data*/) const { return {}; }
   [[nodiscard]] virtual std::vector<Target> targets() const { return {}; }
   /// The labels in the words that it answers with. There may be none, or `names` instead.
@@ -66,6 +80,11 @@ public:
   [[nodiscard]] virtual std::vector<Suspect> suspects(const Prepared& data) const = 0;
 
   [[nodiscard]] virtual Findings find(const Mat& batch, Need need) const = 0;
+  /// Unless a task knows better, the ranked classes with their confidences, and then the figures.
+  [[nodiscard]] virtual std::vector<AnswerColumn> columns(const Answers& answers,
+                                                          const Question& question) const;
+  /// A line on how well it did on its own samples, or on where it draws the line. It may be empty.
+  [[nodiscard]] virtual std::string summary() const = 0;
   [[nodiscard]] virtual Mat transform(const Mat& batch) const = 0;
   [[nodiscard]] virtual Mat repaired(const Mat& /*batch*/) const { lacks("repair"); }
   [[nodiscard]] virtual Mat filled(const Mat& /*batch*/) const { lacks("filling gaps"); }
@@ -101,6 +120,7 @@ public:
                                                       float high) const;
   [[noreturn]] void lacks(std::string_view ability) const;
 
+  TaskInfo info;
   const MethodInfo* method = nullptr;
   /// At the values that the fit used.
   Settings settings;

@@ -1,25 +1,27 @@
 #include "fixtures.hpp"
-#include "pipeline/fusion.hpp"
+#include "pipeline/ensemble.hpp"
 #include "pipeline/selection/softmax.hpp"
 
 namespace vicinal {
 
 TEST(Fusion, FollowsItsFormula) {
-  const auto prediction = [](const Mat& scores, float familiarity) {
-    const Row own = Row::Constant(scores.rows(), familiarity);
-    return Prediction{scores, own, 1 - own.array()};
+  const Ensemble ensemble{
+      .kind = nullptr,
+      .members = {{{"v"}, nullptr, 1}, {{"w"}, nullptr, 3}},
+      .gate = {{{"mending.a", 0.5F}, {"familiarity", -2}}, {{"mending", 0.25F}}}};
+  const auto vote = [](Index member, const Mat& scores, float familiarity) {
+    return Vote{member,
+                {scores, Row::Constant(scores.rows(), familiarity), Row::Ones(scores.rows())}};
   };
-  const Evidence given{"", {0, 1}, {}, {{1, {}, prediction(Mat{{1, 0}, {1, 0}}, 0.2F)}}};
-  const Evidence corrected{"c",
-                           {1},
-                           {{"a", Row{{2}}}, {"unknown", Row{{9}}}},
-                           {{3, {{"b", Row{{1}}}}, prediction(Mat{{0, 1}}, 0.7F)}}};
-  const Prediction fused = fuse({given, corrected}, 2, {{{"a", 0.5F}, {"b", -2}}, {{"c", 0.25F}}});
-  const float weight = 3 * std::exp(0.5F * 2 - 2 - 0.25F);
-  EXPECT_LT(gap(fused.scores, Mat{{1, 0}, {1 / (1 + weight), weight / (1 + weight)}}), 1e-6);
-  const float familiarity = (0.2F + 0.7F * weight) / (1 + weight);
-  EXPECT_LT(gap(fused.familiarity, Mat{{0.2F, familiarity}}), 1e-6);
-  EXPECT_LT(gap(fused.residual, Mat{{0.8F, 1 - familiarity}}), 1e-6);
+  Hypothesis mended = Hypothesis::of(Mat(1, 0));
+  mended.step = Step::mending;
+  mended.features = {{"a", Row{{2}}}, {"unknown", Row{{9}}}};
+  const Inference inference{
+      2,
+      {ensemble.weighed(Hypothesis::of(Mat(2, 0)), {0, 1}, {vote(0, Mat{{1, 0}, {1, 0}}, 1)}),
+       ensemble.weighed(mended, {1}, {vote(1, Mat{{0, 1}}, 0.7F)})}};
+  const float weight = 3 * std::exp(0.5F * 2 - 2 * std::log(0.7F) - 0.25F);
+  EXPECT_LT(gap(inference.values(), Mat{{1, 0}, {1 / (1 + weight), weight / (1 + weight)}}), 1e-6);
 }
 
 TEST(Fusion, TheMultinomialFitFindsPlantedCoefficients) {

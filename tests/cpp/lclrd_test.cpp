@@ -32,6 +32,7 @@ TEST(Lclrd, TuningLeavesAGivenOptionAlone) {
   noisy.samples += 4 * Random(4).matrix(40, 40).cwiseAbs();
   LclrdOptions options;
   options.metric = "mixed";
+  options.shape = "flat";
   const auto [model, report] = fit(noisy, options);
   EXPECT_EQ(model.settings().at("metric"), Value("mixed"));
   EXPECT_FALSE(report.tuned.contains("metric"));
@@ -40,7 +41,8 @@ TEST(Lclrd, TuningLeavesAGivenOptionAlone) {
 
 TEST(Lclrd, ReportsASolverThatRanOut) {
   EXPECT_FALSE(
-      fit(Planted(10, 4, 64), "lclrd", {{"max_iter", 1}, {"tune", false}}).report.converged());
+      fit(Planted(10, 4, 64), "lclrd", {{"max_iter", 1}, {"tune", false}, {"shape", "flat"}})
+          .report.converged());
 }
 
 TEST(Options, ErrorsGiveTheOptionAndItsRule) {

@@ -185,7 +185,9 @@ def test_known_samples_get_their_targets_and_strangers_the_alarm(route, model):
 def test_colour_alone_tells_classes_apart(route):
     route.train(MODEL, training(route))
     known = draw(route, 30, seed=2)
-    assert np.mean(route.answer(MODEL, known).labels == known.y) > 0.7
+    labels = route.answer(MODEL, known).labels
+    is_named = labels != "unknown"
+    assert is_named.mean() > 0.6 and (labels == known.y)[is_named].all()
 
 
 @over(ROUTES)
@@ -421,7 +423,7 @@ def test_an_empty_label_is_no_class(route, case, model):
     samples.y[::4] = ""
     with suppress(ValueError):
         learn(route, case, samples)
-    assert "" not in vicinal.load(MODEL).classes_.tolist()
+    assert "" not in vicinal.load(MODEL)._model.classes
 
 
 @over(["folder"], [PICTURE], needs="pool", each=lambda _: ["enroll", "evaluate"])

@@ -178,7 +178,7 @@ def test_a_loaded_colour_model_is_fitted_again(cli):
 def test_single_enrolments_are_calibrated_anew_as_they_add_up():
     X, y = planted(110, 3)
     X += np.random.default_rng(0).normal(0, 80, X.shape)
-    model = vicinal.LCLRDClassifier(tune=False).fit(X[:300], y[:300])
+    model = vicinal.LCLRDClassifier(tune=False, shape="flat").fit(X[:300], y[:300])
     thresholds = {model.rejection_threshold(0.2)}
     for row in range(300, 330):
         model.enroll(X[row : row + 1], y[row : row + 1])
@@ -187,5 +187,5 @@ def test_single_enrolments_are_calibrated_anew_as_they_add_up():
     queries, truth = planted(50, 3, seed=2)
     assert (
         model.score(queries, truth)
-        >= vicinal.LCLRDClassifier(tune=False).fit(X, y).score(queries, truth) - 0.02
+        >= vicinal.LCLRDClassifier(tune=False, shape="flat").fit(X, y).score(queries, truth) - 0.02
     )

@@ -67,11 +67,13 @@ def test_learned_state():
 
 def test_warns_when_a_solver_runs_out():
     with pytest.warns(ConvergenceWarning, match="max_iter"):
-        assert not LCLRDClassifier(max_iter=1).fit(*planted()).converged_
+        assert not LCLRDClassifier(max_iter=1, shape="flat").fit(*planted()).converged_
 
 
 def test_verbose_shows_progress(capsys):
     LCLRDClassifier(verbose=True).fit(*planted())
+    assert "fitting" in capsys.readouterr().err
+    LCLRDClassifier(verbose=True, shape="flat").fit(*planted())
     assert "tuning" in capsys.readouterr().err
 
 

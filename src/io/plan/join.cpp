@@ -38,7 +38,7 @@ OutlineHints sheet_hints(const Planner& planner, const std::string& header = {})
 }
 
 /// One way to pair the samples with the sheet's rows.
-struct Candidate {
+struct Matching {
   Index key;
   Index way;
   Pairing pairing;
@@ -48,11 +48,11 @@ struct Candidate {
   std::tuple<bool, Index, Index> merit;
 };
 
-Candidate candidate_of(const Study& sheet, Index key, Index way, const Labels& names,
-                       Pairing pairing) {
+Matching candidate_of(const Study& sheet, Index key, Index way, const Labels& names,
+                      Pairing pairing) {
   const Labels ids = sheet[key].labels();
   const IdIndex index(ids, pairing);
-  Candidate one{key, way, pairing, {}, {}};
+  Matching one{key, way, pairing, {}, {}};
   for (const std::string& name : names) {
     one.rows.push_back(
         index.keeps_ids_apart || pairing == Pairing::id ? index.find(name).value_or(-1) : -1);
@@ -73,7 +73,7 @@ public:
         join_(planner.plan.join.emplace(JoinPlan{file})) {}
 
   std::optional<Index> run(Index count) {
-    const std::optional<Candidate> best =
+    const std::optional<Matching> best =
         planner_.options.join == "position" ? std::nullopt : best_pairing(count);
     if (!best) {
       pair_by_position(count);
@@ -110,22 +110,22 @@ private:
   }
 
   /// Rows that are only numbered on both sides, from 0 here and 1 there, must not slip by one.
-  [[nodiscard]] bool only_number_rows(const Candidate& one, Index count) const {
+  [[nodiscard]] bool only_number_rows(const Matching& one, Index count) const {
     const Profile own = Profile::of(names_[one.way].second);
     return sheet_[one.key].counts_rows() && own.counts_rows() && own.numbers[0] <= 1 &&
            sheet_.table.rows == count &&
            (names_[one.way].first.empty() || sheet_.heading(one.key).empty());
   }
 
-  [[nodiscard]] std::optional<Candidate> best_pairing(Index count) const {
-    std::vector<Candidate> all;
+  [[nodiscard]] std::optional<Matching> best_pairing(Index count) const {
+    std::vector<Matching> all;
     for (const Index key : key_columns()) {
       for (Index way = 0; way < std::ssize(names_); ++way) {
-        std::optional<Candidate> best;
+        std::optional<Matching> best;
         for (const Pairing pairing :
              {Pairing::id, Pairing::name, Pairing::prefix, Pairing::folder}) {
           if (!best || std::ranges::count(best->rows, -1) > 0) { // a looser one must find more rows
-            Candidate one = candidate_of(sheet_, key, way, names_[way].second, pairing);
+            Matching one = candidate_of(sheet_, key, way, names_[way].second, pairing);
             best = !best || std::get<1>(one.merit) > std::get<1>(best->merit) ? one : *best;
           }
         }
@@ -134,8 +134,8 @@ private:
         }
       }
     }
-    const auto best = std::ranges::max_element(all, {}, &Candidate::merit);
-    for (const Candidate& other : all) {
+    const auto best = std::ranges::max_element(all, {}, &Matching::merit);
+    for (const Matching& other : all) {
       if (other.merit == best->merit && other.rows != best->rows && other.key != best->key &&
           !is_same_name(*best) && !is_same_name(other)) {
         fail("both ", sheet_.described({best->key, other.key}), " in ", name_,
@@ -144,17 +144,17 @@ private:
       }
     }
     const auto namesake = std::ranges::find_if(
-        all, [&](const Candidate& one) { return one.merit == best->merit && is_same_name(one); });
+        all, [&](const Matching& one) { return one.merit == best->merit && is_same_name(one); });
     return all.empty() ? std::nullopt : std::optional(namesake != all.end() ? *namesake : *best);
   }
 
-  [[nodiscard]] bool is_same_name(const Candidate& one) const {
+  [[nodiscard]] bool is_same_name(const Matching& one) const {
     return !names_[one.way].first.empty() &&
            name_key(names_[one.way].first) == name_key(sheet_.heading(one.key));
   }
 
   /// Under one name, a few ids that match are enough. Under two, they may do so by chance.
-  [[nodiscard]] bool is_convincing(const Candidate& one) const {
+  [[nodiscard]] bool is_convincing(const Matching& one) const {
     const auto [has_endings, rows, samples] = one.merit;
     const Labels& names = names_[one.way].second;
     const bool are_files = names_[one.way].first == "/";
@@ -270,7 +270,7 @@ private:
     }
   }
 
-  void find_replicates(const Candidate& pairing) {
+  void find_replicates(const Matching& pairing) {
     const Indices targets = sheet_.plan.with_role(Role::target);
     const Labels all = sheet_[targets[0]].labels();
     Labels ids;

@@ -1,6 +1,6 @@
 // Signals with several channels, such as a sensor's three axes. A row holds one after another.
-#include "kinds/kernel_views.hpp"
 #include "kinds/kinds.hpp"
+#include "kinds/ridge_views.hpp"
 #include "numeric/order.hpp"
 
 namespace vicinal {
@@ -26,8 +26,10 @@ public:
   }
 
   /// A class is seldom at the same time in each sample, so the patterns count most.
-  [[nodiscard]] std::vector<KernelView> kernel_views() const override {
-    return {standardised_view(0.6F), ranks_view(1, features),
+  [[nodiscard]] std::vector<View> views(const State& /*kept*/) const override {
+    return {{"values", features},
+            standardised_view(0.6F),
+            ranks_view(1, features),
             patterns_view(5, channels_, features / channels_)};
   }
 

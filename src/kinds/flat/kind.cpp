@@ -1,6 +1,6 @@
 // Values in no known order, such as a table's or an embedding's.
-#include "kinds/kernel_views.hpp"
 #include "kinds/kinds.hpp"
+#include "kinds/ridge_views.hpp"
 
 namespace vicinal {
 namespace {
@@ -10,8 +10,12 @@ public:
   using Kind::Kind;
 
   /// Whether the columns share their units is for left-out samples to show.
-  [[nodiscard]] std::vector<KernelView> kernel_views() const override {
-    return {standardised_view(1), distances_view(1), ranks_view(1.6F, features)};
+  [[nodiscard]] std::vector<View> views(const State& /*kept*/) const override {
+    return {{"values", features},
+            standardised_view(1),
+            distances_view(1),
+            ranks_view(1.6F, features),
+            ranks_view(1, features, Use::quantities)};
   }
 };
 

@@ -58,19 +58,31 @@ float likeness(const Mat& centred, const ImageShape& shape) {
   const auto beats = [&](Index lag) { return below > correlation(centred, lag); };
   const bool peaks = std::min(below, correlation(centred, step)) > std::max(far, 0.0F) + chance &&
                      beats(line - step) && beats(line + step) && beats(2 * line);
-  return peaks && has_seams(centred, line, step) ? below : 0;
+  return peaks ? below : 0;
 }
 
-} // namespace
-
-std::optional<ImageShape> find_picture_shape(const MatRef& samples) {
+Mat centred_rows(const MatRef& samples) {
   constexpr Index enough_values = 400'000; // each width that is tried reads them
-  constexpr Index most_aspect = 6;
-  const Index features = samples.cols();
   Mat centred = some_rows(samples, enough_values);
   centred /= std::max(centred.cwiseAbs().maxCoeff(), shape_guard);
   centred.rowwise() -= column_means(centred);
   centred.colwise() -= centred.rowwise().mean();
+  return centred;
+}
+
+} // namespace
+
+bool repeat_by_line(const MatRef& samples, const ImageShape& shape) {
+  constexpr float clear_lead = 0.25F;
+  const Mat centred = centred_rows(samples);
+  return correlation(centred, shape.width) >
+         std::max(correlation(centred, shape.width / 2), 0.0F) + clear_lead;
+}
+
+std::optional<ImageShape> find_picture_shape(const MatRef& samples) {
+  constexpr Index most_aspect = 6;
+  const Index features = samples.cols();
+  const Mat centred = centred_rows(samples);
 
   const Index channels = features % 3 == 0 &&
                                  features >= 3 * least_picture_side * least_picture_side &&
@@ -84,7 +96,8 @@ std::optional<ImageShape> find_picture_shape(const MatRef& samples) {
     const ImageShape shape{features / channels / width, width, channels};
     if (shape.size() == features &&
         std::max(shape.height, width) <= most_aspect * std::min(shape.height, width)) {
-      if (const float found = likeness(centred, shape); found > best_likeness) {
+      if (const float found = likeness(centred, shape);
+          found > best_likeness && has_seams(centred, width * channels, channels)) {
         best_likeness = found;
         best = shape;
       }

@@ -1,7 +1,6 @@
 // Pictures, with or without a network's embedding after their pixels.
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
-#include "kinds/kernel_views.hpp"
 #include "kinds/kinds.hpp"
 #include "kinds/picture/picture.hpp"
 #include "kinds/picture/views.hpp"
@@ -60,25 +59,13 @@ public:
   }
 
   [[nodiscard]] Gate gate() const override {
-    return {Json::parse(
+    return with_defaults(Json::parse(
 #include "picture_gate.json.inc"
-                )
-                .get<std::map<std::string, float>>()};
+        ));
   }
 
-  /// They are for classes that differ in what LC-LRD's views discard: level, tint or single dots.
-  [[nodiscard]] std::vector<KernelView> kernel_views() const override {
-    if (embedding > 0) {
-      return {};
-    }
-    KernelView edges{"edges", 0.3F};
-    edges.open = [shape = working](const State&) {
-      return [view = edge_view("", shape, 0, {.pixels = 1024, .cell = 3.5F, .prior = 1})](
-                 const Mat& samples) {
-        return view.describe({.samples = samples, .smooth = samples});
-      };
-    };
-    return {values_view(0.3F), ranks_view(0.3F, working.size()), edges, level_view(0.1F)};
+  [[nodiscard]] std::vector<View> views(const State& kept) const override {
+    return picture_views(working, embedding, kept);
   }
 
   /// A pixel stays if most classmates' are nearer to it than to its repair.
@@ -130,11 +117,13 @@ std::optional<Guess> guess_picture(const MatRef& samples, const Schema& schema) 
     return lines_tell_more(samples, image.width * image.channels, image.channels);
   };
   if (const auto image = find_picture_shape(samples)) {
-    return named(*image, tells(*image) ? Odds::likely : Odds::possible);
+    return named(*image, tells(*image) ? Odds::sure : Odds::possible);
   }
   const Index side = std::lround(std::sqrt(samples.cols()));
   return side >= least_picture_side && side * side == samples.cols() && tells({side, side})
-             ? std::optional(named({side, side}, Odds::possible))
+             ? std::optional(named({side, side}, repeat_by_line(samples, {side, side})
+                                                     ? Odds::likely
+                                                     : Odds::possible))
              : std::nullopt;
 }
 

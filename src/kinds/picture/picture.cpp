@@ -1,10 +1,10 @@
 #include "kinds/picture/picture.hpp"
 
+#include "base/lazy.hpp"
 #include "base/parallel.hpp"
 #include "kinds/picture/denoise.hpp"
 #include "kinds/picture/errors.hpp"
 #include "kinds/picture/registration.hpp"
-#include "kinds/picture/views.hpp"
 #include "numeric/impulses.hpp"
 
 namespace vicinal {
@@ -54,52 +54,14 @@ class FittedPictures : public FittedKind {
 public:
   FittedPictures(const ImageShape& given, const ImageShape& shape, const Mat& samples,
                  const State& state)
-      : given_(given), shape_(shape), embedding_(samples.cols() - shape.size()), state_(state),
+      : given_(given), shape_(shape), embedding_(samples.cols() - shape.size()),
         black_(state.get("black", 1, 1)(0, 0)),
-        cell_(std::clamp(state.get("cell", 1, 1)(0, 0), 2.0F, 3.0F)),
-        white_(state.get("white", 1, 1)(0, 0)),
+
         background_(state.has("background") ? state.get("background", 1, 1)(0, 0) : NAN),
         near_(shape, 1), denoiser_(some_of(samples, shape), shape), registrar_(shape, state),
-        pixel_fit_(PictureFit::of_pixels(planes_of(samples, shape, black_), shape)),
-        edge_fit_(PictureFit::of_edges(planes_of(samples, shape, black_), shape)) {}
+        planes_(planes_of(samples, shape, black_)) {}
 
   [[nodiscard]] Index embedding() const override { return embedding_; }
-
-  [[nodiscard]] std::vector<View> views() const override {
-    std::vector<View> views{{.name = "values",
-                             .features = shape_.size(),
-                             .presets = pixel_presets(),
-                             .blind_after = Step::registering}};
-    views.push_back(
-        edge_view("edges", shape_, black_, {.pixels = 1600, .cell = cell_, .prior = 4}));
-    views.push_back(edge_view("outline", shape_, black_,
-                              {.pixels = 1024, .cell = 4.5F, .smoothing = 0.5F, .prior = 2}));
-    views.back().blind_after = Step::uncovering;
-    // Photographs are not aligned, so these say what is in them and hardly where.
-    if (shape_.channels == 3 || std::min(shape_.height, shape_.width) >= 48) {
-      views.push_back(texture_view(shape_, black_));
-    }
-    if (shape_.channels == 3) {
-      views.push_back(colour_view(shape_, black_, white_));
-    }
-    if (embedding_ > 0) {
-      views.push_back(
-          {.name = "network",
-           .features = embedding_,
-           .describe = [](const Hypothesis& hypothesis) { return hypothesis.embedding; },
-           .prior = 75,
-           .presets = descriptor_presets(),
-           .spatial = false});
-    }
-    return views;
-  }
-
-  [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
-                                                            const Indices& rows) const override {
-    const Mat some = without_impulses(take_rows(samples, Random(0).choose(rows, 500)), shape_);
-    return std::make_shared<FittedPictures>(given_, shape_, some,
-                                            learn_mended(shape_, some, state_));
-  }
 
   [[nodiscard]] Mat conformed(const Mat& samples) const override {
     return samples.cols() == shape_.size() + embedding_ ? samples
@@ -134,15 +96,6 @@ public:
     return all;
   }
 
-  [[nodiscard]] Row own_misfit(const Hypothesis& hypothesis) const override {
-    // At these, damaged pictures of known classes were rejected about as often as clean ones.
-    constexpr float full_move = 0.06F; // of the side
-    constexpr float per_noise = 0.4F;
-    constexpr float when_covered = 0.3F; // a cover's rim stays, and the coarse view is lost
-    return (hypothesis.step == Step::uncovering ? when_covered : 1) *
-           misfit_after(hypothesis, full_move, per_noise);
-  }
-
   /// Each is moved about as far as registering may be out, blurred, of another gamma, and noisy.
   [[nodiscard]] Mat augment(const Mat& samples, Random& random) const override {
     const float range = denoiser_.range();
@@ -156,7 +109,7 @@ public:
       const Row shares =
           ((Row::Map(blurred.data(), moved.size()).array() - black_).max(0.0F) / range).pow(gamma);
       varied.row(i) =
-          black_ + range * (shares + 0.1F * random.matrix(1, moved.size())).array().max(0.0F);
+          black_ + range * (shares + 0.03F * random.matrix(1, moved.size())).array().max(0.0F);
     }
     return varied;
   }
@@ -255,7 +208,8 @@ private:
     hypothesis.step = Step::mending;
     Mat& samples = hypothesis.samples;
     samples = samples.array().isNaN().select(hypothesis.smooth, samples);
-    const auto [sound, fits, features] = pixel_fit_(planes_of(samples, shape_, black_));
+    const auto [sound, fits, features] = pixel_fit_.get(
+        [&] { return PictureFit::of_pixels(planes_, shape_); })(planes_of(samples, shape_, black_));
     for (Index i = 0; i < samples.rows(); ++i) {
       samples.row(i) = filled(samples.row(i), in_each_channel(sound[i]), in_each_channel(fits[i]));
       denoise(hypothesis, i);
@@ -268,7 +222,9 @@ private:
 
   [[nodiscard]] std::vector<Hypothesis> uncovered(Hypothesis hypothesis) const {
     hypothesis.step = Step::uncovering;
-    const auto [sound, fits, features] = edge_fit_(planes_of(hypothesis.smooth, shape_, black_));
+    const auto [sound, fits, features] = edge_fit_.get([&] {
+      return PictureFit::of_edges(planes_, shape_);
+    })(planes_of(hypothesis.smooth, shape_, black_));
     for (Index i = 0; i < std::ssize(sound); ++i) {
       hide(hypothesis, i, sound[i]);
     }
@@ -280,16 +236,17 @@ private:
   ImageShape given_;
   ImageShape shape_;
   Index embedding_;
-  State state_;
+
   float black_;
-  float cell_;
-  float white_;
+
   float background_;
   Blur near_;
   Denoiser denoiser_;
   Registrar registrar_;
-  PictureFit pixel_fit_;
-  PictureFit edge_fit_;
+  std::vector<Plane> planes_;
+  /// Only damaged queries need these.
+  Lazy<PictureFit> pixel_fit_;
+  Lazy<PictureFit> edge_fit_;
 };
 
 } // namespace

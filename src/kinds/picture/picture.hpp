@@ -21,4 +21,7 @@ Checklist picture_checklist(const ImageShape& shape, const std::optional<Encoder
 /// The size of the pictures that these rows are, if they are any. Rows and columns may be swapped.
 std::optional<ImageShape> find_picture_shape(const MatRef& samples);
 
+/// Whether the rows repeat at the lag of those grey pictures' lines, though they may show no seams.
+bool repeat_by_line(const MatRef& samples, const ImageShape& shape);
+
 } // namespace vicinal

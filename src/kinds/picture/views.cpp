@@ -1,6 +1,7 @@
 #include "kinds/picture/views.hpp"
 
 #include "kinds/picture/edges.hpp"
+#include "kinds/ridge_views.hpp"
 #include "pipeline/presets.hpp"
 
 namespace vicinal {
@@ -9,30 +10,30 @@ namespace {
 
 /// Light and pose vary within a class, and far atoms help to rebuild them.
 Settings picture_defaults(Settings own) {
-  own.merge(with_shortlist(64, 1.5, 0.003));
+  own.merge(with_shortlist(64, 1.5, 0.001));
   own.insert({{"metric", "lda"}, {"alpha", 0.0}});
   return own;
 }
 
-} // namespace
-
-std::map<std::string, Preset> pixel_presets() {
-  // Empirical: each stage's candidates, the margin by which one must win, and the least class size.
-  const Search search{{grid({{"repair_scope", {"all"}}}), 0.01}, // for damaged training pictures
-                      {{with_metric("lda", 1), with_metric("mixed", 3)}},
-                      {{with_shortlist(40, 1, 0.1), with_shortlist(128, 2, 0.0005)}},
-                      {grid({{"alpha", {1.0}}}), 0.02, 8}};
-  return {{"lclrd", {picture_defaults({}), search}}};
+Preset pixel_preset() {
+  return {picture_defaults({{"shrinkage", 0.1}}),
+          Search{{grid({{"repair_scope", {"all"}}}), 0.01}}};
 }
 
-std::map<std::string, Preset> descriptor_presets() {
-  const Search search{{{with_shortlist(30, 1, 0.05), with_shortlist(128, 2, 0.0005)}},
-                      {grid({{"shrinkage", {3.0}}}), 0.002}};
-  // The low rank is for wrong labels, which are wrong in every view.
-  return {{"lclrd",
-           {picture_defaults({{"repair_scope", "none"}, {"shrinkage", 0.5}}), search, {"alpha"}}}};
+Preset descriptor_preset() {
+  return {picture_defaults({{"repair_scope", "none"}, {"shrinkage", 0.1}}), Search()};
 }
 
+struct EdgeScale {
+  /// A larger picture is first shrunk to about this many.
+  Index pixels;
+  /// The side of a cell, and the blur before the gradient, in those pixels.
+  float cell;
+  float smoothing = 0;
+  float prior;
+};
+
+/// The edges of the brightness above `black`.
 View edge_view(const char* name, const ImageShape& shape, float black, const EdgeScale& scale) {
   const Reduction reduction(shape, scale.pixels);
   const Edges edges(reduction.shape, scale.cell, scale.smoothing);
@@ -56,10 +57,11 @@ View edge_view(const char* name, const ImageShape& shape, float black, const Edg
           .features = edges.size(),
           .describe = describe,
           .prior = scale.prior,
-          .presets = descriptor_presets(),
+          .preset = descriptor_preset(),
           .augmented = true};
 }
 
+/// The fine and the coarse edges in each quarter of the picture.
 View texture_view(const ImageShape& shape, float black) {
   constexpr Index most_pixels = 4096; // texture is fine detail, and is lost in fewer
   constexpr float coarse_blur = 1.5F; // in pixels, for a second scale
@@ -79,10 +81,11 @@ View texture_view(const ImageShape& shape, float black) {
           .features = quarters.size() + coarse.size(),
           .describe = describe,
           .prior = 2,
-          .presets = descriptor_presets(),
+          .preset = descriptor_preset(),
           .spatial = false};
 }
 
+/// How much there is of each of 125 colours.
 View colour_view(const ImageShape& shape, float black, float white) {
   constexpr Index levels = 5; // a channel: more tell closer colours apart, but follow the light
   constexpr float last_place = levels - 1.001F; // so that the level above it exists
@@ -113,8 +116,56 @@ View colour_view(const ImageShape& shape, float black, float white) {
           .features = levels * levels * levels,
           .describe = describe,
           .prior = 2,
-          .presets = descriptor_presets(),
+          .preset = descriptor_preset(),
           .spatial = false};
+}
+
+} // namespace
+
+std::vector<View> picture_views(const ImageShape& shape, Index embedding, const State& kept) {
+  const auto known = [&](const char* name) {
+    return kept.has(name) ? kept.get(name, 1, 1)(0, 0) : 0;
+  };
+  const float black = known("black");
+  const float white = known("white");
+  const float cell = std::clamp(known("cell"), 2.0F, 3.0F);
+  std::vector<View> views{
+      {.name = "values",
+       .features = shape.size(),
+       .prior = 2,
+       .preset = pixel_preset(),
+       .blind_after = Step::registering},
+      edge_view("edges", shape, black, {.pixels = 1600, .cell = cell, .prior = 4}),
+      edge_view("outline", shape, black,
+                {.pixels = 1024, .cell = 4.5F, .smoothing = 0.5F, .prior = 2})};
+  views.back().blind_after = Step::uncovering;
+  // Photographs are not aligned, so these say what is in them and hardly where.
+  if (shape.channels == 3 || std::min(shape.height, shape.width) >= 48) {
+    views.push_back(texture_view(shape, black));
+  }
+  if (shape.channels == 3) {
+    views.push_back(colour_view(shape, black, white));
+  }
+  if (embedding > 0) {
+    const auto describe = [](const Hypothesis& hypothesis) { return hypothesis.embedding; };
+    views.push_back({.name = "network",
+                     .features = embedding,
+                     .describe = describe,
+                     .prior = 75,
+                     .preset = descriptor_preset(),
+                     .spatial = false});
+    views.emplace_back(ridge_view("network", 1, {}, {}, Use::quantities)).describe = describe;
+    return views;
+  }
+  // These are for classes that differ in what the others discard: level, tint or single dots.
+  const auto edges = [view = edge_view("", shape, 0, {.pixels = 1024, .cell = 3.5F, .prior = 1})](
+                         const Mat& samples) {
+    return view.describe({.samples = samples, .smooth = samples});
+  };
+  views.insert(views.end(),
+               {values_view(0.06F), used_for(Use::retired, ranks_view(0.3F, shape.size())),
+                ridge_view("edges", 0.3F, edges, {}, Use::retired_for_classes), level_view(0.06F)});
+  return views;
 }
 
 } // namespace vicinal

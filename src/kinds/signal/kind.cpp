@@ -1,8 +1,9 @@
 // Spectra and other curves along an axis.
-#include "kinds/kernel_views.hpp"
 #include "kinds/kinds.hpp"
+#include "kinds/ridge_views.hpp"
 #include "kinds/signal/errors.hpp"
 #include "kinds/signal/signal.hpp"
+#include "kinds/signal/views.hpp"
 #include "numeric/axis.hpp"
 #include "numeric/curves.hpp"
 #include "numeric/plane.hpp"
@@ -19,45 +20,34 @@ Mat standardised_signals(Mat rows) {
 }
 
 /// The chemist's usual preparation, which leaves out gain and a slow baseline.
-KernelView bends_view(float prior) {
-  KernelView view{"bends", prior};
-  view.open = [=](const State&) {
-    return [=](const Mat& signals) {
-      constexpr Index most_points = 600;
-      constexpr float blurs_per_length = 300;
-      constexpr float least_blur = 2;
-      const Index points = signals.cols();
-      const Mat rows =
-          smoothed(signals, std::min(points, most_points),
-                   std::max(static_cast<float>(points) / blurs_per_length, least_blur));
-      return standardised_signals(derivatives(derivatives(rows)));
-    };
-  };
-  return view;
+Mat bends_of(const Mat& signals) {
+  constexpr Index most_points = 600;
+  constexpr float blurs_per_length = 300;
+  constexpr float least_blur = 2;
+  const Index points = signals.cols();
+  const Mat rows = smoothed(signals, std::min(points, most_points),
+                            std::max(static_cast<float>(points) / blurs_per_length, least_blur));
+  return standardised_signals(derivatives(derivatives(rows)));
 }
 
 /// That derivative, with or without the standard normal variate's correction for scatter.
-KernelView derivative_view(const char* name, int order, bool without_scatter) {
-  KernelView view{name, 1};
-  view.open = [=](const State&) {
-    return [=](const Mat& signals) {
-      constexpr float blurs_per_length = 300;
-      constexpr float points_per_blur = 2;
-      const auto points = static_cast<float>(signals.cols());
-      const float blur =
-          std::min(static_cast<float>(2 + order) * std::max(points / blurs_per_length / 3, 1.0F),
-                   points / 16);
-      Mat rows = without_scatter && order < 2 ? standardised_signals(signals) : signals;
-      if (order > 0) {
-        rows = smoothed(rows, std::lround(points * std::min(points_per_blur / blur, 1.0F)), blur);
-      }
-      for (int k = 0; k < order; ++k) {
-        rows = derivatives(rows);
-      }
-      return without_scatter && order == 2 ? standardised_signals(rows) : rows;
-    };
+View derivative_view(const char* name, int order, bool without_scatter) {
+  const auto describe = [=](const Mat& signals) {
+    constexpr float blurs_per_length = 300;
+    constexpr float points_per_blur = 2;
+    const auto points = static_cast<float>(signals.cols());
+    const float blur = std::min(
+        static_cast<float>(2 + order) * std::max(points / blurs_per_length / 3, 1.0F), points / 16);
+    Mat rows = without_scatter && order < 2 ? standardised_signals(signals) : signals;
+    if (order > 0) {
+      rows = smoothed(rows, std::lround(points * std::min(points_per_blur / blur, 1.0F)), blur);
+    }
+    for (int k = 0; k < order; ++k) {
+      rows = derivatives(rows);
+    }
+    return without_scatter && order == 2 ? standardised_signals(rows) : rows;
   };
-  return view;
+  return ridge_view(name, 1, describe, {}, Use::quantities);
 }
 
 class SignalKind : public Kind {
@@ -84,29 +74,27 @@ public:
   }
 
   [[nodiscard]] std::shared_ptr<const FittedKind> fitted(const State& kept) const override {
-    return fitted_signals(kept.get("samples", State::some, features), kept);
+    return fitted_signals(kept.get("samples", State::some, features));
   }
 
   [[nodiscard]] Gate gate() const override {
-    return {Json::parse(
+    return with_defaults(Json::parse(
 #include "signal_gate.json.inc"
-                )
-                .get<std::map<std::string, float>>()};
+        ));
   }
 
-  [[nodiscard]] std::vector<KernelView> kernel_views() const override {
+  [[nodiscard]] std::vector<View> views(const State& kept) const override {
+    std::vector<View> all = signal_views(features, *peak_width(kept));
     // The priors are empirical. LC-LRD's own views already know much of what the first two do.
-    return {values_view(0.4F), direction_view(0.5F), ranks_view(0.8F, features),
-            level_view(1),     bends_view(1.1F),     patterns_view(3.5F, 1, features)};
-  }
-
-  [[nodiscard]] std::vector<KernelView> quantity_views() const override {
-    return {values_view(1),
-            derivative_view("snv", 0, true),
-            derivative_view("slopes", 1, false),
-            derivative_view("snv_slopes", 1, true),
-            derivative_view("bends", 2, false),
-            derivative_view("snv_bends", 2, true)};
+    all.insert(all.end(),
+               {values_view(0.4F), used_for(Use::classes, direction_view(0.5F)),
+                ranks_view(0.8F, features), used_for(Use::classes, level_view(1)),
+                ridge_view("bends", 1.1F, bends_of, {}, Use::classes),
+                used_for(Use::classes, patterns_view(3.5F, 1, features)),
+                derivative_view("snv", 0, true), derivative_view("slopes", 1, false),
+                derivative_view("snv_slopes", 1, true), derivative_view("bends", 2, false),
+                derivative_view("snv_bends", 2, true)});
+    return all;
   }
 
   [[nodiscard]] Row spared(const Row& given, Row repaired, const Mat& classmates,

@@ -1,9 +1,10 @@
 #include "kinds/signal/signal.hpp"
 
+#include "base/lazy.hpp"
 #include "base/parallel.hpp"
+#include "kinds/signal/despiker.hpp"
 #include "kinds/signal/errors.hpp"
 #include "kinds/signal/registration.hpp"
-#include "kinds/signal/views.hpp"
 #include "numeric/curves.hpp"
 #include "numeric/neighbours.hpp"
 
@@ -31,7 +32,9 @@ float harmless_grain(const Mat& references) {
   Mat details = references - smoothed(references, references.cols(),
                                       2 + static_cast<float>(references.cols()) / 50);
   details.array().colwise() /=
-      (references.rowwise().maxCoeff() - references.rowwise().minCoeff()).array() + 1e-30F;
+      (references.rowwise().maxCoeff() - references.rowwise().minCoeff()).array() +
+      1e-6F * references.cwiseAbs().rowwise().maxCoeff().array() +
+      1e-30F; // a flat one has only rounding
   Mat gaps = squared_distances_within(details) / details.cols();
   gaps.diagonal().setConstant(gaps.maxCoeff());
   return quantile(grains(references), 0.9F) +
@@ -66,17 +69,9 @@ Features features_of(const Mat& signals, const Decomposition& found) {
 
 class FittedSignals : public FittedKind {
 public:
-  FittedSignals(const Mat& references, std::vector<View> views)
-      : views_(std::move(views)), usual_grain_(harmless_grain(references)),
-        find_shifts_(references), fit_(references, signal_errors(references.cols())) {}
-
-  [[nodiscard]] std::vector<View> views() const override { return views_; }
-
-  [[nodiscard]] std::shared_ptr<const FittedKind> relearned(const MatRef& samples,
-                                                            const Indices& rows) const override {
-    return std::make_shared<FittedSignals>(
-        take_rows(samples, Random(0).choose(rows, most_references)), views_);
-  }
+  explicit FittedSignals(Mat references)
+      : usual_grain_(harmless_grain(references)), find_shifts_(references), despiker_(references),
+        references_(std::move(references)) {}
 
   void mend(Hypothesis& hypothesis) const override { denoise(hypothesis); }
 
@@ -92,26 +87,38 @@ public:
   }
 
   [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override {
-    return {{1, [=, this](const Hypothesis& first) { return corrected(first, skipped); }}};
-  }
-
-  [[nodiscard]] Row own_misfit(const Hypothesis& hypothesis) const override {
-    // At these, damaged signals of known classes were rejected about as often as clean ones.
-    constexpr float full_move = 0.06F; // in points, since any resampling blurs
-    constexpr float per_noise = 1.3F;
-    return misfit_after(hypothesis, full_move, per_noise);
+    std::vector<Correction> all{
+        {0, std::bind_front(&FittedSignals::despiked, this),
+         [this](const Row& signal) { return despiker_(signal).has_value(); }},
+        {1, [=, this](const Hypothesis& first) { return corrected(first, skipped); }}};
+    return {all.begin() + (skipped == Step::despiking || skipped == Step::mending ? 1 : 0),
+            all.end()};
   }
 
   [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat /*corrected*/,
                             const std::function<Mat()>& /*rebuilt*/) const override {
     const Row steps = best.poses.col(0).array().round();
     const Mat moved = shifted_rows(given, steps);
-    const Mat gross = shifted_back(given, mended_rows(moved, fit_(moved), gross_error), steps);
+    const Mat gross = shifted_back(given, mended_rows(moved, fit()(moved), gross_error), steps);
     return (best.repaired.array() == given.array() || given.array().isNaN())
         .select(gross, best.repaired);
   }
 
 private:
+  [[nodiscard]] const RobustFit& fit() const {
+    return fit_.get([&] { return RobustFit(references_, signal_errors(references_.cols())); });
+  }
+
+  [[nodiscard]] std::vector<Hypothesis> despiked(Hypothesis hypothesis) const {
+    hypothesis.step = Step::despiking;
+    for (auto signal : hypothesis.samples.rowwise()) {
+      signal = despiker_(signal).value_or(signal);
+    }
+    hypothesis.repaired = interpolated_rows(hypothesis.samples);
+    denoise(hypothesis);
+    return {hypothesis};
+  }
+
   void denoise(Hypothesis& hypothesis) const {
     const Index points = hypothesis.samples.cols();
     hypothesis.smooth = interpolated_rows(hypothesis.samples);
@@ -140,7 +147,7 @@ private:
     }
     const Row steps = common.poses.col(0).array().round();
     const Mat moved = shifted_rows(first.samples, steps);
-    const Decomposition found = fit_(moved);
+    const Decomposition found = fit()(moved);
     Mat mended = moved;
     if (skipped != Step::mending) {
       const Mat repaired = mended_rows(moved, found, visible_error);
@@ -162,10 +169,11 @@ private:
     return hypotheses;
   }
 
-  std::vector<View> views_;
   float usual_grain_;
   ShiftFinder find_shifts_;
-  RobustFit fit_;
+  Despiker despiker_;
+  Mat references_;
+  Lazy<RobustFit> fit_;
 };
 
 } // namespace
@@ -208,10 +216,9 @@ float find_peak_width(const Mat& samples, const State& known) {
   return std::clamp(0.7F * quantile(ratios, 0.5F), 1.0F, widest);
 }
 
-std::shared_ptr<const FittedKind> fitted_signals(const Mat& samples, const State& state) {
-  const Indices rows = Random(0).choose(all_indices(samples.rows()), most_references);
+std::shared_ptr<const FittedKind> fitted_signals(const Mat& samples) {
   return std::make_shared<FittedSignals>(
-      take_rows(samples, rows), signal_views(samples.cols(), find_peak_width(samples, state)));
+      take_rows(samples, Random(0).choose(all_indices(samples.rows()), most_references)));
 }
 
 } // namespace vicinal

@@ -113,7 +113,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
   const Settings defaults{{"power", 1.0},    {"repair_scope", "none"}, {"alpha", 0.0},
                           {"metric", "lda"}, {"shrinkage", 0.03},      {"n_neighbors", 64},
                           {"sigma", 0.8},    {"locality", 0.03}};
-  const std::map<std::string, Preset> presets{{"lclrd", {defaults, Search()}}};
+  const Preset preset{defaults, Search()};
   const auto view = [&](const char* name, float prior, const auto& describe) {
     return View{.name = name,
                 .features = describe(Mat::Zero(1, features), Mat::Zero(1, features)).cols(),
@@ -126,7 +126,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
                       return describe(signals, hypothesis.samples);
                     },
                 .prior = prior,
-                .presets = presets};
+                .preset = preset};
   };
   // What a signal lacks is left out of each view, and not invented.
   const auto along_axis = [](const auto& describe) {
@@ -139,7 +139,7 @@ std::vector<View> signal_views(Index features, float peak_width) {
   // In scales, and as a share of the signal.
   constexpr float band_cell = 4;
   constexpr float texture_cell = 0.125F;
-  std::vector<View> views{{.name = "values", .features = features, .presets = presets},
+  std::vector<View> views{{.name = "values", .features = features, .preset = preset},
                           view("curvature", curvature_prior, along_axis([=](const Mat& signals) {
                                  return curvature(signals, peak_width);
                                })),
@@ -152,18 +152,19 @@ std::vector<View> signal_views(Index features, float peak_width) {
                           view("texture", 1, [](const Mat& signals, const Mat& given) {
                             return bands(signals, given, 0, texture_cell);
                           })};
-  views[1].presets["lclrd"].defaults["metric"] = "euclidean";
-  views[3].retired = views[4].retired = true;
+  views[1].preset.defaults["metric"] = "euclidean";
+  views[1].preset.defaults["shrinkage"] = 3.0;
+  views[3].use = views[4].use = Use::retired;
   views.back().spatial = false;
   // Where the level or the size of a signal is its class, or the rows are no signals after all.
   views.push_back({.name = "standardised",
                    .features = features,
                    .describe = above_rounding,
                    .prior = 0.3F,
-                   .presets = presets,
+                   .preset = preset,
                    .scaling = "standard",
                    .spatial = false});
-  views.back().presets["lclrd"].defaults["shrinkage"] = 1.0;
+  views.back().preset.defaults["shrinkage"] = 1.0;
   return views;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/fitted_kind.hpp"
+#include "pipeline/view.hpp"
 
 namespace vicinal {
 

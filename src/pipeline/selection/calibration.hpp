@@ -15,8 +15,10 @@ struct Calibration {
   Row inverse_temperature = {};
   /// For class weights, what to add to each class's scores.
   Row offsets = {};
-  /// The median of known samples' stretched residuals, and how far above it the 95th percentile is.
-  Row usual_residuals = {};
+  /// What known samples' measures of novelty are like.
+  Mat standards = {};
+  /// In place of those, four numbers for the answers of a model from release 0.4 or before.
+  Row usual_misfits = {};
   /// Those to expect of new known samples, in order. A threshold is a conformal quantile of them.
   Row familiarities = {};
   /// The training data's least and greatest value, which bound a repair.
@@ -28,8 +30,6 @@ struct Calibration {
   /// One value, if no sample could be held out: the distance from a class's sample, over that to
   /// the next class's, at which an answer is trusted half.
   Row untested_reach = {};
-  /// The limits within which a glance settles a query's class.
-  Row shortcut = {};
 
   [[nodiscard]] bool has_probabilities() const { return inverse_temperature.size() > 0; }
   [[nodiscard]] bool is_from_field() const { return field_samples.size() > 0; }
@@ -40,17 +40,15 @@ struct Calibration {
   static Calibration extract(State& state, Index classes);
   [[nodiscard]] State state() const;
 
-  /// Sets the usual residuals and the familiarities from held-out samples of classes of that size.
-  void learn_known(const Prediction& held_out, float class_size);
+  /// Sets the standards and the familiarities, from left-out samples of classes of that size.
+  void learn_known(const Mat& measures, float class_size);
   /// Sets the offsets at which classes of those `sizes` count alike, and the temperature.
   void balance(const Mat& scores, const Indices& truth, const Row& sizes);
 
   [[nodiscard]] Mat with_offsets(Mat scores) const;
   /// They tend to even odds as `trusts` fall, and for what is less familiar than any known sample.
-  [[nodiscard]] Mat probabilities(const Prediction& prediction, const Row& trusts) const;
-  /// The method's, lowered where the residual is far past the usual. A discriminant space drops the
-  /// very directions in which something unrelated differs, and the residual does not.
-  [[nodiscard]] Row familiarity(const Prediction& prediction) const;
+  [[nodiscard]] Mat probabilities(const Mat& scores, const Row& familiarity,
+                                  const Row& trusts) const;
 };
 
 } // namespace vicinal

@@ -58,6 +58,16 @@ std::vector<Split> stranger_folds(const Classes& classes, const Indices& rows, I
   });
 }
 
+Indices testable_rows(const Classes& classes) {
+  std::vector<std::set<Index>> groups(classes.count);
+  Indices rows = all_indices(std::ssize(classes.of));
+  for (const Index i : rows) {
+    groups[classes.of[i]].insert(classes.group_of(i));
+  }
+  std::erase_if(rows, [&](Index i) { return groups[classes.of[i]].size() < 2; });
+  return rows;
+}
+
 Indices tested_rows(const std::vector<Split>& folds) {
   Indices rows;
   for (const Split& fold : folds) {

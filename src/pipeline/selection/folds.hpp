@@ -14,6 +14,9 @@ std::vector<Split> stratified_folds(const Classes& classes, const Indices& rows,
 /// Folds that each hold out whole classes. There are none for two classes.
 std::vector<Split> stranger_folds(const Classes& classes, const Indices& rows, Index count);
 
+/// The rows whose class would still be known without their group.
+Indices testable_rows(const Classes& classes);
+
 /// The folds' test rows in turn.
 Indices tested_rows(const std::vector<Split>& folds);
 

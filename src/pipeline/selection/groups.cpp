@@ -7,6 +7,7 @@
 #include "vicinal/limits.hpp"
 
 #include <bit>
+#include <set>
 #include <unordered_map>
 
 namespace vicinal {
@@ -145,6 +146,14 @@ std::vector<std::uint64_t> fingerprints(const MatRef& samples) {
     prints.push_back(hash >> spare_bits);
   }
   return prints;
+}
+
+Indices without_copies(const MatRef& samples, const Classes& classes) {
+  const auto prints = fingerprints(samples);
+  std::set<std::pair<std::uint64_t, Index>> seen;
+  Indices rows = all_indices(samples.rows());
+  std::erase_if(rows, [&](Index i) { return !seen.emplace(prints[i], classes.of[i]).second; });
+  return rows;
 }
 
 Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators) {

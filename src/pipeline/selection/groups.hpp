@@ -15,6 +15,9 @@ Indices number_groups(const Labels& names);
 /// For each sample, 48 bits that tell it from any other.
 std::vector<std::uint64_t> fingerprints(const MatRef& samples);
 
+/// The rows that are no exact copy of an earlier classmate.
+Indices without_copies(const MatRef& samples, const Classes& classes);
+
 /// Joins the groups of samples that are duplicates, or nearly so. Returns how many groups fewer
 /// that makes. The last columns may be `indicators` of categories, and to share those makes no rows
 /// near.

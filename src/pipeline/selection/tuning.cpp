@@ -16,7 +16,7 @@ constexpr Index most_scores = 2'000'000;
 constexpr double negligible_loss = 0.002;
 
 /// Some settings on the first few folds.
-struct Candidate {
+struct Contender {
   Settings settings;
   std::vector<Cache> caches;
   Index folds = 0;
@@ -34,7 +34,7 @@ public:
   [[nodiscard]] Index folds() const { return std::ssize(folds_); }
 
   /// Takes the trial on, until it has run that many folds.
-  void run(Candidate& trial, Index until) const {
+  void run(Contender& trial, Index until) const {
     if (until <= trial.folds) {
       return;
     }
@@ -67,7 +67,7 @@ public:
   }
 
   /// The mean fall in loss, plus that many of its standard errors, as far as `after` has run.
-  [[nodiscard]] double gain(const Candidate& before, const Candidate& after, double errors) const {
+  [[nodiscard]] double gain(const Contender& before, const Contender& after, double errors) const {
     const Eigen::ArrayXd gains =
         (before.folds == after.folds ? before.losses
                                      : losses(before.scores.topRows(after.scores.rows()))) -
@@ -129,7 +129,7 @@ public:
   /// Returns whether a candidate won.
   bool try_stage(const Stage& stage) {
     const Index first_look = std::min<Index>(validator_.folds(), stage.scouts ? 1 : 2);
-    std::optional<Candidate> winner;
+    std::optional<Contender> winner;
     double winning_gain = stage.margin;
     for (const Settings& candidate : stage.candidates) {
       Settings settings = given_;
@@ -146,7 +146,7 @@ public:
         break;
       }
       compared_.insert(candidate.begin(), candidate.end());
-      Candidate trial{settings, best_->caches};
+      Contender trial{settings, best_->caches};
       validator_.run(trial, first_look);
       if (validator_.gain(*best_, trial, 1) < winning_gain) { // it is clearly behind
         tried_.push_back(trial.losses);
@@ -191,7 +191,7 @@ private:
   DataStats stats_;
   const Validator& validator_;
   Settings settings_;
-  std::optional<Candidate> best_;
+  std::optional<Contender> best_;
   std::set<Settings> seen_;
   Settings compared_;
   std::vector<Eigen::ArrayXd> tried_;

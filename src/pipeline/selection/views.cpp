@@ -10,7 +10,7 @@ namespace {
 std::vector<Mat> describe_all(const FittedKind& kind, const std::vector<View>& views,
                               const MatRef& samples, Step skipped) {
   std::vector<Mat> rows(views.size());
-  if (kind.views().size() == 1) {
+  if (kind.corrections(Step::nothing).empty()) {
     return rows;
   }
   for (std::size_t v = 0; v < views.size(); ++v) {
@@ -30,7 +30,8 @@ std::vector<Mat> describe_all(const FittedKind& kind, const std::vector<View>& v
 } // namespace
 
 ViewedExamples::ViewedExamples(const FittedKind& kind, const std::vector<View>& views,
-                               const Examples& given, const CommonOptions& options)
+                               const Examples& given, const CommonOptions& options,
+                               bool in_closed_form)
     : given(given) {
   const Step skipped = chosen<Step>(options.skip);
   std::vector<Mat> rows = describe_all(kind, views, given.samples, skipped);
@@ -40,23 +41,32 @@ ViewedExamples::ViewedExamples(const FittedKind& kind, const std::vector<View>& 
   }
   const MatRef mended = rows.front().size() > 0 ? MatRef(rows.front()) : values;
 
-  // Many samples show by themselves how they vary, and one a class gives a metric nothing else to
-  // learn.
-  const bool wanted =
-      given.samples.rows() <= 1500 && given.classes.count > 0 && given.classes.largest() > 1;
+  // Many samples show by themselves how they vary. One a class gives a metric that needs labels
+  // nothing else to learn.
+  constexpr Index most_samples = 1500;
+  constexpr Index enough_copies = 300;
+  const Index count = given.samples.rows();
+  const bool wanted = count <= most_samples && given.classes.count > 0 && skipped != Step::copies &&
+                      (in_closed_form || given.classes.largest() > 1) &&
+                      std::ranges::any_of(views, &View::augmented);
   Random random(*options.seed);
-  Mat copies = wanted && views.size() > 1 && skipped != Step::copies ? kind.augment(mended, random)
-                                                                     : Mat(0, values.cols());
-  copies = hstack(copies, given.samples.topRightCorner(copies.rows(), kind.embedding()));
+  Indices originals = all_indices(wanted ? count : 0);
+  if (wanted && in_closed_form) {
+    const Indices order = random.shuffled(originals);
+    originals.resize(enough_copies);
+    std::ranges::generate(originals, [&, k = Index{0}]() mutable { return order[k++ % count]; });
+  }
+  const Mat copies = hstack(kind.augment(take_rows(mended, originals), random),
+                            take_rows(given.samples.rightCols(kind.embedding()), originals));
   std::vector<Mat> copied = describe_all(kind, views, copies, skipped);
   for (std::size_t v = 0; const View& view : views) {
     const Mat& own = rows_[view.name] = std::move(rows[v]);
     Examples examples{own.size() > 0 ? MatRef(own) : values, given.classes, !view.describe,
                       Mat(0, view.features)};
-    if (view.augmented) {
-      examples.augmented = copied[v];
+    if (view.augmented && wanted) {
+      examples.augmented = std::move(copied[v]);
+      examples.augmented_rows = in_closed_form ? originals : Indices();
     }
-    augmented_[view.name] = std::move(copied[v]);
     examples_.emplace(view.name, std::move(examples));
     ++v;
   }

@@ -42,6 +42,9 @@ Row rebuilt_from_part(const Row& sample, const Row& known, const MatRef& atoms,
   constexpr float ridge = 0.05F; // more evens the weights, and less follows the known part closer
   const Row weights = affine_weights(offsets, Row::Ones(offsets.rows()), ridge);
 
+  // An atom that lies mostly in the gap would else fill it with more than all that is known.
+  constexpr float most_gain = 1.5F; // over that of the likest atom
+  gains = gains.cwiseMin(most_gain * gains[0]);
   Row rebuilt = Row::Zero(sample.size());
   for (Index k = 0; k < offsets.rows(); ++k) {
     rebuilt += weights[k] * gains[k] * atoms.row(shortlist[k]);

@@ -158,7 +158,9 @@ KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regre
   });
 
   const auto [energies, directions] = kernel_axes(model, features);
-  const MatD places = times_t(features, directions);
+  const MatD places = model.centres.rows() == rows.rows() // the directions are then eigenvectors
+                          ? MatD(directions.transpose() * energies.asDiagonal())
+                          : times_t(features, directions);
   const MatD basis = places * energies.cwiseSqrt().cwiseInverse().asDiagonal();
   const MatD targets = problem.targets.cast<double>();
   const MatD projected = t_times(basis, targets);
@@ -171,32 +173,36 @@ KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regre
   const auto [most_power, least_power] = is_untested                     ? Powers{-2, -2}
                                          : kernel.width <= nearly_linear ? Powers{1, -6}
                                                                          : Powers{0, -3};
-  std::optional<LeftOut> best;
+  const auto left_out_at = [&](double ridge, const auto& columns) {
+    const RowD kept = energies.array() / (energies.array() + ridge);
+    const MatD fit = times(basis, MatD(kept.asDiagonal() * projected(Eigen::all, columns)));
+    return LeftOut(basis, kept, targets(Eigen::all, columns) - fit, problem.groups);
+  };
+  constexpr Index enough_targets = 32; // to choose by
+  const auto some = Eigen::seq(0, targets.cols() - 1, 1 + (targets.cols() - 1) / enough_targets);
   double least_error = INFINITY;
   for (int power = most_power; power >= least_power; --power) {
     check_stop();
     const double ridge = std::pow(10.0, power);
-    const RowD kept = energies.array() / (energies.array() + ridge);
-    LeftOut tried(basis, kept, targets - times(basis, MatD(kept.asDiagonal() * projected)),
-                  problem.groups);
-    if (const double error = tried.residuals(problem.judged, Eigen::all).squaredNorm();
-        !best || error < least_error) {
+    const double error =
+        left_out_at(ridge, some).residuals(problem.judged, Eigen::all).squaredNorm();
+    if (power == most_power || error < least_error) {
       least_error = error;
-      best = std::move(tried);
       model.ridge = ridge;
     }
   }
+  const LeftOut best = left_out_at(model.ridge, Eigen::all);
 
   const Eigen::ArrayXd roots = energies.transpose().array().sqrt();
   const Eigen::ArrayXd sums = energies.transpose().array() + model.ridge;
   model.axes = (roots / sums.sqrt()).matrix().asDiagonal() * directions;
   model.weights = t_times(MatD((roots / sums).matrix().asDiagonal() * projected), directions);
   // What the centres do not span is unexplained too.
-  const RowD variances = model.ridge * best->inflations +
+  const RowD variances = model.ridge * best.inflations +
                          (priors - places.rowwise().squaredNorm().transpose()).cwiseMax(0);
   model.usual_variance = is_untested ? variances.mean() : variances(problem.judged).mean();
   const Row strangeness = (variances / model.usual_variance).cast<float>();
-  return {std::move(model), (targets - best->residuals).cast<float>(), strangeness};
+  return {std::move(model), (targets - best.residuals).cast<float>(), strangeness};
 }
 
 } // namespace vicinal

@@ -2,42 +2,53 @@
 #include "tasks/classify/classifier.hpp"
 
 #include "base/fail.hpp"
+#include "base/number.hpp"
+#include "methods/lclrd_span.hpp"
 #include "methods/methods.hpp"
 #include "numeric/curves.hpp"
+#include "pipeline/familiarity.hpp"
 #include "pipeline/selection/groups.hpp"
-#include "pipeline/selection/shortcut.hpp"
 #include "solvers/coding/partial.hpp"
 #include "tasks/classify/library/library.hpp"
 
 namespace vicinal {
 namespace {
 
-/// What goes before the names of a view's arrays.
-std::string prefix_of(const View& view) { return view.describe ? view.name + "/" : ""; }
-
-ViewModel read_view(const Classifier& model, const View& view, const Json& stored,
-                    const State& arrays) {
-  const Settings options =
-      view.describe ? stored_options(model, stored.at("options"), view.features) : model.settings;
+Member read_member(const Classifier& model, const View& view, const Json& stored,
+                   const State& arrays) {
+  const State own = arrays.within(view.prefix());
   const DataStats stats{.features = view.features, .classes = std::ssize(model.classes)};
-  ViewModel own{view,
-                {model.recipe(), options, stats, arrays.within(prefix_of(view))},
-                settings_from_json(stored.at("tuned")),
-                stored.at("weight"),
-                stored.at("usual_familiarity"),
-                stored.at("usual_misfit")};
+  Member member{view, nullptr};
+  if (view.kernel) {
+    member = ridge_member(view, own,
+                          Hypothesis::of(model.kept().samples.topRows(1), model.kind->embedding),
+                          stats.classes);
+  } else {
+    const Settings options =
+        view.describe ? stored_options(model, stored.at("options"), view.features) : model.settings;
+    std::optional<FittedEstimator> estimator;
+    if (!is_span(own) || !view.describe) {
+      estimator.emplace(model.recipe(), options, stats, own);
+    }
+    member.expert =
+        is_span(own) ? span_expert(options, stats, own, estimator) : method_expert(*estimator);
+  }
+  member.tuned = settings_from_json(stored.at("tuned"));
+  member.weight = member.attention = stored.at("weight");
+  member.usual_familiarity = stored.at("usual_familiarity");
+  member.usual_residual = stored.at("usual_misfit");
   constexpr float largest = 1e15F; // its square fits in 32 bits
-  for (const float value : {own.weight, own.usual_familiarity, own.usual_residual}) {
+  for (const float value : {member.weight, member.usual_familiarity, member.usual_residual}) {
     if (!(value > 0 && value < largest)) {
       malformed();
     }
   }
-  return own;
+  return member;
 }
 
 /// A file of format 1 keeps no samples, but its atoms are close to them.
 void keep_atoms_as_samples(Classifier& model) {
-  const FittedEstimator& values = model.pipeline.values();
+  const FittedEstimator& values = model.values();
   const Row middling =
       Row::Constant(values.features, model.calibration.value_range.cwiseAbs().maxCoeff() / 2);
   Mat atoms = values.recogniser().atoms();
@@ -57,7 +68,7 @@ Row untested_trust(const Classifier& model, const Mat& samples) {
   if (const Row& reach = model.calibration.untested_reach;
       reach.size() > 0 && model.support.has_classes()) {
     const Examples kept = model.kept();
-    const Preprocessing& preprocessing = model.pipeline.values().preprocessing;
+    const Preprocessing& preprocessing = model.values().preprocessing;
     const Mat references = preprocessing.apply(kept.samples);
     const NeighbourSearch search(references);
     const Neighbours rivals = search.nearest(references, 1, [&](Index one, Index other) {
@@ -84,20 +95,6 @@ bool may_be_noise(const Classifier& model, const Row& familiarity, Index row) {
                                 familiarity[row] < conformal_threshold(known, seldom));
 }
 
-/// A voter that outweighs the method may see what its views cannot, such as a sample's level. So
-/// those of the `rows` on which it disagrees are no longer `settled`.
-void heed_strong_voters(const Panel& panel, const Mat& samples, Indices rows, Indices& settled) {
-  for (const auto& [model, weight] : panel.voters) {
-    std::erase_if(rows, [&](Index i) { return settled[i] == no_class; });
-    if (weight >= 1 && !rows.empty()) {
-      const Mat scores = model(interpolated_rows(take_rows(samples, rows))).values;
-      for (Index k = 0; const Index i : rows) {
-        settled[i] = argmax(scores, k++) == settled[i] ? settled[i] : no_class;
-      }
-    }
-  }
-}
-
 } // namespace
 
 TaskEntry classify_entry() {
@@ -114,18 +111,9 @@ void Classifier::require(std::string_view ability) const {
   }
 }
 
-std::vector<KernelView> Classifier::voters_views() const {
-  const auto vote = settings.find("vote");
-  return vote != settings.end() && vote->second == Value(true) ? kind->kernel_views()
-                                                               : std::vector<KernelView>();
-}
-
-std::vector<KernelView> Classifier::weighed_views() const {
-  const std::vector<KernelView> all = kind->kernel_views();
-  std::vector<KernelView> views;
-  for (const auto& [model, weight] : panel.voters) {
-    views.emplace_back(*std::ranges::find(all, model.name, &KernelView::name)).prior = weight;
-  }
+std::vector<View> views_of(const Kind& kind, const State& kept, bool with_kernel) {
+  std::vector<View> views = kind.views_for(Use::classes, kept);
+  std::erase_if(views, [&](const View& view) { return view.kernel.has_value() != with_kernel; });
   return views;
 }
 
@@ -139,49 +127,29 @@ Row Classifier::spared(const Row& sample, const Row& repair, const MatRef& refer
                             support.state);
 }
 
-Prediction Classifier::assess(const Mat& batch, bool thorough) const {
-  const Mat samples = pipeline.kind->conformed(batch);
-  const Viewed first = pipeline.first_look(samples);
-  const Index count = samples.rows();
-  Indices settled = settled_classes(pipeline, first, calibration.shortcut);
-  Indices open = all_indices(count);
-  heed_strong_voters(panel, samples, thorough ? Indices() : open, settled);
-  std::erase_if(open, [&](Index i) { return !thorough && settled[i] != no_class; });
-  const Row& known = calibration.familiarities;
-  Prediction all{Mat::Zero(count, std::ssize(classes)),
-                 Row::Constant(count, known.size() > 0 ? known[known.size() / 2] : 1),
-                 Row::Zero(count)};
-  if (!open.empty()) {
-    const bool is_whole = std::ssize(open) == count;
-    Prediction found = is_whole ? pipeline.assess(first) : pipeline.assess(first.rows(open));
-    all.scores(open, Eigen::all) = panel.vote(is_whole ? samples : take_rows(samples, open),
-                                              std::move(found.scores), found.intact);
-    all.familiarity(open) = found.familiarity;
-    all.residual(open) = found.residual;
-  }
-  // A settled class wins however much is asked, so that labels and probabilities agree.
-  std::erase_if(open, [&](Index i) { return argmax(all.scores, i) == settled[i]; });
-  heed_strong_voters(panel, samples, open, settled);
-  for (Index i = 0; const Index own : settled) {
-    if (auto scores = all.scores.row(i++); own != no_class) {
-      std::swap(scores[own], scores[argmax(scores, 0)]);
-      scores[own] = thorough ? scores[own] : 1;
-    }
-  }
-  return all;
-}
-
 Findings Classifier::find(const Mat& batch, Need need) const {
   if (classes.empty()) {
     fail("this model was trained without labels, so it can transform but not predict");
   }
-  if (need == Need::scores && !pipeline.fuses()) { // only then does a rating cost more
-    return {calibration.with_offsets(panel.vote(batch, pipeline.scores(batch)))};
+  const Mat samples = ensemble.kind->conformed(batch);
+  if (need == Need::scores && !ensemble.fuses() &&
+      !is_span(ensemble.members[0].expert->state)) { // a rating would cost more
+    const Mat rows = ensemble.members[0].rows(ensemble.best_hypothesis(samples));
+    return {
+        calibration.with_offsets(values().predictor->scores(values().preprocessing.apply(rows)))};
   }
-  const Mat samples = pipeline.kind->conformed(batch);
-  const Prediction found = assess(samples, need != Need::winner);
-  Findings all{calibration.with_offsets(found.scores)};
-  all.familiarity = recipe().is_recogniser ? calibration.familiarity(found) : Row();
+  const Inference inference = ensemble(samples);
+  Mat scores;
+  Findings all;
+  if (calibration.usual_misfits.size() > 0) {
+    std::tie(scores, all.familiarity) = released_answers(*this, inference);
+  } else {
+    scores = inference.values();
+    all.familiarity = recipe().is_recogniser ? familiarity_of(novelty_measures(inference, scores),
+                                                              calibration.standards)
+                                             : Row();
+  }
+  all.scores = calibration.with_offsets(scores);
   if (need != Need::everything) {
     return all;
   }
@@ -196,21 +164,30 @@ Findings Classifier::find(const Mat& batch, Need need) const {
     }
   }
   if (calibration.has_probabilities()) {
-    all.probabilities = calibration.probabilities(found, trust);
+    all.probabilities = calibration.probabilities(scores, all.familiarity, trust);
     share_among_parts(*this, samples, all);
   }
   return all;
 }
 
+std::string Classifier::summary() const {
+  const auto accuracy = report.validation_accuracy;
+  return accuracy
+             ? concat("accuracy on held-out training samples: ", with_digits(100 * *accuracy, 1),
+                      " %")
+             : "";
+}
+
 Mat Classifier::transform(const Mat& batch) const {
-  return pipeline.values().predictor->transform(
-      pipeline.models.front().prepared(pipeline.best_hypothesis(batch)));
+  return values().predictor->transform(
+      values().preprocessing.apply(ensemble.members[0].rows(ensemble.best_hypothesis(batch))));
 }
 
 Mat Classifier::repaired(const Mat& batch) const {
   require("repair");
-  Mat repairs = Repairer(pipeline, calibration.value_range).repaired(batch);
-  if (!kind->has_nuisances && panel.voters.empty()) {
+  Mat repairs = repairer().repaired(batch);
+  const bool has_ridges = ensemble.members.back().view.kernel.has_value();
+  if (!kind->has_nuisances && !has_ridges) {
     return repairs;
   }
   // What the sample's own class has is no damage. Where that is in doubt, the runner-up counts too.
@@ -226,7 +203,7 @@ Mat Classifier::repaired(const Mat& batch) const {
   }
   // A mark that may lie anywhere is in no classmate at that place, but the answer rests on it.
   constexpr float least_kept = 0.75F; // of the lead over the mean score
-  const Mat after = panel.voters.empty() ? scores : find(repairs, Need::scores).scores;
+  const Mat after = !has_ridges ? scores : find(repairs, Need::scores).scores;
   for (Index i = 0; i < batch.rows(); ++i) {
     const Index c = argmax(scores, i);
     if (after(i, c) - after.row(i).mean() < least_kept * (scores(i, c) - scores.row(i).mean())) {
@@ -238,7 +215,7 @@ Mat Classifier::repaired(const Mat& batch) const {
 
 Mat Classifier::filled(const Mat& batch) const {
   require("filling gaps");
-  return Repairer(pipeline, calibration.value_range).filled(batch);
+  return repairer().filled(batch);
 }
 
 const Row& Classifier::known_familiarities() const {
@@ -248,23 +225,17 @@ const Row& Classifier::known_familiarities() const {
 
 void describe_views(Classifier& model) {
   double total = 0;
-  for (const ViewModel& own : model.pipeline.models) {
-    total += own.weight;
+  for (const Member& member : model.ensemble.members) {
+    total += member.weight;
   }
-  double votes = 1;
-  for (const Panel::Voter& voter : model.panel.voters) {
-    votes += voter.weight;
-  }
-  model.settings = model.pipeline.values().settings;
+  model.settings = model.values().settings;
   model.report.solvers.clear();
   model.report.views.clear();
-  for (const Panel::Voter& voter : model.panel.voters) {
-    model.report.views["ridge/" + voter.model.name] = voter.weight / votes;
-  }
-  for (const ViewModel& own : model.pipeline.models) {
-    model.report.views[own.view.name] = own.weight / total / votes;
-    for (SolverReport solver : own.estimator.solvers) {
-      solver.name = prefix_of(own.view) + solver.name;
+  for (const Member& member : model.ensemble.members) {
+    model.report.views[member.view.name] = member.weight / total;
+    const auto& estimator = member.expert->estimator;
+    for (SolverReport solver : estimator ? estimator->solvers : std::vector<SolverReport>()) {
+      solver.name = member.view.prefix() + solver.name;
       model.report.solvers.push_back(solver);
     }
   }
@@ -272,21 +243,20 @@ void describe_views(Classifier& model) {
 
 void Classifier::write(Json& description, State& arrays) const {
   arrays.add(calibration.state());
-  arrays.add(panel.state());
-  for (const ViewModel& own : pipeline.models) {
-    arrays.add(own.estimator.state, prefix_of(own.view));
+  for (const Member& member : ensemble.members) {
+    arrays.add(member.expert->state, member.view.prefix());
     Json& view =
-        description["views"][own.view.name] = {{"weight", own.weight},
-                                               {"tuned", settings_to_json(own.tuned)},
-                                               {"usual_familiarity", own.usual_familiarity},
-                                               {"usual_misfit", own.usual_residual}};
-    if (own.view.describe) {
-      view["options"] = settings_to_json(own.estimator.settings);
+        description["views"][member.view.name] = {{"weight", member.weight},
+                                                  {"tuned", settings_to_json(member.tuned)},
+                                                  {"usual_familiarity", member.usual_familiarity},
+                                                  {"usual_misfit", member.usual_residual}};
+    if (member.view.describe && !member.view.kernel) {
+      view["options"] = settings_to_json(member.expert->settings);
     }
   }
-  description["gate"] = {{"coefficients", pipeline.gate.coefficients},
-                         {"log_penalties", pipeline.gate.log_penalties},
-                         {"lenient", pipeline.gate.is_lenient}};
+  description["gate"] = {{"coefficients", ensemble.gate.coefficients},
+                         {"log_penalties", ensemble.gate.log_penalties},
+                         {"usual_lead", ensemble.usual_lead}};
   description["asked"] = {{"options", settings_to_json(asked.given)},
                           {"class_weights", asked.class_weights},
                           {"samples", tuned_on}};
@@ -301,6 +271,7 @@ void Classifier::read(const Json& description, const State& arrays) {
   const bool recognises = recipe().is_recogniser;
   if ((classes.size() < 2 && method->needs_labels) ||
       (recognises && (calibration.value_range.size() == 0 || !calibration.has_probabilities())) ||
+      (recognises && calibration.standards.size() + calibration.usual_misfits.size() == 0) ||
       (recognises && report.inferred != 0 &&
        (report.inferred < 0 || tuned_on <= 0 ||
         kept().samples.rows() - ledger.size() != report.inferred))) {
@@ -308,19 +279,17 @@ void Classifier::read(const Json& description, const State& arrays) {
   }
 
   const Json& gate = description.at("gate");
-  pipeline = {kind->fitted(support.state),
+  ensemble = {kind->fitted(support.state),
               {},
               chosen<Step>(common_options(settings).skip),
-              {gate.at("coefficients"), gate.at("log_penalties"), gate.value("lenient", false)}};
-  pipeline.gate.coefficients.merge(kind->gate().coefficients);
-  for (const Json& views = description.at("views"); const View& view : pipeline.kind->views()) {
-    if (!view.describe || views.contains(view.name)) {
-      pipeline.models.push_back(read_view(*this, view, views.at(view.name), rest));
+              {gate.at("coefficients"), gate.at("log_penalties")},
+              gate.at("usual_lead")};
+
+  for (const Json& views = description.at("views");
+       const View& view : kind->views_for(Use::classes, support.state, false)) {
+    if (view.prefix().empty() || views.contains(view.name)) {
+      ensemble.members.push_back(read_member(*this, view, views.at(view.name), rest));
     }
-  }
-  panel = Panel::read(kind->kernel_views(), arrays, kind->working_features(), std::ssize(classes));
-  if (calibration.shortcut.size() > 0 && !recognises) {
-    malformed();
   }
   if (recognises && !support.has_classes()) {
     keep_atoms_as_samples(*this);

@@ -3,7 +3,6 @@
 #include "base/lazy.hpp"
 #include "pipeline/repair.hpp"
 #include "pipeline/selection/calibration.hpp"
-#include "pipeline/selection/panel.hpp"
 #include "pipeline/selection/views.hpp"
 #include "tasks/classify/library/hit_list.hpp"
 #include "tasks/classify/library/unmixing.hpp"
@@ -14,13 +13,13 @@ namespace vicinal {
 /// Names the class of a sample, by any of the methods. Without labels it only transforms.
 class Classifier : public Task {
 public:
+  Classifier() : Task({.names_classes = true, .takes_pool = true}) {}
   [[nodiscard]] std::unique_ptr<Task> clone() const override {
     return std::make_unique<Classifier>(*this);
   }
   [[nodiscard]] Settings resolved(const Choices& choices, const DataStats& stats) const override {
     return recipe().resolve_defaults(choices, stats);
   }
-  [[nodiscard]] bool takes_pool() const override { return true; }
 
   void fit(const Prepared& data, const Choices& choices) override;
   void calibrate(const Prepared& data) override;
@@ -29,6 +28,7 @@ public:
   [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
   [[nodiscard]] Findings find(const Mat& batch, Need need) const override;
+  [[nodiscard]] std::string summary() const override;
   [[nodiscard]] Mat transform(const Mat& batch) const override;
   [[nodiscard]] Mat repaired(const Mat& batch) const override;
   [[nodiscard]] Mat filled(const Mat& batch) const override;
@@ -41,22 +41,21 @@ public:
 
   [[nodiscard]] const Method& recipe() const;
   [[nodiscard]] int seed() const { return std::get<int>(settings.at("seed")); }
-  /// The kind's, if they are to vote.
-  [[nodiscard]] std::vector<KernelView> voters_views() const;
-  /// Those of its voters, with their weights as priors.
-  [[nodiscard]] std::vector<KernelView> weighed_views() const;
+  /// The method, fitted to the samples' own values.
+  [[nodiscard]] const FittedEstimator& values() const {
+    return ensemble.members[0].expert->estimator.value();
+  }
+  [[nodiscard]] Repairer repairer() const { return {ensemble, values(), calibration.value_range}; }
   /// The repair of a sample, with what those rows of the `references` have too put back.
   [[nodiscard]] Row spared(const Row& sample, const Row& repair, const MatRef& references,
                            const Indices& classmates) const;
-  /// By the pipeline and the panel. Unless it is `thorough`, a sample whose class a glance settles
-  /// is only given that class, and the usual familiarity.
-  [[nodiscard]] Prediction assess(const Mat& batch, bool thorough = true) const;
   /// Throws unless its method is a recogniser.
   void require(std::string_view ability) const;
 
-  Pipeline pipeline;
-  Panel panel;
+  Ensemble ensemble;
   Calibration calibration;
+  /// The scores and the familiarities, for a calibration that has `usual_misfits`.
+  std::function<std::pair<Mat, Row>(const Classifier&, const Inference&)> released_answers;
   /// What the user asked of the fit, and how many samples it was tuned on; 0 if that is not known.
   Choices asked;
   Index tuned_on = 0;
@@ -65,19 +64,31 @@ public:
   Lazy<std::vector<Unmixer>> unmixers;
 };
 
+/// The scores of some rows, each by a model without its group. There are none if no sample has a
+/// classmate.
+struct LeftOutScores {
+  Indices rows = {};
+  Mat scores = {};
+  std::optional<double> accuracy = {};
+};
+
 /// Fits every view. Unless it is to `tune_views`, each takes the candidates that won before.
-void fit_pipeline(Classifier& model, const Examples& given, const Choices& choices,
-                  bool tune_views);
+LeftOutScores fit_ensemble(Classifier& model, const Examples& given, const Choices& choices,
+                           bool tune_views);
 /// The same where some examples may be of `no_class`. Their classes are inferred, and the last of
 /// the kept samples are theirs.
 void fit_with_pool(Classifier& model, const Examples& all, const Choices& choices, bool tune_views);
 
-/// Fits the panel on the samples as they were `given`, weighs it and the views, and sets the
-/// calibration from held-out training samples. Returns the accuracy on those. Tuning may have found
-/// the temperature of a lone view already. `sizes` are the classes' in all the training data.
-std::optional<double> learn_from_held_out(Classifier& model, const Examples& given,
-                                          const ViewedExamples& examples, const Row& sizes,
-                                          std::optional<float> inverse_temperature = {});
+/// Adds the views with a kernel to the `candidates`, and makes the ensemble of those that left-out
+/// samples show to be useful. Sets the calibration from those samples.
+/// Tuning may have found the temperature of a lone view already. `sizes` are the classes' in all
+/// the training data.
+LeftOutScores learn_from_left_out(Classifier& model, std::vector<Candidate> candidates,
+                                  const Examples& given, const ViewedExamples& examples,
+                                  const Row& sizes, std::optional<float> inverse_temperature = {});
+
+/// The views of a new model: those with a kernel, or those of its method.
+std::vector<View> views_of(const Kind& kind, const State& kept, bool with_kernel);
 
 /// Sets the settings, and the report's `views` and `solvers`.
 void describe_views(Classifier& model);

@@ -1,5 +1,6 @@
 // Adds samples and classes to a classifier, and removes classes.
 #include "base/fail.hpp"
+#include "methods/lclrd_span.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "pipeline/selection/tuning.hpp"
 #include "tasks/classify/classifier.hpp"
@@ -39,30 +40,34 @@ Prepared joined(const Classifier& model, const Examples& added, const Indices& r
 /// Adds atoms to each view, with its preprocessing and options as they are.
 void extend(Classifier& model, const Examples& all, const Examples& added,
             const Indices& renumbering, bool recalibrate) {
-  Pipeline& pipeline = model.pipeline;
+  Ensemble& ensemble = model.ensemble;
   const Kind& kind = *model.kind;
   const CommonOptions common = common_options(model.settings);
   model.support = SupportSet::of(kind, all, SupportSet::enough_of(kind, all, model.seed()),
                                  model.support.state);
-  pipeline.kind = kind.fitted(model.support.state);
-  for (const std::vector<View> offered = pipeline.kind->views();
-       ViewModel & own : pipeline.models) {
-    own.view = *std::ranges::find(offered, own.view.name, &View::name);
+  ensemble.kind = kind.fitted(model.support.state);
+  std::vector<View> views;
+  std::vector<Candidate> candidates;
+  for (const Member& member : ensemble.members) {
+    if (!member.view.kernel) {
+      views.push_back(member.view);
+      candidates.push_back({member});
+    }
   }
   const Examples examples = model.kept();
-  const ViewedExamples kept(*pipeline.kind, pipeline.views(), examples, common);
-  const ViewedExamples newcomers(*pipeline.kind, pipeline.views(), added, common);
-  for (ViewModel& own : pipeline.models) {
-    own.estimator = own.estimator.enroll(newcomers.of(own.view), renumbering, kept.of(own.view));
+  const ViewedExamples kept(*ensemble.kind, views, examples, common);
+  const ViewedExamples newcomers(*ensemble.kind, views, added, common);
+  for (Index m = 0; Candidate & one : candidates) {
+    const View& view = one.member.view;
+    one.member.expert = method_expert(one.member.expert->estimator.value().enroll(
+        newcomers.of(view), renumbering, kept.of(view)));
+    ensemble.members[m++] = one.member;
   }
-  if (recalibrate) {
-    model.report.validation_accuracy =
-        learn_from_held_out(model, examples, kept, model.ledger.sizes(added.classes.count));
-  } else {
-    Random random(model.seed());
-    model.panel.voters = PanelFit(model.weighed_views(), examples,
-                                  tuning_rows(examples.classes, random), model.seed())
-                             .panel.voters;
+  model.settings = model.values().settings;
+  if (recalibrate || ensemble.members.size() > candidates.size()) { // a kernel must be fitted anew
+    model.report.validation_accuracy = learn_from_left_out(model, candidates, examples, kept,
+                                                           model.ledger.sizes(added.classes.count))
+                                           .accuracy;
   }
   describe_views(model);
   model.report.given = model.ledger.size();
@@ -76,8 +81,8 @@ void refit(Classifier& model, const Examples& all) {
       (all.samples.rows() + 1) / 2 > model.tuned_on && !model.calibration.is_from_field();
   // The user's options give way to the data's limits, since a class may have gone.
   fit_with_pool(model, all, {{}, model.asked.given}, retunes);
-  if (retunes) {
-    model.tuned_on = all.samples.rows();
+  model.tuned_on = retunes ? all.samples.rows() : model.tuned_on;
+  if (retunes && !is_span(model.ensemble.members[0].expert->state)) {
     model.note(Note::Type::decision,
                "the samples have more than doubled, so the model was tuned again");
   }
@@ -105,7 +110,11 @@ void revise(Classifier& model, const Examples& added, const Indices& renumbering
     group_duplicates(model, *all.own, all.classes);
   }
   const Index labelled = all.own->rows() - std::ranges::count(all.classes.of, no_class);
-  if (!slight && model.tuned_on > 0 && labelled == model.ledger.size()) {
+  // The closed form is quick. A released model's thresholds from the field need its own experts.
+  const bool is_closed = is_span(model.ensemble.members[0].expert->state);
+  const bool is_bound = earlier.is_from_field() && earlier.usual_misfits.size() > 0;
+  if (is_closed ||
+      (!slight && !is_bound && model.tuned_on > 0 && labelled == model.ledger.size())) {
     refit(model, all.examples());
   } else {
     extend(model, all.examples(), added, renumbering, !slight);
@@ -119,7 +128,7 @@ void revise(Classifier& model, const Examples& added, const Indices& renumbering
 void Classifier::enroll(const Prepared& data) {
   require("enrolment");
   if (!data.rows.empty()) {
-    const Index known = pipeline.values().recogniser().atom_classes().count;
+    const Index known = values().recogniser().atom_classes().count;
     revise(*this, data.examples(), all_indices(known));
   }
 }

@@ -1,6 +1,7 @@
 // Samples from the field may differ from the training data: to notice that, and to adapt to it.
 #include "base/fail.hpp"
 #include "pipeline/batches.hpp"
+#include "pipeline/familiarity.hpp"
 #include "pipeline/selection/softmax.hpp"
 #include "tasks/answers.hpp"
 #include "tasks/classify/classifier.hpp"
@@ -14,15 +15,17 @@ void Classifier::calibrate(const Prepared& data) {
     fail("calibration needs at least ", fewest, " new samples of the model's classes, and has ",
          count);
   }
-  Prediction found{Mat(count, std::ssize(classes)), Row(count), Row(count)};
-  for_batches(data.examples().samples, all_indices(count),
-              [&](Index first, const Mat& batch) { found.set_rows(first, assess(batch)); });
-  const Mat scores = calibration.with_offsets(found.scores);
+  Matrix found = map_batches(data.examples().samples, all_indices(count), [&](const Mat& batch) {
+    const Inference inference = ensemble(batch);
+    const Mat own = inference.values();
+    return hstack(own, novelty_measures(inference, own));
+  });
+  const Mat scores = calibration.with_offsets(mapped(found).leftCols(std::ssize(classes)));
   calibration.label_noise = calibration.untested_reach = {};
   calibration.field_samples = Row{{static_cast<float>(count)}};
   calibration.inverse_temperature = Row{{calibrated_inverse_temperature(scores, data.classes.of)}};
   if (recipe().is_recogniser) {
-    calibration.learn_known(found, INFINITY);
+    calibration.learn_known(mapped(found).rightCols(found.cols - scores.cols()), INFINITY);
   }
   note(Note::Type::decision, "calibrated on ", count, " samples, of which the model names ",
        std::lround(100 * share_right(scores, data.classes.of)), " % rightly");
@@ -40,7 +43,7 @@ std::optional<Message> Classifier::mismatch(const MatRef& queries, const Row& fa
   constexpr double likely_strangers = 0.2;
   if (const Row& range = calibration.value_range;
       range.size() > 0 &&
-      (kind->has_full_scale || pipeline.values().preprocessing.scaling() != Scaling::unit)) {
+      (kind->has_full_scale || values().preprocessing.scaling() != Scaling::unit)) {
     if (auto message = scale_mismatch(queries, range[0], range[1])) {
       return message;
     }

@@ -2,39 +2,56 @@
 #include "base/fail.hpp"
 #include "base/number.hpp"
 #include "base/parallel.hpp"
+#include "methods/lclrd_span.hpp"
+#include "pipeline/selection/groups.hpp"
 #include "pipeline/selection/tuning.hpp"
 #include "tasks/classify/classifier.hpp"
+#include "vicinal/lclrd.hpp"
 
 #include <utility>
 
 namespace vicinal {
 namespace {
 
-/// Fits the method on one view. Options go by: the user, tuning, the view's preset, the method.
-std::pair<ViewModel, Tuned>
-fit_view(const Method& method, Choices choices, const View& view, const Examples& examples,
-         const Settings& of_values,
-         const std::function<Tuned(const Settings&, const Preset&)>& tuner) {
-  const Preset preset =
-      view.presets.contains(method.info.name) ? view.presets.at(method.info.name) : Preset{};
+/// Options go by: the user, tuning, the view's preset, the method.
+Choices choices_for(const View& view, Choices choices, const Preset& preset,
+                    const Settings& tuned = {}) {
   if (view.describe) { // the user's are about the samples' own values
     choices.given["power"] = 1.0;
     choices.given["scaling"] = view.scaling;
   }
-  for (const std::string& key : preset.inherited) {
-    if (of_values.contains(key)) {
-      choices.suggested.emplace(key, of_values.at(key));
-    }
-  }
+  choices.suggested.insert(tuned.begin(), tuned.end());
+  choices.suggested.insert(preset.defaults.begin(), preset.defaults.end());
+  return choices;
+}
+
+Settings fixed_in(const Choices& choices) {
   Settings fixed = choices.given;
   fixed.insert(choices.suggested.begin(), choices.suggested.end());
-  const Tuned tuned = tuner(fixed, preset);
-  choices.suggested.insert(tuned.settings.begin(), tuned.settings.end());
-  choices.suggested.insert(preset.defaults.begin(), preset.defaults.end());
+  return fixed;
+}
+
+/// Tunes the method on one view, unless the `earlier` members have done that, and fits it.
+std::pair<Candidate, Tuned> fit_method(const Classifier& model, const Choices& choices,
+                                       const View& view, const Examples& examples,
+                                       const std::vector<Member>& earlier, bool of_several_views) {
+  const Method& method = model.recipe();
+  const Preset preset = method.info.name == LclrdOptions::method ? view.preset : Preset{};
+  const CommonOptions common = common_options(model.settings);
+  Tuned tuned;
+  if (const auto before =
+          std::ranges::find(earlier, view.name, [](const Member& one) { return one.view.name; });
+      before != earlier.end()) {
+    tuned = {before->tuned, model.report.tuned};
+  } else if (*common.tune && examples.classes.count > 1) {
+    tuned = tune(method, fixed_in(choices_for(view, choices, {})), preset, examples, *common.seed,
+                 of_several_views);
+  }
   report_progress("fitting", 0, 1);
-  const Indices rows = all_indices(examples.samples.rows());
-  return {{view, FittedEstimator::fit(method, choices, examples, rows), tuned.settings, view.prior},
-          tuned};
+  const auto expert =
+      method_expert(FittedEstimator::fit(method, choices_for(view, choices, preset, tuned.settings),
+                                         examples, all_indices(examples.samples.rows())));
+  return {{{.view = view, .expert = expert, .tuned = tuned.settings}}, tuned};
 }
 
 void doubt_accuracy(Classifier& model, const Classes& classes, double accuracy) {
@@ -68,81 +85,95 @@ void refuse_quantities(const Labels& classes, Index samples) {
 
 } // namespace
 
-void fit_pipeline(Classifier& model, const Examples& given, const Choices& choices,
-                  bool tune_views) {
+LeftOutScores fit_ensemble(Classifier& model, const Examples& given, const Choices& choices,
+                           bool tune_views) {
   const Kind& kind = *model.kind;
   const Method& method = model.recipe();
+  const Indices rows = all_indices(given.samples.rows());
+  model.settings = model.resolved(choices, stats_of(given, rows));
+  // Flat rows without a vote are for the paper's method alone.
+  const bool is_lclrd = method.info.name == LclrdOptions::method;
+  const bool fuses = kind.has_nuisances || (is_lclrd && model.settings.at("vote") == Value(true));
+  const bool is_closed = is_lclrd && fuses && suits_span(fixed_in(choices), std::ssize(rows));
+  // In a table, equal rows tell how common they are. Elsewhere a copy only crowds the shortlists.
+  if (is_closed && model.report.inferred == 0 && !model.coding && !stats_of(given, {}).is_table()) {
+    if (const Indices some = without_copies(given.samples, given.classes); some != rows) {
+      const Mat samples = take_rows(given.samples, some);
+      LeftOutScores left_out =
+          fit_ensemble(model,
+                       {.samples = samples,
+                        .classes = given.classes.subset(some),
+                        .names = given.names.empty() ? Labels() : take(given.names, some)},
+                       choices, tune_views);
+      left_out.rows = take(some, left_out.rows);
+      return left_out;
+    }
+  }
   const auto mended = kind.mended(given.samples, given.classes);
   const Examples examples{.samples = mended ? MatRef(*mended) : given.samples,
                           .classes = given.classes,
                           .names = given.names};
-  const Indices rows = all_indices(examples.samples.rows());
-  const CommonOptions common = common_options(model.resolved(choices, stats_of(examples, rows)));
+
+  const CommonOptions common = common_options(model.settings);
   if (method.is_recogniser || kind.has_nuisances) {
     model.support = SupportSet::of(
         kind, given,
         model.report.inferred > 0 ? rows : SupportSet::enough_of(kind, examples, *common.seed));
   }
 
-  const Pipeline earlier =
-      std::exchange(model.pipeline,
-                    {kind.fitted(model.support.state), {}, chosen<Step>(common.skip), kind.gate()});
-  Pipeline& pipeline = model.pipeline;
-  std::vector<View> views = pipeline.kind->current_views();
-  if (pipeline.skipped == Step::views) {
-    views.resize(1);
-  }
-  const ViewedExamples viewed(*pipeline.kind, views, examples, common);
-  Tuned of_values;
-  std::map<std::string, double> optimism;
-  for (const View& view : views) {
-    const auto tuner = [&](const Settings& fixed, const Preset& preset) -> Tuned {
-      for (const ViewModel& before : earlier.models) {
-        if (!tune_views && before.view.name == view.name) {
-          return {before.tuned, model.report.tuned};
-        }
-      }
-      return *common.tune && examples.classes.count > 1
-                 ? tune(method, fixed, preset, viewed.of(view), *common.seed, views.size() > 1)
-                 : Tuned{};
-    };
-    auto [fitted, tuned] =
-        fit_view(method, choices, view, viewed.of(view), of_values.settings, tuner);
-    if (pipeline.models.empty()) {
-      of_values = tuned;
-    }
-    optimism[view.name] = tuned.optimism;
-    pipeline.models.push_back(std::move(fitted));
+  const Step skipped = chosen<Step>(common.skip);
+  const Ensemble earlier =
+      std::exchange(model.ensemble, {kind.fitted(model.support.state), {}, skipped, kind.gate()});
+  std::vector<View> views = views_of(kind, model.support.state, false);
+  views.resize(skipped == Step::views ? 1 : views.size());
+  const ViewedExamples viewed(*model.ensemble.kind, views, examples, common, is_closed);
+  std::vector<Candidate> candidates(views.size());
+  std::vector<Tuned> tuned(views.size());
+  report_progress("fitting", 0, 1);
+  parallel_for(is_closed ? std::ssize(views) : 0, [&](Index v) {
+    const QuietScope quiet;
+    candidates[v] =
+        fit_span(views[v], choices_for(views[v], choices, views[v].preset), viewed.of(views[v]));
+    tuned[v].compared = candidates[v].member.tuned;
+  });
+  for (std::size_t v = 0; v < views.size() && !is_closed; ++v) {
+    std::tie(candidates[v], tuned[v]) =
+        fit_method(model, choices, views[v], viewed.of(views[v]),
+                   tune_views ? std::vector<Member>() : earlier.members, views.size() > 1);
   }
 
-  model.settings = pipeline.values().settings;
-  model.report.validation_accuracy = of_values.accuracy;
-  const bool has_voters = !model.voters_views().empty();
+  model.ensemble.members = {candidates[0].member};
+  model.settings = model.values().settings;
+  model.report.validation_accuracy = tuned[0].accuracy;
   if (method.is_recogniser) {
     const auto values = examples.samples.leftCols(examples.samples.cols() - kind.embedding);
     model.calibration.value_range = Row{{values.minCoeff(), values.maxCoeff()}};
   }
-  if (!model.classes.empty() && (choices.calibrated || pipeline.fuses() || has_voters)) {
-    const auto accuracy = learn_from_held_out(model, given, viewed, examples.classes.sizes(),
-                                              of_values.inverse_temperature);
-    if (views.size() > 1 || has_voters || (*common.tune && !of_values.accuracy)) {
-      model.report.validation_accuracy = accuracy;
+  LeftOutScores left_out;
+  if (!model.classes.empty() && (choices.calibrated || fuses)) {
+    left_out = learn_from_left_out(model, candidates, given, viewed, examples.classes.sizes(),
+                                   tuned[0].inverse_temperature);
+    if (fuses || (*common.tune && !tuned[0].accuracy)) {
+      model.report.validation_accuracy = left_out.accuracy;
     }
   }
-  model.report.tuned = of_values.compared;
+  model.report.tuned = tuned[0].compared;
   for (auto& [key, value] : model.report.tuned) {
-    value = pipeline.values().settings.at(key);
+    value = model.settings.at(key);
   }
   describe_views(model);
   // Each view's tuning picked what happened to suit these very samples.
-  for (const auto& [name, share] : model.report.views) {
-    if (auto& accuracy = model.report.validation_accuracy; accuracy && optimism.contains(name)) {
-      *accuracy = std::max(*accuracy - share * optimism.at(name), 0.0);
+  for (std::size_t v = 0; v < views.size(); ++v) {
+    if (auto& accuracy = model.report.validation_accuracy;
+        accuracy && model.report.views.contains(views[v].name)) {
+      *accuracy =
+          std::max(*accuracy - model.report.views.at(views[v].name) * tuned[v].optimism, 0.0);
     }
   }
   if (const auto accuracy = model.report.validation_accuracy) {
     doubt_accuracy(model, examples.classes, *accuracy);
   }
+  return left_out;
 }
 
 void Classifier::fit(const Prepared& data, const Choices& choices) {

@@ -1,9 +1,8 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "pipeline/selection/cross_fit.hpp"
+#include "pipeline/batches.hpp"
 #include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/softmax.hpp"
-#include "pipeline/selection/tuning.hpp"
 #include "tasks/classify/classifier.hpp"
 
 namespace vicinal {
@@ -20,27 +19,35 @@ std::vector<Suspect> Classifier::suspects(const Prepared& data) const {
   }
 
   report_progress("checking each sample against the others", 0, 1);
-  const ViewedExamples viewed(*pipeline.kind, pipeline.views(), examples, common_options(settings));
   constexpr float even_odds = 0.08F; // the damage at which a sample is as likely bad as good
-  const CrossFit cross_fit(pipeline, viewed, folds);
-  const PanelFit voters(weighed_views(), examples, tuning_rows(examples.classes, random), seed());
   const auto members = examples.classes.members();
-  std::vector<Suspect> found(cross_fit.rows.size());
-  cross_fit.for_each([&](const Pipeline& fitted, const Mat& batch, const Indices& places) {
-    Mat repaired = Repairer(fitted, calibration.value_range).repaired(batch);
-    const Mat shares = softmax(voters.vote(take(cross_fit.rows, places), fitted.scores(batch)),
-                               calibration.inverse_temperature[0]);
-    for (Index i = 0; const Index place : places) {
-      Indices others = members[cross_fit.truth[place]];
-      std::erase(others, cross_fit.rows[place]);
-      repaired.row(i) = spared(batch.row(i), repaired.row(i), examples.samples, others);
-      const float damage = (repaired.row(i).array() != batch.row(i).array()).cast<float>().mean();
-      const float doubt =
-          std::max(1 - shares(i, cross_fit.truth[place]), damage / (damage + even_odds));
-      found[place] = {data.rows[cross_fit.rows[place]], classes[argmax(shares, i++)], doubt,
-                      damage};
-    }
+  std::vector<std::vector<Suspect>> by_fold(folds.size());
+  parallel_for(std::ssize(folds), [&](Index f) {
+    const QuietScope quiet;
+    const Indices& train = folds[f].train;
+    const Indices& test = folds[f].test;
+    const Mat samples = take_rows(examples.samples, train);
+    Classifier fitted = *this;
+    fit_ensemble(fitted, {samples, examples.classes.subset(train)}, {{}, asked.given}, false);
+    by_fold[f].resize(test.size());
+    for_batches(examples.samples, test, [&](Index first, const Mat& batch) {
+      const Mat repaired = fitted.repairer().repaired(batch);
+      const Mat shares =
+          softmax(fitted.ensemble(batch).values(), calibration.inverse_temperature[0]);
+      for (Index i = 0; i < batch.rows(); ++i) {
+        const Index row = test[first + i];
+        const Index truth = examples.classes.of[row];
+        Indices others = members[truth];
+        std::erase(others, row);
+        const Row repair = spared(batch.row(i), repaired.row(i), examples.samples, others);
+        const float damage = (repair.array() != batch.row(i).array()).cast<float>().mean();
+        const float doubt = std::max(1 - shares(i, truth), damage / (damage + even_odds));
+        by_fold[f][first + i] = {data.rows[row], classes[argmax(shares, i)], doubt, damage};
+      }
+    });
   });
+  std::vector<Suspect> found;
+  std::ranges::copy(std::views::join(by_fold), std::back_inserter(found));
   return found;
 }
 

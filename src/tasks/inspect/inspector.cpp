@@ -1,6 +1,7 @@
 #include "tasks/inspect/inspector.hpp"
 
 #include "base/fail.hpp"
+#include "base/number.hpp"
 #include "numeric/curves.hpp"
 #include "pipeline/batches.hpp"
 #include "pipeline/selection/conformal.hpp"
@@ -147,6 +148,10 @@ std::optional<Message> Inspector::mismatch(const MatRef& queries, const Row& /*f
   const auto one = kept().samples.row(0).head(kind->working.size());
   return kind->has_full_scale ? scale_mismatch(queries, one.minCoeff(), one.maxCoeff())
                               : std::nullopt;
+}
+
+std::string Inspector::summary() const {
+  return concat("threshold: ", with_digits(threshold(), 4), " (a lower score is faulty)");
 }
 
 Mat Inspector::transform(const Mat& batch) const {

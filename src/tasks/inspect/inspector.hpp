@@ -11,12 +11,11 @@ public:
   static constexpr Index good = 0;
   static constexpr Index faulty = 1;
 
-  Inspector() { classes = {"good", "faulty"}; }
+  Inspector() : Task({.looks_closely = true}) { classes = {"good", "faulty"}; }
   [[nodiscard]] std::unique_ptr<Task> clone() const override {
     return std::make_unique<Inspector>(*this);
   }
   [[nodiscard]] Settings resolved(const Choices& choices, const DataStats& stats) const override;
-  [[nodiscard]] bool looks_closely() const override { return true; }
   [[nodiscard]] Labels understood(const TrainingSet& data, std::vector<Note>& said) const override;
 
   void fit(const Prepared& data, const Choices& choices) override;
@@ -26,6 +25,7 @@ public:
 
   /// The score of "faulty" is the threshold.
   [[nodiscard]] Findings find(const Mat& batch, Need need) const override;
+  [[nodiscard]] std::string summary() const override;
   [[nodiscard]] Mat transform(const Mat& batch) const override;
   [[nodiscard]] std::optional<Message> mismatch(const MatRef& queries, const Row& familiarity,
                                                 std::optional<double> reject) const override;

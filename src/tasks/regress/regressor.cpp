@@ -100,7 +100,7 @@ void Regressor::refit(const Examples& examples) {
     fail(method->name, " needs at least ", fewest_numbers, " samples, and has ", count,
          count == 1 ? " sample" : " samples");
   }
-  if (group_members(examples.classes).size() < 2) {
+  if (examples.classes.group_members().size() < 2) {
     fail("the samples are all copies of one, or of one group, so none can be held out; add others");
   }
   support = SupportSet::of(*kind, examples, all_indices(count), support.state);
@@ -204,6 +204,28 @@ std::vector<Estimate> Regressor::estimates(const Answers& answers, double covera
     ++i;
   }
   return all;
+}
+
+std::vector<AnswerColumn> Regressor::columns(const Answers& answers,
+                                             const Question& question) const {
+  constexpr int all_digits = -7;
+  Mat numbers(3, answers.familiarity.size());
+  for (Index i = 0; const Estimate& one : estimates(answers, question.coverage.value_or(0.9))) {
+    numbers.col(i++) = Eigen::Vector3f(one.value, one.low, one.high) * (one.unknown ? NAN : 1);
+  }
+  std::vector all{AnswerColumn::of("value", numbers.row(0), all_digits),
+                  AnswerColumn::of("low", numbers.row(1), all_digits),
+                  AnswerColumn::of("high", numbers.row(2), all_digits)};
+  std::ranges::replace(all[0].cells, "", answers.unknown_label);
+  if (question.reject) {
+    all.push_back(AnswerColumn::of("familiarity", answers.familiarity));
+  }
+  return all;
+}
+
+std::string Regressor::summary() const {
+  return concat("cross-validated error: RMSE ", with_digits(validation_error(), -4), ", R² ",
+                with_digits(report.validation_accuracy.value_or(NAN), 3));
 }
 
 const Row& Regressor::known_familiarities() const {

@@ -8,8 +8,7 @@ namespace vicinal {
 /// Tells how much, with an interval. A method supplies the estimates, and this all the rest.
 class Regressor : public Task {
 public:
-  Regressor() { classes = {"value"}; }
-  [[nodiscard]] bool learns_numbers() const override { return true; }
+  Regressor() : Task({.learns_numbers = true}) { classes = {"value"}; }
   [[nodiscard]] std::vector<Target> targets() const override;
   [[nodiscard]] Row numbers_in(const TrainingSet& data) const override;
   [[nodiscard]] Labels understood(const TrainingSet& data,
@@ -24,6 +23,9 @@ public:
   [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
   [[nodiscard]] Findings find(const Mat& batch, Need need) const override;
+  [[nodiscard]] std::vector<AnswerColumn> columns(const Answers& answers,
+                                                  const Question& question) const override;
+  [[nodiscard]] std::string summary() const override;
   [[nodiscard]] Mat transform(const Mat& batch) const override {
     return find(batch, Need::scores).scores;
   }

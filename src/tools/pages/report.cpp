@@ -4,7 +4,6 @@
 #include "base/message.hpp"
 #include "base/parallel.hpp"
 #include "model/front_end.hpp"
-#include "pipeline/batches.hpp"
 #include "pipeline/json.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "solvers/projection/layout.hpp"
@@ -26,7 +25,7 @@ class Report {
 public:
   Report(const Model& model, const Dataset& data, const Context& context)
       : model_(model), classifier_(dynamic_cast<const Classifier&>(task_of(model))),
-        pipeline_(classifier_.pipeline), kind_(*classifier_.kind), data_(data), context_(context),
+        ensemble_(classifier_.ensemble), kind_(*classifier_.kind), data_(data), context_(context),
         thumbnails_(data, kind_.picture()), names_(model.classes()),
         truth_(number_classes(spelled_as(model.schema(), data.labels), names_).of),
         scores_(model.has_probabilities() ? model.probabilities(data.samples, context)
@@ -36,7 +35,7 @@ public:
       sureness_.push_back(scores_(i, predicted_[i]));
     }
     if (model.is_recogniser()) {
-      atom_classes_ = pipeline_.values().recogniser().atom_classes();
+      atom_classes_ = classifier_.values().recogniser().atom_classes();
     }
   }
 
@@ -78,16 +77,11 @@ private:
     return counts;
   }
 
-  /// [x, y, true class, predicted class, name], laid out by the model's own view of the samples.
+  /// [x, y, true class, predicted class, name], laid out by the samples' scores.
   [[nodiscard]] Json map() const {
     Random random(0);
     const Indices rows = random.choose(all_indices(scores_.rows), most_map_points);
-    Matrix points = map_batches(mapped(MatrixView(data_.samples)), rows, [&](const Mat& batch) {
-      const ViewModel& main = *std::ranges::max_element(pipeline_.models, {}, &ViewModel::weight);
-      return model_.is_recogniser() ? main.estimator.recogniser().places(
-                                          main.prepared(pipeline_.best_hypothesis(batch)))
-                                    : pipeline_.scores(batch);
-    });
+    Matrix points = model_.scores(viewed(samples(rows)), context_);
     const Mat places = plane_layout(mapped(points), random);
     Json dots = Json::array();
     for (Index k = 0; k < places.rows(); ++k) {
@@ -111,19 +105,19 @@ private:
   }
 
   [[nodiscard]] Row values_of_atom(Index atom) const {
-    const FittedEstimator& values = pipeline_.values();
+    const FittedEstimator& values = classifier_.values();
     return kind_.at_given_size(values.preprocessing.restore(values.recogniser().atoms().row(atom),
                                                             Row::Ones(values.features)));
   }
 
   /// Where the atoms are the samples, every view counts.
   [[nodiscard]] Mat atom_weights(const Mat& samples) const {
-    const Hypothesis best = pipeline_.best_hypothesis(samples);
-    const Recogniser& values = pipeline_.values().recogniser();
+    const Hypothesis best = ensemble_.best_hypothesis(samples);
+    const Recogniser& values = classifier_.values().recogniser();
     Mat sum = Mat::Zero(samples.rows(), values.atoms().rows());
     float total = 0;
-    for (const ViewModel& model : pipeline_.models) {
-      const Mat own = model.estimator.predictor->transform(model.prepared(best));
+    for (const Member& model : ensemble_.members) {
+      const Mat own = model.view.kernel ? Mat() : model.expert->codes(model.rows(best));
       if (own.cols() == sum.cols() && (values.has_atom_per_sample() || !model.view.describe)) {
         sum += model.weight * own;
         total += model.weight;
@@ -138,7 +132,7 @@ private:
     shown_atoms_[key] = {
         atom_classes_.of[atom],
         thumbnails_.atom(values_of_atom(atom),
-                         pipeline_.values().preprocessing.scaling() != Scaling::unit)};
+                         classifier_.values().preprocessing.scaling() != Scaling::unit)};
     return key;
   }
 
@@ -241,9 +235,9 @@ private:
         stages["mixture"] = std::move(parts);
       }
     } else if (kind_.picture()) {
-      const Hypothesis best = pipeline_.best_hypothesis(sample);
+      const Hypothesis best = ensemble_.best_hypothesis(sample);
       stages["mended"] =
-          thumbnails_.sample(kind_.at_given_size(pipeline_.kind->first_hypothesis(sample).smooth));
+          thumbnails_.sample(kind_.at_given_size(ensemble_.kind->first_hypothesis(sample).smooth));
       stages["registered"] = thumbnails_.sample(kind_.at_given_size(best.smooth));
       stages["ignored"] =
           thumbnails_.encoded(kind_.at_given_size(best.samples.array().isNaN().cast<float>()));
@@ -253,7 +247,7 @@ private:
 
   const Model& model_;
   const Classifier& classifier_;
-  const Pipeline& pipeline_;
+  const Ensemble& ensemble_;
   const Kind& kind_;
   const Dataset& data_;
   const Context& context_;

@@ -5,17 +5,17 @@
 
 namespace vicinal {
 
-HitList::HitList(const Pipeline& pipeline, const Mat& references)
-    : pipeline_(pipeline), view_(std::ranges::max(pipeline.kind->views(), {}, &View::prior)) {
+HitList::HitList(const FittedKind& kind, const std::vector<View>& views, Preprocessing values,
+                 const Mat& references)
+    : kind_(kind), values_(std::move(values)), view_(std::ranges::max(views, {}, &View::prior)) {
   references_ = map_batches(references, all_indices(references.rows()), [&](const Mat& batch) {
-    return described(pipeline.kind->first_hypothesis(batch));
+    return described(kind.first_hypothesis(batch));
   });
   normalise_rows(mapped(references_));
 }
 
 Mat HitList::described(const Hypothesis& hypothesis) const {
-  return view_.describe ? view_.describe(hypothesis)
-                        : pipeline_.models.front().prepared(hypothesis);
+  return view_.describe ? view_.describe(hypothesis) : values_.apply(hypothesis.samples);
 }
 
 Mat HitList::cosines(const Hypothesis& hypothesis) const {
@@ -23,8 +23,8 @@ Mat HitList::cosines(const Hypothesis& hypothesis) const {
 }
 
 Mat HitList::similarities(const Mat& queries) const {
-  const Hypothesis first = pipeline_.kind->first_hypothesis(queries);
-  const Hypothesis moved = pipeline_.kind->registered(first);
+  const Hypothesis first = kind_.first_hypothesis(queries);
+  const Hypothesis moved = kind_.registered(first);
   Indices rows = all_indices(queries.rows());
   std::erase_if(rows, [&](Index i) { return moved.poses.row(i).isZero(0); });
   Mat best = cosines(first);

@@ -6,6 +6,7 @@
 #include "numeric/units.hpp"
 #include "pipeline/batches.hpp"
 #include "solvers/coding/partial.hpp"
+#include "tasks/answers.hpp"
 
 namespace vicinal {
 namespace {
@@ -53,7 +54,7 @@ struct Unmixed {
 /// Each by the rule that explains it best.
 std::vector<Unmixed> unmixed(const Classifier& model, const Mat& signals) {
   const std::vector<Unmixer>& unmixers = unmixers_of(model);
-  const FittedKind& kind = *model.pipeline.kind;
+  const FittedKind& kind = *model.ensemble.kind;
   const Row shifts = kind.registered(kind.first_hypothesis(signals)).poses.col(0);
   // A smaller one may come from two bands that overlap.
   const float least = model.kind->peak_width(model.support.state).value();
@@ -86,8 +87,10 @@ std::vector<std::vector<Match>> find_matches(const Classifier& model, MatrixView
     announce(concat("the matches are among the ", references.samples.rows(),
                     " training samples that the model keeps"));
   }
-  const HitList& hit_list =
-      model.hit_list.get([&] { return HitList(model.pipeline, references.samples); });
+  const HitList& hit_list = model.hit_list.get([&] {
+    return HitList(*model.ensemble.kind, views_of(*model.kind, model.support.state, false),
+                   model.values().preprocessing, references.samples);
+  });
   std::vector<std::vector<Match>> found(samples.rows);
   for_batches(mapped(samples), all_indices(samples.rows), [&](Index first, const Mat& batch) {
     const Mat similarities = hit_list.similarities(batch);
@@ -105,11 +108,15 @@ Mixtures find_mixtures(const Classifier& model, MatrixView samples) {
   const Queries queries(model, samples);
   samples = queries.view();
   Mixtures found{exported(Mat::Zero(samples.rows, std::ssize(model.classes))),
-                 std::vector<float>(samples.rows)};
-  for_batches(mapped(samples), all_indices(samples.rows), [&](Index row, const Mat& batch) {
+                 std::vector<float>(samples.rows, 1)};
+  std::ignore = unmixers_of(model);
+  Indices rows;
+  std::ranges::set_difference(all_indices(samples.rows), flat_rows(model, mapped(samples)),
+                              std::back_inserter(rows));
+  for_batches(mapped(samples), rows, [&](Index k, const Mat& batch) {
     for (const Unmixed& one : unmixed(model, batch)) {
-      mapped(found.shares).row(row) = one.shares();
-      found.unexplained[row++] = one.mixture.unexplained;
+      mapped(found.shares).row(rows[k]) = one.shares();
+      found.unexplained[rows[k++]] = one.mixture.unexplained;
     }
   });
   return found;

@@ -61,7 +61,8 @@ struct CentredView {
 
 } // namespace
 
-Mat pool_points(const FittedKind& kind, const MatRef& samples, int seed) {
+Mat pool_points(const FittedKind& kind, const std::vector<View>& catalogue, const MatRef& samples,
+                int seed) {
   // Both bound the time, which grows with their squares or faster.
   constexpr Index enough_for_axes = 1500;
   constexpr Index most_axes = 250;
@@ -69,8 +70,8 @@ Mat pool_points(const FittedKind& kind, const MatRef& samples, int seed) {
   const Hypothesis some =
       kind.first_hypothesis(take_rows(samples, Random(seed).choose(all, enough_for_axes)));
   std::vector<CentredView> views;
-  for (const View& view : kind.current_views()) {
-    views.emplace_back(view, some, kind.views().size() == 1);
+  for (const View& view : catalogue) {
+    views.emplace_back(view, some, catalogue.size() == 1);
   }
   const auto described = [&](const Hypothesis& hypothesis) {
     Mat rows(hypothesis.samples.rows(), 0);

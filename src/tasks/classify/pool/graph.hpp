@@ -5,7 +5,8 @@
 namespace vicinal {
 
 /// Samples along the principal axes of their kind's views, each view at its prior.
-Mat pool_points(const FittedKind& kind, const MatRef& samples, int seed);
+Mat pool_points(const FittedKind& kind, const std::vector<View>& catalogue, const MatRef& samples,
+                int seed);
 
 /// A graph of locality-constrained codes, in the metric that it teaches itself: the directions in
 /// which neighbours differ are shrunk, and the graph is made again.

@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "pipeline/batches.hpp"
 #include "pipeline/selection/conformal.hpp"
+#include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "pipeline/selection/softmax.hpp"
 #include "tasks/classify/classifier.hpp"
@@ -15,7 +16,8 @@ namespace {
 PoolGraph graph_of(const Kind& kind, const MatRef& samples, int seed) {
   const Examples all{samples, {}};
   const SupportSet some = SupportSet::of(kind, all, SupportSet::enough_of(kind, all, seed));
-  return PoolGraph(pool_points(*kind.fitted(some.state), samples, seed));
+  return PoolGraph(
+      pool_points(*kind.fitted(some.state), views_of(kind, some.state, false), samples, seed));
 }
 
 /// What the labelled samples alone say of every sample.
@@ -25,6 +27,8 @@ struct FirstOpinion {
   Eigen::VectorXf familiarity;
   /// From 0 to 1: how well held-out samples show that.
   float sureness;
+  /// The labelled rows that could be left out. Their probabilities are by a model without them.
+  Indices tested;
 };
 
 /// A class that fills the pool has parts that none of its labels lie in, and the graph would give
@@ -55,8 +59,12 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
   const Mat samples = take_rows(all.samples, labelled);
   Examples examples{.samples = samples, .classes = all.classes.subset(labelled)};
   group_duplicates(plain, samples, examples.classes);
-  plain.asked = {{{"shape", model.kind->shape}, {"class_weight", "balanced"}}};
-  fit_pipeline(plain, examples, plain.asked, true);
+  // On a handful of flat rows, a straight ridge would overrule the shapes that the pool shows.
+  const bool votes =
+      model.kind->shape != "flat" || static_cast<float>(labelled.size()) >= enough_held_out;
+  plain.asked = {{{"shape", model.kind->shape}, {"class_weight", "balanced"}, {"vote", votes}}};
+  plain.tuned_on = samples.rows();
+  const LeftOutScores left_out = fit_ensemble(plain, examples, plain.asked, true);
 
   Mat probabilities(all.samples.rows(), all.classes.count);
   Eigen::VectorXf familiarity(all.samples.rows());
@@ -65,6 +73,11 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
     probabilities.middleRows(first, batch.rows()) = found.probabilities;
     familiarity.segment(first, batch.rows()) = found.familiarity.transpose();
   });
+  const Indices rows = take(labelled, left_out.rows);
+  if (!rows.empty()) {
+    probabilities(rows, Eigen::all) =
+        softmax(left_out.scores, plain.calibration.inverse_temperature[0]);
+  }
   const Row& known = plain.known_familiarities();
   familiarity /= std::max(known.size() > 0 ? conformal_threshold(known, unfamiliar_share) : 1,
                           std::numeric_limits<float>::min());
@@ -72,7 +85,7 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
   const float tested =
       plain.report.validation_accuracy ? static_cast<float>(known.size()) / enough_held_out : 0;
   return {prior_from(probabilities, all.classes, tested >= 1), familiarity,
-          std::clamp(tested, least_sureness, 1.0F)};
+          std::clamp(tested, least_sureness, 1.0F), rows};
 }
 
 /// The labelled rows, and those of the pool that belong with them. A stranger is both unfamiliar,
@@ -112,7 +125,48 @@ struct Guesses {
   Classes classes;
   /// An estimate of the share of the guesses that are wrong.
   float error = 0;
+  /// Of the labelled samples, when their labels are hidden: with the pool, and without it.
+  std::optional<double> accuracy = {};
+  double accuracy_alone = 0;
+  bool does_harm = false;
 };
+
+/// Hides some labels at a time, and compares the guesses for their rows with the first opinion.
+void test_on_labels(const PoolGraph& graph, const Classes& given, const Prior& prior,
+                    const Indices& tested, Random& random, Guesses& guesses) {
+  constexpr Index fold_count = 3; // each costs a whole spreading
+  constexpr double least_loss = 0.05;
+  const auto folds = stratified_folds(given, tested, fold_count, random);
+  std::vector<Mat> shares(folds.size());
+  parallel_for(std::ssize(folds), [&](Index f) {
+    const QuietScope quiet;
+    Classes hidden = given;
+    for (const Index i : folds[f].test) {
+      hidden.of[i] = no_class;
+    }
+    Random own(f);
+    shares[f] = class_shares(graph, hidden, prior, own);
+  });
+  double count = 0;
+  double right = 0;
+  double lost = 0;
+  double won = 0;
+  for (std::size_t f = 0; f < folds.size(); ++f) {
+    for (const Index i : folds[f].test) {
+      const bool with_pool = argmax(shares[f], i) == given.of[i];
+      const bool alone = argmax(prior.probabilities, i) == given.of[i];
+      ++count;
+      right += with_pool ? 1 : 0;
+      lost += alone && !with_pool ? 1 : 0;
+      won += with_pool && !alone ? 1 : 0;
+    }
+  }
+  if (count > 0) { // McNemar's test, at two standard errors
+    guesses.accuracy = right / count;
+    guesses.accuracy_alone = (right + lost - won) / count;
+    guesses.does_harm = lost - won > std::max(2 * std::sqrt(lost + won), least_loss * count);
+  }
+}
 
 Guesses guess(const Classifier& model, const Examples& all, const Indices& labelled, int seed) {
   const PoolGraph whole = graph_of(*model.kind, all.samples, seed);
@@ -130,18 +184,41 @@ Guesses guess(const Classifier& model, const Examples& all, const Indices& label
   for (Index k = 0; const Index i : rows) {
     guesses.classes.of[i] = guessed.of[k++];
   }
-  // The bootstrap misses what any labels would get wrong, and about as many strangers pass unseen
-  // as are found. These factors fit pools of eleven sets.
+  Indices tested = all_indices(std::ssize(rows));
+  std::erase_if(tested, [&](Index k) { return std::ranges::count(opinion.tested, rows[k]) == 0; });
+  Random folds(seed);
+  test_on_labels(graph, given, prior, tested, folds, guesses);
+  // Too few labels cannot show the error. The bootstrap then misses what any labels would get
+  // wrong, and about as many strangers pass unseen as are found. These factors fit pools of eleven
+  // sets.
   const float per_bootstrap = prior.weight < 1 ? 1.7F : 1;
   const float per_overruled = prior.weight < 1 ? 0 : 1;
   constexpr float most = 0.9F;
   const auto pool = static_cast<float>(all.classes.of.size() - labelled.size());
   const auto strangers = static_cast<float>(all.classes.of.size() - rows.size());
   const auto overruled = static_cast<float>(1 - share_right(prior.probabilities, guessed.of));
-  guesses.error = std::min(per_bootstrap * bootstrap_error(graph, given, guessed, prior, random) +
-                               per_overruled * overruled + strangers / pool,
-                           most);
+  const float wrong = guesses.accuracy && opinion.sureness == 1
+                          ? static_cast<float>(1 - *guesses.accuracy)
+                          : per_bootstrap * bootstrap_error(graph, given, guessed, prior, random) +
+                                per_overruled * overruled;
+  guesses.error = std::min(wrong + strangers / pool, most);
   return guesses;
+}
+
+/// On the `labelled` rows alone. That model then names the others.
+void fit_without_pool(Classifier& model, const Examples& all, const Indices& labelled,
+                      const Choices& choices, bool tune_views) {
+  const Mat samples = take_rows(all.samples, labelled);
+  Examples examples{.samples = samples,
+                    .classes = all.classes.subset(labelled),
+                    .names = take(all.names, labelled)};
+  group_duplicates(model, samples, examples.classes);
+  fit_ensemble(model, examples, choices, tune_views);
+  Matrix scores = map_batches(all.samples, all_indices(all.samples.rows()), [&](const Mat& batch) {
+    return model.find(batch, Need::scores).scores;
+  });
+  model.report.transduction =
+      take(model.classes, completed_classes(mapped(scores), all.classes).of);
 }
 
 } // namespace
@@ -156,7 +233,7 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
   const Index given = model.report.given = std::ssize(rows);
   model.report.inferred = 0;
   if (pool.empty()) {
-    fit_pipeline(model, all, choices, tune_views);
+    fit_ensemble(model, all, choices, tune_views);
     return;
   }
   const int seed =
@@ -164,6 +241,14 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
   const Guesses guesses = guess(model, all, rows, seed);
   const Classes& guessed = guesses.classes;
   model.report.transduction.clear();
+  if (guesses.does_harm) {
+    fit_without_pool(model, all, rows, choices, tune_views);
+    model.note(Note::Type::decision, "the pool is not used: with it ",
+               std::lround(100 * guesses.accuracy.value_or(0)),
+               " % of the labelled samples are named rightly when left out, and without it ",
+               std::lround(100 * guesses.accuracy_alone), " %");
+    return;
+  }
   for (const Index c : guessed.of) {
     model.report.transduction.push_back(c == no_class ? "" : model.classes[c]);
   }
@@ -184,15 +269,14 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
   Examples examples{
       .samples = samples, .classes = guessed.subset(rows), .names = take(all.names, rows)};
   group_duplicates(model, samples, examples.classes);
-  fit_pipeline(model, examples, choices, tune_views);
+  fit_ensemble(model, examples, choices, tune_views);
 
   // Held-out guesses show only how well the model agrees with itself.
   const float wrong =
       guesses.error * static_cast<float>(kept.size()) / static_cast<float>(rows.size());
   model.calibration.label_noise = Row{{wrong}};
-  if (auto& accuracy = model.report.validation_accuracy) {
-    *accuracy *= 1 - wrong;
-  }
+  model.report.validation_accuracy =
+      kept.empty() ? model.report.validation_accuracy : guesses.accuracy;
   model.note(Note::Type::decision, given, " labels were given, and ", pool.size(),
              " inferred, of which about ", std::lround(100 * guesses.error), " % may be wrong",
              kept.size() < pool.size() ? concat("; the model keeps ", kept.size(), " of them")

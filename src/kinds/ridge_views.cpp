@@ -1,4 +1,4 @@
-#include "kinds/kernel_views.hpp"
+#include "kinds/ridge_views.hpp"
 
 #include "base/fail.hpp"
 #include "numeric/curves.hpp"
@@ -43,30 +43,42 @@ Mat log_lengths(const Mat& rows) {
 
 } // namespace
 
-KernelView values_view(float prior) { return {"values", prior}; }
-
-KernelView distances_view(float prior) { return {"distances", prior, {.width = 0.5F}}; }
-
-KernelView standardised_view(float prior) {
-  return {"standardised", prior, {.deviation_floor = 0}};
+View ridge_view(const std::string& name, float prior,
+                const std::function<Mat(const Mat&)>& describe, Kernel kernel, Use use) {
+  return {.name = "ridge/" + name,
+          .describe = [=](const Hypothesis& hypothesis) { return describe(hypothesis.smooth); },
+          .prior = prior,
+          .spatial = false,
+          .use = use,
+          .kernel = kernel};
 }
 
-KernelView direction_view(float prior) {
-  KernelView view{"direction", prior};
-  view.open = [](const State&) {
-    return [](Mat rows) {
-      for (auto row : rows.rowwise()) {
-        row.stableNormalize();
-      }
-      return rows;
-    };
-  };
+View used_for(Use use, View view) {
+  view.use = use;
   return view;
 }
 
-KernelView level_view(float prior) {
-  KernelView view{"level", prior, {.width = 2}};
-  view.open = [](const State&) { return log_lengths; };
+View values_view(float prior) { return ridge_view("values", prior, std::identity()); }
+
+View distances_view(float prior) {
+  return ridge_view("distances", prior, std::identity(), {.width = 0.5F});
+}
+
+View standardised_view(float prior) {
+  return ridge_view("standardised", prior, std::identity(), {.deviation_floor = 0});
+}
+
+View direction_view(float prior) {
+  return ridge_view("direction", prior, [](Mat rows) {
+    for (auto row : rows.rowwise()) {
+      row.stableNormalize();
+    }
+    return rows;
+  });
+}
+
+View level_view(float prior) {
+  View view = ridge_view("level", prior, log_lengths, {.width = 2});
   // Level tells classes apart if every two differ far more in it than in shape.
   view.untested_prior = [](Mat samples) {
     constexpr float usual_drift = 0.1F; // of an instrument's gain, or of the light
@@ -84,7 +96,7 @@ KernelView level_view(float prior) {
   return view;
 }
 
-KernelView ranks_view(float prior, Index features) {
+View ranks_view(float prior, Index features, Use use) {
   // A column becomes a few steps, each of which rises between two of its quantiles. Distances are
   // then about the sums of differences in rank. Wide rows get fewer, for time's sake.
   constexpr Index most_steps = 6;
@@ -106,25 +118,37 @@ KernelView ranks_view(float prior, Index features) {
     state.put("quantiles", quantiles);
     return state;
   };
-  const auto open = [=](const State& state) -> KernelView::Describe {
+  const auto open = [=](const State& state) -> View::Describe {
     const Mat& quantiles = state.get("quantiles", State::some, features);
     const Index steps = quantiles.rows() - 1;
     const Mat lows = quantiles.topRows(steps);
     const Mat widths =
         (quantiles.bottomRows(steps) - lows).cwiseMax(std::numeric_limits<float>::min());
-    return [=](const Mat& samples) {
+    return [=](const Hypothesis& hypothesis) {
+      const Mat& samples = hypothesis.smooth;
       Mat rows(samples.rows(), lows.size());
       for (Index i = 0; i < rows.rows(); ++i) {
         Mat::Map(rows.row(i).data(), steps, features) =
             ((-lows).rowwise() + samples.row(i)).cwiseMax(0).cwiseMin(widths).cwiseQuotient(widths);
       }
-      return rows;
+      if (use == Use::classes) {
+        return rows;
+      }
+      // Without this, a rank would stop at the last training sample, and show no doubt beyond it.
+      const Row span = widths.colwise().sum();
+      const Mat inside = samples.rowwise() - lows.row(0);
+      const Mat beyond = (-inside).cwiseMax(inside.rowwise() - span).cwiseMax(0);
+      const Mat shares = (beyond.array().rowwise() / span.array()).min(1.0F);
+      return hstack(rows, Mat(shares.rowwise().maxCoeff()));
     };
   };
-  return {"ranks", prior, {.width = 0.5F}, learn, open};
+  View view = ridge_view("ranks", prior, {}, {.width = 0.5F}, use);
+  view.learn = learn;
+  view.open = open;
+  return view;
 }
 
-KernelView patterns_view(float prior, Index channels, Index length) {
+View patterns_view(float prior, Index channels, Index length) {
   const auto learn = [=](const Mat& samples, Random& random) {
     Mat levels(channels, 2);
     for (Index c = 0; c < channels; ++c) {
@@ -138,7 +162,7 @@ KernelView patterns_view(float prior, Index channels, Index length) {
     state.put("levels", patterns.levels);
     return state;
   };
-  const auto open = [=](const State& state) -> KernelView::Describe {
+  const auto open = [=](const State& state) -> View::Describe {
     const Mat& sources = state.get("sources", State::some, 1 + Patterns::most_mixed);
     const Patterns patterns{sources, state.get("levels", sources.rows(), State::some)};
     if (sources.rows() % Patterns::filters != 0 || sources.minCoeff() < -1 ||
@@ -146,12 +170,15 @@ KernelView patterns_view(float prior, Index channels, Index length) {
         sources.rightCols(Patterns::most_mixed).maxCoeff() >= static_cast<float>(channels)) {
       fail("the model's patterns are malformed; train it again");
     }
-    return [=, levels = state.get("channel_levels", channels, 2)](const Mat& samples) {
-      return patterns(levelled_signals(samples, length, levels), channels);
+    return [=, levels = state.get("channel_levels", channels, 2)](const Hypothesis& hypothesis) {
+      return patterns(levelled_signals(hypothesis.smooth, length, levels), channels);
     };
   };
   // A pattern that the training samples hardly show must not be blown up.
-  return {"patterns", prior, {.deviation_floor = 0.3F}, learn, open};
+  View view = ridge_view("patterns", prior, {}, {.deviation_floor = 0.3F});
+  view.learn = learn;
+  view.open = open;
+  return view;
 }
 
 } // namespace vicinal

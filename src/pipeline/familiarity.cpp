@@ -1,0 +1,52 @@
+#include "pipeline/familiarity.hpp"
+
+namespace vicinal {
+
+namespace {
+
+Mat plain_measures(const Inference& inference, const Mat& scores) {
+  const Mat means = inference.mean([](const Evidence& evidence, const Vote& /*vote*/) {
+    return Mat(vstack(evidence.variance, evidence.gap).transpose());
+  });
+  return hstack(means, Mat(scores.rowwise().squaredNorm() - 2 * scores.rowwise().maxCoeff()));
+}
+
+} // namespace
+
+Mat novelty_measures(const Inference& inference, const Mat& scores) {
+  if (inference.evidence.size() == 1) {
+    return plain_measures(inference, scores);
+  }
+  Inference given{inference.count};
+  std::ranges::copy_if(
+      inference.evidence, std::back_inserter(given.evidence),
+      [](const Evidence& one) { return one.step == Step::nothing || one.step == Step::despiking; });
+  const Mat plain = plain_measures(given, given.values());
+  // The other corrections fit the references, and so can explain a stranger too. They count only as
+  // far as they give a clear answer.
+  const Mat two = top_two(scores);
+  const Eigen::VectorXf clarity =
+      (1 - two.col(1).array() / two.col(0).array().max(1e-9F)).max(0.0F).min(1.0F).pow(4);
+  return plain + clarity.asDiagonal() * (plain_measures(inference, scores) - plain);
+}
+
+Mat novelty_standards(const Mat& measures) {
+  constexpr float least_deviation = 0.05F; // a few samples may agree by chance
+  constexpr float first_weight = 1.5F;
+  Mat standards(2, measures.cols());
+  for (Index k = 0; k < measures.cols(); ++k) {
+    standards(0, k) = quantile(measures.col(k), 0.5F);
+    standards(1, k) = std::hypot(std::sqrt(total_variance(measures.col(k))), least_deviation) /
+                      (k == 0 && measures.cols() > 1 ? first_weight : 1);
+  }
+  return standards;
+}
+
+Row familiarity_of(const Mat& measures, const Mat& standards) {
+  constexpr float largest_exponent = 60;
+  const Mat scores =
+      (measures.rowwise() - standards.row(0)).array().rowwise() / standards.row(1).array();
+  return 1 / (1 + scores.rowwise().mean().transpose().array().min(largest_exponent).exp());
+}
+
+} // namespace vicinal

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "numeric/classes.hpp"
+#include "solvers/coding/shortlist.hpp"
+
+// Learning in the span of the atoms. Once samples have been multiplied by the atoms, nothing passes
+// over their features again.
+namespace vicinal {
+
+/// Of some samples with each atom, about the atoms' mean, and over the atoms' variance.
+struct Comparison {
+  Mat products;
+  Mat squared_distances;
+};
+
+class Span {
+public:
+  /// It borrows the squared distances `between` the atoms.
+  Span(const Mat& atoms, const Mat& between);
+
+  [[nodiscard]] Comparison compare(Mat samples) const;
+  /// The atoms' Gram matrix.
+  [[nodiscard]] Comparison compare_atoms() const;
+
+  /// The same as `shortlist_codes`, over the `count` atoms that are least `far` from each sample.
+  /// An atom that is infinitely far is never used. `residuals` gets each ‖y - x D‖.
+  [[nodiscard]] Codes codes(const Comparison& samples, const Mat& far, Index count,
+                            Locality locality, Row& residuals) const;
+
+  /// The atoms' mean squared distance from their mean.
+  [[nodiscard]] float variance() const { return variance_; }
+
+private:
+  Row mean_;
+  Mat centred_;
+  Row squares_;
+  float variance_;
+  const Mat& between_;
+};
+
+/// Kernel ridge regression on the indicators of classes.
+struct ClassRidge {
+  /// With K + ridge · I = A⁻¹, a group g's left-out residuals are A(g, g)⁻¹ times its weights. So
+  /// one Cholesky factorisation gives them all, exactly.
+  ClassRidge(const Mat& kernel, const Classes& classes, float ridge);
+
+  /// A row for each class. A sample's scores are its kernel values times those, plus 1 / classes.
+  Mat weights;
+  /// Each sample's scores by the model without its group.
+  Mat left_out;
+};
+
+} // namespace vicinal
