@@ -12,7 +12,7 @@ bool suits_span(const Settings& given, Index samples);
 
 /// The samples' own values are repaired first, if their left-out residuals are large and that
 /// helps.
-Candidate fit_span(const View& view, const Choices& choices, const Examples& examples);
+Candidate fit_span(const View& view, const Choices& given, const Examples& examples);
 
 /// Whether the state is that of such an expert.
 inline bool is_span(const State& state) { return state.has("shares"); }

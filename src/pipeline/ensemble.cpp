@@ -2,6 +2,8 @@
 
 #include "base/message.hpp"
 
+#include <numbers>
+
 namespace vicinal {
 namespace {
 
@@ -45,7 +47,14 @@ void average_residuals(const std::vector<Member>& members, Evidence& evidence) {
     return log_ratio(opinion.residual, member.usual_residual);
   };
   evidence.residual = mean([](const View& view) { return view.spatial; }, residual);
-  evidence.variance = mean([](const View&) { return true; }, residual);
+  // A ridge beside a method may be thrown by one value, as in a column that had always been 0.
+  evidence.variance = mean(
+      [](const View&) { return true; },
+      [&](const Member& member, const Opinion& opinion) {
+        const bool is_beside = member.view.kernel && !member.view.spatial;
+        return Row(
+            residual(member, opinion).cwiseMin(is_beside ? std::numbers::ln2_v<float> : INFINITY));
+      });
   evidence.gap = mean([](const View& view) { return !view.kernel; },
                       [](const Member&, const Opinion& opinion) {
                         return Row(log_ratio(1 - opinion.familiarity.array(), 1) -
@@ -64,7 +73,7 @@ Features features_of(const Member& member, const Opinion& opinion, const Hypothe
   if (member.view.kernel) {
     // A sample is no surer for being very usual, and is suspect only past twice the usual variance.
     features["ridge.variance"] = (2 * residual).cwiseMax(std::log(0.7F));
-    features["ridge.excess"] = (2 * residual.array() - std::log(2.0F)).max(0.0F);
+    features["ridge.excess"] = (2 * residual.array() - std::numbers::ln2_v<float>).max(0.0F);
     features["ridge.damage"] = mean_residual.cwiseMax(0);
   } else {
     features["familiarity"] = log_ratio(opinion.familiarity, member.usual_familiarity);
@@ -77,6 +86,15 @@ Features features_of(const Member& member, const Opinion& opinion, const Hypothe
     features["given.lead"] = lead;
   }
   return features;
+}
+
+std::vector<Vote> votes_on(const std::vector<Member>& members, const Hypothesis& first) {
+  std::vector<Vote> votes;
+  votes.reserve(members.size());
+  for (const Member& member : members) {
+    votes.push_back({std::ssize(votes), member.expert->ask(member.rows(first))});
+  }
+  return votes;
 }
 
 /// On those rows of the `first` hypothesis. Where a correction changed nothing, the votes that were
@@ -207,11 +225,7 @@ Inference Ensemble::infer(const Mat& samples, Hypothesis* best) const {
       }
     }
   };
-  std::vector<Vote> given;
-  for (const Member& member : members) {
-    given.push_back({std::ssize(given), member.expert->ask(member.rows(first))});
-  }
-  consider(first, all_indices(samples.rows()), std::move(given));
+  consider(first, all_indices(samples.rows()), votes_on(members, first));
   for (const Correction& correction : corrections) {
     Indices rows = all_indices(samples.rows());
     std::erase_if(rows, [&](Index i) {

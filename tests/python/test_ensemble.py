@@ -57,6 +57,14 @@ def test_familiarity_has_one_scale(estimator):
     assert model.score_samples(1 + waves(20, 1)[0][:, :100]).max() < 0.05
 
 
+def test_a_value_in_a_column_of_zeros_makes_no_stranger():
+    random, y = np.random.default_rng(0), np.arange(210) % 10
+    peaks = (random.random((10, 900)) < 0.04)[y] | (random.random((210, 900)) < 0.01)
+    X = peaks * random.uniform(2e4, 4e4, peaks.shape)
+    model = LCLRDClassifier().fit(X[:60], y[:60])
+    assert np.mean(model.score_samples(X[60:]) < model.rejection_threshold(0.05)) < 0.15
+
+
 def test_a_line_is_found_among_more_columns_than_centres():
     random = np.random.default_rng(0)
     X = random.normal(size=(700, 450))

@@ -132,7 +132,7 @@ Indices find_spectrum(Study& data, Indices open) {
            : rows_are_smooth(data, run)                           ? run
                                                                   : Indices();
   }
-  if (!(matches(affix, of_axis)) &&
+  if (!matches(affix, of_axis) &&
       (std::ssize(run) < shortest_signal || !rows_are_smooth(data, run))) {
     return {};
   }

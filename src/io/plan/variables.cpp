@@ -270,6 +270,20 @@ fs::path second_file(const Planner& planner, const fs::path& data) {
        Hint{"target"}, has_columns ? Remedies{{{"target", "1"}}} : Remedies());
 }
 
+/// With its type, which a test's target takes from the training one's.
+void enter_target(Planner& planner, VariablePlan target, const Array& labels, Index count) {
+  Plan& plan = planner.plan;
+  const Labels own = labels_in(labels, target.column, count).value_or(Labels());
+  const Profile values = Profile::of(own);
+  if (!target.is_test) {
+    plan.target = planner.wanted();
+    plan.target_type =
+        target_type(planner.options, values, target.column > 0 ? plan.target : labels.name);
+  }
+  target.gap_code = plan.target_type == ColumnType::number ? values.gap_code : 0;
+  plan.variables.push_back(target);
+}
+
 /// The samples among these arrays, and their target there or in the second `file`.
 void plan_part(Planner& planner, const Arrays& arrays, const Candidates& among,
                const fs::path& file, bool is_test) {
@@ -321,14 +335,7 @@ void plan_part(Planner& planner, const Arrays& arrays, const Candidates& among,
     }
     target->file = file;
     target->is_test = is_test;
-    const Labels own = labels_in(*labels, target->column, count).value_or(Labels());
-    const Profile values = Profile::of(own);
-    if (!is_test) {
-      plan.target = planner.wanted();
-      plan.target_type = target_type(options, values, is_matrix ? plan.target : labels->name);
-    }
-    target->gap_code = plan.target_type == ColumnType::number ? values.gap_code : 0;
-    plan.variables.push_back(*target);
+    enter_target(planner, *target, *labels, count);
     planner.note(Note::Type::detail, "labels: ", labels->description(),
                  is_matrix ? concat(", column ", target->column) : "");
   } else {

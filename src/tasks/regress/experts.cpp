@@ -71,7 +71,7 @@ Mat log_deviations(const Inference& inference) {
 
 /// What is known of a member's errors. In the field it has an offset, and other usual values.
 struct Errors {
-  float left_out;
+  float left_out = 0;
   float expected = left_out;
   float offset = 0;
   float usual_variance = 1;

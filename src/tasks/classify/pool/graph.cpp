@@ -70,6 +70,7 @@ Mat pool_points(const FittedKind& kind, const std::vector<View>& catalogue, cons
   const Hypothesis some =
       kind.first_hypothesis(take_rows(samples, Random(seed).choose(all, enough_for_axes)));
   std::vector<CentredView> views;
+  views.reserve(catalogue.size());
   for (const View& view : catalogue) {
     views.emplace_back(view, some, catalogue.size() == 1);
   }

@@ -59,11 +59,11 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
   const Mat samples = take_rows(all.samples, labelled);
   Examples examples{.samples = samples, .classes = all.classes.subset(labelled)};
   group_duplicates(plain, samples, examples.classes);
-  // On a handful of flat rows, a straight ridge would overrule the shapes that the pool shows.
-  const bool votes =
-      model.kind->shape != "flat" || static_cast<float>(labelled.size()) >= enough_held_out;
+  // On a handful of a table's rows, a straight ridge would overrule the shapes that the pool shows.
+  const bool votes = !DataStats{.features = samples.cols()}.is_table() ||
+                     static_cast<float>(labelled.size()) >= enough_held_out;
   plain.asked = {{{"shape", model.kind->shape}, {"class_weight", "balanced"}, {"vote", votes}}};
-  plain.tuned_on = samples.rows();
+
   const LeftOutScores left_out = fit_ensemble(plain, examples, plain.asked, true);
 
   Mat probabilities(all.samples.rows(), all.classes.count);
@@ -161,10 +161,10 @@ void test_on_labels(const PoolGraph& graph, const Classes& given, const Prior& p
       won += with_pool && !alone ? 1 : 0;
     }
   }
-  if (count > 0) { // McNemar's test, at two standard errors
+  if (count > 0) { // McNemar's test, one-sided at 5 %
     guesses.accuracy = right / count;
     guesses.accuracy_alone = (right + lost - won) / count;
-    guesses.does_harm = lost - won > std::max(2 * std::sqrt(lost + won), least_loss * count);
+    guesses.does_harm = lost - won > std::max(1.64 * std::sqrt(lost + won), least_loss * count);
   }
 }
 
