@@ -47,13 +47,14 @@ void average_residuals(const std::vector<Member>& members, Evidence& evidence) {
     return log_ratio(opinion.residual, member.usual_residual);
   };
   evidence.residual = mean([](const View& view) { return view.spatial; }, residual);
-  // A ridge beside a method may be thrown by one value, as in a column that had always been 0.
+  // Where each column has its own scale, one value in a column that hardly varied may seem huge.
   evidence.variance = mean(
       [](const View&) { return true; },
       [&](const Member& member, const Opinion& opinion) {
-        const bool is_beside = member.view.kernel && !member.view.spatial;
+        const bool is_touchy = member.view.kernel && member.view.kernel->deviation_floor == 0.0F &&
+                               !member.view.spatial;
         return Row(
-            residual(member, opinion).cwiseMin(is_beside ? std::numbers::ln2_v<float> : INFINITY));
+            residual(member, opinion).cwiseMin(is_touchy ? std::numbers::ln2_v<float> : INFINITY));
       });
   evidence.gap = mean([](const View& view) { return !view.kernel; },
                       [](const Member&, const Opinion& opinion) {

@@ -6,14 +6,18 @@ namespace {
 
 Mat plain_measures(const Inference& inference, const Mat& scores) {
   const Mat means = inference.mean([](const Evidence& evidence, const Vote& /*vote*/) {
-    return Mat(vstack(evidence.variance, evidence.gap).transpose());
+    // A cover leaves traces even once it is ignored, and they make no stranger.
+    constexpr float allowance = 0.4F; // for the scores, which it blurs too
+    const Row traces = (evidence.variance.array().max(0.0F) + allowance) *
+                       (evidence.step == Step::uncovering ? 1 : 0);
+    return Mat(vstack(Row(evidence.variance - traces), Row(evidence.gap - traces)).transpose());
   });
   return hstack(means, Mat(scores.rowwise().squaredNorm() - 2 * scores.rowwise().maxCoeff()));
 }
 
 } // namespace
 
-Mat novelty_measures(const Inference& inference, const Mat& scores) {
+Mat novelty_measures(const Inference& inference, const Mat& scores, float usual_lead) {
   if (inference.evidence.size() == 1) {
     return plain_measures(inference, scores);
   }
@@ -27,7 +31,15 @@ Mat novelty_measures(const Inference& inference, const Mat& scores) {
   const Mat two = top_two(scores);
   const Eigen::VectorXf clarity =
       (1 - two.col(1).array() / two.col(0).array().max(1e-9F)).max(0.0F).min(1.0F).pow(4);
-  return plain + clarity.asDiagonal() * (plain_measures(inference, scores) - plain);
+  constexpr float clear_lead = 0.3F; // of the usual one, which is enough under a cover
+  const Mat covered = inference.mean([](const Evidence& evidence, const Vote& vote) {
+    return Mat::Constant(vote.weight.size(), 1, evidence.step == Step::uncovering ? 1 : 0);
+  });
+  const Eigen::VectorXf leads =
+      (two.col(0) - two.col(1)) / std::max(clear_lead * usual_lead, 1e-9F);
+  const Eigen::VectorXf shares =
+      clarity.array().max(covered.array() * leads.array().min(1.0F).pow(4));
+  return plain + shares.asDiagonal() * (plain_measures(inference, scores) - plain);
 }
 
 Mat novelty_standards(const Mat& measures) {

@@ -7,7 +7,7 @@ namespace vicinal {
 
 /// For a classifier with those `scores`, a row for each sample that grows as it gets stranger: the
 /// logarithms of the experts' residuals and of their gaps, and the scores' distance from a class's.
-Mat novelty_measures(const Inference& inference, const Mat& scores);
+Mat novelty_measures(const Inference& inference, const Mat& scores, float usual_lead);
 
 /// The median of each measure over some known samples, and below it their deviations over the
 /// measures' weights.

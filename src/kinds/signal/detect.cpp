@@ -74,7 +74,7 @@ std::optional<Odds> odds_of_signals(const MatRef& samples) {
   const float about_mean = usual_jaggedness(some.rowwise() - column_means(some));
   const bool is_smooth = usual_jaggedness(some) < smooth;
   if (samples.cols() >= shortest_signal && about_mean < smooth_about_mean && is_smooth &&
-      !ends_in_embedding(some)) {
+      !ends_in_embedding(some) && !has_mixed_units(some)) {
     return Odds::likely;
   }
   return (about_mean < ordered || is_smooth) && !has_mixed_units(some)

@@ -55,7 +55,12 @@ void learn_scales(KernelRidge& model, const MatRef& rows, std::optional<float> f
   RowD scales = RowD::Ones(means.size());
   if (floor) { // a column that never varied is scaled by its own size, so units do not matter
     scales = variances.cwiseSqrt().array() + *floor * variances.cwiseSqrt().mean();
-    scales = (scales.array() > 0).select(scales, (means.array() != 0).select(means.cwiseAbs(), 1));
+    // One of zeros has no size, and is taken to be like the others, as in a sparse spectrum.
+    const double usual =
+        scales.sum() / static_cast<double>(std::max<Index>((scales.array() > 0).count(), 1));
+    scales =
+        (scales.array() > 0)
+            .select(scales, (means.array() != 0).select(means.cwiseAbs(), usual > 0 ? usual : 1));
   }
   const double length = std::sqrt(variances.cwiseQuotient(scales.cwiseAbs2()).sum());
   using Limits = std::numeric_limits<float>;

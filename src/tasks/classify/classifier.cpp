@@ -145,9 +145,10 @@ Findings Classifier::find(const Mat& batch, Need need) const {
     std::tie(scores, all.familiarity) = released_answers(*this, inference);
   } else {
     scores = inference.values();
-    all.familiarity = recipe().is_recogniser ? familiarity_of(novelty_measures(inference, scores),
-                                                              calibration.standards)
-                                             : Row();
+    all.familiarity = recipe().is_recogniser
+                          ? familiarity_of(novelty_measures(inference, scores, ensemble.usual_lead),
+                                           calibration.standards)
+                          : Row();
   }
   all.scores = calibration.with_offsets(scores);
   if (need != Need::everything) {

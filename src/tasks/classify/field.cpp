@@ -18,7 +18,7 @@ void Classifier::calibrate(const Prepared& data) {
   Matrix found = map_batches(data.examples().samples, all_indices(count), [&](const Mat& batch) {
     const Inference inference = ensemble(batch);
     const Mat own = inference.values();
-    return hstack(own, novelty_measures(inference, own));
+    return hstack(own, novelty_measures(inference, own, ensemble.usual_lead));
   });
   const Mat scores = calibration.with_offsets(mapped(found).leftCols(std::ssize(classes)));
   calibration.label_noise = calibration.untested_reach = {};

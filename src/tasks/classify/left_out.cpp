@@ -183,13 +183,16 @@ LeftOutScores learn_from_left_out(Classifier& model, std::vector<Candidate> cand
     note_unanswered(model, tested.scores, truth, sizes);
   } else {
     model.ensemble.usual_lead = model.recipe().is_recogniser ? 1 : 0;
+    // Noise favours the raw values, but nothing has shown that an offset does not mislead them.
+    model.ensemble.gate.coefficients.erase("values.noise");
+    model.ensemble.gate.coefficients.erase("view.residual");
     calibrate_untested(model, inverse_temperature);
   }
   apply_class_weights(model);
   if (model.recipe().is_recogniser && (have_classmates || classes.count > 2)) {
     // A copy would only lend a threshold a false precision.
     calibration.learn_known(
-        take_rows(novelty_measures(left_out, scores),
+        take_rows(novelty_measures(left_out, scores, model.ensemble.usual_lead),
                   without_copies(take_rows(given.samples, rows), classes.subset(rows))),
         have_classmates ? mean_class_size(classes, rows) : 1);
     if (!have_classmates) {
