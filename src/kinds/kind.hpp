@@ -97,6 +97,9 @@ public:
   /// Whether a few factors make most of the difference between two samples of a class. If many do,
   /// they cancel out.
   bool varies_in_few_ways = DataStats{.features = features}.is_table();
+  /// Sets the inverse temperature where no sample can be left out. A table's few values are rebuilt
+  /// by the nearest atom nearly alone, right or wrong, so its scores are sharp enough already.
+  float sharpness = varies_in_few_ways ? 1.2F : 2.5F;
   /// Whether values run from a black to a white that queries must share.
   bool has_full_scale = false;
 };

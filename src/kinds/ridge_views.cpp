@@ -176,6 +176,7 @@ View patterns_view(float prior, Index channels, Index length) {
   };
   // A pattern that the training samples hardly show must not be blown up.
   View view = ridge_view("patterns", prior, {}, {.deviation_floor = 0.3F});
+  view.untested_prior = [](const Mat&) { return 0.4F; };
   view.learn = learn;
   view.open = open;
   return view;

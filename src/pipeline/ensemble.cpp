@@ -53,8 +53,9 @@ void average_residuals(const std::vector<Member>& members, Evidence& evidence) {
       [&](const Member& member, const Opinion& opinion) {
         const bool is_touchy = member.view.kernel && member.view.kernel->deviation_floor == 0.0F &&
                                !member.view.spatial;
+        constexpr float most_times_usual = 4;
         return Row(
-            residual(member, opinion).cwiseMin(is_touchy ? std::numbers::ln2_v<float> : INFINITY));
+            residual(member, opinion).cwiseMin(is_touchy ? std::log(most_times_usual) : INFINITY));
       });
   evidence.gap = mean([](const View& view) { return !view.kernel; },
                       [](const Member&, const Opinion& opinion) {

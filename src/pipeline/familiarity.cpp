@@ -32,13 +32,24 @@ Mat novelty_measures(const Inference& inference, const Mat& scores, float usual_
   const Eigen::VectorXf clarity =
       (1 - two.col(1).array() / two.col(0).array().max(1e-9F)).max(0.0F).min(1.0F).pow(4);
   constexpr float clear_lead = 0.3F; // of the usual one, which is enough under a cover
-  const Mat covered = inference.mean([](const Evidence& evidence, const Vote& vote) {
-    return Mat::Constant(vote.weight.size(), 1, evidence.step == Step::uncovering ? 1 : 0);
+  // The share of the vote that ignores a cover, and the share that ignores about half of the sample
+  // or more. What is left of any sample can then be explained.
+  const Mat covers = inference.mean([](const Evidence& evidence, const Vote& vote) {
+    constexpr float half = 0.5F;
+    constexpr float blur = 0.1F;
+    Mat own = Mat::Zero(vote.weight.size(), 2);
+    if (evidence.step == Step::uncovering) {
+      const Row& area = evidence.features.at("uncovering.area");
+      own.col(0).setOnes();
+      own.col(1) = (half + (area.array() - half) / blur).max(0.0F).min(1.0F);
+    }
+    return own;
   });
   const Eigen::VectorXf leads =
       (two.col(0) - two.col(1)) / std::max(clear_lead * usual_lead, 1e-9F);
   const Eigen::VectorXf shares =
-      clarity.array().max(covered.array() * leads.array().min(1.0F).pow(4));
+      clarity.array().max(covers.col(0).array() * leads.array().min(1.0F).pow(4)) *
+      (1 - covers.col(1).array());
   return plain + shares.asDiagonal() * (plain_measures(inference, scores) - plain);
 }
 

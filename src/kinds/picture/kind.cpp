@@ -37,6 +37,7 @@ public:
     drawing = Drawing::picture;
     has_nuisances = has_full_scale = true;
     varies_in_few_ways = false;
+    sharpness = 1.8F;
   }
 
   [[nodiscard]] std::optional<Mat> conformed(const MatRef& samples) const override {

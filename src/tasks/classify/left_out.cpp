@@ -125,14 +125,10 @@ std::vector<Candidate> ridge_candidates(const Classifier& model, const Examples&
 
 /// For a model of which no sample has a classmate to be tested against.
 void calibrate_untested(Classifier& model, std::optional<float> inverse_temperature) {
-  // The more classes share a code, the less the true one gets of it. A table's few values are
-  // rebuilt by the nearest atom nearly alone, right or wrong.
-  constexpr float growth = 0.55F;
-  constexpr float of_tables = 1.2F;
+  constexpr float growth = 0.55F; // the more classes share a code, the less the true one gets of it
   const auto classes = static_cast<float>(model.classes.size());
-  const bool is_table = DataStats{.features = model.values().features}.is_table();
   model.calibration.inverse_temperature =
-      Row{{inverse_temperature.value_or((is_table ? of_tables : 2) * std::pow(classes, growth))}};
+      Row{{inverse_temperature.value_or(model.kind->sharpness * std::pow(classes, growth))}};
   // The more classes, the less likely that chance sets them all apart. Past five it hardly counts.
   constexpr float reach_of_two = 0.4F;
   constexpr float most_doubted = 5;
