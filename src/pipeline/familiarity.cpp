@@ -30,7 +30,7 @@ Mat novelty_measures(const Inference& inference, const Mat& scores, float usual_
   // far as they give a clear answer.
   const Mat two = top_two(scores);
   const Eigen::VectorXf clarity =
-      (1 - two.col(1).array() / two.col(0).array().max(1e-9F)).max(0.0F).min(1.0F).pow(4);
+      (1 - two.col(1).array() / two.col(0).array().max(1e-9F)).max(0.0F).min(1.0F).square();
   constexpr float clear_lead = 0.3F; // of the usual one, which is enough under a cover
   // The share of the vote that ignores a cover, and the share that ignores about half of the sample
   // or more. What is left of any sample can then be explained.

@@ -79,6 +79,8 @@ struct View {
   /// its `describe` from what it learned, and throws unless that is sound.
   std::function<State(const Mat& samples, Random&)> learn = {};
   std::function<Describe(const State&)> open = {};
+  /// Whether a pool's graph is made of it too, as it is of the views without a kernel.
+  bool links_pools = false;
   /// Its weight where nothing can be left out, from one sample of each class.
   std::function<float(const Mat&)> untested_prior = {};
 };

@@ -99,3 +99,17 @@ def test_only_classifiers_have_classes_and_those_order_the_coefficients():
         assert hasattr(model, "classes_") == is_classifier(model)
     rows = np.eye(3)[y] + 0.01 * X[:, :3]
     assert SVMClassifier(tune=False).fit(rows[::-1], y[::-1]).coef_.argmax(1).tolist() == [0, 1, 2]
+
+
+def test_a_spike_leaves_a_one_shot_answer_its_confidence():
+    model, queries = LCLRDClassifier(shape="signal").fit(*bands(3, 0)), bands(30, 1)[0]
+    clean = model.predict_proba(queries).max(1).mean()
+    queries[:, 40] += 1
+    assert model.predict_proba(queries).max(1).mean() > clean - 0.05 > 0.6
+
+
+def test_a_pool_of_channels_is_linked_by_its_patterns():
+    (first, y), second = waves(63, 0), waves(63, 1)[0]
+    marked = np.where(np.arange(63) < 3, y, -1)
+    model = LCLRDClassifier(unlabelled=-1).fit(np.stack([first, second], 1), marked)
+    assert np.mean(model.transduction_ == y) > 0.9

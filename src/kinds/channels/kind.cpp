@@ -27,10 +27,9 @@ public:
 
   /// A class is seldom at the same time in each sample, so the patterns count most.
   [[nodiscard]] std::vector<View> views(const State& /*kept*/) const override {
-    return {{"values", features},
-            standardised_view(0.6F),
-            ranks_view(1, features),
-            patterns_view(5, channels_, features / channels_)};
+    View patterns = patterns_view(5, channels_, features / channels_);
+    patterns.links_pools = true;
+    return {{"values", features}, standardised_view(0.6F), ranks_view(1, features), patterns};
   }
 
   /// Each channel has its own units, and may be dead. Its points share them.

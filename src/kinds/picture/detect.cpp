@@ -41,8 +41,12 @@ bool has_seams(const Mat& centred, Index line, Index channels) {
 bool has_three_channels(const Mat& centred) {
   constexpr float between_pixels = 1.3F; // in a grey picture, every third step is as any other
   const Row steps = squared_steps(centred, 1);
+  Row usual(3); // medians, since the seams between lines may all be third steps
+  for (Index k = 0; k < 3; ++k) {
+    usual[k] = quantile(Row(steps(Eigen::seq(k, steps.size() - 1, 3))), 0.5F);
+  }
   return correlation(centred, 3) > correlation(centred, 2) ||
-         steps(Eigen::seq(2, steps.size() - 1, 3)).mean() > between_pixels * steps.mean();
+         usual[2] > between_pixels * usual.mean();
 }
 
 /// How much more alike values are a line apart than half a line apart; 0 if not as in a picture.

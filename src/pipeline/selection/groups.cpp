@@ -13,9 +13,10 @@
 namespace vicinal {
 namespace {
 
-/// Over the samples that have so many classmates, the median squared distance to the one of that
-/// rank. Nothing if they are fewer than `least`.
-std::optional<float> usual_distance(const Neighbours& nearest, std::size_t rank, Index least) {
+/// Over the samples that have so many classmates, that quantile of the squared distance to the one
+/// of that rank. Nothing if they are fewer than `least`.
+std::optional<float> usual_distance(const Neighbours& nearest, std::size_t rank, Index least,
+                                    float share) {
   std::vector<float> distances;
   for (const auto& found : nearest) {
     if (rank < found.size()) {
@@ -24,7 +25,7 @@ std::optional<float> usual_distance(const Neighbours& nearest, std::size_t rank,
   }
   const Index count = std::ssize(distances);
   return count < least ? std::nullopt
-                       : std::optional(quantile(Row::Map(distances.data(), count), 0.5F));
+                       : std::optional(quantile(Row::Map(distances.data(), count), share));
 }
 
 /// Where most samples have replicates, the usual distance leaps from the last of them to the next
@@ -32,9 +33,13 @@ std::optional<float> usual_distance(const Neighbours& nearest, std::size_t rank,
 float replicate_limit(const Neighbours& nearest, Index most_replicates) {
   constexpr float leap = 8; // even along a curve, the second neighbour is only 6 times the first
   const Index most = (std::ssize(nearest) + 1) / 2;
+  // Half of a few samples may have a close classmate by chance, so two standard errors are added.
+  const float surely_most =
+      std::min(0.5F + 1 / std::sqrt(static_cast<float>(nearest.size())), 1.0F);
   for (Index rank = most_replicates - 1; rank > 0; --rank) {
-    if (const auto beyond = usual_distance(nearest, rank, most)) {
-      if (const float within = *usual_distance(nearest, rank - 1, most); *beyond > leap * within) {
+    if (const auto beyond = usual_distance(nearest, rank, most, 0.5F)) {
+      if (const float within = *usual_distance(nearest, rank - 1, most, surely_most);
+          *beyond > leap * within) {
         return std::sqrt(*beyond * within);
       }
     }

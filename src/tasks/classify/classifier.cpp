@@ -74,8 +74,8 @@ Row untested_trust(const Classifier& model, const Mat& samples) {
     const Neighbours rivals = search.nearest(references, 1, [&](Index one, Index other) {
       return kept.classes.of[one] != kept.classes.of[other];
     });
-    for (Index i = 0;
-         const auto& near : search.nearest(preprocessing.apply(interpolated_rows(samples)), 1)) {
+    const Mat queries = preprocessing.apply(model.ensemble.best_hypothesis(samples).smooth);
+    for (Index i = 0; const auto& near : search.nearest(queries, 1)) {
       const bool has_rival = !near.empty() && !rivals[near[0].index].empty();
       const float room =
           has_rival ? reach[0] * reach[0] * rivals[near[0].index][0].squared_distance : 0;

@@ -166,6 +166,7 @@ LeftOutScores learn_from_left_out(Classifier& model, std::vector<Candidate> cand
   const Mat scores = left_out.values();
 
   Calibration& calibration = model.calibration = {.value_range = model.calibration.value_range};
+  const float class_size = have_classmates ? mean_class_size(classes, rows) : 1;
   LeftOutScores tested;
   if (have_classmates) {
     const Mat two = top_two(scores);
@@ -174,6 +175,8 @@ LeftOutScores learn_from_left_out(Classifier& model, std::vector<Candidate> cand
     if (balances) {
       calibration.balance(scores, truth, sizes);
     }
+    // A left-out sample lacks one of its k classmates, so a new one is named rightly more often.
+    calibration.inverse_temperature *= std::sqrt(class_size / std::max(class_size - 1, 1.0F));
     tested = {rows, calibration.with_offsets(scores)};
     tested.accuracy = share_right(tested.scores, truth);
     note_unanswered(model, tested.scores, truth, sizes);
@@ -190,7 +193,7 @@ LeftOutScores learn_from_left_out(Classifier& model, std::vector<Candidate> cand
     calibration.learn_known(
         take_rows(novelty_measures(left_out, scores, model.ensemble.usual_lead),
                   without_copies(take_rows(given.samples, rows), classes.subset(rows))),
-        have_classmates ? mean_class_size(classes, rows) : 1);
+        class_size);
     if (!have_classmates) {
       model.note(Note::Type::decision, "with one sample a class, a rejection threshold keeps out "
                                        "only what is unlike every class");

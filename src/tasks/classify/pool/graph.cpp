@@ -25,7 +25,7 @@ Mat at_unit_length(Mat points) {
 struct CentredView {
   /// Columns in no known order may be in any units, so each is standardised.
   CentredView(View own, const Hypothesis& some, bool is_alone)
-      : view(std::move(own)), has_units(is_alone || view.scaling == "standard"),
+      : view(std::move(own)), has_units(is_alone || view.scaling == "standard" || view.kernel),
         keeps_length(is_alone) {
     const Mat rows = described(some);
     mean = column_means(rows);
@@ -71,7 +71,9 @@ Mat pool_points(const FittedKind& kind, const std::vector<View>& catalogue, cons
       kind.first_hypothesis(take_rows(samples, Random(seed).choose(all, enough_for_axes)));
   std::vector<CentredView> views;
   views.reserve(catalogue.size());
-  for (const View& view : catalogue) {
+  for (View view : catalogue) {
+    Random random(seed);
+    view.describe = view.open ? view.open(view.learn(some.smooth, random)) : view.describe;
     views.emplace_back(view, some, catalogue.size() == 1);
   }
   const auto described = [&](const Hypothesis& hypothesis) {

@@ -16,8 +16,9 @@ namespace {
 PoolGraph graph_of(const Kind& kind, const MatRef& samples, int seed) {
   const Examples all{samples, {}};
   const SupportSet some = SupportSet::of(kind, all, SupportSet::enough_of(kind, all, seed));
-  return PoolGraph(
-      pool_points(*kind.fitted(some.state), views_of(kind, some.state, false), samples, seed));
+  std::vector<View> views = kind.views_for(Use::classes, some.state);
+  std::erase_if(views, [](const View& view) { return view.kernel && !view.links_pools; });
+  return PoolGraph(pool_points(*kind.fitted(some.state), views, samples, seed));
 }
 
 /// What the labelled samples alone say of every sample.
@@ -192,13 +193,14 @@ Guesses guess(const Classifier& model, const Examples& all, const Indices& label
   // wrong, and about as many strangers pass unseen as are found. These factors fit pools of eleven
   // sets.
   const float per_bootstrap = prior.weight < 1 ? 1.7F : 1;
-  const float per_overruled = prior.weight < 1 ? 0 : 1;
+  const float per_overruled = prior.weight < 1 ? 0.15F : 1;
   constexpr float most = 0.9F;
   const auto pool = static_cast<float>(all.classes.of.size() - labelled.size());
   const auto strangers = static_cast<float>(all.classes.of.size() - rows.size());
   const auto overruled = static_cast<float>(1 - share_right(prior.probabilities, guessed.of));
+  const auto count = static_cast<double>(tested.size()); // none wrong of a few proves little
   const float wrong = guesses.accuracy && opinion.sureness == 1
-                          ? static_cast<float>(1 - *guesses.accuracy)
+                          ? static_cast<float>(1 - *guesses.accuracy * count / (count + 1))
                           : per_bootstrap * bootstrap_error(graph, given, guessed, prior, random) +
                                 per_overruled * overruled;
   guesses.error = std::min(wrong + strangers / pool, most);
