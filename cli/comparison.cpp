@@ -194,10 +194,15 @@ void show_errors(const std::vector<Comparison>& comparisons, const Labels& metho
   outcome.notes = {"RMSE, with its standard deviation over the splits."};
   Json entries = Json::array();
   std::string tables;
-  for (const Comparison& comparison : comparisons) {
-    outcome.columns.push_back(comparison.per_class > 0 ? concat(comparison.per_class, " samples")
-                                                       : "RMSE");
-    tables += comparisons.size() > 1 ? outcome.columns.back() + "\n" : "";
+  const std::vector<Run::Errors>& targets = comparisons[0].runs[0][0].errors;
+  for (std::size_t k = 0; k < comparisons.size() * targets.size(); ++k) {
+    const Comparison& comparison = comparisons[k / targets.size()];
+    const std::size_t t = k % targets.size();
+    outcome.columns.push_back(
+        (targets.size() > 1 ? targets[t].target + ", " : "") +
+        (comparison.per_class > 0 ? concat(comparison.per_class, " samples") : "RMSE"));
+    tables +=
+        comparisons.size() * targets.size() > 1 ? printable(outcome.columns.back()) + "\n" : "";
     tables += fmt::format("{:<24}{:>10}{:13}{:>7}{:>6}{:>9}{:>11}  shape\n", "method", "RMSE", "",
                           "R²", "runs", "fit, s", "predict, s");
     for (std::size_t m = 0; const std::vector<Run>& runs : comparison.runs) {
@@ -205,21 +210,26 @@ void show_errors(const std::vector<Comparison>& comparisons, const Labels& metho
           outcome.cells[m].emplace_back(Cell{{},
                                              spread_of(each(runs, &Run::fit_seconds)).mean,
                                              spread_of(each(runs, &Run::predict_seconds)).mean});
-      std::ranges::transform(runs, std::back_inserter(cell.values),
-                             [](const Run& run) { return run.rmse.value(); });
+      std::vector<double> r2;
+      for (const Run& run : runs) {
+        cell.values.push_back(run.errors[t].rmse);
+        r2.push_back(run.errors[t].r2);
+      }
       const auto [mean, deviation] = spread_of(cell.values);
       tables += fmt::format("{:<24}{:>10.4g} ± {:<10.2g}{:>7.3f}{:>6}{:>9.2f}{:>11.2f}  {}\n",
-                            methods[m], mean, deviation, spread_of(each(runs, &Run::r2)).mean,
-                            runs.size(), cell.fit_seconds, cell.predict_seconds, shapes_of(runs));
+                            methods[m], mean, deviation, spread_of(r2).mean, runs.size(),
+                            cell.fit_seconds, cell.predict_seconds, shapes_of(runs));
       entries.push_back(
           {{"method", methods[m]},
            {"shape", shapes_of(runs)},
            {"train_per_class", comparison.per_class > 0 ? Json(comparison.per_class) : Json()},
+           {"target", targets[t].target},
            {"rmse", summary_of(cell.values)},
-           {"r2", summary_of(each(runs, &Run::r2))},
+           {"r2", summary_of(r2)},
            {"fit_seconds", cell.fit_seconds},
            {"predict_seconds", cell.predict_seconds}});
-      say_notes(methods[m++], runs, flags);
+      t == 0 ? say_notes(methods[m], runs, flags) : void();
+      ++m;
     }
   }
   clear_progress();

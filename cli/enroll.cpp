@@ -16,8 +16,10 @@ struct Enroll {
     query.add_to(command, "The model file to write; it may be MODEL")->required();
     command.get_option("DATA")->required(false);
     command.add_option("--as", label, "Give every sample this label")->type_name("LABEL");
-    command.add_option("--remove", unwanted, "Remove this class; may be repeated")
-        ->type_name("LABEL")
+    command
+        .add_option("--remove", unwanted,
+                    "Remove this class, or a sample that info --samples lists; may be repeated")
+        ->type_name("NAME")
         ->allow_extra_args(false);
   }
 
@@ -30,6 +32,7 @@ struct Enroll {
     Model model = Model::load(query.model_path);
     if (!query.data.paths.empty()) {
       query.data.options.expected = expected_by(model);
+      query.data.options.expected->adds_categories = true;
       Dataset data = label.empty() ? query.data.read_for(model.method(), query.flags)
                                    : query.data.read(query.flags);
       if (!label.empty()) {
@@ -47,6 +50,7 @@ struct Enroll {
     }
     if (!unwanted.empty()) {
       model = model.without(unwanted, query.flags.context());
+      query.flags.say(task_of(model).notes);
     }
     model.save(query.output);
     query.flags.say(!task_of(model).info.names_classes
@@ -60,7 +64,7 @@ struct Enroll {
 
 void add_enroll(CLI::App& app) {
   add_command<Enroll>(
-      app, "enroll", "Add samples or classes to a model, or remove classes",
+      app, "enroll", "Add, correct or remove a model's samples or classes",
       "  vicinal enroll faces.vicinal new_people/ -o faces.vicinal\n"
       "  vicinal enroll faces.vicinal 1.png 2.png --as s41 --remove s7 -o faces.vicinal");
 }

@@ -107,7 +107,7 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
   add("--variable", options.variable, "NAME",
       "The variable or sheet that holds the samples, or a spectrum's column or block");
   add("--target", options.target, "COLUMN",
-      "What to learn: a column or variable, by name or number, wherever it stands");
+      "What to learn: a column or variable, by name or number; or several numbers, as in C,N");
   add("--labels", options.labels, "FILE|none",
       "A second file with what to learn, such as a laboratory's sheet");
   add("--join", options.join, "COLUMN",

@@ -3,6 +3,7 @@
 #include "model/tensor_file.hpp"
 #include "pipeline/json.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "system/write.hpp"
 
 #include <fmt/format.h>
 
@@ -55,11 +56,20 @@ Description describe_model(const Model& model) {
   if (model.is_inspector()) {
     about.json["threshold"] = model.alarm_threshold();
   }
-  for (const auto& [name, least, greatest] : model.targets()) {
+  for (const auto& [name, least, greatest, error] : model.targets()) {
     about.json["targets"].push_back({{"name", name}, {"least", least}, {"greatest", greatest}});
   }
   about.text += fmt::format("{}options: {}\n{}", describe_target(model),
                             spelled_out(model.settings()), describe(model));
+  return about;
+}
+
+Description describe_samples(const Model& model) {
+  Description about{{{"samples", Json::array()}}, "sample,label\n"};
+  for (const auto& [name, label] : model.samples()) {
+    about.json["samples"].push_back({{"name", name}, {"label", label}});
+    about.text += csv_cell(name) + "," + csv_cell(label) + "\n";
+  }
   return about;
 }
 
@@ -89,10 +99,12 @@ Description describe_data(Reading read) {
   }
   about.text += fmt::format("values: {} to {}\n", least, greatest);
   if (!data.schema.target.empty() || data.quantities) {
-    const std::string name = printable(data.schema.target);
+    const std::string name = printable(data.schema.target + listed(data.schema.targets));
     about.text +=
         fmt::format("target: {}{}{}\n", name, name.empty() || !data.quantities ? "" : ", ",
-                    data.quantities ? "a quantity" : "");
+                    !data.schema.targets.empty() ? "quantities"
+                    : data.quantities            ? "a quantity"
+                                                 : "");
   }
   if (data.split) {
     about.json["split"] = {{"train", data.split->train.size()}, {"test", data.split->test.size()}};
@@ -120,10 +132,12 @@ struct Info {
   DataFlags data;
   RunFlags flags;
   bool json = false;
+  bool samples = false;
   std::string method;
 
   void add_to(CLI::App& command) {
     command.add_flag("--json", json, "Print JSON");
+    command.add_flag("--samples", samples, "List the samples that a model holds");
     flags.add_to(command);
     command.add_option("--method", method, "Read the data as train would for this method")
         ->type_name("NAME");
@@ -153,7 +167,12 @@ struct Info {
     if (is_model && !data.options.plan.empty()) {
       fail<OptionError>("--plan writes the plan of data, and ", path.string(), " is a model");
     }
-    const Description about = is_model ? describe_model(Model::load(path)) : describe_data(read());
+    if (samples && !is_model) {
+      fail<OptionError>("--samples lists those of a model, and ", path.string(), " is none");
+    }
+    const Description about = samples    ? describe_samples(Model::load(path))
+                              : is_model ? describe_model(Model::load(path))
+                                         : describe_data(read());
     std::cout << (json ? about.json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
                        : about.text);
   }

@@ -17,7 +17,7 @@ namespace {
 /// The header's cells and each sample's, with a comma before each.
 struct Columns {
   void add(const AnswerColumn& column) {
-    header += "," + column.name;
+    header += "," + csv_cell(column.name);
     for (std::size_t i = 0; const std::string& cell : column.cells) {
       rows[i++] += "," + (column.is_text ? csv_cell(cell) : cell);
     }
@@ -55,7 +55,8 @@ struct Predict {
   [[nodiscard]] bool is_streaming() const { return query.data.paths == Labels{"-"}; }
   /// The line of a sample that could not be read.
   [[nodiscard]] std::string unanswered(const std::string& name) const {
-    return csv_cell(name) + std::string(std::ranges::count(header, ','), ',') + '\n';
+    const std::size_t cells = split_line(header, ',').cells.size();
+    return csv_cell(name) + std::string(std::max<std::size_t>(cells, 1) - 1, ',') + '\n';
   }
 
   void add_to(CLI::App& command) {

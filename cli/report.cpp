@@ -13,11 +13,13 @@ struct ReportCommand {
 
   void add_to(CLI::App& command) {
     query.add_to(command, "The HTML file to write")->required();
-    command.add_option("--corrupt", corruption, corruption_help)->type_name("KIND:SHARE");
+    command.get_option("DATA")->required(false);
+    command.add_option("--corrupt", corruption, corruption_help)
+        ->type_name("KIND:SHARE")
+        ->needs("DATA");
   }
 
-  void run() {
-    const Model model = query.load_model(Output::report);
+  std::string page_on_data(const Model& model) {
     if (!corruption.empty() && model.schema().encoder) {
       query.data.damage = Corruption::parse(corruption).on_reading(query.flags.seed);
     }
@@ -37,7 +39,16 @@ struct ReportCommand {
       data.sizes.clear(); // or the page would show the files, which are whole
     }
     title += corruption.empty() ? "" : ", damaged by " + corruption;
-    const std::string page = html_report(model, data, title, query.flags.context());
+    return html_report(model, data, title, query.flags.context());
+  }
+
+  void run() {
+    const Model model = query.load_model(Output::report);
+    const std::string page =
+        query.data.paths.empty()
+            ? html_validation(model, nullptr, fs::path(query.model_path).filename().string(),
+                              query.flags.context())
+            : page_on_data(model);
     write_output(query.output, [&](std::ostream& out) { out << page; });
     query.flags.say("wrote " + printable(query.output) + "\n");
   }
@@ -47,6 +58,7 @@ struct ReportCommand {
 
 void add_report(CLI::App& app) {
   add_command<ReportCommand>(app, "report", "Write an HTML page on how a model does, and why",
+                             "  vicinal report fat.vicinal -o validation.html\n"
                              "  vicinal report faces.vicinal test_faces/ -o report.html");
 }
 

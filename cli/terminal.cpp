@@ -87,7 +87,7 @@ std::string remedied(const Message& message, const Labels& words) {
 
 std::string describe_target(const Model& model) {
   std::string text;
-  for (const auto& [name, least, greatest] : model.targets()) {
+  for (const auto& [name, least, greatest, error] : model.targets()) {
     text += fmt::format("target: {}, from {:g} to {:g}\n", printable(name), least, greatest);
   }
   const std::string& name = model.schema().target;
@@ -123,7 +123,9 @@ std::string describe(const Model& model) {
   }
   text += report.tuned.empty() ? "" : fmt::format("tuning chose: {}\n", spelled_out(report.tuned));
   if (const std::string summary = task_of(model).summary(); !summary.empty()) {
-    text += summary + "\n";
+    for (const auto line : std::views::split(summary, '\n')) {
+      text += printable(std::string(line.begin(), line.end())) + "\n";
+    }
   }
   for (const SolverReport& solver : report.solvers) {
     if (solver.iterations == 0) { // it had nothing to do

@@ -2,6 +2,7 @@
 #include "io/encoder/weights.hpp"
 #include "model/front_end.hpp"
 #include "shared.hpp"
+#include "tasks/regress/regressor.hpp"
 
 #include <chrono>
 #include <sstream>
@@ -54,14 +55,15 @@ Answers answer_rows(const Model& model, MatrixView samples, std::optional<double
   return answers(model, samples, question, context);
 }
 
-/// A row each for the values, lows, highs, deviations and familiarities. An unknown sample has NaNs
-/// in all but the last.
+/// A row each for the values, lows, highs, deviations, and whether they are outside. An unknown
+/// sample has NaNs in all but the last.
 auto estimate_rows(const Model& model, MatrixView samples, double coverage,
                    std::optional<double> reject, const Context& context) {
-  const Answers found = answers(model, samples, {reject}, context);
-  Mat rows(5, samples.rows);
-  for (Index i = 0; const Estimate& one : estimates_in(model, found, coverage)) {
-    rows.col(i) << one.value, one.low, one.high, one.deviation, one.familiarity;
+  const Answers found = answer_rows(model, samples, reject, true, true, context);
+  const std::vector<Estimate> all = estimates_in(model, found, coverage);
+  Mat rows(5, std::ssize(all));
+  for (Index i = 0; const Estimate& one : all) {
+    rows.col(i) << one.value, one.low, one.high, one.deviation, one.outside ? 1 : 0;
     rows.col(i++).head(one.unknown ? 4 : 0).setConstant(NAN);
   }
   return std::pair(exported(rows), found);
@@ -142,6 +144,12 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("looks_like", &Suspect::looks_like)
       .def_ro("doubt", &Suspect::doubt)
       .def_ro("damage", &Suspect::damage);
+  nb::class_<Target>(module, "Target")
+      .def_ro("name", &Target::name)
+      .def_ro("error", &Target::error);
+  nb::class_<Sample>(module, "Sample")
+      .def_ro("name", &Sample::name)
+      .def_ro("label", &Sample::label);
   nb::class_<Match>(module, "Match")
       .def_ro("name", &Match::name)
       .def_ro("label", &Match::label)
@@ -157,6 +165,7 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("columns", &Schema::columns)
       .def_ro("source_columns", &Schema::source_columns)
       .def_rw("target", &Schema::target)
+      .def_rw("targets", &Schema::targets)
       .def_prop_ro("is_plain",
                    [](const Schema& schema) {
                      return std::ranges::all_of(schema.columns, [](const Column& column) {
@@ -185,6 +194,7 @@ void bind_descriptions(nb::module_& module) {
       .def_rw("schema", &TrainingSet::schema)
       .def_rw("groups", &TrainingSet::groups)
       .def_rw("names", &TrainingSet::names)
+      .def_rw("ids", &TrainingSet::ids)
       .def_rw("unlabelled", &TrainingSet::unlabelled);
 }
 
@@ -226,12 +236,16 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
   bind_descriptions(module);
   bind_reading(module);
   bind_results(module);
-  nb::class_<Model>(module, "Model")
+  nb::class_<Model>(module, "Model", nb::is_weak_referenceable())
       .def_static("load", nb::overload_cast<Path>(&Model::load), unlocked)
       .def("save", nb::overload_cast<Path>(&Model::save, nb::const_), unlocked)
       .def("answers", answer_rows, unlocked)
       .def("estimate", estimate_rows, unlocked)
-      .def("validation_error", &Model::validation_error)
+      .def("feature_importances", &Model::feature_importances, unlocked)
+      .def_prop_ro("targets", &Model::targets)
+      .def_prop_ro("samples", &Model::samples)
+      .def_prop_ro("coefficients",
+                   [](const Model& model) { return exported(pls_coefficients(task_of(model))); })
       .def_prop_ro("names_classes",
                    [](const Model& model) { return task_of(model).info.names_classes; })
       .def("scores", &Model::scores, unlocked)

@@ -119,17 +119,25 @@ std::vector<double> offsets_of(const Doubles& numbers) {
   return offsets;
 }
 
+void write_page(const fs::path& path, const std::function<std::string()>& make) {
+  require_own(path, ".html", [&] { return is_report(ByteSource(path).read(1024)); });
+  const std::string page = make();
+  write_atomically(path, [&](std::ostream& out) { out << page; });
+}
+
 void write_report(const Model& model, MatrixView samples, const Labels& labels, const Labels& names,
                   const Pairs& places, const Sizes& sizes, const fs::path& path,
                   const Context& context) {
-  require_own(path, ".html", [&] { return is_report(ByteSource(path).read(1024)); });
   Dataset data{exported(mapped(samples)), labels, names, model.schema(), {}, {}};
   data.sizes = shapes_of(sizes);
   for (const auto& [x, y] : places) {
     data.places.push_back({x, y});
   }
-  const std::string page = html_report(model, data, path.stem().string(), context);
-  write_atomically(path, [&](std::ostream& out) { out << page; });
+  write_page(path, [&] { return html_report(model, data, path.stem().string(), context); });
+}
+
+void write_validation(const Model& model, const fs::path& path, const Context& context) {
+  write_page(path, [&] { return html_validation(model, nullptr, path.stem().string(), context); });
 }
 
 } // namespace
@@ -166,8 +174,10 @@ void bind_reading(nb::module_& module) {
                            Index height) { options.resize = ImageShape{height, width}; })
       .def("give_labels",
            [](ReadOptions& options, const Labels& labels) { options.given_labels = labels; })
-      .def("expect",
-           [](ReadOptions& options, const Model& model) { options.expected = expected_by(model); });
+      .def("expect", [](ReadOptions& options, const Model& model, bool adds_categories) {
+        options.expected = expected_by(model);
+        options.expected->adds_categories = adds_categories;
+      });
   nb::class_<Reading>(module, "Reading")
       .def("take_samples", [](Reading& reading) { return std::move(reading.data.samples); })
       .def_prop_ro("labels", [](const Reading& reading) { return reading.data.labels; })
@@ -216,6 +226,7 @@ void bind_reading(nb::module_& module) {
   module.def("read_frame", read_frame);
   module.def("offsets_of", offsets_of);
   module.def("write_report", write_report, unlocked);
+  module.def("write_validation", write_validation, unlocked);
 }
 
 } // namespace vicinal::python

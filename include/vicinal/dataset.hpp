@@ -111,6 +111,8 @@ struct Schema {
   /// Either is 0 where it is not known.
   double white = 0;
   double deep_white = 0;
+  /// The names of several quantities to learn, in place of the `target`.
+  Labels targets = {};
 
   [[nodiscard]] Index most_features() const {
     return image || encoder ? limits::picture_values : limits::features;
@@ -150,6 +152,8 @@ struct TrainingSet {
   /// The label that marks a sample without one, as an empty label always does. If it is set, a fit
   /// infers their classes and learns from them. Otherwise they are left out.
   std::optional<std::string> unlabelled = {};
+  /// What a fit's notes may call the samples too. They never enter a model.
+  Labels ids = {};
 };
 
 /// The contents of a file or folder.
@@ -178,7 +182,13 @@ struct Dataset {
   bool quantities = false;
 
   operator TrainingSet() const {
-    return {samples, labels, schema, groups, has_private_names ? Labels() : names};
+    return {samples,
+            labels,
+            schema,
+            groups,
+            has_private_names ? Labels() : names,
+            {},
+            has_private_names ? names : Labels()};
   }
 };
 

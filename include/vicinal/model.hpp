@@ -60,9 +60,11 @@ struct Estimate {
   float low;
   float high;
   float deviation;
-  /// From 0 to 1, or NaN for pls. An unknown sample lies outside the calibration.
+  /// From 0 to 1. A sample is unknown if that is below the threshold for the rate of rejection.
   float familiarity;
   bool unknown;
+  /// Whether the sample is unlike the training samples, or a value of it lies beyond theirs.
+  bool outside;
 };
 
 /// A quantity that a regressor has learned, with the range of its training values.
@@ -70,6 +72,15 @@ struct Target {
   std::string name;
   float least;
   float greatest;
+  /// The root mean square error on held-out training samples.
+  double error;
+};
+
+/// A training sample that a model holds.
+struct Sample {
+  std::string name;
+  /// Empty if it was of a pool.
+  std::string label;
 };
 
 /// A training sample that is like a query.
@@ -155,8 +166,9 @@ public:
   /// where signals fall short of an end of the axis.
   [[nodiscard]] Matrix fill_missing(MatrixView samples, const Context& context = {}) const;
   /// A model that also knows these samples, of known or new classes. Those that it has are passed
-  /// over.
+  /// over, or corrected if they have another label now.
   [[nodiscard]] Model enroll(const TrainingSet& data, const Context& context = {}) const;
+  /// A model without those classes, or without those of its `samples()`.
   [[nodiscard]] Model without(const Labels& unwanted, const Context& context = {}) const;
 
   /// The share of each sample's values that `repair` would replace.
@@ -169,10 +181,11 @@ public:
   /// Whether its method is regress or pls. Then `predict` spells the numbers, `enroll` adds
   /// samples, and `calibrate` adapts it to another instrument.
   [[nodiscard]] bool is_regressor() const;
+  /// For each sample in turn, one for each of `targets()`.
   [[nodiscard]] std::vector<Estimate> estimate(MatrixView samples, double coverage = 0.9,
                                                std::optional<double> reject = {},
                                                const Context& context = {}) const;
-  /// The root mean square error on held-out training samples.
+  /// The `error` of the first target.
   [[nodiscard]] double validation_error() const;
   /// Empty unless it is a regressor.
   [[nodiscard]] std::vector<Target> targets() const;
@@ -194,6 +207,10 @@ public:
                                                         const Context& context = {}) const;
   /// Explains each signal as a sum of training signals, at their own scale.
   [[nodiscard]] Mixtures unmix(MatrixView samples, const Context& context = {}) const;
+
+  /// For each column, point or pixel, the share of the answers that rests on it. They add up to 1.
+  [[nodiscard]] std::vector<float> feature_importances(const Context& context = {}) const;
+  [[nodiscard]] std::vector<Sample> samples() const;
 
   [[nodiscard]] const std::string& method() const;
   /// Every option, at the value that the fit used.

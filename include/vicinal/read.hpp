@@ -42,6 +42,8 @@ struct ReadOptions {
     Labels classes = {};
     /// Keeps its encoder open from one reading to the next.
     std::optional<Model> model = {};
+    /// Whether a table's new categories are added to the schema, for `Model::enroll` to learn.
+    bool adds_categories = false;
   };
   std::optional<Expected> expected = {};
 
@@ -80,7 +82,8 @@ struct ReadOptions {
   /// The parts of the spectra's axis to keep, as in "900:1800,2800:3100".
   std::string range = {};
 
-  /// The column or variable to learn, by name or number from 1, wherever it stands.
+  /// The column or variable to learn, by name or number from 1, wherever it stands. Several
+  /// quantities have commas between them.
   std::string target = {};
   /// The column of the `labels` file that names the samples, or "position" to pair rows in order.
   std::string join = {};

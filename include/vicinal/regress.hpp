@@ -4,7 +4,10 @@
 
 namespace vicinal {
 
-/// Learns a number, which each label spells. See `Model::estimate`.
+/// What parts the values of several targets in a label, as in "3.2;;0.41". An empty one is a gap.
+inline constexpr char between_targets = ';';
+
+/// Learns a number or several, which each label spells. See `Model::estimate`.
 struct RegressOptions : CommonOptions {
   static constexpr const char* method = "regress";
 };

@@ -35,6 +35,8 @@ Self = TypeVar("Self", bound="Estimator")
 ESTIMATORS: dict[str, type["Estimator"]] = {}
 # Outside the estimators, since a lock cannot be pickled.
 _REVISIONS: weakref.WeakKeyDictionary["Estimator", threading.Lock] = weakref.WeakKeyDictionary()
+# They are costly, so they are found when they are first wanted.
+_IMPORTANCES: weakref.WeakKeyDictionary[_core.Model, list[float]] = weakref.WeakKeyDictionary()
 
 
 class Fitted(NamedTuple):
@@ -58,6 +60,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     _method: ClassVar[str]
     _attributes_doc: ClassVar[str] = ""
     _classifies: ClassVar[bool] = True
+    _learns_numbers: ClassVar[bool] = False
 
     tune: bool | None = None
     power: float | None = None
@@ -272,25 +275,57 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         check_is_fitted(self)
         self._model.save(path)
 
-    def report(self, X: Samples, y: ArrayLike | None, path: str | os.PathLike[str]) -> None:
+    def report(
+        self,
+        X: Samples | None = None,
+        y: ArrayLike | None = None,
+        path: str | os.PathLike[str] = "report.html",
+    ) -> None:
         """Write the command's HTML page on how the model does, and why.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            The samples.
-        y : array-like of shape (n_samples,) or None
+        X : array-like of shape (n_samples, n_features), default=None
+            The samples. Without any, it is the validation page, from left-out training samples.
+        y : array-like of shape (n_samples,), default=None
             Their labels, if they are known.
-        path : str or path-like
+        path : str or path-like, default="report.html"
             The file to write. It replaces only an earlier report.
         """
-        samples, names, _, _, places, sizes = _inputs.queries(self, X)
+        check_is_fitted(self)
+        model, context = self._model, self._context()
+        if X is None:
+            _core.write_validation(model, path, context)
+            return
+        rows = _inputs.queries(self, X)
+        y = _inputs.for_model(self, rows.labels if y is None else y)
         labels = [] if y is None else _labels.as_text(column_or_1d(y))
-        if labels and len(labels) != len(samples):
-            raise ValueError(f"there are {len(samples)} samples but {len(labels)} labels")
-        pairs = [] if places is None else places.tolist()
-        context = self._context()
-        _core.write_report(self._model, samples, labels, names, pairs, sizes, path, context)
+        if labels and len(labels) != len(rows.samples):
+            raise ValueError(f"there are {len(rows.samples)} samples but {len(labels)} labels")
+        pairs = [] if rows.places is None else rows.places.tolist()
+        _core.write_report(
+            model, rows.samples, labels, rows.names, pairs, rows.sizes, path, context
+        )
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """For each column, point or pixel, the share of the answers that rests on it."""
+        check_is_fitted(self)
+        if self._model not in _IMPORTANCES:
+            try:
+                _IMPORTANCES[self._model] = self._model.feature_importances(self._context())
+            except ValueError as error:
+                raise AttributeError(error) from None
+        return np.array(_IMPORTANCES[self._model])
+
+    @property
+    def samples_(self) -> dict[str, str]:
+        """The label of each sample that the model holds, by the name that `remove` takes."""
+        check_is_fitted(self)
+        try:
+            return {sample.name: sample.label for sample in self._model.samples}
+        except ValueError as error:
+            raise AttributeError(error) from None
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, NDArray[Any]]:
         # In a pipeline an unsupervised step may be handed a regression target.

@@ -27,15 +27,34 @@ class Rows(NamedTuple):
     may_store_names: bool = True
     places: NDArray[np.float64] | None = None
     sizes: Sequence[tuple[int, int]] = ()  # pictures' own heights and widths
+    schema: _core.Schema | None = None
+    groups: NDArray[Any] | None = None
 
 
 def _training_set(
-    samples: Floats, texts: list[str], groups: Any, names: list[str]
+    samples: Floats, texts: list[str], groups: Any, names: list[str], may_store_names: bool
 ) -> _core.TrainingSet:
     data = _core.TrainingSet(np.ascontiguousarray(samples, np.float32))
     data.labels, data.groups = texts, _labels.group_names(groups)
-    data.names = _labels.encodable(names)
+    setattr(data, "names" if may_store_names else "ids", _labels.encodable(names))
     return data
+
+
+def as_labels(estimator: "Estimator", y: Any) -> Any:
+    """A regressor's `y` may have a column for each of several targets."""
+    return _labels.as_one_column(y) if estimator._learns_numbers else y
+
+
+def for_model(estimator: "Estimator", y: Any) -> Any:
+    """The same for a fitted one, which finds its targets among a frame's columns by their names."""
+    names = estimator._model.schema.targets
+    if names and hasattr(y, "iloc") and y.ndim == 1 and y.name in names:
+        y = y.to_frame()
+    if names and hasattr(y, "reindex") and set(names) & set(getattr(y, "columns", ())):
+        y = y.reindex(columns=names)
+    elif np.ndim(y) == 2 and (count := len(estimator._model.targets)) not in (0, np.shape(y)[1]):
+        raise ValueError(f"y has {np.shape(y)[1]} columns, and the model {count} targets")
+    return as_labels(estimator, y)
 
 
 def for_fit(
@@ -48,6 +67,8 @@ def for_fit(
     options.unlabelled = estimator.unlabelled is not None
     given, suggested = estimator._settings()
     _core.read_for_fit(options, estimator._method, given | suggested)
+    headings = [str(one) for one in getattr(y, "columns", ())] if estimator._learns_numbers else []
+    y = as_labels(estimator, y)
     if y is not None and labelled and (_reading.is_path(X) or _tables.is_table(X)):
         marks = _labels.marks_in(y, estimator.unlabelled)
         options.give_labels(_labels.marked(_labels.as_text(np.array(y, object).ravel()), marks))
@@ -63,8 +84,7 @@ def for_fit(
             warnings.warn(f"{message}; to be sure, give a list of paths", stacklevel=3)
         rows = read.split[0] if read.split and y is None and labelled else slice(None)
         X, names = read.data[rows], np.array(read.names, object)[rows].tolist()
-        names = [] if read.has_private_names else names
-        y = read.target[rows] if y is None and read.target is not None else y
+        y = as_labels(estimator, read.target[rows]) if y is None and read.target is not None else y
         groups = read.groups[rows] if groups is None and read.groups is not None else groups
     elif estimator.encoder is not None:
         raise ValueError("an encoder takes pictures: give paths, Pillow images or a stack")
@@ -75,7 +95,7 @@ def for_fit(
     elif estimator.units is not None:
         warnings.warn("units has no effect, since the samples have no axis", stacklevel=3)
 
-    name = getattr(y, "name", None)
+    name = headings[0] if len(headings) == 1 else getattr(y, "name", None)
     y, is_unlabelled = _labels.without_marks(y if labelled else None, estimator.unlabelled)
     if labelled:
         samples, labels = estimator._validated(X, y)
@@ -89,20 +109,24 @@ def for_fit(
     if not hasattr(estimator, "feature_names_in_"):
         schema.feature_names = []
     schema.target = name if isinstance(name, str) else schema.target
+    schema.targets = headings if len(headings) > 1 else schema.targets
     schema.label_type = _labels.type_name(labels)
     texts = _labels.marked(_labels.as_text(labels), is_unlabelled)
-    data = _training_set(samples, texts, groups, names)
+    data = _training_set(samples, texts, groups, names, not (read and read.has_private_names))
     data.schema = schema
     data.unlabelled = None if estimator.unlabelled is None else _labels.NO_LABEL
     return data, labels
 
 
-def queries(estimator: "Estimator", X: Any, missing: float | None = None) -> Rows:
-    """As the model's training data was read: at its size, on its axis and in its units."""
+def queries(
+    estimator: "Estimator", X: Any, missing: float | None = None, adds: bool = False
+) -> Rows:
+    """As the model's training data was read: at its size, on its axis and in its units. A table's
+    new categories are kept if it `adds` them."""
     check_is_fitted(estimator)
     model, context = estimator._model, estimator._context()
     options = _reading.options_of(missing=missing, encoder=estimator.encoder, units=estimator.units)
-    options.expect(model)
+    options.expect(model, adds)
     if estimator.resize is not None and (image := model.schema.image):
         options.resize_to(image[1], image[0])
     is_colour = getattr(X, "ndim", 0) == 3 and X.shape[2] in (3, 4)
@@ -118,7 +142,16 @@ def queries(estimator: "Estimator", X: Any, missing: float | None = None) -> Row
         read = _reading.table(np.asarray(X), options, context)
     if read:
         stores = not read.has_private_names
-        return Rows(read.data, read.names, read.target, stores, read.places, read.sizes)
+        return Rows(
+            read.data,
+            read.names,
+            read.target,
+            stores,
+            read.places,
+            read.sizes,
+            read.schema,
+            read.groups,
+        )
     if schema.range or shape[1:] == (model.n_features,) != (estimator.n_features_in_,):
         X = check_array(X, **AS_FLOATS)  # on the whole axis, or only what the model uses
     else:
@@ -139,9 +172,12 @@ def for_revision(
     estimator: "Estimator", X: Any, y: Any, groups: Any = None
 ) -> tuple[_core.TrainingSet, NDArray[Any]]:
     """Samples to enrol or to calibrate on. Without `y`, the labels are those of their files."""
-    rows = queries(estimator, X)
-    y, is_unlabelled = _labels.without_marks(rows.labels if y is None else y, estimator.unlabelled)
+    rows = queries(estimator, X, adds=True)
+    y = for_model(estimator, rows.labels if y is None else y)
+    y, is_unlabelled = _labels.without_marks(y, estimator.unlabelled)
     labels = np.array([]) if y is None else column_or_1d(y)
     texts = _labels.marked(_labels.as_text(labels), is_unlabelled)
-    names = rows.names if rows.may_store_names else []
-    return _training_set(rows.samples, texts, groups, names), labels
+    groups = rows.groups if groups is None else groups
+    data = _training_set(rows.samples, texts, groups, rows.names, rows.may_store_names)
+    data.schema = rows.schema or data.schema
+    return data, labels

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 from sklearn.utils import Bunch
 
-from . import _core, _inputs
+from . import _core, _inputs, _labels
 from ._base import Floats, Samples
 from ._messages import heeded
 from ._suspects import FindsSuspects
@@ -76,6 +76,10 @@ class Inspector(OutlierMixin, FindsSuspects):
     ) -> "Inspector":
         """Learn from more samples, which are given as to `fit`. The estimator changes in place."""
         return self._revised(_core.Model.enroll, _inputs.for_revision(self, X, y, groups)[0])
+
+    def remove(self, names: ArrayLike) -> "Inspector":
+        """Forget samples, by their names in ``samples_``. The estimator changes in place."""
+        return self._revised(_core.Model.without, _labels.as_text(np.atleast_1d(names)))
 
     def score_samples(self, X: Samples) -> NDArray[np.float64]:
         """Say how sound each sample is, from 0 to 1. Below ``offset_`` it is faulty."""

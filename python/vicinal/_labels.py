@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import type_of_target, unique_labels
 
 NO_LABEL = ""
+BETWEEN_TARGETS = ";"
 
 
 def as_text(labels: NDArray[Any]) -> list[str]:
@@ -19,6 +20,22 @@ def as_text(labels: NDArray[Any]) -> list[str]:
         str(int(label) if isinstance(label, float) and label.is_integer() else label)
         for label in labels.tolist()
     ]
+
+
+def as_one_column(y: Any) -> Any:
+    """The values of several targets become one label for each sample, with its gaps left empty."""
+    shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
+    if len(shape) != 2 or shape[1] < 2:
+        return y
+    values = y.to_numpy(float, na_value=np.nan) if hasattr(y, "iloc") else np.asarray(y, float)
+    rows = (["" if np.isnan(value) else str(value) for value in row] for row in values.tolist())
+    return np.array([BETWEEN_TARGETS.join(row) for row in rows])
+
+
+def as_values(texts: Iterable[str], targets: int) -> NDArray[np.float64]:
+    """The reverse, for so many targets."""
+    rows = ((text + BETWEEN_TARGETS * targets).split(BETWEEN_TARGETS)[:targets] for text in texts)
+    return np.array([[float(part or "nan") for part in row] for row in rows])
 
 
 def type_name(labels: NDArray[Any]) -> str:

@@ -61,7 +61,9 @@ def options_of(**flags: Any) -> _core.ReadOptions:
 def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
     data, schema = reading.take_samples(), reading.schema
     target = _labels.from_text(labels, "") if (labels := reading.labels) else None
-    if target is not None and reading.quantities and target.dtype.kind == "U":
+    if labels and schema.targets:
+        target = _labels.as_values(labels, len(schema.targets))
+    elif target is not None and reading.quantities and target.dtype.kind == "U":
         with suppress(ValueError):
             target = target.astype(float)
     found = Bunch(

@@ -143,12 +143,12 @@ class Recogniser(DictionaryClassifier):
         return self._revised(_core.Model.enroll, *_inputs.for_revision(self, X, y, groups))
 
     def remove(self: Self, classes: ArrayLike) -> Self:
-        """Remove classes, with their atoms.
+        """Remove classes, or single samples.
 
         Parameters
         ----------
         classes : label or array-like
-            The classes to forget.
+            The classes to forget, or the names of samples in ``samples_``.
 
         Returns
         -------

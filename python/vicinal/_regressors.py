@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
-from sklearn.utils import Bunch
-from sklearn.utils.validation import column_or_1d, validate_data
+from sklearn.metrics import r2_score
+from sklearn.utils import Bunch, Tags
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from . import _core, _inputs, _tables
+from . import _core, _inputs, _labels, _tables
 from ._base import Floats, Samples
 from ._inputs import AS_FLOATS
 from ._messages import heeded
@@ -21,9 +22,10 @@ Doubles = NDArray[np.float64]
 
 class Quantifier(RegressorMixin, FindsSuspects):
     _classifies = False
+    _learns_numbers = True
     _attributes_doc = """
-    rmse_ : float
-        The error on held-out training samples. ``best_score_`` is their R².
+    rmse_ : float or ndarray of shape (n_targets,)
+        The error on held-out training samples. ``best_score_`` is their mean R².
     """
 
     def predict(self, X: Samples, return_std: bool = False, *, reject: float | None = None) -> Any:
@@ -40,17 +42,37 @@ class Quantifier(RegressorMixin, FindsSuspects):
 
         Returns
         -------
-        values : ndarray of shape (n_samples,)
+        values : ndarray of shape (n_samples,) or (n_samples, n_targets)
             Their values.
-        deviations : ndarray of shape (n_samples,)
+        deviations : ndarray of the same shape
             If they are asked for.
         """
         values, _, _, deviations, _ = self._estimates(X, reject=reject)
         return (values, deviations) if return_std else values
 
     def predict_interval(self, X: Samples, coverage: float = 0.9) -> Doubles:
-        """Give the lower and upper bounds that hold that share of the true values, as N x 2."""
-        return self._estimates(X, coverage)[1:3].T
+        """Give the bounds that hold that share of the true values, as N x 2 or N x targets x 2."""
+        return np.moveaxis(self._estimates(X, coverage)[1:3], 0, -1)
+
+    def outside(self, X: Samples) -> NDArray[np.bool_]:
+        """Say whether each sample is unlike the training samples, or has a value beyond theirs."""
+        flags = self._estimates(X)[4]
+        return flags.reshape(len(flags), -1)[:, 0].astype(bool)
+
+    def score(self, X: Samples, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Give R² on the samples `X`, as a mean over the targets. Gaps in `y` do not count."""
+        found = self.predict(X)
+        known = np.asarray(y, float).reshape(len(found), -1)
+        weights = np.ones(len(found)) if sample_weight is None else np.asarray(sample_weight)
+        columns = zip(known.T, found.reshape(len(found), -1).T, ~np.isnan(known.T), strict=True)
+        scores = [r2_score(a[has], b[has], sample_weight=weights[has]) for a, b, has in columns]
+        return float(np.mean(scores))
+
+    def score_samples(self, X: Samples) -> Doubles:
+        """Say how much each sample is like the training ones, from 0 to 1."""
+        samples = self._queries(X)
+        answers = self._model.answers(samples, None, True, False, self._context())
+        return answers.familiarity.ravel().astype(float)
 
     def calibrate(self: Self, X: Samples, y: ArrayLike | None = None) -> Self:
         """Adapt to another instrument or day, from a few of its samples `X` of known value `y`."""
@@ -59,31 +81,44 @@ class Quantifier(RegressorMixin, FindsSuspects):
     def enroll(
         self: Self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
-        """Learn from more samples, which are given as to `fit`."""
+        """Learn from more samples, given as to `fit`. One that it has takes the new value."""
         return self._revised(_core.Model.enroll, _inputs.for_revision(self, X, y, groups)[0])
+
+    def remove(self: Self, names: ArrayLike) -> Self:
+        """Forget samples, by their names in ``samples_``."""
+        return self._revised(_core.Model.without, _labels.as_text(np.atleast_1d(names)))
 
     def suspects(
         self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Bunch:
         """Rank the ``rows`` by the ``doubt`` in their values, with what each ``looks_like``."""
         found = super().suspects(X, y, groups)
-        found.looks_like = found.looks_like.astype(float)
+        texts = [str(text) for text in found.looks_like]
+        values = _labels.as_values(texts, 1 + texts[0].count(_labels.BETWEEN_TARGETS))
+        found.looks_like = values if values.shape[1] > 1 else values[:, 0]
         return found
 
     def _estimates(self, X: Samples, coverage: float = 0.9, reject: float | None = None) -> Doubles:
         samples, model = self._queries(X), self._model
         rows, answers = model.estimate(samples, coverage, reject, self._context())
         heeded(([] if reject is None else model.doubts_about(reject)) + answers.notes)
-        return rows.astype(float)
+        count = len(model.targets)
+        return (rows.reshape(len(rows), -1, count) if count > 1 else rows).astype(float)
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, NDArray[Any]]:
         if y is None:
             raise ValueError("a regressor requires y to be passed, but the target y is None")
-        return validate_data(self, X, **AS_FLOATS), column_or_1d(y, warn=True)
+        return validate_data(self, X, **AS_FLOATS), column_or_1d(y)
 
     def _adopt(self: Self, model: _core.Model, labels: NDArray[Any]) -> Self:
-        self.rmse_ = model.validation_error()
+        errors = [target.error for target in model.targets]
+        self.rmse_: Any = np.array(errors) if len(errors) > 1 else errors[0]
         return super()._adopt(model, np.array(model.classes))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -95,12 +130,6 @@ class Regressor(Quantifier):
     """
 
     _method = "regress"
-
-    def score_samples(self, X: Samples) -> Doubles:
-        """Say how much each sample is like the training ones, from 0 to 1."""
-        samples = self._queries(X)
-        answers = self._model.answers(samples, None, True, False, self._context())
-        return answers.familiarity.ravel().astype(float)
 
     def repair(self, X: Samples) -> Floats:
         """Replace the gross errors of pictures and signals."""
@@ -115,3 +144,20 @@ class PLSRegressor(Quantifier):
     _method = "pls"
 
     n_components: int | None = None
+
+    @property
+    def coef_(self) -> Doubles:
+        """For each target, a coefficient for each column: ``X @ coef_.T + intercept_``."""
+        return self._line()[:, :-1]
+
+    @property
+    def intercept_(self) -> Doubles:
+        """For each target."""
+        return self._line()[:, -1]
+
+    def _line(self) -> Doubles:
+        check_is_fitted(self)
+        try:
+            return self._model.coefficients.astype(float)
+        except ValueError as error:
+            raise AttributeError(error) from None

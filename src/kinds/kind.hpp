@@ -94,12 +94,12 @@ public:
   bool has_nuisances = false;
   /// Whether each training sample is a reference, which a model must keep.
   bool is_library = false;
-  /// Whether a few factors make most of the difference between two samples of a class. If many do,
-  /// they cancel out.
-  bool varies_in_few_ways = DataStats{.features = features}.is_table();
-  /// Sets the inverse temperature where no sample can be left out. A table's few values are rebuilt
-  /// by the nearest atom nearly alone, right or wrong, so its scores are sharp enough already.
-  float sharpness = varies_in_few_ways ? 1.2F : 2.5F;
+  /// Where no sample can be left out, this sets the inverse temperature. A table's few values are
+  /// rebuilt by the nearest atom nearly alone, right or wrong, so its scores are sharp already.
+  float sharpness = DataStats{.features = features}.is_table() ? 1.2F : 2.5F;
+  /// Then, for two classes, an answer is trusted half at this distance from a sample, over that
+  /// between the two. It is 0, for no such doubt, where many factors vary and so cancel out.
+  float reach = 0.4F;
   /// Whether values run from a black to a white that queries must share.
   bool has_full_scale = false;
 };

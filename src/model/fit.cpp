@@ -25,6 +25,7 @@ Prepared fit_task(Task& task, const TrainingSet& data, Choices choices) {
     }
     choices.given["shape"] = task.kind->shape;
     task.fit(prepared, choices);
+    keep_given_rows(task, prepared);
     return prepared;
   } catch (const std::bad_alloc&) {
     fail("the fit ran out of memory; set tune=false, or ", memory_advice());

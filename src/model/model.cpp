@@ -4,7 +4,9 @@
 #include "model/front_end.hpp"
 #include "pipeline/batches.hpp"
 #include "tasks/classify/library/library.hpp"
+#include "tasks/importance.hpp"
 #include "tasks/inspect/inspector.hpp"
+#include "tasks/regress/references.hpp"
 #include "tasks/regress/regressor.hpp"
 
 namespace vicinal {
@@ -85,15 +87,17 @@ std::vector<Estimate> Model::estimate(MatrixView samples, double coverage,
   return estimates_in(*this, answers(*this, samples, {reject}, context), coverage);
 }
 
-double Model::validation_error() const { return regressor_in(*this).validation_error(); }
+double Model::validation_error() const { return regressor_in(*this).validation().error(0); }
 std::vector<Target> Model::targets() const { return impl_->task->targets(); }
 bool Model::is_regressor() const { return impl_->task->info.learns_numbers; }
 
 Labels Model::predict(MatrixView samples, const Context& context) const {
   if (is_regressor()) {
     Labels numbers;
-    std::ranges::transform(scores(samples, context).values, std::back_inserter(numbers),
-                           [](double value) { return to_string(value); });
+    Matrix values = scores(samples, context);
+    for (Index i = 0; i < values.rows; ++i) {
+      numbers.push_back(label_of(mapped(values).row(i)));
+    }
     return numbers;
   }
   return take(classes(), answers(*this, samples, {.rates = false}, context).winners());
@@ -170,7 +174,7 @@ std::vector<float> Model::ignored(MatrixView samples, const Context& context) co
 }
 
 Model Model::enroll(const TrainingSet& data, const Context& context) const {
-  return revised(*this, context, [&](Task& task) { task.enroll(prepare_to_enroll(task, data)); });
+  return revised(*this, context, [&](Task& task) { vicinal::enroll(task, data); });
 }
 
 Model Model::calibrate(const TrainingSet& data, const Context& context) const {
@@ -179,9 +183,7 @@ Model Model::calibrate(const TrainingSet& data, const Context& context) const {
 }
 
 Model Model::without(const Labels& unwanted, const Context& context) const {
-  return revised(*this, context, [&](Task& task) {
-    task_as<Classifier>(task, "removing classes needs a model of lclrd or llc").remove(unwanted);
-  });
+  return revised(*this, context, [&](Task& task) { remove(task, unwanted); });
 }
 
 Inspection Model::inspect(MatrixView samples, const Context& context) const {
@@ -213,6 +215,24 @@ Mixtures Model::unmix(MatrixView samples, const Context& context) const {
   const RunScope scope(context);
   return find_mixtures(
       task_as<const Classifier>(*impl_->task, "unmixing needs a model with classes"), samples);
+}
+
+std::vector<float> Model::feature_importances(const Context& context) const {
+  const RunScope scope(context);
+  return exported(column_means(importances(*impl_->task))).values;
+}
+
+std::vector<Sample> Model::samples() const {
+  const Prepared held = impl_->task->held();
+  std::vector<Sample> all;
+  for (Index i = 0; const std::string& name : sample_names(held)) {
+    const Index c = held.classes.of[i];
+    all.push_back({name, is_regressor()  ? label_of(held.numbers.row(i))
+                         : c == no_class ? ""
+                                         : classes()[c]});
+    ++i;
+  }
+  return all;
 }
 
 bool Model::has_probabilities() const {

@@ -44,17 +44,18 @@ std::optional<std::string> unsound_array(const State& state) {
   return {};
 }
 
-Ledger read_ledger(const State& state, Index classes) {
+Ledger read_ledger(const State& state, Index classes, Index columns) {
   if (!state.has("ledger")) {
     return {};
   }
-  const Mat& lines = state.get("ledger", State::some, 3);
+  const Mat& lines = state.get("ledger", State::some, Ledger::width);
   constexpr float largest_half = 0x1p24F;
-  if (lines.minCoeff() < 0 || lines.maxCoeff() > largest_half ||
+  if (lines.leftCols(3).minCoeff() < 0 || lines.cwiseAbs().maxCoeff() > largest_half ||
       lines.col(2).maxCoeff() >= static_cast<float>(classes)) {
     malformed("list of samples");
   }
-  return {lines};
+  return {lines, state.has("given_rows") ? with_nan(state.get("given_rows", lines.rows(), columns))
+                                         : Mat()};
 }
 
 std::unique_ptr<Task> restored(const Json& description, const State& state) {
@@ -79,12 +80,12 @@ std::unique_ptr<Task> restored(const Json& description, const State& state) {
   const std::array<Index, 2> sides = description.at("working_size");
   request.working = ImageShape{sides[0], sides[1]};
   task->kind = make_kind(request);
-  task->ledger = read_ledger(state, std::ssize(task->classes));
+  task->ledger = read_ledger(state, std::ssize(task->classes), std::ssize(task->schema.columns));
   task->support = {state.within("kept/"), description.at("names")};
   if (!task->classes.empty() && !task->support.state.arrays().empty()) {
     std::ignore = task->kept();
   }
-  task->read(description, state.without({"ledger"}));
+  task->read(description, state.without({"ledger", "given_rows"}));
   restore_released_answers(*task);
   return task;
 }
@@ -101,6 +102,9 @@ std::pair<Json, State> written(const Task& task) {
   State arrays;
   if (task.ledger.size() > 0) {
     arrays.put("ledger", task.ledger.lines);
+  }
+  if (task.ledger.rows.size() > 0) {
+    arrays.put("given_rows", without_nan(task.ledger.rows));
   }
   if (task.coding) {
     arrays.add(task.coding->state, "coding/");

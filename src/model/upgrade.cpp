@@ -113,10 +113,29 @@ Json released_coefficients(bool of_signals) {
   return Json::parse(of_signals ? signals : pictures);
 }
 
+/// A regressor had one target, no slope in the field, and one width of interval.
+void quantities_to_format_7(State& state) {
+  const State old = std::exchange(state, {});
+  for (const auto& [name, values] : old.arrays()) {
+    const bool is_usual = name.ends_with("/usual") && values->rows() == 1 && values->cols() < 5;
+    state.put(name, is_usual ? hstack(*values, Mat::Ones(1, 5 - values->cols())) : *values);
+  }
+  const Mat& numbers = old.get("numbers", 1, State::some);
+  state.put("learned_numbers", numbers);
+  state.put("growths", Mat{{0}});
+  state.put("optimism", Mat{{1 + 5 / static_cast<float>(numbers.size())}});
+  state.put("ridge/novelty_standards", Mat{{0}, {0.5F}}); // its familiarity was 1 / (1 + variance)
+}
+
 /// A voter becomes a member, and its exponents become the gate's coefficients.
 void to_format_7(Json& description, State& state) {
-  if (description.at("method") == "regress") { // its familiarity was 1 / (1 + variance)
-    state.put("ridge/novelty_standards", Mat{{0}, {0.5F}});
+  if (state.has("ledger")) { // it kept nothing of the groups' names
+    const Mat lines = state.get("ledger", State::some, 3);
+    state = state.without({"ledger"});
+    state.put("ledger", hstack(lines, Mat::Constant(lines.rows(), 2, -1)));
+  }
+  if (description.at("method") == "regress" || description.at("method") == "pls") {
+    quantities_to_format_7(state);
   }
   if (!description.contains("gate") || !description.contains("views")) {
     return;

@@ -65,6 +65,16 @@ struct Classes {
     return ones;
   }
 
+  /// Whether a trait, of which each class has so many `bearers`, is more common in some than chance
+  /// would make it once in 20 times, by the chi-squared test.
+  [[nodiscard]] bool differ_in(const Row& bearers) const {
+    const Row all = sizes().cwiseMax(1);
+    const float share = bearers.sum() / all.sum();
+    const auto freedom = static_cast<float>(count - 1);
+    return (bearers - share * all).cwiseAbs2().cwiseQuotient(all).sum() >
+           (freedom + 2 * std::sqrt(2 * freedom)) * share * (1 - share);
+  }
+
   /// A row for each class; zero for one without members.
   [[nodiscard]] Mat means(const MatRef& samples) const {
     Mat sums = Mat::Zero(count, samples.cols());

@@ -23,7 +23,8 @@ Row linear_form(const Gate& gate, const Features& features, Index rows) {
 
 Row log_ratio(const Row& values, float usual) {
   constexpr float least = 1e-3F; // an exact match would else outweigh all other evidence
-  return (values.array().max(least) / usual).log();
+  // Eigen's 32-bit functions would round a value by its place in the batch.
+  return (values.array().max(least) / usual).cast<double>().log().cast<float>();
 }
 
 std::string name_of(Step step) {
@@ -215,7 +216,7 @@ Inference Ensemble::infer(const Mat& samples, Hypothesis* best) const {
     for (Index k = 0; k < weight.size(); ++k) {
       if (const Index i = rows[k]; weight[k] > best_weight[i]) {
         const float ratio = std::exp(evidence.residual[k]);
-        const float lead = best == nullptr ? two(k, 0) - two(k, 1) : 0;
+        const float lead = ranks && best == nullptr ? two(k, 0) - two(k, 1) : 0;
         const float margin = two(k, 0) > 0 ? std::min(lead / two(k, 0), 1.0F) : 0;
         const bool is_easy =
             usual_lead > 0 && lead / weight[k] > easy_lead * usual_lead * ratio * ratio;

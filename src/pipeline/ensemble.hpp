@@ -78,6 +78,8 @@ struct Ensemble {
   Gate gate = {};
   /// How far a usual sample's best class is ahead of its second. With 0, no query is easy.
   float usual_lead = 0;
+  /// Whether the opinions' values are classes' scores, of which one can lead.
+  bool ranks = true;
 };
 
 /// The best score of each row, and the second.

@@ -61,7 +61,8 @@ public:
 
   [[nodiscard]] Opinion ask(const Mat& rows) const override {
     auto [values, variances] = ridge_(rows);
-    return {std::move(values), Row::Ones(rows.rows()), variances.cwiseSqrt()};
+    return {std::move(values), Row::Ones(rows.rows()),
+            variances.cast<double>().cwiseSqrt().cast<float>()};
   }
 
 private:
@@ -110,16 +111,18 @@ void answer_by_folds(Candidate& candidate, const Examples& examples,
   candidate = {candidate.member, {all.values}, Row::Ones(1), all.familiarity, all.residual};
 }
 
-Candidate fit_ridge(View view, const Hypothesis& samples, const Regression& problem, int seed) {
+Described::Described(const View& view, const Hypothesis& samples, int seed) {
   const QuietScope quiet;
   Random random(seed);
-  State state = view.learn ? view.learn(samples.smooth, random) : State();
+  state = view.learn ? view.learn(samples.smooth, random) : State();
   const View::Describe describe = view.open ? view.open(state) : view.describe;
   const Index embedding = samples.embedding.cols();
-  Matrix rows =
-      map_batches(hstack(samples.smooth, samples.embedding), all_indices(samples.smooth.rows()),
-                  [&](const Mat& batch) { return describe(Hypothesis::of(batch, embedding)); });
-  auto [model, left_out, variances] = fit_kernel_ridge(mapped(rows), view.kernel.value(), problem);
+  rows = map_batches(hstack(samples.smooth, samples.embedding), all_indices(samples.smooth.rows()),
+                     [&](const Mat& batch) { return describe(Hypothesis::of(batch, embedding)); });
+}
+
+Candidate ridge_candidate(View view, State state, const Hypothesis& example, const KernelFit& fit) {
+  const auto& [model, left_out, variances] = fit;
   state.put("means", Mat(model.means));
   state.put("scales", Mat(model.scales));
   state.put("centres", model.centres);
@@ -127,11 +130,18 @@ Candidate fit_ridge(View view, const Hypothesis& samples, const Regression& prob
   state.put("axes", in_two_parts(model.axes));
   state.put("constants", Mat{{model.width, static_cast<float>(model.ridge),
                               static_cast<float>(model.usual_variance)}});
-  return {ridge_member(std::move(view), state, samples.rows({0}), problem.targets.cols()),
-          {std::move(left_out)},
+  return {ridge_member(std::move(view), state, example, left_out.cols()),
+          {left_out},
           Row::Ones(1),
           Row::Ones(variances.size()),
           variances.cwiseSqrt()};
+}
+
+Candidate fit_ridge(const View& view, const Hypothesis& samples, const Regression& problem,
+                    int seed) {
+  Described own(view, samples, seed);
+  return ridge_candidate(view, own.state, samples.rows({0}),
+                         fit_kernel_ridge(mapped(own.rows), view.kernel.value(), problem));
 }
 
 Member ridge_member(View view, const State& state, const Hypothesis& example, Index targets) {

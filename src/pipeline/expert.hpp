@@ -63,8 +63,18 @@ std::shared_ptr<const Expert> method_expert(FittedEstimator estimator);
 void answer_by_folds(Candidate& candidate, const Examples& examples,
                      const std::vector<Split>& folds);
 
-/// Of a view with a kernel. Its residual is the process's deviation, over the usual one.
-Candidate fit_ridge(View view, const Hypothesis& samples, const Regression& problem, int seed);
+/// The rows of a view with a kernel, and what it learned from the samples to make them.
+struct Described {
+  Described(const View& view, const Hypothesis& samples, int seed);
+
+  State state;
+  Matrix rows;
+};
+
+/// Its residual is the process's deviation, over the usual one. The `state` is its view's.
+Candidate ridge_candidate(View view, State state, const Hypothesis& example, const KernelFit& fit);
+Candidate fit_ridge(const View& view, const Hypothesis& samples, const Regression& problem,
+                    int seed);
 /// Throws unless the state suits so many targets, and samples like the `example`.
 Member ridge_member(View view, const State& state, const Hypothesis& example, Index targets);
 

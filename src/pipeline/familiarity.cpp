@@ -31,7 +31,7 @@ Mat novelty_measures(const Inference& inference, const Mat& scores, float usual_
   const Mat two = top_two(scores);
   const Eigen::VectorXf clarity =
       (1 - two.col(1).array() / two.col(0).array().max(1e-9F)).max(0.0F).min(1.0F).square();
-  constexpr float clear_lead = 0.3F; // of the usual one, which is enough under a cover
+  constexpr float clear_lead = 0.2F; // of the usual one, which is enough under a cover
   // The share of the vote that ignores a cover, and the share that ignores about half of the sample
   // or more. What is left of any sample can then be explained.
   const Mat covers = inference.mean([](const Evidence& evidence, const Vote& vote) {
@@ -66,10 +66,11 @@ Mat novelty_standards(const Mat& measures) {
 }
 
 Row familiarity_of(const Mat& measures, const Mat& standards) {
-  constexpr float largest_exponent = 60;
+  constexpr double largest_exponent = 60;
   const Mat scores =
       (measures.rowwise() - standards.row(0)).array().rowwise() / standards.row(1).array();
-  return 1 / (1 + scores.rowwise().mean().transpose().array().min(largest_exponent).exp());
+  const RowD mean = scores.cast<double>().rowwise().mean().cwiseMin(largest_exponent);
+  return (1 / (1 + mean.array().exp())).cast<float>();
 }
 
 } // namespace vicinal

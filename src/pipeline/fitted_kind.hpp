@@ -24,6 +24,9 @@ public:
 
   [[nodiscard]] Hypothesis first_hypothesis(const Mat& given, Step skipped = Step::nothing) const;
 
+  /// The samples without gaps, and without the glitches that show before any fit.
+  [[nodiscard]] Mat despiked(const Mat& given) const;
+
   /// How many of a sample's last features are a network's embedding of it.
   [[nodiscard]] virtual Index embedding() const { return 0; }
 

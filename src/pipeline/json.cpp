@@ -110,6 +110,7 @@ void to_json(Json& json, const Schema& schema) {
           {"columns", schema.columns},
           {"source_columns", schema.source_columns},
           {"target", schema.target},
+          {"targets", schema.targets},
           {"white", schema.white},
           {"deep_white", schema.deep_white},
           {"units", schema.units}};
@@ -136,6 +137,7 @@ void from_json(const Json& json, Schema& schema) {
   schema.columns = json.value("columns", std::vector<Column>());
   schema.source_columns = json.value("source_columns", "");
   schema.target = json.value("target", "");
+  schema.targets = json.value("targets", Labels());
   schema.white = json.value("white", 0.0);
   schema.deep_white = json.value("deep_white", 0.0);
   json.at("units").get_to(schema.units);

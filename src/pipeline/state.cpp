@@ -103,4 +103,12 @@ const Mat& State::row_distances(const std::string& name) const {
   return array.row_distances;
 }
 
+Mat without_nan(const Mat& values) {
+  return values.array().isNaN().select(std::numeric_limits<float>::max(), values);
+}
+
+Mat with_nan(const Mat& stored) {
+  return (stored.array() == std::numeric_limits<float>::max()).select(NAN, stored);
+}
+
 } // namespace vicinal

@@ -46,4 +46,8 @@ private:
   std::map<std::string, std::shared_ptr<Array>> arrays_;
 };
 
+/// A state's numbers are finite, so a gap is kept as the largest one.
+Mat without_nan(const Mat& values);
+Mat with_nan(const Mat& stored);
+
 } // namespace vicinal

@@ -151,6 +151,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
       }
     }
     all.remark = remark_on_mixtures(task, parts, question, is_partial);
+    all.remark = all.remark ? all.remark : task.remark(all, question);
   }
   return all;
 }

@@ -2,7 +2,9 @@
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
+#include "base/number.hpp"
 #include "base/unicode.hpp"
+#include "kinds/signal/despiker.hpp"
 #include "numeric/curves.hpp"
 #include "numeric/units.hpp"
 #include "pipeline/selection/groups.hpp"
@@ -98,11 +100,7 @@ void leave_out(Task& task, Prepared& data, const std::function<bool(Index)>& goe
   Indices stay = all_indices(std::ssize(data.rows));
   if (const auto gone = std::erase_if(stay, goes); gone > 0) {
     task.note(type, "passed over ", gone, " samples ", which);
-    data = {.own = take_rows(data.examples().samples, stay),
-            .classes = data.classes.subset(stay),
-            .names = take(data.names, stay),
-            .rows = take(data.rows, stay),
-            .numbers = data.numbers};
+    data = data.subset(stay);
   }
 }
 
@@ -118,12 +116,22 @@ Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keep
   if (!task.schema.axis.empty() && mapped(data.samples).hasNaN()) {
     found.own = interpolated_rows(mapped(data.samples)); // held level, which adds no peak
   } else if (task.coding) {
-    found.own = task.coding->encoded(mapped(data.samples));
+    found.given = mapped(data.samples);
+    found.own = task.coding->encoded(found.given);
   }
   refuse_fill_values(task, found.examples().samples);
-  for (const Index i : found.rows) {
-    found.names.push_back(stored_name(data, i, task.ledger.size()));
+  Index before = task.ledger.size();
+  for (const std::string& name : task.support.names) { // some may have been removed
+    if (const double number = real_or_nan(name);
+        number < static_cast<double>(2 * limits::samples)) {
+      before = std::max(before, static_cast<Index>(std::max(number, 0.0)));
+    }
   }
+  for (const Index i : found.rows) {
+    found.names.push_back(stored_name(data, i, before));
+    found.specimens.push_back(data.groups.empty() ? 0 : digest_of(data.groups[i]));
+  }
+  found.ids = std::ssize(data.ids) == data.samples.rows ? data.ids : Labels();
 
   const Labels labels = without_marks(spelled_as(task.schema, task.understood(data, task.notes)),
                                       data.unlabelled, task.notes);
@@ -167,26 +175,6 @@ Prepared checked_for(Task& task, const TrainingSet& data, Labels& classes) {
   return found;
 }
 
-/// Whether each is a kept sample, at any gain. The ledger knows neither that, nor a pool's samples.
-std::vector<bool> among_kept(const Task& task, const MatRef& samples) {
-  constexpr float rounding = 1e-6F;
-  std::vector<bool> is_kept(samples.rows());
-  if (task.support.has_classes()) {
-    Mat kept = task.kept().samples;
-    Mat own = samples;
-    for (Mat* rows : {&kept, &own}) {
-      for (Index i = 0; i < rows->rows() && task.kind->has_nuisances; ++i) {
-        rows->row(i).stableNormalize();
-      }
-    }
-    for (Index i = 0; const auto& near : NeighbourSearch(kept).nearest(own, 1)) {
-      is_kept[i] = !near.empty() && own.row(i).isApprox(kept.row(near[0].index), rounding);
-      ++i;
-    }
-  }
-  return is_kept;
-}
-
 /// By the labelled samples, since a pool may hold anything.
 std::string shape_of(const Prepared& data, const Schema& schema) {
   Indices rows = all_indices(std::ssize(data.rows));
@@ -201,23 +189,19 @@ std::string shape_of(const Prepared& data, const Schema& schema) {
 /// Settles the shape, and encodes the samples if they are a table's.
 std::string shape_and_coding(Task& task, Prepared& data, std::string shape) {
   Schema& schema = task.schema;
-  const Mat given = schema.columns.empty() ? Mat() : Mat(data.examples().samples);
+  data.given = schema.columns.empty() ? Mat() : Mat(data.examples().samples);
   if (shape == "auto" && std::ranges::any_of(schema.columns, [](const Column& column) {
         return !column.categories.empty() || column.offset != 0;
       })) {
     shape = "flat";
   }
-  const auto encode = [&](bool indicators) {
-    task.coding = TableCoding::learn(given, schema, indicators);
-    data.own = task.coding->encoded(given);
-  };
-  if (given.hasNaN() && shape != "flat") {
-    encode(false);
+  if (data.given.hasNaN() && shape != "flat") {
+    task.coding = TableCoding::learn(data.given, schema, false);
+    data.own = task.coding->encoded(data.given);
   }
-  shape = shape == "auto" ? shape_of(data, schema) : shape;
+  shape = despike(task, data, shape) ? "signal" : shape == "auto" ? shape_of(data, schema) : shape;
   if (!schema.columns.empty() && shape == "flat") {
-    encode(true);
-    task.coding->forget_rare_categories(schema);
+    code_table(task, data);
   }
   return shape;
 }
@@ -229,6 +213,118 @@ void conform(const Task& task, Prepared& data) {
 }
 
 } // namespace
+
+Prepared Prepared::subset(const Indices& chosen) const {
+  const auto some = [&](const auto& all) { return all.empty() ? all : take(all, chosen); };
+  const auto rows_of = [&](const Mat& all) {
+    return all.size() == 0 ? all : take_rows(all, chosen);
+  };
+  return {.own = take_rows(examples().samples, chosen),
+          .classes = classes.subset(chosen),
+          .names = take(names, chosen),
+          .rows = take(rows, chosen),
+          .numbers = rows_of(numbers),
+          .specimens = some(specimens),
+          .given = rows_of(given),
+          .ids = some(ids)};
+}
+
+void Prepared::append(const Prepared& other) {
+  const auto extend = [](auto& all, const auto& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
+  const auto stack = [](Mat& all, const Mat& more) {
+    all = all.cols() == more.cols() ? vstack(all, more) : Mat();
+  };
+  own = vstack(examples().samples, other.examples().samples);
+  ids.resize(rows.size());
+  extend(ids, other.ids);
+  extend(classes.of, other.classes.of);
+  extend(names, other.names);
+  extend(rows, other.rows);
+  extend(specimens, other.specimens);
+  stack(numbers, other.numbers);
+  stack(given, other.given);
+  ids.resize(rows.size());
+  classes.groups.clear();
+}
+
+Labels Prepared::shown_names() const {
+  Labels all = names;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    all[i] += ids[i].empty() || ids[i] == names[i] ? "" : " (" + ids[i] + ")";
+  }
+  return all;
+}
+
+bool despike(Task& task, Prepared& data, const std::string& shape) {
+  constexpr Index most_samples = 5000; // among more, a few spikes do little harm
+  Indices rows = all_indices(std::ssize(data.rows));
+  std::erase_if(rows, [&](Index i) { return data.classes.of[i] == no_class; });
+  const Schema& schema = task.schema;
+  if (!task.info.names_classes || (shape != "auto" && shape != "signal") || schema.image ||
+      schema.encoder || schema.channels > 1 || std::ssize(rows) > most_samples ||
+      data.classes.count < 2) {
+    return false;
+  }
+  const Mat given = take_rows(data.examples().samples, rows);
+  const auto mended = without_stray_spikes(given, data.classes.subset(rows));
+  if (!mended ||
+      (shape == "auto" && find_shape(*mended, schema, data.classes.subset(rows)) != "signal")) {
+    return false;
+  }
+  data.own = Mat(data.examples().samples);
+  (*data.own)(rows, Eigen::all) = *mended;
+  task.note(Note::Type::decision, "took spikes out of ",
+            (mended->array() != given.array()).rowwise().any().count(),
+            " of the samples, since their classmates have none at those places");
+  return true;
+}
+
+void code_table(Task& task, Prepared& data) {
+  task.coding = TableCoding::learn(data.given, task.schema);
+  data.own = task.coding->encoded(data.given);
+  task.coding->forget_rare_categories(task.schema, data.given);
+}
+
+void keep_given_rows(Task& task, const Prepared& data) {
+  const bool keeps = task.coding && task.kind->shape == "flat" && !task.coding->changes_nothing() &&
+                     task.may_recode() && data.given.rows() == task.ledger.size() &&
+                     std::ssize(task.held().rows) == task.ledger.size();
+  task.ledger.rows = keeps ? data.given : Mat();
+}
+
+void adopt_categories(Schema& schema, const Schema& newer) {
+  for (std::size_t j = 0; j < std::min(schema.columns.size(), newer.columns.size()); ++j) {
+    Labels& known = schema.columns[j].categories;
+    const Labels& all = newer.columns[j].categories;
+    if (!known.empty() && std::ranges::mismatch(known, all).in1 == known.end()) {
+      known = all;
+    }
+  }
+}
+
+Indices among_kept(const Task& task, const MatRef& samples) {
+  constexpr float rounding = 1e-6F;
+  Indices rows(samples.rows(), -1);
+  if (task.support.has_classes()) {
+    Mat kept = task.kept().samples;
+    Mat own = samples;
+    for (Mat* all : {&kept, &own}) {
+      for (Index i = 0; i < all->rows() && task.kind->has_nuisances && !task.info.learns_numbers;
+           ++i) {
+        all->row(i).stableNormalize();
+      }
+    }
+    for (Index i = 0; const auto& near : NeighbourSearch(kept).nearest(own, 1)) {
+      rows[i] = !near.empty() && own.row(i).isApprox(kept.row(near[0].index), rounding)
+                    ? near[0].index
+                    : -1;
+      ++i;
+    }
+  }
+  return rows;
+}
 
 Message memory_advice() {
   return Message("use fewer samples or features (", Hint{"resize"}, " for pictures)");
@@ -298,8 +394,8 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   task.kind = make_kind({settled, samples.cols(), task.schema, task.info.looks_closely});
   task.kind->amend(task.schema);
   task.schema.columns.resize(task.coding ? task.schema.columns.size() : 0);
-  task.ledger.enter(fingerprints(samples), found.classes.of);
   conform(task, found);
+  task.ledger.enter(found.examples().samples, found.classes.of, found.specimens);
   if (task.ledger.size() == std::ssize(found.rows)) { // a pool's classes must be inferred first
     group_duplicates(task, found.examples().samples, found.classes);
   }
@@ -308,15 +404,6 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
 
 Prepared prepare_to_enroll(Task& task, const TrainingSet& data) {
   Prepared found = checked_for(task, data, task.classes);
-  std::set<std::pair<std::uint64_t, Index>> known;
-  for (Index line = 0; line < task.ledger.size(); ++line) {
-    known.emplace(task.ledger.fingerprint_of(line), task.ledger.class_of(line));
-  }
-  const auto prints = fingerprints(found.examples().samples);
-  leave_out(
-      task, found, [&](Index i) { return !known.emplace(prints[i], found.classes.of[i]).second; },
-      Note::Type::decision, "that the model has already");
-  task.ledger.enter(fingerprints(found.examples().samples), found.classes.of);
   conform(task, found);
   return found;
 }
@@ -334,15 +421,15 @@ Prepared prepare_to_calibrate(Task& task, const TrainingSet& data) {
   for (Index line = 0; line < task.ledger.size(); ++line) {
     held.insert(task.ledger.fingerprint_of(line));
   }
-  const auto as_given = fingerprints(found.examples().samples);
   conform(task, found);
-  const std::vector<bool> is_kept = among_kept(task, found.examples().samples);
+  const auto prints = fingerprints(found.examples().samples);
+  const Indices kept = among_kept(task, found.examples().samples);
   leave_out(
-      task, found, [&](Index i) { return is_kept[i] || !held.insert(as_given[i]).second; },
+      task, found, [&](Index i) { return kept[i] >= 0 || !held.insert(prints[i]).second; },
       Note::Type::decision, "that the model has learned from, or that are repeated");
   if (found.rows.empty()) {
     fail("calibration needs new samples of the model's classes, and it ",
-         as_given.empty() ? "has none of these" : "has learned from all of these");
+         prints.empty() ? "has none of these" : "has learned from all of these");
   }
   return found;
 }

@@ -11,6 +11,11 @@ struct Prepared {
   [[nodiscard]] Examples examples() const {
     return {.samples = mapped(own ? viewed(*own) : borrowed), .classes = classes, .names = names};
   }
+  [[nodiscard]] Prepared subset(const Indices& chosen) const;
+  /// A part that either lacks is dropped, and so are the groups.
+  void append(const Prepared& other);
+  /// For notes: each one's name, with its id if it has one.
+  [[nodiscard]] Labels shown_names() const;
 
   MatrixView borrowed = {};
   std::optional<Mat> own = {};
@@ -18,16 +23,35 @@ struct Prepared {
   Labels names = {};
   /// Where each was in the data.
   Indices rows = {};
-  /// What a task that learns numbers is to find, for each row of the data.
-  Row numbers = {};
+  // Each of these is empty, or has an entry for each sample.
+  /// What a task that learns numbers is to find.
+  Mat numbers = {};
+  /// The digests of the groups' names.
+  Indices specimens = {};
+  /// A table's rows, before they were coded.
+  Mat given = {};
+  Labels ids = {};
 };
 
 /// For a new task, which gets its schema, kind, classes and ledger here. `shape` may be "auto".
 Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& shape);
-/// The same for the samples that the task has not learned yet. It gets their classes and lines.
+/// The same for a task that is fitted already. It gets their classes.
 Prepared prepare_to_enroll(Task& task, const TrainingSet& data);
 /// Those of its classes that the task does not hold: it would know the others too well.
 Prepared prepare_to_calibrate(Task& task, const TrainingSet& data);
+
+/// If they are signals of that `shape`, which may be "auto", frees a classifier's samples of stray
+/// spikes. Returns whether there were any.
+bool despike(Task& task, Prepared& data, const std::string& shape);
+/// Gives the task the coding that suits a table's `given` rows, and codes them.
+void code_table(Task& task, Prepared& data);
+/// Lets the ledger keep the `given` rows, if the task can code them anew and holds them all anyway.
+void keep_given_rows(Task& task, const Prepared& data);
+/// Takes on the categories that a `newer` schema has added.
+void adopt_categories(Schema& schema, const Schema& newer);
+/// For each sample, its row among those that the task keeps, or -1. Unless numbers are learned, a
+/// signal or a picture may have any gain.
+Indices among_kept(const Task& task, const MatRef& samples);
 
 /// Samples as the task sees them: a table's are encoded, and others are borrowed.
 class Queries {

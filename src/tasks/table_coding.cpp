@@ -141,7 +141,7 @@ Mat TableCoding::by_column(const MatRef& values) const {
   return greatest;
 }
 
-void TableCoding::forget_rare_categories(Schema& schema) const {
+void TableCoding::forget_rare_categories(Schema& schema, Mat& given) const {
   const std::vector<Column> all = schema.columns;
   for (Column& column : schema.columns) {
     column.categories.assign(column.categories.empty() ? 0 : 1, "");
@@ -152,6 +152,11 @@ void TableCoding::forget_rare_categories(Schema& schema) const {
       Labels& kept = schema.columns[j].categories;
       kept.resize(std::max(std::ssize(kept), number + 1));
       kept[number] = all[j].categories[number];
+    }
+  }
+  for (Index j = 0; j < given.cols(); ++j) {
+    for (float& value : given.col(j).head(all[j].categories.empty() ? 0 : given.rows())) {
+      value = std::isnan(value) || !cell_text(schema.columns[j], value).empty() ? value : -1;
     }
   }
 }

@@ -22,12 +22,17 @@ public:
   /// For each given column, the greatest of the values that belong to it.
   [[nodiscard]] Mat by_column(const MatRef& values) const;
 
-  /// Empties the names of the categories that have no indicator. A rare one may name a person.
-  void forget_rare_categories(Schema& schema) const;
+  /// Empties the names of the categories that have no indicator, and makes them -1 in the `given`
+  /// rows. A rare one may name a person.
+  void forget_rare_categories(Schema& schema, Mat& given) const;
   /// Such as "mass", "island=Dream" and "mass missing".
   [[nodiscard]] Labels names(const Schema& schema) const;
 
   [[nodiscard]] Index indicators() const { return levels_.size(); }
+  /// Whether a row without gaps is its own code.
+  [[nodiscard]] bool changes_nothing() const {
+    return indicators() == 0 && numbers() == offsets_.size();
+  }
 
   State state;
   /// For each encoded feature, the given column that it is of.

@@ -48,6 +48,16 @@ void Task::note_unheeded(const Choices& choices, const Labels& keys) {
   }
 }
 
+Prepared Task::held() const {
+  const Examples examples = kept();
+  Prepared all{.borrowed = viewed(support.state.get("samples")),
+               .classes = examples.classes,
+               .rows = all_indices(examples.samples.rows())};
+  std::ranges::transform(all.rows, std::back_inserter(all.names),
+                         [&](Index i) { return examples.name_of(i); });
+  return all;
+}
+
 Indices Task::blank_rows(const Mat& samples) const {
   return blanks_.get([&] {
     return support.has_classes() ? Blanks(kind->working, kept())

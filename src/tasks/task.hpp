@@ -12,6 +12,7 @@ namespace vicinal {
 struct Answers;
 struct Prepared;
 struct Question;
+struct Revision;
 
 /// What a task takes and gives.
 struct TaskInfo {
@@ -64,7 +65,7 @@ public:
 
   /// Every option's value, as far as the statistics of the data decide it.
   [[nodiscard]] virtual Settings resolved(const Choices& choices, const DataStats& stats) const = 0;
-  [[nodiscard]] virtual Row numbers_in(const TrainingSet& /*data*/) const { return {}; }
+  [[nodiscard]] virtual Mat numbers_in(const TrainingSet& /*data*/) const { return {}; }
   [[nodiscard]] virtual std::vector<Target> targets() const { return {}; }
   /// The labels in the words that it answers with. There may be none, or `names` instead.
   [[nodiscard]] virtual Labels understood(const TrainingSet& data,
@@ -74,7 +75,11 @@ public:
 
   virtual void fit(const Prepared& data, const Choices& choices) = 0;
   virtual void calibrate(const Prepared& data) = 0;
-  virtual void enroll(const Prepared& /*data*/) { lacks("enrolment"); }
+  /// The samples that it would learn from again. Throws unless it can.
+  [[nodiscard]] virtual Prepared held() const;
+  /// Whether a revision may code a table anew: nothing that it keeps depends on the old codes.
+  [[nodiscard]] virtual bool may_recode() const = 0;
+  virtual void revise(const Revision& revision) = 0;
 
   /// Checks each of the samples that it was fitted on against the others.
   [[nodiscard]] virtual std::vector<Suspect> suspects(const Prepared& data) const = 0;
@@ -95,6 +100,12 @@ public:
   [[nodiscard]] virtual std::optional<Message> mismatch(const MatRef& /*queries*/,
                                                         const Row& /*familiarity*/,
                                                         std::optional<double> /*reject*/) const {
+    return {};
+  }
+
+  /// What to say of single queries, if the answers alone might not show it.
+  [[nodiscard]] virtual std::optional<Message> remark(const Answers& /*answers*/,
+                                                      const Question& /*question*/) const {
     return {};
   }
 

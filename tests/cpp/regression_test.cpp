@@ -78,6 +78,37 @@ TEST_P(KernelRidges, LeaveOutExactlyAsRefitsWould) {
             1e-3);
 }
 
+TEST_P(KernelRidges, LearnEachTargetOnlyWhereItIsKnown) {
+  const auto [features, width, group_size] = GetParam();
+  const Mat rows = Planted(8, 3, features).samples + 0.3F * Random(5).matrix(24, features);
+  Mat targets = Random(6).matrix(24, 3);
+  targets(Indices{2, 7}, 1).setConstant(NAN);
+  targets.col(2).tail(15).setConstant(NAN);
+  std::vector<Indices> groups(24 / group_size);
+  for (const Index i : all_indices(24)) {
+    groups[i / group_size].push_back(i);
+  }
+  const RowD ridges{{0.3, 0.01, 0.1}};
+  const KernelFit fit =
+      KernelSpace(rows, {width}, all_indices(24)).fitted(targets.cast<double>(), ridges, groups);
+  const Mat queries = Planted(2, 3, features, 9).samples;
+  for (Index t = 0; t < 3; ++t) {
+    KernelRidge own = fit.model;
+    own.ridge = ridges[t];
+    const auto refit = [&](const Indices& without, const Mat& asked) {
+      Indices known = all_indices(24);
+      std::erase_if(known, [&](Index i) {
+        return std::isnan(targets(i, t)) || std::ranges::count(without, i) > 0;
+      });
+      return TextbookProcess{own}.means(take_rows(rows, known), targets(known, t), asked);
+    };
+    EXPECT_LT(gap(fit.model(queries).values.col(t), refit({}, queries)), 1e-3);
+    for (const Indices& group : groups) {
+      EXPECT_LT(gap(fit.left_out(group, t), refit(group, take_rows(rows, group))), 1e-3);
+    }
+  }
+}
+
 // The dual and the primal form, a Gaussian kernel, and groups smaller and larger than the basis.
 INSTANTIATE_TEST_SUITE_P(Forms, KernelRidges,
                          testing::Values(RidgeCase{40, 0, 1}, RidgeCase{40, 0, 2},

@@ -342,6 +342,12 @@ class Python(Route):
         finally:  # so that the file shows what a refusal did to the estimator
             estimator.save(model)
 
+    def samples(self, model):
+        return list(vicinal.load(model).samples_)
+
+    def remove(self, model, names):
+        vicinal.load(model).set_params(n_jobs=1).remove(names).save(model)
+
     def answer(self, model, samples, **options):
         estimator = vicinal.load(model).set_params(n_jobs=1, **options)
         labels, *numbers = self.call(lambda X, _: self.task.ask(estimator, X), Samples(samples.X))
@@ -401,6 +407,15 @@ class Command(Route):
 
     def update(self, verb, model, samples):
         self.run(verb, model, *self.given(samples), "-o", model)
+
+    def samples(self, model):
+        return [
+            row["sample"]
+            for row in csv.DictReader(io.StringIO(self.run("info", model, "--samples")))
+        ]
+
+    def remove(self, model, names):
+        self.run("enroll", model, *(f"--remove={name}" for name in names), "-o", model)
 
     def predict(self, model, samples, *arguments, **options):
         given = self.given(samples.labelled(None))

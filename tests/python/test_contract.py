@@ -26,6 +26,7 @@ from contract import (
     KINDS,
     LEARNING,
     PICTURE,
+    REGRESS,
     ROUTES,
     SIGNAL,
     TABLE,
@@ -237,6 +238,50 @@ def test_doubling_the_samples_keeps_the_held_out_score(route):
 def test_replicates_in_groups_raise_no_alarms_on_new_specimens(route):
     route.train(MODEL, draw(route, 18, seed=0, shots=3))
     assert route.task.alarm_rate(answers(route, samples=draw(route, 30, seed=2))) < 0.4
+
+
+# Revision
+
+
+def revisable(route):
+    """Replicates too, so that the groups must last."""
+    return draw(route, 18, seed=0, shots=2)
+
+
+def assert_as_fresh(route, samples):
+    route.train("fresh.vicinal", samples)
+    assert_alike(graded_answers(route), graded_answers(route, "fresh.vicinal"))
+
+
+@over(BOTH_ENDS, needs="enroll")
+def test_enrolling_gives_what_a_fresh_fit_gives(route):
+    samples, is_late = revisable(route), np.arange(36) > 26
+    route.train(MODEL, samples[~is_late])
+    for _ in range(2):
+        route.update("enroll", MODEL, samples[is_late])
+        assert_as_fresh(route, samples[~is_late] + samples[is_late])
+
+
+@over(BOTH_ENDS, needs="enroll")
+def test_removing_gives_what_a_fresh_fit_gives(route):
+    samples, gone = revisable(route), [3, 20, 21]
+    route.train(MODEL, samples)
+    names = route.samples(MODEL)
+    assert len(set(names)) == len(samples)
+    route.remove(MODEL, [names[i] for i in gone])
+    assert route.samples(MODEL) == np.delete(names, gone).tolist()
+    assert_as_fresh(route, samples[np.delete(np.arange(36), gone)])
+    with pytest.raises(ValueError, match=r"no (such )?sample"):
+        route.remove(MODEL, [names[gone[0]]])
+
+
+@over(["array"], tasks=[CLASSIFY, REGRESS])
+def test_correcting_a_label_gives_what_a_fresh_fit_gives(route):
+    samples = training(route)
+    route.train(MODEL, replace(samples, y=np.r_[samples.y[:5], samples.y[-1:], samples.y[6:]]))
+    route.update("enroll", MODEL, samples[[5]])
+    assert any("corrected the" in message for message in route.said)
+    assert_as_fresh(route, samples)
 
 
 # Calibration

@@ -1,7 +1,6 @@
 """Quantities, beside scikit-learn."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -83,7 +82,7 @@ def test_a_wrong_reference_value_is_the_first_suspect():
     assert found.rows[0] == 7 and found.looks_like[0] == pytest.approx(y[7] - 2, abs=0.4)
 
 
-def test_the_command_from_training_to_the_report(cli):
+def test_the_command_from_training_to_a_comparison(cli):
     X, y = spectra(40, 0)
     table = pd.DataFrame(X, columns=AXIS).assign(fat=y)
     table.to_csv("fat.csv", sep=";", decimal=",", index=False)
@@ -93,7 +92,7 @@ def test_the_command_from_training_to_the_report(cli):
     said = cli("train", "fat.csv", "--method", "regress", "-o", "m.vicinal")
     assert float(said.split("RMSE ")[1].split(",")[0]) == pytest.approx(0.1, abs=0.03)
     rows = pd.DataFrame(cli.rows("predict", "m.vicinal", "fat.csv", "--coverage", 0.5))
-    assert list(rows) == ["sample", "value", "low", "high"]
+    assert list(rows) == ["sample", "value", "low", "high", "outside"]
     expected = vicinal.load("m.vicinal").predict_interval(table.iloc[:, :-1], 0.5)
     assert_allclose(rows[["low", "high"]].astype(float), expected, atol=1e-3)
     flags = (
@@ -108,8 +107,6 @@ def test_the_command_from_training_to_the_report(cli):
     )
     ours, pls = json.loads(cli("evaluate", "fat.csv", *flags, "--json"))["results"]
     assert 2 * ours["rmse"]["mean"] < pls["rmse"]["mean"] and ours["r2"]["mean"] > 0.9
-    cli("report", "m.vicinal", "fat.csv", "-o", "fat.html")
-    assert Path("fat.html").read_text().count('"known":') == 40
 
 
 def test_a_target_that_is_no_number_gets_its_row(cli):

@@ -5,13 +5,16 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import vicinal
 from conftest import planted, save_pictures
 from playwright.sync_api import sync_playwright
+from sklearn.metrics import r2_score
 from test_inspection import washers
 from test_line import save_all
 from test_spectra import AXIS, save, spectra
+from test_targets import soils
 
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "<!--<script>/*script*/", "a & 'b'"]
 
@@ -151,3 +154,48 @@ def test_labels_that_are_clicked_and_typed_reach_the_model(cli, show, pool):
     assert "6 given" in cli("train", pool, "--labels", "second.csv", "-o", "m")
     found = vicinal.load("m").predict(X)
     assert found.tolist() == classes[y].tolist()
+
+
+def cells(page, heading):
+    rows = page.locator(f"section:has(> h2:text-is('{heading}')) tbody tr")
+    return [row.split("\t") for row in rows.all_inner_texts()]
+
+
+def test_the_validation_page_has_the_figures_of_new_and_of_left_out_samples(cli, show):
+    (X, Y), (Q, truth) = soils(30, 0), soils(20, 1)
+    Y.loc[4, "C"] *= 10
+    for name, parts in ("d.csv", [Y, X]), ("q.csv", [truth, Q]):
+        pd.concat(parts, axis=1).rename(columns={"N": HOSTILE[0]}).to_csv(name, index=False)
+    cli("train", "d.csv", "--target", "1,2", "-o", "m")
+    model, page = vicinal.load("m"), show("m")
+    assert page.locator("article").count() == 2 and page.locator("img").count() == 0
+    assert page.locator("article > h2").last.inner_text().startswith(HOSTILE[0])
+    left_out, fitted = cells(page, "Errors")[:2]
+    assert left_out[0].startswith("RMSECV") and fitted[0].startswith("RMSEC:")
+    assert left_out[1] == "29" and float(left_out[2]) == pytest.approx(model.rmse_[0], rel=1e-3)
+    assert [row[0] for row in cells(page, "Values that were not learned from")] == ["5"]
+    assert page.pdf().count(b"/Type /Page\n") <= 4
+
+    found, known = model.predict(Q)[:, 0], truth["C"]
+    errors = found - known
+    expected = [np.sqrt(np.mean(errors**2)), errors.mean(), errors.std()]
+    expected += [np.polyfit(found, known, 1)[0], r2_score(known, found), known.std() / errors.std()]
+    new = cells(show("m", "q.csv"), "Errors")[1]
+    assert new[0].startswith("RMSEP")
+    assert [float(cell) for cell in new[2:]] == pytest.approx(expected, rel=0.01)
+    assert "RMSEP" not in show("m", "d.csv").locator("main").inner_text()
+
+
+def test_a_classifiers_validation_page_has_its_left_out_mistakes(cli, show):
+    X, y = planted(features=64)
+    y[0] = 1
+    np.savez("d.npz", X=X.reshape(-1, 8, 8), y=np.array(HOSTILE)[y])
+    cli("train", "d.npz", "-o", "m")
+    page = show("m")
+    counts = np.reshape(
+        [int(cell or 0) for cell in page.locator(".matrix td").all_inner_texts()], (3, 3)
+    )
+    assert sorted(counts.sum(1)) == [7, 8, 9]
+    assert np.trace(counts) / 24 == pytest.approx(vicinal.load("m").best_score_)
+    assert page.locator("li").first.inner_text() == f"1: {HOSTILE[1]}, taken for {HOSTILE[0]}"
+    assert page.locator("canvas").count() == 2 and page.locator("img").count() == 0

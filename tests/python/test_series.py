@@ -86,3 +86,21 @@ def test_another_number_of_channels_is_an_error():
     model = vicinal.LCLRDClassifier().fit(X, y)
     with pytest.raises(ValueError, match="4 channels, but the model was trained on 2"):
         model.predict(X.reshape(10, 4, 50))
+
+
+@pytest.mark.parametrize("width, height", [(2, 2), (5, 1), (10, 1)])
+def test_a_pulse_that_may_lie_anywhere_tells_its_class(width, height):
+    random, y = np.random.default_rng(1), np.arange(80) % 2
+    X = np.sin(np.arange(80) / 8) + random.normal(0, 0.05, (80, 80))
+    for series in X[1::2]:
+        series[random.integers(5, 68) + np.arange(width)] += height
+    assert vicinal.LCLRDClassifier().fit(X[:30], y[:30]).score(X[30:], y[30:]) > 0.95
+
+
+def test_spikes_in_all_classes_of_the_training_signals_cost_little():
+    random, y, places = np.random.default_rng(0), np.arange(72) % 3, np.arange(200)
+    X = np.exp(-(((places - 90) / 25) ** 2)) + random.normal(0, 0.02, (72, 200))
+    X += 0.1 * np.exp(-(((places - 40 - 50 * y[:, None]) / 8) ** 2))
+    X[np.arange(12), random.integers(0, 200, 12)] += random.uniform(10, 50, 12)
+    model = vicinal.LCLRDClassifier().fit(X[:12], y[:12])
+    assert model.options_["shape"] == "signal" and model.score(X[12:], y[12:]) > 0.95

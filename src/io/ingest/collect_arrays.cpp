@@ -191,15 +191,18 @@ struct Selection {
   const VariablePlan& plan;
   const Array& samples;
   const Array* axis;
-  const Array* labels = nullptr;
-  /// Of the labels, from 1.
-  Index column = 0;
+  std::vector<std::pair<const VariablePlan*, const Array*>> targets = {};
   Labels groups = {};
-  double gap_code = 0;
 
-  /// That of the samples which holds their labels, from 0.
-  [[nodiscard]] std::optional<Index> own_column() const {
-    return labels == &samples ? std::optional(column - 1) : std::nullopt;
+  /// Those of the samples which hold their labels, from 0, the last first.
+  [[nodiscard]] std::set<Index, std::greater<>> own_columns() const {
+    std::set<Index, std::greater<>> columns;
+    for (const auto& [target, labels] : targets) {
+      if (labels == &samples) {
+        columns.insert(target->column - 1);
+      }
+    }
+    return columns;
   }
 };
 
@@ -222,7 +225,7 @@ Labels labels_on_map(const Array& map, const std::function<Place(Index)>& place_
 
 /// Only for a table of 64-bit numbers, some of which 32 bits cannot tell apart.
 std::vector<Column> columns_with_offsets(const Array& array, const SampleLayout& layout,
-                                         std::optional<Index> target) {
+                                         const std::set<Index, std::greater<>>& targets) {
   constexpr Index most_values = 1'000'000;
   const Index width = std::ssize(layout.offsets);
   const std::vector<double> values =
@@ -233,7 +236,7 @@ std::vector<Column> columns_with_offsets(const Array& array, const SampleLayout&
     std::ranges::generate(own, [&, i = Index{0}]() mutable {
       return values[layout.offsets[j] + layout.stride * i++];
     });
-    columns.insert(columns.end(), j == target ? 0 : 1, {.offset = offset_for(own, width)});
+    columns.insert(columns.end(), targets.contains(j) ? 0 : 1, {.offset = offset_for(own, width)});
   }
   return std::ranges::count(columns, Column()) == std::ssize(columns) ? std::vector<Column>()
                                                                       : columns;
@@ -246,26 +249,32 @@ std::optional<Labels> labels_of(const Selection& selection, const LabelSheet* sh
     sheet->require_rows(count);
     return sheet->labels;
   }
-  if (selection.labels == nullptr) {
-    return {};
-  }
-  Labels labels = place_of
-                      ? labels_on_map(*selection.labels, place_of, selection.samples)
-                      : labels_in(*selection.labels, selection.column, count).value_or(Labels());
-  if (std::ssize(labels) != count) {
-    fail(selection.samples.description(), " does not have a sample for each of the ", labels.size(),
-         " labels in ", selection.labels->name);
-  }
-  if (selection.gap_code != 0) {
+  std::vector<Labels> all;
+  Indices positions;
+  for (const auto& [target, array] : selection.targets) {
+    Labels& labels =
+        all.emplace_back(place_of ? labels_on_map(*array, place_of, selection.samples)
+                                  : labels_in(*array, target->column, count).value_or(Labels()));
+    if (std::ssize(labels) != count) {
+      fail(selection.samples.description(), " does not have a sample for each of the ",
+           labels.size(), " labels in ", array->name);
+    }
+    const auto gap = static_cast<float>(target->gap_code);
     std::ranges::replace_if(
         labels,
         [&](const std::string& label) {
-          return static_cast<float>(GridCell{label}.value()) ==
-                 static_cast<float>(selection.gap_code);
+          return gap != 0 && static_cast<float>(GridCell{label}.value()) == gap;
         },
         "");
+    positions.push_back(target->position);
   }
-  return labels;
+  for (Index i = 0; i < count && positions != Indices{0} && !all.empty(); ++i) {
+    Labels values;
+    std::ranges::transform(all, std::back_inserter(values),
+                           [&](const Labels& own) { return own[i]; });
+    all[0][i] = joined_label(values, positions);
+  }
+  return all.empty() ? std::nullopt : std::optional(all[0]);
 }
 
 /// Returns the number of samples.
@@ -281,21 +290,21 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
   const SampleLayout layout = lay_out(array, selection.plan.layout != "columns");
   const auto labels = labels_of(selection, sheet, place_of, layout.count);
   const Index features = std::ssize(layout.offsets);
-  const std::optional<Index> column = selection.own_column();
+  const auto own_columns = selection.own_columns();
   const Array* axis = selection.axis;
   if (collect_one_by_one(collector, array, layout, labels)) {
     std::ranges::copy(selection.groups, std::back_inserter(collector.data.groups));
     return layout.count;
   }
   const auto image = picture_shape(collector, array, layout);
-  const Index width = image ? image->size() : features - (column ? 1 : 0);
+  const Index width = image ? image->size() : features - std::ssize(own_columns);
   const auto onto = onto_axis(collector, axis, width);
   collector.expect(layout.count, onto ? std::ssize(collector.data.schema.axis) : width);
   std::vector<Column>& columns = collector.data.schema.columns;
   if (collector.model() != nullptr) {
     columns = collector.model()->columns;
   } else if (!image && collector.data.schema.axis.empty() && collector.count() == 0) {
-    columns = columns_with_offsets(array, layout, column);
+    columns = columns_with_offsets(array, layout, own_columns);
   }
   const float gain = image ? array_gain(collector, array) : 1;
 
@@ -312,8 +321,8 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
       return stored[offset + (streamed ? 0 : i * layout.stride)];
     });
     const auto label = labels ? std::optional((*labels)[i]) : std::nullopt;
-    if (column) {
-      row.erase(row.begin() + *column);
+    for (const Index j : own_columns) {
+      row.erase(row.begin() + j);
     }
     for (std::size_t j = 0; j < std::min(columns.size(), row.size()); ++j) {
       row[j] -= columns[j].offset;
@@ -368,16 +377,19 @@ void collect_arrays(Collector& collector, const Plan& plan, const Arrays& arrays
   Index count = 0;
   for (const bool is_test : {false, true}) {
     if (const VariablePlan* samples = with_role(Role::sample, is_test)) {
-      const VariablePlan* target = with_role(Role::target, is_test);
       const Array* groups = array_of(with_role(Role::group, is_test));
+      Selection selection{*samples,
+                          *array_of(samples),
+                          array_of(with_role(Role::axis, false)),
+                          {},
+                          groups != nullptr ? labels_in(*groups).value_or(Labels()) : Labels()};
+      for (const VariablePlan& one : plan.variables) {
+        if (one.role == Role::target && one.is_test == is_test) {
+          selection.targets.emplace_back(&one, array_of(&one));
+        }
+      }
       is_test ? collector.start_test_part() : void();
-      count =
-          collect_selection(collector,
-                            {*samples, *array_of(samples), array_of(with_role(Role::axis, false)),
-                             array_of(target), target != nullptr ? target->column : 0,
-                             groups != nullptr ? labels_in(*groups).value_or(Labels()) : Labels(),
-                             target != nullptr ? target->gap_code : 0},
-                            sheet);
+      count = collect_selection(collector, selection, sheet);
     }
   }
   Arrays indices;

@@ -11,6 +11,7 @@
 #include "numeric/units.hpp"
 #include "vicinal/limits.hpp"
 #include "vicinal/option.hpp"
+#include "vicinal/regress.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -135,7 +136,8 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   };
   const bool wants_label = label && options.labels != "none";
   if (wants_label && needs_labels() &&
-      (label->empty() || (wants_numbers(options) && !GridCell{*label}.is_numeral()))) {
+      (label->empty() || (wants_numbers(options) && !GridCell{*label}.is_numeral() &&
+                          label->find(between_targets) == std::string::npos))) {
     leave_out(sample(), label->empty() ? no_label : "without a number to learn");
     return;
   }

@@ -163,7 +163,8 @@ Reading execute_all(const std::vector<Planned>& all, PlanFile file, ReadOptions 
   };
   Reading reading = collect(options, fill, consumer);
   if (Schema& schema = reading.data.schema; !options.expected) {
-    schema.target = target_name(first);
+    schema.targets = first.target_names();
+    schema.target = schema.targets.empty() ? target_name(first) : "";
     schema.variable = first.table.sheet.empty() ? schema.variable : options.variable;
   }
   reading.plan.group_pattern = file.group_pattern;

@@ -117,7 +117,7 @@ private:
       schema_ = *model_;
     } else if (model_ != nullptr) {
       schema_.feature_names = names.empty() ? model_->feature_names : names;
-      schema_.columns = model_->columns;
+      schema_.columns = schema_.columns.empty() ? model_->columns : schema_.columns;
     } else if (schema_.source_columns.empty() && collector_.count() == 0) {
       begin_schema(names, axis, units);
     } else if (names != schema_.feature_names && (axis.empty() || schema_.axis.empty())) {
@@ -186,9 +186,10 @@ private:
       return NAN;
     }
     Labels& categories = schema_.columns[k].categories;
+    const bool adds = model_ == nullptr || collector_.options.expected->adds_categories;
     const auto [code, is_new] =
-        codes_[k].try_emplace(category_key(text), model_ != nullptr ? -1 : std::ssize(categories));
-    categories.insert(categories.end(), is_new && model_ == nullptr ? 1 : 0, text);
+        codes_[k].try_emplace(category_key(text), adds ? std::ssize(categories) : -1);
+    categories.insert(categories.end(), is_new && adds ? 1 : 0, text);
     return static_cast<double>(code->second);
   }
 

@@ -36,6 +36,7 @@ void take_labels(Planner& planner, SampleFiles& files, const Study& study, const
     planner.plan.target = study.table.names.empty() ? "" : target->name;
     planner.plan.target_type = target->type;
   }
+  planner.plan.targets = planner.plan.target_names();
   planner.plan.join.reset();
 }
 

@@ -120,7 +120,7 @@ fs::path sheet_in(Planner& planner, const fs::path& folder, bool has_files) {
     if (wanted.empty()
             ? (name == "_classes.csv" || std::ranges::any_of(head, names_label_column)) &&
                   (has_files || std::ranges::count(head, "file_name") > 0)
-            : std::ranges::count(head, wanted, name_key) > 0) {
+            : std::ranges::any_of(head, std::bind_front(&Planner::wants, &planner))) {
       return path;
     }
   }

@@ -100,10 +100,10 @@ private:
     if (!planner_.options.join.empty() && planner_.options.join != "position") {
       return {sheet_.chosen(planner_.options.join, "join")};
     }
-    const auto target = sheet_.find(planner_.wanted());
+    const Indices targets = find_targets(planner_, sheet_);
     return sheet_.where([&](Index j) {
-      return sheet_[j].is_discrete() && j != target && sheet_.table.width > 1 &&
-             !names_label_column(sheet_.heading(j)) &&
+      return sheet_[j].is_discrete() && std::ranges::count(targets, j) == 0 &&
+             sheet_.table.width > 1 && !names_label_column(sheet_.heading(j)) &&
              (2 * sheet_[j].distinct > sheet_[j].filled ||
               (sheet_.is_identifier(j) && sheet_[j].distinct > 2));
     });
@@ -228,9 +228,13 @@ private:
   }
 
   void find_target() {
-    if (const std::string wanted = planner_.wanted(); !wanted.empty()) {
-      naming(name_,
-             [&] { make_target(planner_, sheet_, sheet_.chosen(wanted, "target"), By::user); });
+    if (const Indices named = find_targets(planner_, sheet_);
+        !named.empty() || !planner_.wanted().empty()) {
+      naming(name_, [&] {
+        make_targets(planner_, sheet_,
+                     named.empty() ? Indices{sheet_.chosen(planner_.wanted(), "target")} : named,
+                     planner_.wanted().empty() ? By::file : By::user);
+      });
       return;
     }
     const auto& model = planner_.options.expected;

@@ -92,9 +92,12 @@ bool lies_in_columns(const Planner& planner, const Study& data, const Study* she
   const Index axis = first_of_own(data);
   const std::string wanted = sheet == nullptr ? planner.wanted() : "";
   if (!wanted.empty()) {
-    const auto is_wanted = [&](const std::string& name) {
-      return name_key(name) == name_key(wanted);
-    };
+    const auto is_wanted = std::bind_front(&Planner::wants, &planner);
+    if (planner.wanted_parts().size() > 1 && !data.find(wanted) &&
+        std::ranges::any_of(planner.wanted_parts(),
+                            [&](const std::string& part) { return data.find(part).has_value(); })) {
+      return false;
+    }
     return data.find(wanted).value_or(axis) == axis && !column_number(wanted, data.table.width) &&
            (data.find(wanted) ? holds_axis(data[axis]) && data.found.above.size() > 1 &&
                                     data[axis].type == ColumnType::number &&

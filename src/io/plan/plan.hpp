@@ -31,6 +31,8 @@ struct ColumnPlan : Item {
   double gap_code = 0;
   /// Where it lies on a spectrum's axis.
   std::optional<double> place = {};
+  /// Which of several quantities it is, from 1.
+  Index position = 0;
 };
 
 struct TablePlan {
@@ -50,7 +52,10 @@ struct TablePlan {
   /// How many samples there were, which only serves to make room.
   Index rows = 0;
 
+  /// In the order of their `position`.
   [[nodiscard]] Indices with_role(Role role) const;
+  /// Whether its targets are several quantities, or one of several.
+  [[nodiscard]] bool has_quantities(const Indices& targets) const;
 };
 
 /// How a sample finds its row in a sheet of labels.
@@ -88,6 +93,8 @@ struct VariablePlan : Item {
   bool is_test = false;
   /// A number among a target's that stands for a gap, or 0.
   double gap_code = 0;
+  /// Which of several quantities it is, from 1.
+  Index position = 0;
 };
 
 struct Plan {
@@ -103,14 +110,23 @@ struct Plan {
   /// The name and the type of a target that is no column of the `table` or the `join`.
   std::string target = {};
   ColumnType target_type = ColumnType::text;
+  /// Their names, if they are several.
+  Labels targets = {};
 
   /// The target's column, if it has one.
   [[nodiscard]] const ColumnPlan* target_column() const;
   [[nodiscard]] bool has_quantity() const;
+  /// Empty unless there are several quantities.
+  [[nodiscard]] Labels target_names() const;
 };
 
-/// A row's label in those target columns, or "". Several are one-hot, and give their names.
+/// A row's label in those target columns, or "". Several are quantities, or else they are one-hot
+/// and give their names.
 std::string label_on(const Record& row, const TablePlan& plan, const Indices& targets);
+
+/// The label that holds the `values` of several quantities at their `positions`, from 1. A position
+/// of 0 is the value's own. The label is empty if all the values are.
+std::string joined_label(const Labels& values, const Indices& positions);
 
 /// How a column is called in a plan: without a header by its number, and as pandas would if its
 /// name is taken.

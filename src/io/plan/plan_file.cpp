@@ -94,6 +94,7 @@ void list_fields(PlanFields& field, ColumnPlan& column) {
   field("words_are_gaps", column.words_are_gaps);
   field("gap_code", column.gap_code);
   field("place", column.place);
+  field("position", column.position);
 }
 
 void list_fields(PlanFields& field, FilePlan& file) {
@@ -110,6 +111,7 @@ void list_fields(PlanFields& field, VariablePlan& variable) {
   field("column", variable.column);
   field("test", variable.is_test);
   field("gap_code", variable.gap_code);
+  field("position", variable.position);
 }
 
 void list_fields(PlanFields& field, SkippedLines& lines) {
@@ -144,6 +146,7 @@ void list_fields(PlanFields& field, JoinPlan& join) {
 void list_fields(PlanFields& field, Plan& plan) {
   field.always("format", plan.format);
   field("target", plan.target);
+  field("targets", plan.targets);
   field("target_type", plan.target_type, ColumnType::text);
   list_fields(field, plan.table);
   field("other_sheets", plan.sheets);

@@ -90,6 +90,28 @@ std::string Planner::wanted() const {
              : options.labels;
 }
 
+Labels Planner::wanted_parts() const {
+  return !wanted().empty()  ? split_line(wanted(), ',').texts()
+         : options.expected ? options.expected->schema.targets
+                            : Labels();
+}
+
+bool Planner::wants(const std::string& name) const {
+  return !name.empty() && (name_key(name) == name_key(wanted()) ||
+                           std::ranges::count(wanted_parts(), name_key(name), name_key) > 0);
+}
+
+Index Planner::position_of(const std::string& name, Index k, Index count) const {
+  const Labels known = options.expected ? options.expected->schema.targets : Labels();
+  const auto found = std::ranges::find(known, name_key(name), name_key);
+  if (count > 1 && (options.quantities == false || inspects(options))) {
+    fail(Hint{"target", wanted()}, " names ", count,
+         " columns; only quantities are learned several at a time",
+         Remedies{{{"target", wanted_parts().front()}}});
+  }
+  return found != known.end() ? found - known.begin() + 1 : count > 1 ? k + 1 : 0;
+}
+
 bool wants_numbers(const ReadOptions& options) {
   return options.quantities.value_or(false) ||
          (options.expected && options.expected->model && options.expected->model->is_regressor());

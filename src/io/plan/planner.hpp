@@ -41,6 +41,13 @@ struct Planner {
   [[nodiscard]] fs::path labels_file() const;
   /// The column or variable that the user wants to learn, by either option.
   [[nodiscard]] std::string wanted() const;
+  /// The names that it may be a list of; or if nothing is wanted, those of the model's targets.
+  [[nodiscard]] Labels wanted_parts() const;
+  /// Whether the name is the wanted one, or one of those.
+  [[nodiscard]] bool wants(const std::string& name) const;
+  /// Of the target of that name, which is number k from 0 of so many: as the model has it, or else
+  /// as it is listed. It is 0 for the only one.
+  [[nodiscard]] Index position_of(const std::string& name, Index k, Index count) const;
   /// Queries need no labels.
   [[nodiscard]] bool needs_labels() const { return !options.expected && !options.unlabelled; }
 };

@@ -58,9 +58,11 @@ private:
     static_cast<Item&>(columns_[j]) = {columns_[j].name, role, by, reason};
     is_open_[j] = false;
   }
-  void give_target(Index j, By by) {
-    make_target(planner_, data_, j, by);
-    is_open_[j] = wants_target_ = false;
+  void give_targets(const Indices& columns, By by) {
+    make_targets(planner_, data_, columns, by);
+    for (const Index j : columns) {
+      is_open_[j] = wants_target_ = false;
+    }
   }
 
   void by_user() {
@@ -77,14 +79,21 @@ private:
       give(data_.chosen(options_.groups, "groups"), Role::group, By::user);
     }
     if (const std::string wanted = planner_.wanted(); wants_target_ && !wanted.empty()) {
-      const Index j = data_.chosen(wanted, options_.target.empty() ? "labels" : "target");
-      const Indices namesakes =
-          data_.where([&](Index k) { return data_.heading(k) == data_.heading(j); });
-      if (namesakes.size() > 1 && data_.named(wanted) && columns_[j].name == data_.heading(j)) {
-        fail(data_.described(namesakes), " have the same name; give the number of the one to learn",
-             data_.choices("target", namesakes));
+      Indices columns = find_targets(planner_, data_);
+      if (columns.empty()) {
+        columns = {data_.chosen(wanted, options_.target.empty() ? "labels" : "target")};
       }
-      give_target(j, By::user);
+      for (const Index j : columns) {
+        const Indices namesakes =
+            data_.where([&](Index k) { return data_.heading(k) == data_.heading(j); });
+        if (namesakes.size() > 1 && planner_.wants(data_.heading(j)) &&
+            columns_[j].name == data_.heading(j)) {
+          fail(data_.described(namesakes),
+               " have the same name; give the number of the one to learn",
+               data_.choices("target", namesakes));
+        }
+      }
+      give_targets(columns, By::user);
     }
   }
 
@@ -116,7 +125,7 @@ private:
     }
     const Indices classes = open([&](Index j) { return roles_[j] == "class"; });
     if (wants_target_ && classes.size() == 1) {
-      give_target(classes[0], By::file);
+      give_targets(classes, By::file);
     }
   }
 
@@ -128,7 +137,11 @@ private:
                            ? data_.named(schema.target)
                            : std::nullopt;
         j && is_open_[*j]) {
-      give_target(*j, By::file);
+      give_targets({*j}, By::file);
+    }
+    if (wants_target_ && !schema.targets.empty()) {
+      give_targets(has_names ? find_targets(planner_, data_) : Indices(), By::file);
+      wants_target_ = false;
     }
     if (!schema.axis.empty() && has_names) {
       take_spectrum();
@@ -161,7 +174,7 @@ private:
     }
     const std::string letters = source_columns(schema, data_.table.width);
     if (const std::size_t j = letters.find('t'); j != std::string::npos && wants_target_) {
-      give_target(static_cast<Index>(j), By::file);
+      give_targets({static_cast<Index>(j)}, By::file);
     }
     return data_.where([&](Index j) { return !letters.empty() && letters[j] == 'f'; });
   }
@@ -199,7 +212,7 @@ private:
       if (found.size() == 1 &&
           (!is_query || options_.expected->schema.target.empty() || data_.table.names.empty() ||
            names_label_column(data_.heading(found[0])) || !wants_numbers(options_))) {
-        give_target(found[0], By::guess);
+        give_targets(found, By::guess);
       }
       if (!found.empty()) {
         return;

@@ -74,9 +74,9 @@ Index Study::chosen(const std::string& name, const char* option) const {
     return *column;
   }
   const Labels parts = split_line(name, ',').texts();
-  if (parts.size() > 1 && std::ranges::all_of(parts, [&](const auto& part) {
-        return find(part, option).has_value();
-      })) {
+  const auto lacking =
+      std::ranges::find_if(parts, [&](const auto& part) { return !find(part, option); });
+  if (parts.size() > 1 && lacking == parts.end()) {
     fail(Hint{option, name}, " names ", parts.size(), " columns; give one at a time",
          choices(option, {*find(parts[0])}));
   }
@@ -84,7 +84,8 @@ Index Study::chosen(const std::string& name, const char* option) const {
     return !heading(j).empty() && name_key(heading(j)).find(name_key(name)) != std::string::npos;
   });
   const Indices words = where([&](Index j) { return table.width < 30 || !any_number(heading(j)); });
-  fail(Hint{option, name}, ": there is no such column or file; the columns are ",
+  fail(Hint{option, name}, ": there is no such column or file",
+       parts.size() > 1 ? " as '" + *lacking + "'" : "", "; the columns are ",
        described(words.empty() ? all_indices(table.width) : words), choices(option, near));
 }
 
@@ -145,6 +146,7 @@ OutlineHints hints_of(const Planner& planner) {
   std::set<std::string> keys{name_key(planner.wanted()), name_key(options.groups),
                              name_key(options.join)};
   std::ranges::transform(options.drop, std::inserter(keys, keys.end()), name_key);
+  std::ranges::transform(planner.wanted_parts(), std::inserter(keys, keys.end()), name_key);
   if (options.expected) {
     const Labels& names = options.expected->schema.feature_names;
     for (const std::string& name :

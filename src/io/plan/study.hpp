@@ -65,6 +65,12 @@ using ColumnTest = std::function<bool(Index)>;
 std::vector<ColumnTest> signs_of_target(const ReadOptions& options, const Study& data,
                                         const Labels& roles, bool is_spectrum);
 
+/// The columns that the user or the model names: by the whole name, or else as a list. There are
+/// none unless all that the user names are there.
+Indices find_targets(const Planner& planner, const Study& study);
+/// Makes those columns the targets. Several are quantities.
+void make_targets(const Planner& planner, Study& study, const Indices& columns, By by);
+
 /// Makes the column the target, with the type that the job needs.
 void make_target(const Planner& planner, Study& study, Index column, By by);
 

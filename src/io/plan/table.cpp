@@ -24,7 +24,9 @@ SheetSummary summary_of(const Grid& grid, const Planner& planner, const std::str
   });
   if (sheet.rows > 1) {
     sheet.names = cut(grid, survey(grid, hints_of(planner)).outline).names;
-    sheet.has_name = !name.empty() && std::ranges::count(sheet.names, name_key(name), name_key) > 0;
+    sheet.has_name = !name.empty() && std::ranges::any_of(sheet.names, [&](const std::string& own) {
+      return name_key(own) == name_key(name) || planner.wants(own);
+    });
   }
   return sheet;
 }
@@ -145,7 +147,9 @@ std::pair<Grid, std::optional<Grid>> choose_sheets(Planner& planner, const fs::p
     return {grids[0], {}};
   }
   const std::string wanted = is_data && !planner.labels_file().empty() ? "" : planner.wanted();
-  const std::string name = wanted.empty() && schema != nullptr ? schema->target : wanted;
+  const std::string name = !wanted.empty() || schema == nullptr ? wanted
+                           : schema->targets.empty()            ? schema->target
+                                                                : schema->targets[0];
   std::vector<SheetSummary> sheets;
   Labels all;
   for (const Grid& grid : grids) {
@@ -196,7 +200,8 @@ void plan_table(Planner& planner, const fs::path& path) {
   }
   Study data(grid, planner, hints_of(planner));
   if (const std::string wanted = planner.wanted();
-      sheet && !wanted.empty() && !sheet->find(wanted) && data.named(wanted)) {
+      sheet && !wanted.empty() && find_targets(planner, *sheet).empty() &&
+      std::ranges::any_of(data.table.names, std::bind_front(&Planner::wants, &planner))) {
     planner.note(Note::Type::warning, file.string(),
                  " is not used, since the target is in the data");
     sheet.reset();

@@ -1,4 +1,5 @@
 // Tells which column is to be learned, and whether it holds classes or a quantity.
+#include "base/fail.hpp"
 #include "io/formats/names.hpp"
 #include "io/plan/study.hpp"
 #include "tasks/inspect/verdicts.hpp"
@@ -89,6 +90,38 @@ ColumnType target_type(const ReadOptions& options, const Profile& values, const 
                                      !(is_declared || are_codes || number_classes))
              ? ColumnType::number
              : ColumnType::code;
+}
+
+Indices find_targets(const Planner& planner, const Study& study) {
+  if (const auto whole = study.find(planner.wanted())) {
+    return {*whole};
+  }
+  Indices columns;
+  for (const std::string& name : planner.wanted_parts()) {
+    if (const auto column = planner.wanted().empty() ? study.named(name) : study.find(name)) {
+      columns.push_back(*column);
+    } else if (!planner.wanted().empty()) {
+      return {};
+    }
+  }
+  return columns;
+}
+
+void make_targets(const Planner& planner, Study& study, const Indices& columns, By by) {
+  for (Index k = 0; const Index j : columns) {
+    make_target(planner, study, j, by);
+    ColumnPlan& plan = study.plan.columns[j];
+    plan.position = planner.position_of(plan.name, k++, std::ssize(columns));
+    if (plan.position == 0) {
+      continue;
+    }
+    if ((study[j].filled > 0 && !study[j].is_numeric()) || std::ranges::count(columns, j) > 1) {
+      fail("several targets must be different columns of numbers, and ", study.table.describe(j),
+           " is not; give one at a time", study.choices("target", {j}));
+    }
+    plan.type = ColumnType::number;
+    plan.gap_code = study[j].gap_code;
+  }
 }
 
 void make_target(const Planner& planner, Study& study, Index column, By by) {

@@ -175,8 +175,8 @@ std::optional<VariablePlan> find_target(const Candidates& arrays, const Array& s
 }
 
 /// By the user's word, by a usual name, or as the only one that fits.
-std::optional<VariablePlan> target_among(const Planner& planner, const Candidates& all,
-                                         const Array& samples, bool required) {
+std::vector<VariablePlan> targets_among(const Planner& planner, const Candidates& all,
+                                        const Array& samples, bool required) {
   const Part own = part_of(samples.name);
   const Candidates arrays = those(all, [&](const Array& a) {
     return own == Part::whole || part_of(a.name) == own || part_of(a.name) == Part::whole;
@@ -185,7 +185,19 @@ std::optional<VariablePlan> target_among(const Planner& planner, const Candidate
   const std::string wanted = planner.wanted();
   const std::string name = wanted.empty() && model ? model->schema.target : wanted;
   if (auto target = name.empty() ? std::nullopt : find_target(arrays, samples, name)) {
-    return target;
+    target->position = planner.position_of(name, 0, 1);
+    return {*target};
+  }
+  const Labels parts = planner.wanted_parts();
+  std::vector<VariablePlan> several;
+  for (Index k = 0; k < std::ssize(parts); ++k) {
+    if (const auto target = find_target(arrays, samples, parts[k])) {
+      several.push_back(*target);
+      several.back().position = planner.position_of(parts[k], k, std::ssize(parts));
+    }
+  }
+  if (!parts.empty() && (wanted.empty() || several.size() == parts.size())) {
+    return several;
   }
   if (!wanted.empty() && own != Part::test) {
     fail("there is no variable '", wanted, "', and no column of that name; the file has ",
@@ -199,8 +211,8 @@ std::optional<VariablePlan> target_among(const Planner& planner, const Candidate
            !is_axis(a.values());
   });
   labels = labels == nullptr && numbers.size() == 1 ? numbers[0] : labels;
-  return labels != nullptr ? std::optional(VariablePlan{{labels->name, Role::target}})
-                           : std::nullopt;
+  return labels != nullptr ? std::vector{VariablePlan{{labels->name, Role::target}}}
+                           : std::vector<VariablePlan>();
 }
 
 /// The places of the features, if a variable is named as an axis and is one.
@@ -275,7 +287,10 @@ void enter_target(Planner& planner, VariablePlan target, const Array& labels, In
   Plan& plan = planner.plan;
   const Labels own = labels_in(labels, target.column, count).value_or(Labels());
   const Profile values = Profile::of(own);
-  if (!target.is_test) {
+  if (target.position > 0) {
+    plan.targets = planner.wanted_parts();
+    plan.target_type = ColumnType::number;
+  } else if (!target.is_test) {
     plan.target = planner.wanted();
     plan.target_type =
         target_type(planner.options, values, target.column > 0 ? plan.target : labels.name);
@@ -294,22 +309,24 @@ void plan_part(Planner& planner, const Arrays& arrays, const Candidates& among,
   const Array* axis = axis_among(arrays, samples);
   const Arrays* second = &arrays;
   std::optional<Study> sheet;
-  std::optional<VariablePlan> target;
+  std::vector<VariablePlan> targets;
   if (!file.empty()) {
     naming(file, [&] { second = &planner.sources.arrays(file); });
     second->empty() ? void(sheet = study_sheet(planner, file))
-                    : void(target = find_labels(planner, *second));
+                    : void(targets = targets_among(planner, pointers_to(*second), Array{}, true));
   } else if (options.labels != "none") {
-    target = target_among(planner, among, samples, false);
+    targets = targets_among(planner, among, samples, false);
   }
-  const Array* labels = target ? &array_named(*second, target->name) : nullptr;
+  const VariablePlan* target = targets.empty() ? nullptr : targets.data();
+  const Array* labels = target != nullptr ? &array_named(*second, target->name) : nullptr;
   const bool is_inside = labels == &samples;
-  const bool is_matrix = target && target->column > 0;
+  const bool is_matrix = target != nullptr && target->column > 0;
   const Index side = is_matrix && !is_inside
                          ? (has_side(*labels, samples.shape.front()) ? samples.shape.front()
                                                                      : samples.shape.back())
                          : 0;
-  const auto texts = target && !is_inside ? labels_in(*labels, target->column, side) : std::nullopt;
+  const auto texts =
+      target != nullptr && !is_inside ? labels_in(*labels, target->column, side) : std::nullopt;
   const std::string layout = layout_of(samples, labels,
                                        sheet   ? sheet->table.rows
                                        : texts ? std::ssize(*texts)
@@ -328,16 +345,19 @@ void plan_part(Planner& planner, const Arrays& arrays, const Candidates& among,
                layout == "columns" ? ", along the last axis" : ", along the first axis");
   if (sheet) {
     plan_join(planner, *sheet, file, {}, count);
-  } else if (target && !(layout == "cube" && options.expected &&
-                         labels->shape != Indices{samples.shape[0], samples.shape[1]})) {
+  } else if (target != nullptr && !(layout == "cube" && options.expected &&
+                                    labels->shape != Indices{samples.shape[0], samples.shape[1]})) {
     if (!texts && !is_inside && layout != "cube") {
       refuse_matrix(*labels, !file.empty());
     }
-    target->file = file;
-    target->is_test = is_test;
-    enter_target(planner, *target, *labels, count);
-    planner.note(Note::Type::detail, "labels: ", labels->description(),
-                 is_matrix ? concat(", column ", target->column) : "");
+    for (VariablePlan& one : targets) {
+      const Array& own = array_named(*second, one.name);
+      one.file = file;
+      one.is_test = is_test;
+      enter_target(planner, one, own, count);
+      planner.note(Note::Type::detail, "labels: ", own.description(),
+                   one.column > 0 ? concat(", column ", one.column) : "");
+    }
   } else {
     planner.note(Note::Type::no_labels, "no labels found: name a variable or column with ",
                  Hint{"target"}, ", or a file with ", Hint{"labels"});
@@ -347,7 +367,11 @@ void plan_part(Planner& planner, const Arrays& arrays, const Candidates& among,
 } // namespace
 
 VariablePlan find_labels(const Planner& planner, const Arrays& arrays) {
-  return target_among(planner, pointers_to(arrays), Array{}, true).value();
+  const auto found = targets_among(planner, pointers_to(arrays), Array{}, true);
+  if (found.size() != 1) {
+    fail("several targets of these samples must be the columns of a table; save them as one");
+  }
+  return found[0];
 }
 
 void plan_arrays(Planner& planner, const fs::path& path) {

@@ -17,7 +17,6 @@ public:
   explicit ChannelsKind(const KindRequest& request)
       : Kind(request), channels_(channels_in(request.schema)) {
     drawing = Drawing::curve;
-    varies_in_few_ways = true;
   }
 
   void amend(Schema& schema) const override {
@@ -62,8 +61,9 @@ std::optional<Guess> guess_channels(const MatRef& samples, const Schema& schema)
   if (length < std::max(2 * channels, shortest_series) || schema.resized) {
     return {};
   }
-  // A picture's line resembles the next, in more than that both are smooth.
-  const bool is_likely = channels < least_picture_side || !lines_tell_more(samples, length, 1);
+  // A picture's line resembles the next, in more than that both are smooth. Light is not negative.
+  const bool is_likely = channels < least_picture_side || samples.minCoeff() < 0 ||
+                         !lines_tell_more(samples, length, 1);
   return Guess{"signal", is_likely ? Odds::likely : Odds::possible};
 }
 

@@ -7,7 +7,14 @@ namespace {
 
 class FlatKind : public Kind {
 public:
-  using Kind::Kind;
+  explicit FlatKind(const KindRequest& request) : Kind(request) {
+    // An encoder's rows are known to show classes. Others may be anything, such as genes or words.
+    if (request.schema.encoder) {
+      reach = 0;
+    } else if (!DataStats{.features = features}.is_table()) {
+      reach = 1.5F;
+    }
+  }
 
   /// Whether the columns share their units is for left-out samples to show.
   [[nodiscard]] std::vector<View> views(const State& /*kept*/) const override {

@@ -36,7 +36,7 @@ public:
                std::clamp<Index>(size.width, 1, image.width), image.channels};
     drawing = Drawing::picture;
     has_nuisances = has_full_scale = true;
-    varies_in_few_ways = false;
+    reach = 0;
     sharpness = 1.8F;
   }
 

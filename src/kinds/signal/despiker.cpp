@@ -20,6 +20,13 @@ Row spike_heights(const Row& signal) {
   return (signal - median).cwiseAbs() / std::max(median.maxCoeff() - median.minCoeff(), 1e-30F);
 }
 
+/// With straight lines through the points whose `heights` pass the limit, and through their flanks.
+Row bridged(const Row& signal, const Row& heights, float limit) {
+  const Row is_spike = (heights.array() > limit).cast<float>();
+  const Row is_near = shifted(is_spike, 1).cwiseMax(shifted(is_spike, -1)).cwiseMax(is_spike);
+  return interpolated((is_near.array() > 0 && heights.array() > limit / 4).select(NAN, signal));
+}
+
 } // namespace
 
 Despiker::Despiker(const Mat& references)
@@ -57,13 +64,39 @@ std::optional<Row> Despiker::operator()(const Row& signal) const {
   if (!(heights.maxCoeff() > limit)) {
     return has_dead_band ? std::optional(mended) : std::nullopt;
   }
-  // A spike's flank is lower.
-  const Row is_spike = (heights.array() > limit).cast<float>();
-  const auto is_wrong =
-      shifted(is_spike, 1).cwiseMax(shifted(is_spike, -1)).cwiseMax(is_spike).eval();
-  const Row bridged =
-      interpolated((is_wrong.array() > 0 && heights.array() > limit / 4).select(NAN, whole));
-  return mended.array().isNaN().select(mended, bridged);
+  return mended.array().isNaN().select(mended, bridged(whole, heights, limit));
+}
+
+std::optional<Mat> without_stray_spikes(const MatRef& signals, const Classes& classes) {
+  constexpr float tall = 1;        // times the range that is left without it
+  constexpr Index most_points = 8; // more are the signal's nature
+  Mat mended = signals;
+  Row spiked = Row::Zero(classes.count);
+  for (Index c = 0; const Indices& members : classes.members()) {
+    Mat heights(std::ssize(members), signals.cols());
+    for (Index k = 0; k < heights.rows(); ++k) {
+      heights.row(k) = spike_heights(signals.row(members[k]));
+    }
+    // A real peak shows in most classmates, if lower.
+    const Mat shown = (heights.array() > tall / 4).cast<float>();
+    Mat near = shown;
+    for (auto row : near.rowwise()) {
+      row = shifted(row, 1).cwiseMax(shifted(row, -1)).cwiseMax(row).eval();
+    }
+    const Row counts = near.colwise().sum();
+    const float most_chance = 1 + static_cast<float>(heights.rows() - 1) / 3;
+    for (Index k = 0; k < heights.rows() && heights.rows() > 1; ++k) {
+      const Row stray = (counts.array() > most_chance).select(0, heights.row(k));
+      if (stray.maxCoeff() > tall && shown.row(k).sum() <= most_points) {
+        mended.row(members[k]) = bridged(signals.row(members[k]), stray, tall);
+        ++spiked[c];
+      }
+    }
+    ++c;
+  }
+  // Spikes that one class alone has may be what marks it.
+  return (spiked.array() > 0).count() > 1 && !classes.differ_in(spiked) ? std::optional(mended)
+                                                                        : std::nullopt;
 }
 
 } // namespace vicinal

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "numeric/matrix.hpp"
+#include "numeric/classes.hpp"
 
 #include <optional>
 
@@ -21,5 +21,9 @@ private:
   /// Of a spike, over the range that is left without it.
   float least_height_;
 };
+
+/// Training signals without their few tall spikes at places where no classmate has one. Nothing if
+/// there are none, or if some classes have them clearly more often than others.
+std::optional<Mat> without_stray_spikes(const MatRef& signals, const Classes& classes);
 
 } // namespace vicinal

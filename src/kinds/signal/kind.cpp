@@ -50,11 +50,35 @@ View derivative_view(const char* name, int order, bool without_scatter) {
   return ridge_view(name, 1, describe, {}, Use::quantities);
 }
 
+/// Each point over its noise, so that a blind end of the axis does not drown the rest.
+View weighted_view(Index points) {
+  View view = ridge_view("weighted", 1, {}, {}, Use::quantities);
+  view.learn = [=](const Mat& signals, Random& random) {
+    constexpr Index enough = 200;
+    constexpr float blurs_per_length = 100;
+    Mat some = take_rows(signals, random.choose(all_indices(signals.rows()), enough));
+    some.rowwise() -= column_means(some);
+    const Mat grain = column_means((some - smoothed(some, points, 1)).cwiseAbs());
+    const Mat noise = smoothed(grain, points, 1 + static_cast<float>(points) / blurs_per_length);
+    const float floor = quantile(noise, 0.25F) + 1e-3F * noise.maxCoeff();
+    State state;
+    state.put("point_weights",
+              floor > 0 ? Mat(floor / (noise.array() + floor)) : Mat(Mat::Ones(1, points)));
+    return state;
+  };
+  view.open = [=](const State& state) -> View::Describe {
+    return [weights = Row(state.get("point_weights", 1, points))](const Hypothesis& hypothesis) {
+      return Mat(hypothesis.smooth * weights.asDiagonal());
+    };
+  };
+  return view;
+}
+
 class SignalKind : public Kind {
 public:
   explicit SignalKind(const KindRequest& request) : Kind(request) {
     drawing = Drawing::curve;
-    has_nuisances = is_library = varies_in_few_ways = true;
+    has_nuisances = is_library = true;
   }
 
   void amend(Schema& schema) const override {
@@ -93,7 +117,7 @@ public:
                 used_for(Use::classes, patterns_view(3.5F, 1, features)),
                 derivative_view("snv", 0, true), derivative_view("slopes", 1, false),
                 derivative_view("snv_slopes", 1, true), derivative_view("bends", 2, false),
-                derivative_view("snv_bends", 2, true)});
+                derivative_view("snv_bends", 2, true), weighted_view(features)});
     return all;
   }
 

@@ -88,7 +88,7 @@ public:
 
   [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override {
     std::vector<Correction> all{
-        {0, std::bind_front(&FittedSignals::despiked, this),
+        {0, std::bind_front(&FittedSignals::without_spikes, this),
          [this](const Row& signal) { return despiker_(signal).has_value(); }},
         {1, [=, this](const Hypothesis& first) { return corrected(first, skipped); }}};
     return {all.begin() + (skipped == Step::despiking || skipped == Step::mending ? 1 : 0),
@@ -109,7 +109,7 @@ private:
     return fit_.get([&] { return RobustFit(references_, signal_errors(references_.cols())); });
   }
 
-  [[nodiscard]] std::vector<Hypothesis> despiked(Hypothesis hypothesis) const {
+  [[nodiscard]] std::vector<Hypothesis> without_spikes(Hypothesis hypothesis) const {
     hypothesis.step = Step::despiking;
     for (auto signal : hypothesis.samples.rowwise()) {
       signal = despiker_(signal).value_or(signal);
@@ -184,12 +184,18 @@ Mat mend_training_signals(Mat samples, const Classes& classes) {
   errors.sweeps = 3;
   const auto members = classes.members();
   const float width = find_peak_width(samples, {});
+  constexpr float plain = 0.2F; // of a signal's range
+  Row bearers = Row::Zero(classes.count);
   parallel_for(classes.count, [&](Index c) {
     // Of two signals that differ, neither is the wrong one.
     if (members[c].size() >= 3 && std::ssize(members[c]) <= most_references) {
       const Mat own = take_rows(samples, members[c]);
       const Decomposition found = RobustFit(own, errors)(own, std::not_equal_to());
       const Mat mended = mended_rows(own, found, 0.5F);
+      const Eigen::ArrayXf ranges = own.rowwise().maxCoeff() - own.rowwise().minCoeff();
+      const Eigen::ArrayXf tallest =
+          (own - mended_rows(own, found)).cwiseAbs().rowwise().maxCoeff();
+      bearers[c] = static_cast<float>((tallest > plain * ranges).count());
       for (Index k = 0; k < own.rows(); ++k) {
         if (mended.row(k) != own.row(k)) {
           Indices others = all_indices(own.rows());
@@ -200,7 +206,11 @@ Mat mend_training_signals(Mat samples, const Classes& classes) {
       }
     }
   });
-  return samples;
+  // Damage befalls all classes alike. A pulse that may lie anywhere, in most samples of some, is
+  // what tells them.
+  return classes.differ_in(bearers) && (2 * bearers.array() > classes.sizes().array()).any()
+             ? Mat()
+             : samples;
 }
 
 float find_peak_width(const Mat& samples, const State& known) {

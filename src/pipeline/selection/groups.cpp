@@ -161,8 +161,8 @@ Indices without_copies(const MatRef& samples, const Classes& classes) {
   return rows;
 }
 
-Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators) {
-  Indices parents = all_indices(samples.rows());
+Index join_groups(const std::vector<std::pair<Index, Index>>& pairs, Classes& classes) {
+  Indices parents = all_indices(std::ssize(classes.of));
   const auto root = [&](Index i) {
     while (parents[i] != i) {
       i = parents[i] = parents[parents[i]];
@@ -181,21 +181,28 @@ Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators)
   }
 
   Index joined = 0;
-  std::unordered_map<std::uint64_t, Index> first_alike;
-  for (Index i = 0; const std::uint64_t print : fingerprints(samples)) {
-    joined += join(i, first_alike.try_emplace(print, i).first->second);
-    ++i;
-  }
-  const auto categories = samples.rightCols(indicators);
-  for (const auto& [i, j] :
-       near_duplicates(samples.leftCols(samples.cols() - indicators), classes)) {
-    joined += categories.row(i) == categories.row(j) ? join(i, j) : 0;
+  for (const auto& [i, j] : pairs) {
+    joined += join(i, j);
   }
   if (joined > 0 || !classes.groups.empty()) {
-    classes.groups = all_indices(samples.rows());
+    classes.groups = all_indices(std::ssize(classes.of));
     std::ranges::transform(classes.groups, classes.groups.begin(), root);
   }
   return joined;
+}
+
+Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators) {
+  auto pairs = near_duplicates(samples.leftCols(samples.cols() - indicators), classes);
+  const auto categories = samples.rightCols(indicators);
+  std::erase_if(pairs, [&](const auto& pair) {
+    return categories.row(pair.first) != categories.row(pair.second);
+  });
+  std::unordered_map<std::uint64_t, Index> first_alike;
+  for (Index i = 0; const std::uint64_t print : fingerprints(samples)) {
+    pairs.emplace_back(i, first_alike.try_emplace(print, i).first->second);
+    ++i;
+  }
+  return join_groups(pairs, classes);
 }
 
 } // namespace vicinal

@@ -18,6 +18,9 @@ std::vector<std::uint64_t> fingerprints(const MatRef& samples);
 /// The rows that are no exact copy of an earlier classmate.
 Indices without_copies(const MatRef& samples, const Classes& classes);
 
+/// Joins the groups of each pair of rows. Returns how many groups fewer that makes.
+Index join_groups(const std::vector<std::pair<Index, Index>>& pairs, Classes& classes);
+
 /// Joins the groups of samples that are duplicates, or nearly so. Returns how many groups fewer
 /// that makes. The last columns may be `indicators` of categories, and to share those makes no rows
 /// near.

@@ -3,6 +3,8 @@
 #include "base/parallel.hpp"
 #include "numeric/blas.hpp"
 
+#include <map>
+
 namespace vicinal {
 namespace {
 
@@ -96,22 +98,40 @@ Spectrum<double> kernel_axes(const KernelRidge& model, const MatD& features) {
   return {all.values, times(all.vectors, own.vectors)};
 }
 
-/// With the hat matrix H, a group's left-out residuals are (I - H(g, g))⁻¹ times its own, and the
-/// diagonal of that inverse times the ridge has their variances.
+/// The matrix H = basis · diag(kept) · basisᵀ + extra · extraᵀ that takes targets to their fit.
+struct Hat {
+  const MatD& basis;
+  RowD kept;
+  MatD extra = MatD(basis.rows(), 0);
+
+  /// R, where H = R Rᵀ on those rows.
+  [[nodiscard]] MatD roots(const Indices& rows) const {
+    MatD own(std::ssize(rows), basis.cols() + extra.cols());
+    own << basis(rows, Eigen::all) * kept.cwiseSqrt().asDiagonal(), extra(rows, Eigen::all);
+    return own;
+  }
+  [[nodiscard]] MatD operator*(const MatD& targets) const {
+    MatD fit = times(basis, MatD(kept.asDiagonal() * t_times(basis, targets)));
+    return extra.cols() > 0 ? fit + times(extra, t_times(extra, targets)) : fit;
+  }
+};
+
+/// A group's left-out residuals are (I - H(g, g))⁻¹ times its own. The diagonal of that inverse
+/// times the ridge has their variances.
 struct LeftOut {
-  LeftOut(const MatD& basis, const RowD& kept_shares, MatD own_residuals,
-          const std::vector<Indices>& groups)
-      : residuals(std::move(own_residuals)), inflations(basis.rows()) {
+  LeftOut(const Hat& hat, const MatD& targets, const std::vector<Indices>& groups)
+      : residuals(targets - hat * targets), inflations(targets.rows()) {
     constexpr double rounding = 1e-14;
-    const MatD roots = basis * kept_shares.cwiseSqrt().asDiagonal();
     for (const Indices& group : groups) {
       if (const Index i = group.front(); group.size() == 1) {
-        inflations[i] = 1 / std::max(1 - roots.row(i).squaredNorm(), rounding);
+        const double own =
+            hat.basis.row(i).cwiseAbs2().dot(hat.kept) + hat.extra.row(i).squaredNorm();
+        inflations[i] = 1 / std::max(1 - own, rounding);
         residuals.row(i) *= inflations[i];
         continue;
       }
       // Woodbury's identity keeps a large group's cost to that of the basis.
-      const MatD own = roots(group, Eigen::all);
+      const MatD own = hat.roots(group);
       const MatD given = residuals(group, Eigen::all);
       if (own.rows() <= own.cols()) {
         const MatD inverse = Cholesky<double>(-row_gram(own), 1).inverse();
@@ -129,6 +149,34 @@ struct LeftOut {
   RowD inflations;
 };
 
+/// The answers of a fit without the `gaps`, where the targets are 0 and which are in no group.
+/// Woodbury's identity gives its hat matrix.
+MatD left_out_without(Hat hat, const Indices& gaps, const MatD& targets,
+                      const std::vector<Indices>& groups) {
+  const MatD own = gaps.empty() ? MatD() : hat.roots(gaps);
+  if (own.rows() > own.cols()) {
+    const MatD roots =
+        Cholesky<double>(-column_gram(own), 1).whiten(hat.roots(all_indices(targets.rows())));
+    return targets - LeftOut({roots, RowD::Ones(roots.cols())}, targets, groups).residuals;
+  }
+  if (!gaps.empty()) {
+    hat.extra = Cholesky<double>(-row_gram(own), 1)
+                    .whiten(times_t(hat.basis, MatD(own * hat.kept.cwiseSqrt().asDiagonal())));
+  }
+  return targets - LeftOut(hat, targets, groups).residuals;
+}
+
+/// The columns that have each set of gaps.
+std::map<Indices, Indices> columns_by_gaps(const MatD& targets) {
+  std::map<Indices, Indices> columns;
+  for (Index t = 0; t < targets.cols(); ++t) {
+    Indices gaps = all_indices(targets.rows());
+    std::erase_if(gaps, [&](Index i) { return !std::isnan(targets(i, t)); });
+    columns[gaps].push_back(t);
+  }
+  return columns;
+}
+
 } // namespace
 
 KernelRidge::Estimate KernelRidge::operator()(const MatRef& rows) const {
@@ -144,70 +192,109 @@ KernelRidge::Estimate KernelRidge::operator()(const MatRef& rows) const {
   return estimate_in(*this, scaled_rows<double>(*this, rows));
 }
 
-KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regression& problem) {
-  KernelRidge model{kernel.width};
-  learn_scales(model, rows, kernel.deviation_floor);
-  const bool is_primal = kernel.width == 0 && rows.cols() < std::ssize(problem.centres);
+KernelSpace::KernelSpace(const MatRef& rows, const Kernel& kernel, const Indices& centres)
+    : model_{kernel.width} {
+  learn_scales(model_, rows, kernel.deviation_floor);
+  const bool is_primal = kernel.width == 0 && rows.cols() < std::ssize(centres);
   // They are rounded as a model file will hold them.
-  model.centres =
-      scaled_rows<double>(model, take_rows(rows, is_primal ? Indices() : problem.centres))
-          .cast<float>();
-  MatD features(rows.rows(), is_primal ? rows.cols() + 1 : model.centres.rows());
+  model_.centres =
+      scaled_rows<double>(model_, take_rows(rows, is_primal ? Indices() : centres)).cast<float>();
+  MatD features(rows.rows(), is_primal ? rows.cols() + 1 : model_.centres.rows());
   RowD priors(rows.rows());
   constexpr Index batch = 256; // bounds what is held in double precision
   parallel_chunks(rows.rows(), batch, [&](Index first, Index size) {
     const MatD own =
-        scaled_rows<double>(model, rows.middleRows(first, size)).cast<float>().cast<double>();
-    features.middleRows(first, size) = kernel_features(model, own);
-    priors.segment(first, size) = prior_variances(model, own);
+        scaled_rows<double>(model_, rows.middleRows(first, size)).cast<float>().cast<double>();
+    features.middleRows(first, size) = kernel_features(model_, own);
+    priors.segment(first, size) = prior_variances(model_, own);
   });
 
-  const auto [energies, directions] = kernel_axes(model, features);
-  const MatD places = model.centres.rows() == rows.rows() // the directions are then eigenvectors
-                          ? MatD(directions.transpose() * energies.asDiagonal())
-                          : times_t(features, directions);
-  const MatD basis = places * energies.cwiseSqrt().cwiseInverse().asDiagonal();
-  const MatD targets = problem.targets.cast<double>();
-  const MatD projected = t_times(basis, targets);
+  Spectrum<double> axes = kernel_axes(model_, features);
+  energies_ = std::move(axes.values);
+  directions_ = std::move(axes.vectors);
+  basis_ = model_.centres.rows() == rows.rows() // the directions are then eigenvectors
+               ? MatD(directions_.transpose() * energies_.asDiagonal())
+               : times_t(features, directions_);
+  unspanned_ = (priors - basis_.rowwise().squaredNorm().transpose()).cwiseMax(0);
+  basis_.array().rowwise() /= energies_.array().sqrt().eval();
+}
 
-  // Powers of ten, from where only the kernel's own scale is left. A narrow Gaussian kernel on few
-  // samples gains nothing from the smallest.
+std::vector<double> KernelSpace::ridges() const {
+  // From where only the kernel's own scale is left. A narrow Gaussian kernel on few samples gains
+  // nothing from the smallest.
   constexpr float nearly_linear = 0.1F;
-  using Powers = std::pair<int, int>;
-  const bool is_untested = problem.judged.empty();
-  const auto [most_power, least_power] = is_untested                     ? Powers{-2, -2}
-                                         : kernel.width <= nearly_linear ? Powers{1, -6}
-                                                                         : Powers{0, -3};
-  const auto left_out_at = [&](double ridge, const auto& columns) {
-    const RowD kept = energies.array() / (energies.array() + ridge);
-    const MatD fit = times(basis, MatD(kept.asDiagonal() * projected(Eigen::all, columns)));
-    return LeftOut(basis, kept, targets(Eigen::all, columns) - fit, problem.groups);
-  };
-  constexpr Index enough_targets = 32; // to choose by
-  const auto some = Eigen::seq(0, targets.cols() - 1, 1 + (targets.cols() - 1) / enough_targets);
-  double least_error = INFINITY;
-  for (int power = most_power; power >= least_power; --power) {
-    check_stop();
-    const double ridge = std::pow(10.0, power);
-    const double error =
-        left_out_at(ridge, some).residuals(problem.judged, Eigen::all).squaredNorm();
-    if (power == most_power || error < least_error) {
-      least_error = error;
-      model.ridge = ridge;
+  return model_.width <= nearly_linear ? std::vector{1e1, 1e0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6}
+                                       : std::vector{1e0, 1e-1, 1e-2, 1e-3};
+}
+
+std::vector<MatD> KernelSpace::left_out(const MatD& targets, const std::vector<double>& ridges,
+                                        const std::vector<Indices>& groups) const {
+  std::vector<MatD> answers(ridges.size(), MatD(targets.rows(), targets.cols()));
+  for (const auto& [gaps, columns] : columns_by_gaps(targets)) {
+    MatD own = targets(Eigen::all, columns);
+    own(gaps, Eigen::all).setZero();
+    std::vector<Indices> known = groups;
+    for (Indices& group : known) {
+      std::erase_if(group, [&, t = columns[0]](Index i) { return std::isnan(targets(i, t)); });
+    }
+    std::erase(known, Indices());
+    for (std::size_t k = 0; k < ridges.size(); ++k) {
+      check_stop();
+      answers[k](Eigen::all, columns) = left_out_without(
+          {basis_, energies_.array() / (energies_.array() + ridges[k])}, gaps, own, known);
     }
   }
-  const LeftOut best = left_out_at(model.ridge, Eigen::all);
+  return answers;
+}
 
-  const Eigen::ArrayXd roots = energies.transpose().array().sqrt();
-  const Eigen::ArrayXd sums = energies.transpose().array() + model.ridge;
-  model.axes = (roots / sums.sqrt()).matrix().asDiagonal() * directions;
-  model.weights = t_times(MatD((roots / sums).matrix().asDiagonal() * projected), directions);
-  // What the centres do not span is unexplained too.
-  const RowD variances = model.ridge * best.inflations +
-                         (priors - places.rowwise().squaredNorm().transpose()).cwiseMax(0);
-  model.usual_variance = is_untested ? variances.mean() : variances(problem.judged).mean();
+KernelFit KernelSpace::fitted(const MatD& targets, const RowD& ridges,
+                              const std::vector<Indices>& groups, const Indices& judged) const {
+  KernelRidge model = model_;
+  model.ridge = std::exp(ridges.array().log().mean()); // the variances have only one
+  const Eigen::ArrayXd roots = energies_.transpose().array().sqrt();
+  const Eigen::ArrayXd sums = energies_.transpose().array() + model.ridge;
+  model.axes = (roots / sums.sqrt()).matrix().asDiagonal() * directions_;
+  const LeftOut common({basis_, energies_.array() / sums.transpose()}, targets, groups);
+  MatD answers = targets - common.residuals;
+  if (targets.hasNaN() || ridges.minCoeff() < ridges.maxCoeff()) {
+    for (Index t = 0; t < targets.cols(); ++t) {
+      answers.col(t) = left_out(targets.col(t), {ridges[t]}, groups)[0];
+    }
+  }
+  // A gap that holds its own answer leaves the fit as it is without that row.
+  MatD projected = t_times(basis_, MatD(targets.array().isNaN().select(answers, targets)));
+  for (Index k = 0; k < projected.rows(); ++k) {
+    projected.row(k).array() *= roots[k] / (energies_[k] + ridges.array());
+  }
+  model.weights = t_times(projected, directions_);
+  const RowD variances = model.ridge * common.inflations + unspanned_;
+  model.usual_variance = judged.empty() ? variances.mean() : variances(judged).mean();
   const Row strangeness = (variances / model.usual_variance).cast<float>();
-  return {std::move(model), (targets - best.residuals).cast<float>(), strangeness};
+  return {std::move(model), answers.cast<float>(), strangeness};
+}
+
+KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regression& problem) {
+  constexpr Index enough_targets = 32; // to choose by
+  constexpr double untested_ridge = 0.01;
+  const KernelSpace space(rows, kernel, problem.centres);
+  const MatD targets = problem.targets.cast<double>();
+  const MatD some = targets(
+      Eigen::all, Eigen::seq(0, targets.cols() - 1, 1 + (targets.cols() - 1) / enough_targets));
+  double best = untested_ridge;
+  double least_error = INFINITY;
+  const std::vector<double> ridges =
+      problem.judged.empty() ? std::vector<double>() : space.ridges();
+  for (std::size_t k = 0; const MatD& answers : space.left_out(some, ridges, problem.groups)) {
+    const MatD errors = answers - some;
+    if (const double error = errors(problem.judged, Eigen::all).squaredNorm();
+        error < least_error) {
+      least_error = error;
+      best = ridges[k];
+    }
+    ++k;
+  }
+  return space.fitted(targets, RowD::Constant(targets.cols(), best), problem.groups,
+                      problem.judged);
 }
 
 } // namespace vicinal

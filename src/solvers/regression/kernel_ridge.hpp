@@ -42,7 +42,6 @@ struct Regression {
   const std::vector<Indices>& groups;
   /// The rows whose errors choose the ridge. With none, it is a small one.
   const Indices& judged;
-  /// With fewer than all rows, it is Nyström's approximation, whose time grows only in proportion.
   const Indices& centres;
 };
 
@@ -54,7 +53,35 @@ struct KernelFit {
   Row strangeness;
 };
 
-/// One eigendecomposition gives the exact left-out errors for every ridge, and the least wins.
+/// One eigendecomposition of some rows' kernel. It gives the exact left-out answers for any
+/// targets and any ridge. A target is not learned from the rows where it is NaN.
+class KernelSpace {
+public:
+  /// With fewer `centres` than rows, it is Nyström's approximation.
+  KernelSpace(const MatRef& rows, const Kernel& kernel, const Indices& centres);
+
+  /// Those that are worth a trial, from the largest down.
+  [[nodiscard]] std::vector<double> ridges() const;
+  /// For each ridge, each row's answers by a model without its group.
+  [[nodiscard]] std::vector<MatD> left_out(const MatD& targets, const std::vector<double>& ridges,
+                                           const std::vector<Indices>& groups) const;
+  /// With a ridge for each target. The `judged` rows, or else all, show the usual variance.
+  [[nodiscard]] KernelFit fitted(const MatD& targets, const RowD& ridges,
+                                 const std::vector<Indices>& groups,
+                                 const Indices& judged = {}) const;
+
+private:
+  KernelRidge model_;
+  /// Of the principal axes: the rows' squared lengths along each, and what takes features there.
+  RowD energies_;
+  MatD directions_;
+  /// The rows along those axes, with each column at unit length.
+  MatD basis_;
+  /// Of each row's prior variance, the part that the centres do not span.
+  RowD unspanned_;
+};
+
+/// With the one ridge whose left-out error is least.
 KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regression& problem);
 
 } // namespace vicinal

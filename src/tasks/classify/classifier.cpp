@@ -5,9 +5,7 @@
 #include "base/number.hpp"
 #include "methods/lclrd_span.hpp"
 #include "methods/methods.hpp"
-#include "numeric/curves.hpp"
 #include "pipeline/familiarity.hpp"
-#include "pipeline/selection/groups.hpp"
 #include "solvers/coding/partial.hpp"
 #include "tasks/classify/library/library.hpp"
 
@@ -58,7 +56,7 @@ void keep_atoms_as_samples(Classifier& model) {
   const Examples examples{atoms, values.recogniser().atom_classes()};
   model.support =
       SupportSet::of(*model.kind, examples, SupportSet::enough_of(*model.kind, examples, 0));
-  model.ledger.enter(fingerprints(atoms), examples.classes.of);
+  model.ledger.enter(atoms, examples.classes.of);
 }
 
 /// Where nothing could be held out, what sets two samples apart may be chance. That is unlikely
@@ -74,7 +72,7 @@ Row untested_trust(const Classifier& model, const Mat& samples) {
     const Neighbours rivals = search.nearest(references, 1, [&](Index one, Index other) {
       return kept.classes.of[one] != kept.classes.of[other];
     });
-    const Mat queries = preprocessing.apply(model.ensemble.best_hypothesis(samples).smooth);
+    const Mat queries = preprocessing.apply(model.ensemble.kind->despiked(samples));
     for (Index i = 0; const auto& near : search.nearest(queries, 1)) {
       const bool has_rival = !near.empty() && !rivals[near[0].index].empty();
       const float room =
@@ -244,6 +242,10 @@ void describe_views(Classifier& model) {
 
 void Classifier::write(Json& description, State& arrays) const {
   arrays.add(calibration.state());
+  if (confusion.rows() > 0) {
+    arrays.put("confusion", confusion);
+    description["mistaken"] = mistaken;
+  }
   for (const Member& member : ensemble.members) {
     arrays.add(member.expert->state, member.view.prefix());
     Json& view =
@@ -267,7 +269,11 @@ void Classifier::read(const Json& description, const State& arrays) {
   asked.given = settings_from_json(description.at("asked").at("options"));
   description.at("asked").at("class_weights").get_to(asked.class_weights);
   description.at("asked").at("samples").get_to(tuned_on);
-  State rest = arrays;
+  if (arrays.has("confusion")) {
+    confusion = arrays.get("confusion", State::some, 3);
+    description.at("mistaken").get_to(mistaken);
+  }
+  State rest = arrays.without({"confusion"});
   calibration = Calibration::extract(rest, std::ssize(classes));
   const bool recognises = recipe().is_recogniser;
   if ((classes.size() < 2 && method->needs_labels) ||

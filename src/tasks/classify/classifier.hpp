@@ -6,7 +6,7 @@
 #include "pipeline/selection/views.hpp"
 #include "tasks/classify/library/hit_list.hpp"
 #include "tasks/classify/library/unmixing.hpp"
-#include "tasks/prepare.hpp"
+#include "tasks/revision.hpp"
 
 namespace vicinal {
 
@@ -23,8 +23,9 @@ public:
 
   void fit(const Prepared& data, const Choices& choices) override;
   void calibrate(const Prepared& data) override;
-  void enroll(const Prepared& data) override;
-  void remove(const Labels& unwanted);
+  [[nodiscard]] Prepared held() const override;
+  [[nodiscard]] bool may_recode() const override;
+  void revise(const Revision& revision) override;
   [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
   [[nodiscard]] Findings find(const Mat& batch, Need need) const override;
@@ -59,6 +60,10 @@ public:
   /// What the user asked of the fit, and how many samples it was tuned on; 0 if that is not known.
   Choices asked;
   Index tuned_on = 0;
+  /// A row for each pair of a class and an answer that left-out samples had, with their count.
+  Mat confusion = Mat(0, 3);
+  /// The names of some of those that were answered wrongly.
+  Labels mistaken;
   Lazy<HitList> hit_list;
   /// One for each rule by which the samples may mix.
   Lazy<std::vector<Unmixer>> unmixers;
@@ -73,7 +78,7 @@ struct LeftOutScores {
 };
 
 /// Fits every view. Unless it is to `tune_views`, each takes the candidates that won before.
-LeftOutScores fit_ensemble(Classifier& model, const Examples& given, const Choices& choices,
+LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices choices,
                            bool tune_views);
 /// The same where some examples may be of `no_class`. Their classes are inferred, and the last of
 /// the kept samples are theirs.

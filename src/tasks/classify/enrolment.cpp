@@ -1,41 +1,11 @@
-// Adds samples and classes to a classifier, and removes classes.
+// How a classifier learns once samples or classes have come or gone.
 #include "base/fail.hpp"
 #include "methods/lclrd_span.hpp"
-#include "pipeline/selection/groups.hpp"
 #include "pipeline/selection/tuning.hpp"
 #include "tasks/classify/classifier.hpp"
 
-#include <set>
-
 namespace vicinal {
 namespace {
-
-/// The kept samples of the classes that stay, and then the added ones. The inferred ones lose their
-/// guessed class, and go if they are among the added ones.
-Prepared joined(const Classifier& model, const Examples& added, const Indices& renumbering) {
-  const Examples before = model.support.examples(*model.kind, std::ssize(renumbering));
-  const Index given = before.samples.rows() - model.report.inferred;
-  const auto old_prints = fingerprints(before.samples);
-  const auto new_prints = fingerprints(added.samples);
-  const std::set labelled_now(new_prints.begin(), new_prints.end());
-  Indices rows = all_indices(before.samples.rows());
-  std::erase_if(rows, [&](Index i) {
-    return renumbering[before.classes.of[i]] < 0 ||
-           (i >= given && labelled_now.contains(old_prints[i]));
-  });
-  Prepared all{.own = vstack(take_rows(before.samples, rows), added.samples),
-               .classes = {{}, added.classes.count, take(before.classes.groups, rows)}};
-  for (const Index i : rows) {
-    all.names.push_back(before.name_of(i));
-    all.classes.of.push_back(i < given ? renumbering[before.classes.of[i]] : no_class);
-  }
-  for (Index i = 0; i < added.samples.rows(); ++i) {
-    all.names.push_back(added.name_of(i));
-    all.classes.of.push_back(added.classes.of[i]);
-    all.classes.groups.push_back(before.samples.rows() + added.classes.group_of(i));
-  }
-  return all;
-}
 
 /// Adds atoms to each view, with its preprocessing and options as they are.
 void extend(Classifier& model, const Examples& all, const Examples& added,
@@ -98,67 +68,48 @@ bool is_slight(const Row& before, const Row& added) {
          steps(before.sum()) == steps(before.sum() + added.sum());
 }
 
-/// The model has its new classes and ledger already.
-void revise(Classifier& model, const Examples& added, const Indices& renumbering) {
-  const Calibration earlier = model.calibration;
-  const bool has_pool = model.report.inferred > 0;
-  const Row sizes = added.classes.sizes();
-  const bool slight = std::ranges::count(renumbering, no_class) == 0 && !has_pool &&
-                      is_slight(model.ledger.sizes(sizes.size()) - sizes, sizes);
-  Prepared all = joined(model, added, renumbering);
-  if (!has_pool) {
-    group_duplicates(model, *all.own, all.classes);
-  }
-  const Index labelled = all.own->rows() - std::ranges::count(all.classes.of, no_class);
-  // The closed form is quick. A released model's thresholds from the field need its own experts.
-  const bool is_closed = is_span(model.ensemble.members[0].expert->state);
-  const bool is_bound = earlier.is_from_field() && earlier.usual_misfits.size() > 0;
-  if (is_closed ||
-      (!slight && !is_bound && model.tuned_on > 0 && labelled == model.ledger.size())) {
-    refit(model, all.examples());
-  } else {
-    extend(model, all.examples(), added, renumbering, !slight);
-  }
-  model.calibration.keep_field_part(earlier);
-  model.report.transduction.clear();
-}
+bool is_closed(const Classifier& model) { return is_span(model.ensemble.members[0].expert->state); }
 
 } // namespace
 
-void Classifier::enroll(const Prepared& data) {
+Prepared Classifier::held() const {
   require("enrolment");
-  if (!data.rows.empty()) {
-    const Index known = values().recogniser().atom_classes().count;
-    revise(*this, data.examples(), all_indices(known));
-  }
+  Prepared all = Task::held();
+  std::fill(all.classes.of.end() - report.inferred, all.classes.of.end(), no_class);
+  return all;
 }
 
-void Classifier::remove(const Labels& unwanted) {
-  require("enrolment");
-  Labels known = classes;
-  const Indices gone = number_classes(spelled_as(schema, unwanted), known).of;
-  if (known.size() > classes.size()) {
-    fail("the model has no class '", known[classes.size()], "'; it has ", listed(classes));
-  }
-  classes.clear();
-  Indices renumbering;
-  for (const std::string& name : known) {
-    const bool stays = std::ranges::count(gone, std::ssize(renumbering)) == 0;
-    renumbering.push_back(stays ? std::ssize(classes) : no_class);
-    if (stays) {
-      classes.push_back(name);
-    } else {
-      asked.class_weights.erase(name);
-    }
-  }
+bool Classifier::may_recode() const { return is_closed(*this) && !calibration.is_from_field(); }
+
+void Classifier::revise(const Revision& revision) {
   if (classes.size() < 2) {
     fail("a model needs at least two classes; enrol another before you remove this one");
   }
-  if (!gone.empty()) {
-    ledger.renumber(renumbering);
-    const Mat none(0, kind->working_features());
-    revise(*this, {none, Classes{{}, std::ssize(classes)}}, renumbering);
+  std::erase_if(asked.class_weights,
+                [&](const auto& entry) { return std::ranges::count(classes, entry.first) == 0; });
+  const Examples all = revision.all.examples();
+  Indices rows = all_indices(all.samples.rows());
+  rows.erase(rows.begin(), rows.end() - revision.added);
+  const Prepared added = revision.all.subset(rows);
+  const Row sizes = added.classes.sizes();
+  const bool slight = std::ranges::count(revision.renumbering, no_class) == 0 &&
+                      report.inferred == 0 && !revision.takes_back &&
+                      is_slight(ledger.sizes(sizes.size()) - sizes, sizes);
+  const Index labelled = all.samples.rows() - std::ranges::count(all.classes.of, no_class);
+  // The closed form is quick. A released model's thresholds from the field need its own experts.
+  const Calibration earlier = calibration;
+  const bool is_bound = earlier.is_from_field() && earlier.usual_misfits.size() > 0;
+  if (is_closed(*this) || (!slight && !is_bound && tuned_on > 0 && labelled == ledger.size())) {
+    refit(*this, all);
+  } else if (revision.takes_back) {
+    fail(
+        "this model cannot be fitted again from the samples that it keeps, so it cannot correct or "
+        "remove one; train it again");
+  } else {
+    extend(*this, all, added.examples(), revision.renumbering, !slight);
   }
+  calibration.keep_field_part(earlier);
+  report.transduction.clear();
 }
 
 } // namespace vicinal

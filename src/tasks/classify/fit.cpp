@@ -85,7 +85,7 @@ void refuse_quantities(const Labels& classes, Index samples) {
 
 } // namespace
 
-LeftOutScores fit_ensemble(Classifier& model, const Examples& given, const Choices& choices,
+LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices choices,
                            bool tune_views) {
   const Kind& kind = *model.kind;
   const Method& method = model.recipe();
@@ -109,7 +109,15 @@ LeftOutScores fit_ensemble(Classifier& model, const Examples& given, const Choic
       return left_out;
     }
   }
-  const auto mended = kind.mended(given.samples, given.classes);
+  auto mended = kind.mended(given.samples, given.classes);
+  if (mended && mended->size() == 0) {
+    mended.reset();
+    if (chosen<Step>(common_options(model.settings).skip) == Step::nothing) {
+      model.settings["skip"] = choices.given["skip"] = "mending";
+      model.note(Note::Type::decision, "most samples of a class have peaks that their classmates "
+                                       "have elsewhere, so such peaks are not taken for damage");
+    }
+  }
   const Examples examples{.samples = mended ? MatRef(*mended) : given.samples,
                           .classes = given.classes,
                           .names = given.names};

@@ -45,6 +45,26 @@ void note_unanswered(Classifier& model, const Mat& scores, const Indices& truth,
   }
 }
 
+/// For the validation page. A pool's guesses would only show that the model agrees with itself.
+void keep_confusion(Classifier& model, const LeftOutScores& tested, const Examples& given) {
+  constexpr std::size_t most_names = 100;
+  std::map<std::array<Index, 2>, float> counts;
+  model.mistaken.clear();
+  for (Index k = 0; k < std::ssize(tested.rows) && model.report.inferred == 0; ++k) {
+    const Index truth = given.classes.of[tested.rows[k]];
+    const Index answer = argmax(tested.scores, k);
+    ++counts[{truth, answer}];
+    if (truth != answer && model.mistaken.size() < most_names) {
+      model.mistaken.push_back(concat(given.name_of(tested.rows[k]), ": ", model.classes[truth],
+                                      ", taken for ", model.classes[answer]));
+    }
+  }
+  model.confusion.resize(std::ssize(counts), 3);
+  for (Index k = 0; const auto& [pair, count] : counts) {
+    model.confusion.row(k++) << static_cast<float>(pair[0]), static_cast<float>(pair[1]), count;
+  }
+}
+
 /// A class's weight multiplies its odds.
 void apply_class_weights(Classifier& model) {
   Calibration& calibration = model.calibration;
@@ -130,10 +150,9 @@ void calibrate_untested(Classifier& model, std::optional<float> inverse_temperat
   model.calibration.inverse_temperature =
       Row{{inverse_temperature.value_or(model.kind->sharpness * std::pow(classes, growth))}};
   // The more classes, the less likely that chance sets them all apart. Past five it hardly counts.
-  constexpr float reach_of_two = 0.4F;
   constexpr float most_doubted = 5;
-  if (model.recipe().is_recogniser && classes <= most_doubted && model.kind->varies_in_few_ways) {
-    model.calibration.untested_reach = Row{{reach_of_two * std::pow(classes - 1, 2.0F)}};
+  if (model.recipe().is_recogniser && classes <= most_doubted && model.kind->reach > 0) {
+    model.calibration.untested_reach = Row{{model.kind->reach * std::pow(classes - 1, 2.0F)}};
   }
 }
 
@@ -187,6 +206,7 @@ LeftOutScores learn_from_left_out(Classifier& model, std::vector<Candidate> cand
     model.ensemble.gate.coefficients.erase("view.residual");
     calibrate_untested(model, inverse_temperature);
   }
+  keep_confusion(model, tested, given);
   apply_class_weights(model);
   if (model.recipe().is_recogniser && (have_classmates || classes.count > 2)) {
     // A copy would only lend a threshold a false precision.

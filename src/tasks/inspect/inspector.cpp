@@ -227,6 +227,7 @@ std::vector<Inspector::Located> Inspector::located(MatrixView samples,
 
 void Inspector::write(Json& description, State& arrays) const {
   description["threshold"] = threshold_;
+  description["aside"] = aside_names_;
   arrays.add(aside_, "aside/");
   arrays.add(scales_);
   arrays.add(learned_, "errors/");
@@ -240,6 +241,7 @@ void Inspector::read(const Json& description, const State& arrays) {
   scales_ = arrays.within("").without({"familiarities"});
   threshold_ = description.value("threshold", conformal_threshold(good_scores_, false_alarms()));
   aside_ = arrays.within("aside/");
+  aside_names_ = description.value("aside", aside_names_);
   learned_ = arrays.below("errors/");
   standards_ = arrays.within("standards/");
   if (classes != Inspector().classes || kept().samples.rows() < fewest_good ||

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tasks/inspect/bench.hpp"
-#include "tasks/prepare.hpp"
+#include "tasks/revision.hpp"
 
 namespace vicinal {
 
@@ -20,7 +20,9 @@ public:
 
   void fit(const Prepared& data, const Choices& choices) override;
   void calibrate(const Prepared& data) override;
-  void enroll(const Prepared& data) override;
+  [[nodiscard]] Prepared held() const override;
+  [[nodiscard]] bool may_recode() const override { return !aside_.has("field"); }
+  void revise(const Revision& revision) override;
   [[nodiscard]] std::vector<Suspect> suspects(const Prepared& data) const override;
 
   /// The score of "faulty" is the threshold.
@@ -74,7 +76,8 @@ private:
   /// been the worst of these.
   void set_alarms(const Mat& measures, Index parts, Index left_out);
   [[nodiscard]] Mat aside(const char* name) const;
-  void set_aside(const char* name, const Mat& samples, Index most);
+  void set_aside(const char* name, const Examples& examples, const Indices& rows, Index most);
+  void learn_anew(const Prepared& data);
 
   /// What `Preprocessing` learned, what the bench did, and each measure's standard.
   State scales_;
@@ -83,6 +86,7 @@ private:
   /// Samples that an enrolment measures anew: the "faulty", those of the "field" that set the
   /// threshold, and the "odd" good ones, which more of their sort would vindicate.
   State aside_;
+  std::map<std::string, Labels> aside_names_;
   Row good_scores_;
   float threshold_ = 0;
   Lazy<Bench> bench_;

@@ -25,12 +25,31 @@ Mat Inspector::aside(const char* name) const {
                           : Mat(0, kind->working_features());
 }
 
-void Inspector::set_aside(const char* name, const Mat& samples, Index most) {
+void Inspector::set_aside(const char* name, const Examples& examples, const Indices& rows,
+                          Index most) {
+  const Indices chosen = Random(*common_options(settings).seed).choose(rows, most);
   aside_ = aside_.without({name});
-  if (samples.rows() > 0) {
-    Random random(*common_options(settings).seed);
-    aside_.put(name, take_rows(samples, random.choose(all_indices(samples.rows()), most)));
+  aside_names_[name] = take(examples.names, chosen);
+  if (!chosen.empty()) {
+    aside_.put(name, take_rows(examples.samples, chosen));
   }
+}
+
+Prepared Inspector::held() const {
+  Prepared all = Task::held();
+  const Indices groups = all.classes.groups;
+  for (const auto& [name, verdict] : {std::pair("odd", good), {"faulty", faulty}}) {
+    const Mat samples = aside(name);
+    Labels names = aside_names_.contains(name) ? aside_names_.at(name) : Labels();
+    names.resize(samples.rows(), name);
+    all.append({.own = samples,
+                .classes = {Indices(samples.rows(), verdict)},
+                .names = names,
+                .rows = all_indices(samples.rows())});
+  }
+  all.rows = all.classes.groups = all_indices(std::ssize(all.rows));
+  std::ranges::copy(groups, all.classes.groups.begin());
+  return all;
 }
 
 Indices Inspector::good_rows(const Prepared& data, Index fewest) {
@@ -40,9 +59,6 @@ Indices Inspector::good_rows(const Prepared& data, Index fewest) {
     note(Note::Type::decision, "left out ", members[faulty].size(),
          " samples that are not labelled good",
          asked_false_alarms() ? "" : "; they only help to place the threshold");
-    set_aside("faulty",
-              vstack(aside("faulty"), take_rows(data.examples().samples, members[faulty])),
-              std::min(most_aside, most_kept()));
   }
   if (std::ssize(rows) < fewest) {
     fail("inspection needs at least ", fewest, " good samples, and has ", rows.size(),
@@ -57,41 +73,25 @@ Indices Inspector::good_rows(const Prepared& data, Index fewest) {
 void Inspector::fit(const Prepared& data, const Choices& choices) {
   const Examples examples = data.examples();
   settings = resolved(choices, stats_of(examples, all_indices(examples.samples.rows())));
+  note_unheeded(choices, {"tune", "class_weight", "skip"});
+  if (kind->has_nuisances) {
+    note_unheeded(choices, {"power", "scaling"});
+  }
+  learn_anew(data);
+}
+
+void Inspector::revise(const Revision& revision) { learn_anew(revision.all); }
+
+void Inspector::learn_anew(const Prepared& data) {
   const Indices rows = good_rows(data, fewest_good);
   if (count_groups(data.classes.subset(rows)) < 2) {
     fail("the good samples are all copies of one, or of one group, so they cannot show how good "
          "ones vary; add some of other parts");
   }
-  note_unheeded(choices, {"tune", "class_weight", "skip"});
-  if (kind->has_nuisances) {
-    note_unheeded(choices, {"power", "scaling"});
-  }
-  report.given = std::ssize(rows);
-  learn(examples, rows);
-}
-
-void Inspector::enroll(const Prepared& data) {
-  if (data.rows.empty()) {
-    return;
-  }
-  const Indices added = good_rows(data, 0);
-  const Examples old = kept();
-  const Mat odd = aside("odd");
-  const Mat samples = vstack(vstack(old.samples, odd), take_rows(data.examples().samples, added));
-  Examples all{samples, {Indices(samples.rows(), good), std::ssize(classes), old.classes.groups}};
-  for (Index i = 0; i < old.samples.rows() + odd.rows(); ++i) {
-    all.names.push_back(i < old.samples.rows() ? old.name_of(i) : "an earlier one");
-  }
-  while (all.classes.groups.size() < all.names.size()) {
-    all.classes.groups.push_back(std::ssize(all.classes.groups));
-  }
-  for (const Index first = std::ssize(all.names); const Index i : added) {
-    all.names.push_back(data.names[i]);
-    all.classes.groups.push_back(first + data.classes.group_of(i));
-  }
-  group_duplicates(*this, samples, all.classes);
-  report.given += std::ssize(added);
-  learn(all, all_indices(samples.rows()));
+  set_aside("faulty", data.examples(), data.classes.members()[faulty],
+            std::min(most_aside, most_kept()));
+  report.given = std::lround(ledger.sizes(2)[good]);
+  learn(data.examples(), rows);
 }
 
 void Inspector::learn(const Examples& examples, Indices rows) {
@@ -102,7 +102,7 @@ void Inspector::learn(const Examples& examples, Indices rows) {
              .choose(rows, std::max<Index>(enough, std::lround(enough_alarms / false_alarms())));
   Mat measures = keep(examples, rows);
   const Indices odd = leave_out_faulty(examples, rows, measures);
-  set_aside("odd", take_rows(examples.samples, odd), most_aside);
+  set_aside("odd", examples, odd, most_aside);
   if (!odd.empty()) {
     measures = keep(examples, rows);
   }
@@ -124,7 +124,8 @@ Index Inspector::most_kept() const {
 Mat Inspector::keep(const Examples& examples, const Indices& rows) {
   const CommonOptions common = common_options(settings);
   scales_ = kind->has_nuisances ? State() : Preprocessing::learn(common, examples.samples, rows);
-  const Indices chosen = Random(*common.seed).choose(rows, most_kept());
+  Indices chosen = Random(*common.seed).choose(rows, most_kept());
+  std::ranges::sort(chosen);
   bench_.reset();
   support = SupportSet::of(*kind, examples, chosen);
   learned_ = {};
@@ -174,7 +175,12 @@ void Inspector::calibrate(const Prepared& data) {
          " samples were faulty until now, and whatever is as far off will now pass; if good parts "
          "have changed so much, train on the new ones");
   }
-  set_aside("field", take_rows(examples.samples, rows), most_kept());
+  set_aside("field", examples, rows, most_kept());
+  Prepared known = held();
+  known.append(data);
+  known.classes.count = 2;
+  set_aside("faulty", known.examples(), known.classes.members()[faulty],
+            std::min(most_aside, most_kept()));
   set_alarms(measures, count_groups(data.classes.subset(rows)), std::ssize(left_out));
 }
 

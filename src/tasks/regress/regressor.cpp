@@ -1,182 +1,88 @@
+// A regressor's answers, and its part of the model file.
 #include "tasks/regress/regressor.hpp"
 
 #include "base/fail.hpp"
 #include "base/number.hpp"
-
-#include <numbers>
+#include "pipeline/selection/conformal.hpp"
+#include "tasks/regress/gaps.hpp"
+#include "tasks/regress/references.hpp"
 
 namespace vicinal {
-namespace {
 
-constexpr Index fewest_numbers = 3; // one to leave out, and two for a line
-
-/// The number of deviations within which that share of a normal distribution lies.
-double normal_reach(double coverage) {
-  double reach = 0;
-  for (int halving = 0; halving < 40; ++halving) {
-    const double step = std::ldexp(4, -halving);
-    reach += std::erf((reach + step) / std::numbers::sqrt2) < coverage ? step : 0;
-  }
-  return reach;
-}
-
-Row in_order(Row values) {
-  std::ranges::sort(values);
-  return values;
-}
-
-} // namespace
-
-Row Regressor::numbers_in(const TrainingSet& data) const {
-  constexpr double largest = 1e30; // sums of such still fit in 32 bits
+Mat Regressor::numbers_in(const TrainingSet& data) const {
   if (data.labels.empty()) {
     fail(method->name, " needs a number for each sample, and the data has none; see ",
          Hint{"target"});
   }
-  RowD numbers(data.labels.size());
-  for (Index i = 0; const std::string& label : data.labels) {
-    const double number =
-        read_real(std::string_view(label).substr(label.starts_with('+') ? 1 : 0)).value_or(NAN);
-    if (!(std::abs(number) < largest)) {
-      fail("row ", i + 1, std::ssize(data.names) > i ? " (" + data.names[i] + ")" : "",
-           label.empty() ? " has no value to learn"
-                         : " has the value '" + label.substr(0, 40) + "', which is no number",
-           "; give it one, or leave the row out");
-    }
-    numbers[i++] = number;
+  return reference_values(data, references_.size() > 0 ? references_.cols()
+                                                       : std::max(count_targets(data.labels),
+                                                                  std::ssize(schema.targets)));
+}
+
+Labels Regressor::target_names() const {
+  Labels names = references_.cols() > 1 ? schema.targets : Labels{schema.target};
+  names.resize(references_.cols());
+  for (Index t = 0; t < references_.cols(); ++t) {
+    names[t] = !names[t].empty() ? names[t] : names.size() > 1 ? concat("value", t + 1) : "value";
   }
-  constexpr double negligible = 0.002; // of their deviation
-  const double deviation = std::sqrt((numbers.array() - numbers.mean()).square().mean());
-  if (numbers.size() >= fewest_numbers && numbers.minCoeff() < numbers.maxCoeff() &&
-      numbers.cwiseAbs().maxCoeff() * std::numeric_limits<float>::epsilon() >
-          negligible * deviation) {
-    fail("the values to learn differ by less than 32-bit numbers can show; take off their common "
-         "offset");
-  }
-  return numbers.cast<float>();
+  return names;
 }
 
 std::vector<Target> Regressor::targets() const {
-  return {
-      {schema.target.empty() ? "value" : schema.target, numbers_.minCoeff(), numbers_.maxCoeff()}};
-}
-
-float Regressor::mean() const { return static_cast<float>(numbers_.cast<double>().mean()); }
-
-float Regressor::scale() const {
-  const double deviation = std::sqrt((numbers_.cast<double>().array() - mean()).square().mean());
-  return std::max(static_cast<float>(deviation), std::numeric_limits<float>::min());
-}
-
-Row Regressor::as_targets(const Row& numbers) const { return (numbers.array() - mean()) / scale(); }
-
-Row Regressor::misses() const {
-  return (left_out_.values - as_targets(numbers_)).array().abs() /
-         left_out_.variances.array().sqrt();
-}
-
-double Regressor::validation_error() const {
-  return scale() * std::sqrt((left_out_.values - as_targets(numbers_)).cwiseAbs2().mean());
-}
-
-float Regressor::field_variance(float usual, const Row& errors) {
-  constexpr float as_samples = 2; // what the usual one counts for
-  const auto count = static_cast<float>(errors.size());
-  const float scatter = (errors.array() - errors.mean()).square().sum();
-  return (as_samples * usual + scatter) / (as_samples + count - 1) * (1 + 1 / count);
-}
-
-void Regressor::fit(const Prepared& data, const Choices& choices) {
-  const Examples examples = data.examples();
-  settings = resolved(choices, stats_of(examples, all_indices(examples.samples.rows())));
-  note_unheeded(choices, {"class_weight", "power", "tune", "skip"});
-  numbers_ = data.numbers(data.rows);
-  refit(examples);
-}
-
-void Regressor::refit(const Examples& examples) {
-  const Index count = examples.samples.rows();
-  if (count < fewest_numbers) {
-    fail(method->name, " needs at least ", fewest_numbers, " samples, and has ", count,
-         count == 1 ? " sample" : " samples");
+  std::vector<Target> all;
+  for (Index t = 0; const std::string& name : target_names()) {
+    const auto values = validation_.values.col(t);
+    all.push_back({name, values.minCoeff<Eigen::PropagateNumbers>(),
+                   values.maxCoeff<Eigen::PropagateNumbers>(), validation_.error(t++)});
   }
-  if (examples.classes.group_members().size() < 2) {
-    fail("the samples are all copies of one, or of one group, so none can be held out; add others");
-  }
-  support = SupportSet::of(*kind, examples, all_indices(count), support.state);
-  left_out_ = learn(as_targets(numbers_));
-  familiarities_ = in_order(left_out_.familiarity);
-  report.given = count;
-  report.validation_accuracy = 1 - std::pow(validation_error() / scale(), 2);
-  if (constexpr double next_to_nothing = 0.1; *report.validation_accuracy < next_to_nothing) {
-    note(Note::Type::warning, "on held-out samples the model is hardly better than their mean; "
-                              "check the numbers, and whether the samples show them");
-  }
-  adapt_to_field();
-}
-
-void Regressor::adapt_to_field() {
-  constexpr Index enough_for_threshold = 10;
-  if (field_.rows() > 0) {
-    const Found found =
-        adapt(field_.leftCols(field_.cols() - 1), as_targets(field_.rightCols(1).transpose()));
-    familiarities_ =
-        in_order((field_.rows() < enough_for_threshold ? left_out_ : found).familiarity);
-  }
-}
-
-void Regressor::calibrate(const Prepared& data) {
-  const Row numbers = data.numbers(data.rows);
-  field_ = hstack(Mat(data.examples().samples), Mat(numbers.transpose()));
-  adapt_to_field();
-  note(Note::Type::decision, "the model now suits the instrument of these ", field_.rows(),
-       " samples, and no longer its own");
-}
-
-void Regressor::enroll(const Prepared& data) {
-  if (data.rows.empty()) {
-    return;
-  }
-  const Examples before = kept();
-  const Examples added = data.examples();
-  Prepared all{.own = vstack(Mat(before.samples), Mat(added.samples)),
-               .classes = before.classes,
-               .names = before.names};
-  for (Index i = 0; i < added.samples.rows(); ++i) {
-    all.names.push_back(added.name_of(i));
-    all.classes.of.push_back(0);
-    all.classes.groups.push_back(before.samples.rows() + added.classes.group_of(i));
-  }
-  group_duplicates(*this, *all.own, all.classes);
-  numbers_ = hstack(Mat(numbers_), Mat(data.numbers(data.rows)));
-  refit(all.examples());
+  return all;
 }
 
 std::vector<Suspect> Regressor::suspects(const Prepared& data) const {
   constexpr float even_odds = 4.5F; // times the median miss, which is three deviations
-  const Row all = misses();
-  const float limit = even_odds * quantile(all, 0.5F) + std::numeric_limits<float>::epsilon();
-  std::vector<Suspect> found;
-  for (Index i = 0; const Index row : data.rows) {
-    const float odds = std::pow(all[i] / limit, 2.0F);
-    found.push_back({row, concat(mean() + scale() * left_out_.values[i++]), odds / (1 + odds), 0});
+  constexpr float guard = 1e-30F;
+  constexpr float surest = 1e6F;
+  const Found found = validation_.left_out();
+  Mat misses = (found.values - references_).array().abs() / (found.variances.array() + guard);
+  for (Index t = 0; t < misses.cols(); ++t) {
+    misses.col(t) /= even_odds * quantile(misses(known_rows(references_, t), t), 0.5F) +
+                     std::numeric_limits<float>::epsilon();
   }
-  return found;
+  std::vector<Suspect> all;
+  for (Index i = 0; i < misses.rows(); ++i) {
+    const float odds =
+        std::pow(std::min(misses.row(i).maxCoeff<Eigen::PropagateNumbers>(), surest), 2.0F);
+    all.push_back({data.rows[i], label_of(found.values.row(i)), odds / (1 + odds), 0});
+  }
+  return all;
 }
 
 Findings Regressor::find(const Mat& batch, Need /*need*/) const {
   const Mat samples = kind->conformed(batch).value_or(batch);
-  auto [targets, variances, familiarity] = found_in(samples);
+  Found found = samples.hasNaN() ? answer_with_gaps(fusion_, kept(), samples) : fusion_(samples);
   for (const Index i : blank_rows(samples)) {
-    variances[i] = std::max(variances[i], 1.0F); // it says no more than the mean does
-    if (familiarity.size() > 0) {
-      familiarity[i] = 0;
-    }
+    found.variances.row(i) =
+        found.variances.row(i).cwiseMax(1); // it says no more than the mean does
+    found.familiarity.segment(i, found.familiarity.size() > 0 ? 1 : 0).setZero();
   }
-  const Row values = mean() + scale() * targets.array();
-  return {.scores = values.transpose(),
-          .familiarity = familiarity,
-          .figures = {{"value", values}, {"deviation", scale() * variances.cwiseSqrt()}}};
+  const auto [values, deviations, familiarity] = validation_.in_units(found);
+  Findings all{.scores = values, .familiarity = familiarity};
+  for (Index t = 0; t < values.cols(); ++t) {
+    all.figures.emplace_back("value", values.col(t));
+    all.figures.emplace_back("deviation", deviations.col(t));
+  }
+  return all;
+}
+
+Mat Regressor::repaired(const Mat& batch) const {
+  return corrects() ? fusion_.repaired(batch, kind->conformed(batch).value_or(batch))
+                    : Task::repaired(batch);
+}
+
+float Regressor::far_limit() const {
+  constexpr double rare = 0.02;
+  constexpr float far_below = 0.3F;
+  return familiarities_.size() > 0 ? far_below * conformal_threshold(familiarities_, rare) : 0;
 }
 
 std::vector<Estimate> Regressor::estimates(const Answers& answers, double coverage) const {
@@ -184,24 +90,27 @@ std::vector<Estimate> Regressor::estimates(const Answers& answers, double covera
     fail<OptionError>(Hint{"coverage", concat(coverage)},
                       " is not allowed: give a share between 0 and 1, as in 0.9");
   }
-  // The same few samples chose the model and show its errors, so those are too small.
-  constexpr double optimism = 5; // in samples
-  const Row own = misses();
-  const auto count = static_cast<double>(own.size());
-  const double normal = normal_reach(coverage);
-  const double as_student = 1 + (normal * normal + 1) / (4 * count);
-  const double root_mean = std::sqrt(own.cwiseAbs2().mean());
-  const double reach =
-      (1 + optimism / count) * std::max<double>(root_mean * normal * as_student,
-                                                quantile(own, static_cast<float>(coverage)));
-  std::vector<Estimate> all;
-  for (Index i = 0; const float value : answers.figures[0].second) {
-    const double deviation = answers.figures[1].second[i];
-    const auto half = static_cast<float>(reach * deviation);
-    all.push_back({value, value - half, value + half,
-                   static_cast<float>((1 + optimism / count) * root_mean * deviation),
-                   answers.familiarity[i], answers.unknown[i]});
-    ++i;
+  const Index count = answers.familiarity.size();
+  const std::vector<Target> ranges = targets();
+  Eigen::Array<bool, 1, Eigen::Dynamic> is_outside = answers.familiarity.array() < far_limit();
+  for (std::size_t t = 0; const Target& range : ranges) {
+    const Row& values = answers.figures[2 * t++].second;
+    is_outside = is_outside || values.array() < range.least || values.array() > range.greatest;
+  }
+  std::vector<Estimate> all(count * ranges.size());
+  for (Index t = 0; t < std::ssize(ranges); ++t) {
+    const auto reach = static_cast<float>(validation_.reach(t, coverage, field_.rows()));
+    for (Index i = 0; i < count; ++i) {
+      const float value = answers.figures[2 * t].second[i];
+      const float deviation = answers.figures[2 * t + 1].second[i];
+      all[i * ranges.size() + t] = {value,
+                                    value - reach * deviation,
+                                    value + reach * deviation,
+                                    deviation,
+                                    answers.familiarity[i],
+                                    answers.unknown[i],
+                                    is_outside[i] || answers.unknown[i]};
+    }
   }
   return all;
 }
@@ -209,38 +118,53 @@ std::vector<Estimate> Regressor::estimates(const Answers& answers, double covera
 std::vector<AnswerColumn> Regressor::columns(const Answers& answers,
                                              const Question& question) const {
   constexpr int all_digits = -7;
-  Mat numbers(3, answers.familiarity.size());
-  for (Index i = 0; const Estimate& one : estimates(answers, question.coverage.value_or(0.9))) {
-    numbers.col(i++) = Eigen::Vector3f(one.value, one.low, one.high) * (one.unknown ? NAN : 1);
+  const std::vector<Estimate> found = estimates(answers, question.coverage.value_or(0.9));
+  const Labels names = target_names();
+  std::vector<AnswerColumn> all;
+  AnswerColumn outside{"outside", Labels(answers.unknown.size())};
+  for (std::size_t t = 0; t < names.size(); ++t) {
+    Mat numbers(3, answers.familiarity.size());
+    for (Index i = 0; i < numbers.cols(); ++i) {
+      const Estimate& one = found[i * names.size() + t];
+      numbers.col(i) = Eigen::Vector3f(one.value, one.low, one.high) * (one.unknown ? NAN : 1);
+      outside.cells[i] = one.outside ? "yes" : "no";
+    }
+    const std::string prefix = names.size() > 1 ? names[t] + "_" : "";
+    all.push_back(
+        AnswerColumn::of(names.size() > 1 ? names[t] : "value", numbers.row(0), all_digits));
+    std::ranges::replace(all.back().cells, "", answers.unknown_label);
+    all.push_back(AnswerColumn::of(prefix + "low", numbers.row(1), all_digits));
+    all.push_back(AnswerColumn::of(prefix + "high", numbers.row(2), all_digits));
   }
-  std::vector all{AnswerColumn::of("value", numbers.row(0), all_digits),
-                  AnswerColumn::of("low", numbers.row(1), all_digits),
-                  AnswerColumn::of("high", numbers.row(2), all_digits)};
-  std::ranges::replace(all[0].cells, "", answers.unknown_label);
   if (question.reject) {
     all.push_back(AnswerColumn::of("familiarity", answers.familiarity));
   }
+  all.push_back(outside);
   return all;
 }
 
 std::string Regressor::summary() const {
-  return concat("cross-validated error: RMSE ", with_digits(validation_error(), -4), ", R² ",
-                with_digits(report.validation_accuracy.value_or(NAN), 3));
+  std::string text;
+  for (Index t = 0; const Target& target : targets()) {
+    text += concat(t > 0 ? "\n" : "", "cross-validated error",
+                   references_.cols() > 1 ? " of " + target.name : "", ": RMSE ",
+                   with_digits(target.error, -4), ", R² ", with_digits(validation_.r2(t), 3));
+    ++t;
+  }
+  return text;
 }
 
 const Row& Regressor::known_familiarities() const {
   if (familiarities_.size() == 0) {
-    fail("rejection needs a model of regress, and this one is of ", method->name);
+    fail("this model of ", method->name,
+         " is from a release that could not reject; train it again");
   }
   return familiarities_;
 }
 
 std::optional<Message> Regressor::mismatch(const MatRef& /*queries*/, const Row& familiarity,
                                            std::optional<double> reject) const {
-  constexpr float far = 0.1F; // of the least familiar training sample
-  const Index outside = familiarities_.size() > 0 && !reject
-                            ? (familiarity.array() < far * familiarities_[0]).count()
-                            : 0;
+  const Index outside = reject ? 0 : std::ssize(guessed(familiarity));
   if (2 * outside <= (!familiarity.array().isNaN()).count()) {
     return {};
   }
@@ -249,40 +173,61 @@ std::optional<Message> Regressor::mismatch(const MatRef& /*queries*/, const Row&
       "if they are from another instrument, calibrate the model on a few of known value");
 }
 
+Indices Regressor::guessed(const Row& familiarity) const {
+  const float limit = far_limit() / 3;
+  Indices rows = all_indices(familiarity.size());
+  std::erase_if(rows, [&](Index i) { return !(familiarity[i] < limit); });
+  return rows;
+}
+
+std::optional<Message> Regressor::remark(const Answers& answers, const Question& question) const {
+  Labels names;
+  std::ranges::transform(guessed(answers.familiarity), std::back_inserter(names), question.name_of);
+  if (names.empty() || question.reject) {
+    return {};
+  }
+  return Message(names.size(), names.size() > 1 ? " samples lie" : " sample lies",
+                 " far outside the calibration, so check the answers for ", listed(names, 5));
+}
+
+Member Regressor::member_of(const View& view, const State& state, Index targets) const {
+  return ridge_member(view, state, Hypothesis::of(kept().samples.topRows(1), kind->embedding),
+                      targets);
+}
+
 void Regressor::write(Json& /*description*/, State& arrays) const {
-  arrays.add(learned);
-  arrays.put("numbers", Mat(numbers_));
-  arrays.put("left_out", vstack(Mat(left_out_.values), Mat(left_out_.variances)));
+  arrays.add(fusion_.state());
+  arrays.add(validation_.state());
+  arrays.put("numbers", without_nan(references_.transpose()));
+  arrays.put("learned_numbers", without_nan(validation_.values.transpose()));
   if (familiarities_.size() > 0) {
     arrays.put("familiarities", Mat(familiarities_));
-    arrays.put("left_out_familiarities", Mat(left_out_.familiarity));
   }
   if (field_.rows() > 0) {
-    arrays.put("field_samples", field_);
+    arrays.put("field_samples", hstack(field_, without_nan(field_references_)));
   }
 }
 
 void Regressor::read(const Json& /*description*/, const State& arrays) {
-  const Index count = kept().samples.rows();
-  numbers_ = arrays.get("numbers", 1, count);
-  const Mat& left_out = arrays.get("left_out", 2, count);
-  left_out_ = {left_out.row(0), left_out.row(1)};
+  const Examples examples = kept();
+  references_ = with_nan(arrays.get("numbers", State::some, examples.samples.rows()).transpose());
+  const Index count = references_.cols();
+  validation_ = {with_nan(arrays.get("learned_numbers", count, references_.rows()).transpose()),
+                 examples.classes, arrays};
   if (arrays.has("familiarities")) {
     familiarities_ = arrays.get("familiarities", 1, State::some);
-    left_out_.familiarity = arrays.get("left_out_familiarities", 1, count);
   }
   if (arrays.has("field_samples")) {
-    field_ = arrays.get("field_samples", State::some, kind->working_features() + 1);
+    const Mat& both = arrays.get("field_samples", State::some, kind->working_features() + count);
+    field_ = both.leftCols(both.cols() - count);
+    field_references_ = with_nan(both.rightCols(count));
   }
-  if (classes != Labels{"value"} || left_out_.variances.minCoeff() <= 0) {
+  if (classes != Labels{"value"} ||
+      (references_.array().isNaN() && !validation_.values.array().isNaN()).any()) {
     malformed();
   }
-  for (const auto& [name, values] : arrays.arrays()) {
-    if (name.starts_with("ridge/") || name.starts_with("pls/")) {
-      learned.put(name, *values);
-    }
-  }
-  open();
+  fusion_ = {unmoved(validation_), arrays, count, views(),
+             [&](const View& view, const State& own) { return member_of(view, own, count); }};
 }
 
 } // namespace vicinal

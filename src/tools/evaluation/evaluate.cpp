@@ -5,6 +5,7 @@
 #include "model/front_end.hpp"
 #include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "tasks/regress/references.hpp"
 
 #include <chrono>
 
@@ -83,12 +84,19 @@ Run run_trial(const Trial& trial, const std::string& method, const Choices& choi
     run.report.notes.push_back(found.mismatch->text());
   }
   if (model.is_regressor()) {
-    const Eigen::ArrayXd known =
-        task_of(model).numbers_in({viewed(trial.test), trial.test_labels}).cast<double>();
-    const double error =
-        (found.figures.front().second.cast<double>().transpose().array() - known).square().mean();
-    run.rmse = std::sqrt(error);
-    run.r2 = 1 - error / (known - known.mean()).square().mean();
+    const Mat values = task_of(model).numbers_in({viewed(trial.test), trial.test_labels});
+    for (Index t = 0; const Target& target : model.targets()) {
+      const Indices rows = known_rows(values, t);
+      if (rows.empty()) {
+        fail("no test sample has a value for ", target.name,
+             "; test on more, or leave that target out");
+      }
+      const Eigen::ArrayXd known = values(rows, t).cast<double>();
+      const Eigen::ArrayXd own = found.figures[2 * t++].second(rows).cast<double>();
+      const double error = (own - known).square().mean();
+      run.errors.push_back(
+          {target.name, std::sqrt(error), 1 - error / (known - known.mean()).square().mean()});
+    }
     return run;
   }
   if (model.is_inspector()) {

@@ -40,8 +40,12 @@ struct Run {
   /// What the model took its samples for.
   std::string shape = {};
   /// Of a regressor, in place of the accuracies.
-  std::optional<double> rmse = {};
-  double r2 = 0;
+  struct Errors {
+    std::string target;
+    double rmse;
+    double r2;
+  };
+  std::vector<Errors> errors = {};
   /// Of an inspector, if both good and faulty samples were tested.
   std::optional<double> auroc = {};
 };

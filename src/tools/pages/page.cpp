@@ -1,6 +1,9 @@
 #include "tools/pages/page.hpp"
 
 #include "base/message.hpp"
+#include "model/front_end.hpp"
+#include "numeric/curves.hpp"
+#include "tasks/prepare.hpp"
 #include "tools/pages/thumbnails.hpp"
 
 #include <set>
@@ -30,6 +33,19 @@ std::string html_page(std::string_view body, std::string_view script, const Json
 
 std::string shown_name(const Dataset& data, Index row) {
   return std::ssize(data.names) == data.samples.rows ? data.names[row] : concat("row ", row + 1);
+}
+
+std::vector<bool> learned_from(const Model& model, MatrixView samples) {
+  const Task& task = task_of(model);
+  const Queries queries(task, samples);
+  const Mat given = interpolated_rows(mapped(queries.view()));
+  const Mat own = task.kind->conformed(given).value_or(given);
+  const Indices lines = task.ledger.lines_of(own);
+  std::vector<bool> found;
+  for (const Index row : among_kept(task, own)) {
+    found.push_back(row >= 0 || lines[found.size()] >= 0);
+  }
+  return found;
 }
 
 std::string html_suggestions(const Dataset& data, const Indices& rows, const Labels& names,

@@ -14,8 +14,8 @@ std::string shown_name(const Dataset& data, Index row);
 std::string html_inspection(const Model& model, const Dataset& data, const std::string& title,
                             const Context& context);
 
-std::string html_quantities(const Model& model, const Dataset& data, const std::string& title,
-                            const Context& context);
+/// For each sample, whether the model has learned from it.
+std::vector<bool> learned_from(const Model& model, MatrixView samples);
 
 /// A page on which to label those rows of the data, which have those names. It saves a `table` of
 /// that name, with the `earlier` names and labels too.

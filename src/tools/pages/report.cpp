@@ -273,7 +273,7 @@ std::string html_report(const Model& model, const Dataset& data, const std::stri
     return html_inspection(model, data, title, context);
   }
   if (model.is_regressor()) {
-    return html_quantities(model, data, title, context);
+    return html_validation(model, &data, title, context);
   }
   const RunScope scope(context);
   if (const auto& coding = task_of(model).coding) { // the page shows the model's own features
@@ -288,6 +288,7 @@ std::string html_report(const Model& model, const Dataset& data, const std::stri
   }
   Json figures = Report(model, data, context).gather();
   figures["title"] = title;
+  figures["learned"] = std::ranges::count(learned_from(model, data.samples), true);
   return html_page(
 #include "report.html.inc"
       ,

@@ -8,6 +8,10 @@ namespace vicinal {
 std::string html_report(const Model& model, const Dataset& data, const std::string& title,
                         const Context& context);
 
+/// The same on how it does on its left-out training samples. A regressor's may show new `data` too.
+std::string html_validation(const Model& model, const Dataset* data, const std::string& title,
+                            const Context& context);
+
 /// Whether a file starts as such a page does.
 bool is_report(std::string_view start);
 

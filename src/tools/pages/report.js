@@ -220,6 +220,7 @@ if (labelled) {
 }
 for (const section of document.querySelectorAll(".labelled")) section.hidden = !labelled;
 $("#summary").textContent = `A Vicinal report on a model of the method ${report.method}.${labelled ? "" : " The data has no labels, so there is no accuracy."}`;
+if (report.learned > 0) $("#summary").append(` The model was trained on ${number(report.learned)} of these samples, so new ones will do worse than is shown here.`);
 $("#tiles").append(...tiles.map(([value, name]) => make("div", "tile", make("b", "", value), name)));
 $("footer").textContent = `Options: ${Object.entries(report.options).map((pair) => pair.join("=")).join("  ")}`;
 $("#turn").hidden = !look.guessed;

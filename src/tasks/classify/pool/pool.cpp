@@ -13,10 +13,20 @@
 namespace vicinal {
 namespace {
 
-PoolGraph graph_of(const Kind& kind, const MatRef& samples, int seed) {
+/// `shares` are those of the views in a model of the labelled samples, if they could be tested.
+PoolGraph graph_of(const Kind& kind, const MatRef& samples, int seed,
+                   std::map<std::string, double> shares = {}) {
   const Examples all{samples, {}};
   const SupportSet some = SupportSet::of(kind, all, SupportSet::enough_of(kind, all, seed));
   std::vector<View> views = kind.views_for(Use::classes, some.state);
+  float priors = 0;
+  for (View& view : views) {
+    priors += view.kernel ? 0 : view.prior;
+    if (view.kernel && shares[view.name] > 0.5) { // it tells more than all the others do
+      view.links_pools = true;
+      view.prior = std::max(view.prior, priors);
+    }
+  }
   std::erase_if(views, [](const View& view) { return view.kernel && !view.links_pools; });
   return PoolGraph(pool_points(*kind.fitted(some.state), views, samples, seed));
 }
@@ -30,6 +40,7 @@ struct FirstOpinion {
   float sureness;
   /// The labelled rows that could be left out. Their probabilities are by a model without them.
   Indices tested;
+  std::map<std::string, double> shares;
 };
 
 /// A class that fills the pool has parts that none of its labels lie in, and the graph would give
@@ -86,7 +97,8 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
   const float tested =
       plain.report.validation_accuracy ? static_cast<float>(known.size()) / enough_held_out : 0;
   return {prior_from(probabilities, all.classes, tested >= 1), familiarity,
-          std::clamp(tested, least_sureness, 1.0F), rows};
+          std::clamp(tested, least_sureness, 1.0F), rows,
+          rows.empty() ? std::map<std::string, double>() : plain.report.views};
 }
 
 /// The labelled rows, and those of the pool that belong with them. A stranger is both unfamiliar,
@@ -137,6 +149,7 @@ void test_on_labels(const PoolGraph& graph, const Classes& given, const Prior& p
                     const Indices& tested, Random& random, Guesses& guesses) {
   constexpr Index fold_count = 3; // each costs a whole spreading
   constexpr double least_loss = 0.05;
+  constexpr double plain_loss = 0.2; // a few labels could never prove even so much
   const auto folds = stratified_folds(given, tested, fold_count, random);
   std::vector<Mat> shares(folds.size());
   parallel_for(std::ssize(folds), [&](Index f) {
@@ -165,13 +178,14 @@ void test_on_labels(const PoolGraph& graph, const Classes& given, const Prior& p
   if (count > 0) { // McNemar's test, one-sided at 5 %
     guesses.accuracy = right / count;
     guesses.accuracy_alone = (right + lost - won) / count;
-    guesses.does_harm = lost - won > std::max(1.64 * std::sqrt(lost + won), least_loss * count);
+    guesses.does_harm = lost - won > std::clamp(1.64 * std::sqrt(lost + won), least_loss * count,
+                                                plain_loss * count);
   }
 }
 
 Guesses guess(const Classifier& model, const Examples& all, const Indices& labelled, int seed) {
-  const PoolGraph whole = graph_of(*model.kind, all.samples, seed);
   const FirstOpinion opinion = first_opinion(model, all, labelled);
+  const PoolGraph whole = graph_of(*model.kind, all.samples, seed, opinion.shares);
   const Indices rows = without_strangers(whole, all.classes, opinion);
   Guesses guesses{all.classes};
   if (rows.size() == labelled.size()) {

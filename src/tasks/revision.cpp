@@ -1,0 +1,212 @@
+#include "tasks/revision.hpp"
+
+#include "base/fail.hpp"
+#include "pipeline/selection/groups.hpp"
+
+#include <set>
+
+namespace vicinal {
+namespace {
+
+/// The task's samples in the order in which they came, with what its ledger knows of them.
+Prepared with_origins(const Task& task) {
+  Prepared held = task.held();
+  const Ledger& ledger = task.ledger;
+  const Indices lines = ledger.lines_of(held.examples().samples);
+  for (Index i = 0; const Index line : lines) {
+    const Index specimen = line < 0 ? -1 : ledger.specimen_of(line);
+    const bool is_alone = std::ranges::count(held.classes.groups, held.classes.group_of(i)) < 2;
+    held.specimens.push_back(specimen >= 0 ? specimen
+                             : is_alone    ? 0
+                                           : 1 + held.classes.group_of(i));
+    ++i;
+  }
+  if (ledger.rows.size() > 0 && std::ranges::count(lines, -1) == 0) {
+    held.given = take_rows(ledger.rows, lines);
+  } else if (task.coding && task.coding->changes_nothing()) {
+    held.given = held.examples().samples;
+  }
+  Indices order = all_indices(std::ssize(lines));
+  std::ranges::stable_sort(order, {},
+                           [&](Index i) { return lines[i] < 0 ? ledger.size() : lines[i]; });
+  return held.subset(order);
+}
+
+Index count_labelled(const Prepared& data) {
+  return std::ssize(data.rows) - std::ranges::count(data.classes.of, no_class);
+}
+
+/// Gives the `held` sample the label and the values of the `newer` one. Returns whether they
+/// differ.
+bool correct(Prepared& held, Index row, const Prepared& newer, Index from) {
+  bool differs =
+      std::exchange(held.classes.of[row], newer.classes.of[from]) != newer.classes.of[from];
+  for (Index t = 0; t < newer.numbers.cols(); ++t) {
+    const float value = newer.numbers(from, t);
+    differs |= !std::isnan(value) && std::exchange(held.numbers(row, t), value) != value;
+  }
+  return differs;
+}
+
+void finish(Task& task, Revision revision, bool holds_all) {
+  Prepared& all = revision.all;
+  all.rows = all_indices(std::ssize(all.rows));
+  all.classes.count = std::ssize(task.classes);
+  if (holds_all && all.given.rows() == std::ssize(all.rows) && task.kind->shape == "flat" &&
+      task.may_recode()) {
+    code_table(task, all);
+    task.kind = make_kind(
+        {task.kind->shape, all.examples().samples.cols(), task.schema, task.info.looks_closely});
+  }
+  if (holds_all) {
+    despike(task, all, task.kind->shape);
+    task.ledger = {};
+    task.ledger.enter(all.examples().samples, all.classes.of, all.specimens);
+  }
+  std::map<Index, Index> firsts;
+  all.classes.groups.clear();
+  for (Index i = 0; const Index specimen : all.specimens) {
+    all.classes.groups.push_back(specimen == 0 ? i : firsts.try_emplace(specimen, i).first->second);
+    ++i;
+  }
+  if (count_labelled(all) == std::ssize(all.rows)) { // a pool's classes must be inferred first
+    group_duplicates(task, all.examples().samples, all.classes);
+  }
+  task.revise(revision);
+  keep_given_rows(task, all);
+}
+
+} // namespace
+
+Labels sample_names(const Prepared& held) {
+  Labels names = held.names;
+  std::map<std::string, Index> counts;
+  for (std::string& name : names) {
+    if (const Index count = ++counts[name]; count > 1) {
+      name += concat(" (", count, ")");
+    }
+  }
+  return names;
+}
+
+void enroll(Task& task, const TrainingSet& data) {
+  Revision revision{with_origins(task), 0, all_indices(std::ssize(task.classes))};
+  Prepared& all = revision.all;
+  const bool holds_all = count_labelled(all) == task.ledger.size();
+  const Prepared given = prepare_to_enroll(task, data);
+  std::set<std::pair<std::uint64_t, Index>> learned;
+  for (Index line = 0; line < task.ledger.size() && !holds_all; ++line) {
+    learned.emplace(task.ledger.fingerprint_of(line), task.ledger.class_of(line));
+  }
+  std::multimap<std::uint64_t, Index> held;
+  bool rows_repeat = false; // then equal rows of a table are different samples
+  for (Index i = 0; const std::uint64_t print : fingerprints(all.examples().samples)) {
+    rows_repeat |= task.kind->drawing == Kind::Drawing::bars && held.contains(print);
+    held.emplace(print, i++);
+  }
+
+  Indices added;
+  Indices changed;
+  Labels corrected;
+  const std::vector<std::uint64_t> prints = fingerprints(given.examples().samples);
+  for (Index k = 0; k < std::ssize(prints); ++k) {
+    const auto rows = held.equal_range(prints[k]);
+    Prepared one = given.subset({k});
+    const bool is_known = std::any_of(rows.first, rows.second, [&](const auto& entry) {
+      Prepared own = all.subset({entry.second});
+      return !correct(own, 0, one, 0);
+    });
+    if (is_known || learned.contains({prints[k], given.classes.of[k]})) {
+      continue;
+    }
+    if (rows.first == rows.second || rows_repeat) {
+      added.push_back(k);
+      continue;
+    }
+    for (auto entry = rows.first; entry != rows.second; ++entry) {
+      if (all.classes.of[entry->second] != no_class) {
+        corrected.push_back(all.names[entry->second]);
+      }
+      correct(all, entry->second, given, k);
+    }
+    changed.push_back(k);
+  }
+  if (const std::size_t passed = prints.size() - added.size() - changed.size(); passed > 0) {
+    task.note(Note::Type::decision, "passed over ", passed, " samples that the model has already");
+  }
+  if (!corrected.empty()) {
+    task.note(Note::Type::warning, "corrected the ", task.info.learns_numbers ? "value" : "label",
+              corrected.size() > 1 ? "s of the samples " : " of the sample ", listed(corrected),
+              ", which the model had already");
+  }
+  if (added.empty() && changed.empty()) {
+    return;
+  }
+
+  const std::vector<std::uint64_t> stale = take(prints, changed);
+  task.ledger.erase_if(
+      [&](Index line) { return std::ranges::count(stale, task.ledger.fingerprint_of(line)) > 0; });
+  for (const Prepared& part : {given.subset(changed), given.subset(added)}) {
+    task.ledger.enter(part.examples().samples, part.classes.of, part.specimens);
+  }
+  if (all.given.size() > 0 && task.may_recode() && holds_all) {
+    adopt_categories(task.schema, data.schema);
+  }
+  all.append(given.subset(added));
+  revision.added = std::ssize(added);
+  revision.takes_back = !corrected.empty();
+  finish(task, std::move(revision), holds_all);
+}
+
+void remove(Task& task, const Labels& names) {
+  const Prepared held = with_origins(task);
+  const bool holds_all = count_labelled(held) == task.ledger.size();
+  const Labels samples = sample_names(task.held());
+  const Labels before = task.classes;
+  Indices gone_classes;
+  Indices gone;
+  for (const std::string& name : names) {
+    Labels known = before;
+    const Index c = number_classes(spelled_as(task.schema, {name}), known).of[0];
+    const Index row = std::ranges::find(samples, name) - samples.begin();
+    if (task.info.names_classes && c < std::ssize(before)) {
+      gone_classes.push_back(c);
+    } else if (row < std::ssize(samples)) {
+      gone.push_back(row);
+    } else if (task.info.names_classes) {
+      fail("the model has no class '", name, "', and no such sample; it has ", listed(before));
+    } else {
+      fail("the model has no sample '", name, "'; it has ", listed(samples));
+    }
+  }
+  const Mat unwanted = take_rows(task.held().examples().samples, gone);
+  const std::vector<std::uint64_t> stale = fingerprints(unwanted);
+  const std::vector<std::uint64_t> prints = fingerprints(held.examples().samples);
+  Indices stay = all_indices(std::ssize(held.rows));
+  std::erase_if(stay, [&](Index i) {
+    return std::ranges::count(stale, prints[i]) +
+               std::ranges::count(gone_classes, held.classes.of[i]) >
+           0;
+  });
+  task.ledger.erase_if(
+      [&](Index line) { return std::ranges::count(stale, task.ledger.fingerprint_of(line)) > 0; });
+
+  Revision revision{held.subset(stay), 0, {}, !gone.empty()};
+  task.classes.clear();
+  for (Index c = 0; c < std::ssize(before); ++c) {
+    // A class goes with its last sample.
+    const bool stays =
+        !task.info.names_classes || std::ranges::count(revision.all.classes.of, c) > 0;
+    revision.renumbering.push_back(stays ? std::ssize(task.classes) : no_class);
+    task.classes.insert(task.classes.end(), stays ? 1 : 0, before[c]);
+  }
+  for (Index& c : revision.all.classes.of) {
+    c = c == no_class ? c : revision.renumbering[c];
+  }
+  task.ledger.renumber(revision.renumbering);
+  if (!names.empty()) {
+    finish(task, std::move(revision), holds_all);
+  }
+}
+
+} // namespace vicinal
