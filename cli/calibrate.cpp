@@ -1,4 +1,5 @@
 #include "base/atomic_write.hpp"
+#include "base/fail.hpp"
 #include "commands.hpp"
 
 namespace vicinal::cli {
@@ -6,18 +7,32 @@ namespace {
 
 struct Calibrate {
   QueryFlags query;
+  std::optional<double> false_alarms;
 
   void add_to(CLI::App& command) {
     query.add_to(command, "The model file to write, which may be MODEL")->required();
+    command.get_option("DATA")->required(false);
+    command
+        .add_option("--false-alarms", false_alarms,
+                    "Set an inspector's threshold for this share of good samples; needs no DATA")
+        ->type_name("RATE");
   }
 
   void run() {
+    if (query.data.paths.empty() && !false_alarms) {
+      fail<OptionError>("there is nothing to do: give DATA to calibrate on, or --false-alarms");
+    }
     check_output(query.output, Output::model, query.data.inputs());
     const FileLock lock(query.output); // from reading the model to replacing it
     Model model = Model::load(query.model_path);
-    query.data.options.expected = expected_by(model);
-    const Dataset data = query.data.read_for(model.method(), query.flags);
-    model = model.calibrate(data, query.flags.context());
+    if (false_alarms) {
+      model = model.with_false_alarms(*false_alarms, query.flags.context());
+    }
+    if (!query.data.paths.empty()) {
+      query.data.options.expected = expected_by(model);
+      const Dataset data = query.data.read_for(model.method(), query.flags);
+      model = model.calibrate(data, query.flags.context());
+    }
     model.save(query.output);
     query.flags.say(task_of(model).notes);
     query.flags.say("saved " + printable(query.output) + "\n");
@@ -29,7 +44,8 @@ struct Calibrate {
 void add_calibrate(CLI::App& app) {
   add_command<Calibrate>(app, "calibrate",
                          "Set probabilities and thresholds from labelled field samples",
-                         "  vicinal calibrate library.vicinal our_lab/ -o library.vicinal");
+                         "  vicinal calibrate library.vicinal our_lab/ -o library.vicinal\n"
+                         "  vicinal calibrate parts.vicinal --false-alarms 0.01 -o parts.vicinal");
 }
 
 } // namespace vicinal::cli

@@ -111,7 +111,8 @@ void FaultFolder::add(const Dataset& batch, const Labels& names, const Indices& 
   const RunScope scope(context);
   std::ofstream table(folder_ / fault_table, std::ios::app | std::ios::binary);
   for (const Index row : rows) { // one at a time, since masks may be large
-    const ImageShape size = batch.sizes.empty() ? task_of(model_).kind->layout : batch.sizes[row];
+    const ImageShape size =
+        batch.sizes.empty() ? inspector_in(model_).usual_size() : batch.sizes[row];
     const Mat sample = mapped(MatrixView(batch.samples)).row(row);
     const auto faults = inspector_in(model_).located(viewed(sample), {size}).front().regions;
     const std::string mask =

@@ -63,6 +63,11 @@ void SetFlags::add_to(CLI::App& command) {
   command.add_option("--set", pairs, "Fix an option; `vicinal methods NAME` lists them")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  command
+      .add_option_function<std::string>(
+          "--good", [this](const std::string& label) { good = label; },
+          "The label of an inspector's good samples; or several, as in a,b; or all")
+      ->type_name("LABEL");
 }
 
 std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& names,
@@ -74,7 +79,9 @@ std::vector<Settings> SetFlags::for_methods(const std::vector<std::string>& name
     options.push_back(method_info(name).options);
     std::ranges::transform(options.back(), std::inserter(keys, keys.end()), &AnyOption::key);
   }
-  for (const std::string& pair : pairs) {
+  Labels all = pairs;
+  all.insert(all.end(), good ? 1 : 0, "good=" + good.value_or(""));
+  for (const std::string& pair : all) {
     const std::size_t equals = pair.find('=');
     const std::string key = pair.substr(0, equals);
     if (equals == std::string::npos) {
@@ -125,6 +132,9 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
           "Scale pictures to this size")
       ->type_name("WxH")
       ->group("Reading data");
+  add("--region", options.region, "L,T,R,B",
+      "Look only at this box of each picture, in pixels; the model keeps it");
+  add("--mask", options.mask, "FILE", "Look only where this picture is white; the model keeps it");
   add("--encoder", options.encoder, "NAME|FILE.onnx",
       "Describe photographs by a network: dinov2-small, a folder with its weights, or your own");
   command
@@ -210,7 +220,7 @@ void DataFlags::stream(const RunFlags& run,
 
 std::vector<std::string> DataFlags::inputs(const std::string& other) const {
   std::vector<std::string> all = paths;
-  all.insert(all.end(), {other, options.labels, options.groups, options.plan});
+  all.insert(all.end(), {other, options.labels, options.groups, options.plan, options.mask});
   return all;
 }
 

@@ -33,6 +33,7 @@ struct RunFlags {
 
 struct SetFlags {
   std::vector<std::string> pairs;
+  std::optional<std::string> good;
 
   void add_to(CLI::App& command);
   /// For each method, `start` with these settings over it. With several methods, a key goes to

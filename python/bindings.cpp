@@ -162,6 +162,12 @@ void bind_descriptions(nb::module_& module) {
       .def_rw("feature_names", &Schema::feature_names)
       .def_rw("label_type", &Schema::label_type)
       .def_ro("axis", &Schema::axis)
+      .def_prop_ro("whole_picture",
+                   [](const Schema& schema) {
+                     return schema.region ? std::optional(std::pair(schema.region->picture.height,
+                                                                    schema.region->picture.width))
+                                          : std::nullopt;
+                   })
       .def_ro("columns", &Schema::columns)
       .def_ro("source_columns", &Schema::source_columns)
       .def_rw("target", &Schema::target)
@@ -259,6 +265,7 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("matches", &Model::matches, unlocked)
       .def("unmix", &Model::unmix, unlocked)
       .def("calibrate", &Model::calibrate, unlocked)
+      .def("with_false_alarms", &Model::with_false_alarms, unlocked)
       .def("enroll", &Model::enroll, unlocked)
       .def("without", &Model::without, unlocked)
       .def("rejection_threshold", &Model::rejection_threshold)

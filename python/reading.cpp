@@ -158,6 +158,10 @@ void bind_reading(nb::module_& module) {
       .def_rw("unlabelled", &ReadOptions::unlabelled)
       .def_rw("units", &ReadOptions::units)
       .def_rw("range", &ReadOptions::range)
+      .def_rw("region", &ReadOptions::region)
+      .def_rw("mask", &ReadOptions::mask)
+      .def("mask_by", [](ReadOptions& options,
+                         MatrixView values) { options.mask_values = exported(mapped(values)); })
       .def_rw("header", &ReadOptions::header)
       .def_rw("missing", &ReadOptions::missing)
       .def_rw("colour", &ReadOptions::colour)

@@ -21,6 +21,28 @@ struct ImageShape {
   bool operator==(const ImageShape&) const = default;
 };
 
+/// The part of each picture that a model looks at.
+struct Region {
+  /// In the pixels of a training `picture`. Right and bottom lie just past it.
+  Index left = 0;
+  Index top = 0;
+  Index right = 0;
+  Index bottom = 0;
+  ImageShape picture = {};
+  /// Of a sample's pixels, in order: how many lie outside the mask, then inside, and so on in turn.
+  /// It is empty if there is no mask.
+  std::vector<Index> mask = {};
+
+  [[nodiscard]] ImageShape size() const { return {bottom - top, right - left}; }
+  /// The same box, in a picture of another size.
+  [[nodiscard]] Region in(const ImageShape& other) const {
+    const auto across = [&](Index x, Index up) { return (x * other.width + up) / picture.width; };
+    const auto down = [&](Index y, Index up) { return (y * other.height + up) / picture.height; };
+    return {across(left, 0), down(top, 0), across(right, picture.width - 1),
+            down(bottom, picture.height - 1), other};
+  }
+};
+
 /// A pretrained network that turns pictures into embeddings.
 struct EncoderInfo {
   /// "dinov2-small", or the name of the user's file. It is only ever shown.
@@ -113,6 +135,8 @@ struct Schema {
   double deep_white = 0;
   /// The names of several quantities to learn, in place of the `target`.
   Labels targets = {};
+  /// If it is set, the `image` shows only this part of a picture.
+  std::optional<Region> region = {};
 
   [[nodiscard]] Index most_features() const {
     return image || encoder ? limits::picture_values : limits::features;

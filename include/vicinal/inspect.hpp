@@ -12,7 +12,13 @@ struct InspectOptions : CommonOptions {
                              "share of good samples that may be called faulty; auto is 0.05, or "
                              "the least that they can promise"};
 
-  Fields fields() { return join(CommonOptions::fields(), {&false_alarms}); }
+  Option<std::string> good{"good",
+                           automatic,
+                           {},
+                           "the label of the good samples, or several with commas, or all; auto "
+                           "takes a word such as good or OK, or the 0 of a flag"};
+
+  Fields fields() { return join(CommonOptions::fields(), {&false_alarms, &good}); }
 };
 
 } // namespace vicinal

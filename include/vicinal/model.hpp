@@ -177,6 +177,8 @@ public:
   /// A model whose probabilities and thresholds suit these labelled samples from the field. It does
   /// not learn them. An inspector takes the good ones, which are all if there are no labels.
   [[nodiscard]] Model calibrate(const TrainingSet& data, const Context& context = {}) const;
+  /// An inspector whose threshold lets that share of good samples fail.
+  [[nodiscard]] Model with_false_alarms(double rate, const Context& context = {}) const;
 
   /// Whether its method is regress or pls. Then `predict` spells the numbers, `enroll` adds
   /// samples, and `calibrate` adapts it to another instrument.

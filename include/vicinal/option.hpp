@@ -24,7 +24,8 @@ using Settings = std::map<std::string, Value>;
 
 VICINAL_EXPORT std::string to_string(const Value& value);
 
-/// The values that an option accepts: a closed interval, or a list of words.
+/// The values that an option accepts: a closed interval, or a list of words. No words allow any
+/// text.
 struct Domain {
   double low = 0;
   double high = std::numeric_limits<int>::max();

@@ -94,6 +94,13 @@ struct ReadOptions {
   /// Labels that come apart from the data, one for each sample. They show which ids are those of
   /// replicates, and which columns would give them away.
   Labels given_labels = {};
+
+  /// The part of each picture to look at, as "left,top,right,bottom" in its pixels.
+  std::string region = {};
+  /// A picture that is white where to look, and black elsewhere; or such values, a row for each
+  /// line.
+  std::string mask = {};
+  Matrix mask_values = {};
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.

@@ -61,6 +61,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     _attributes_doc: ClassVar[str] = ""
     _classifies: ClassVar[bool] = True
     _learns_numbers: ClassVar[bool] = False
+    _reading_options: ClassVar[tuple[str, ...]] = _docstrings.READING_OPTIONS
 
     tune: bool | None = None
     power: float | None = None
@@ -316,7 +317,12 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
                 _IMPORTANCES[self._model] = self._model.feature_importances(self._context())
             except ValueError as error:
                 raise AttributeError(error) from None
-        return np.array(_IMPORTANCES[self._model])
+        shares, roles = np.array(_IMPORTANCES[self._model]), self._model.schema.source_columns
+        if len(shares) == self.n_features_in_ or len(roles) != self.n_features_in_:
+            return shares
+        given = np.zeros(len(roles))  # a frame's ids and the like have no share
+        given[np.array(list(roles)) == "f"] = shares
+        return given
 
     @property
     def samples_(self) -> dict[str, str]:

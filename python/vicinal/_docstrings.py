@@ -39,6 +39,16 @@ n_jobs : int, default=None
 verbose : bool, default=False
     Show progress on standard error."""
 
+OWN_PARAMETERS = {
+    "inspect": [
+        """\
+region : (left, top, right, bottom), default=None
+    Look only at this box of each picture, in pixels. The model keeps it.
+mask : path-like, Pillow image or array, default=None
+    Look only where this picture is white, or true. The model keeps it."""
+    ]
+}
+
 ATTRIBUTES = """\
 classes_ : ndarray of shape (n_classes,)
     The labels, sorted.
@@ -110,7 +120,9 @@ def _describe(option: _core.Option) -> str:
 
 def complete(estimator: type, method: str, attributes: str) -> str:
     sections = {
-        "Parameters": "\n".join([*map(_describe, OPTIONS[method]), PARAMETERS]),
+        "Parameters": "\n".join(
+            [*map(_describe, OPTIONS[method]), *OWN_PARAMETERS.get(method, []), PARAMETERS]
+        ),
         "Attributes": f"{inspect.cleandoc(attributes)}\n{ATTRIBUTES}".strip(),
         "Examples": EXAMPLES.get(method, EXAMPLE).format(name=estimator.__name__),
     }

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from . import _core, _docstrings, _labels, _reading, _tables
+from . import _core, _labels, _reading, _tables
 
 if TYPE_CHECKING:
     from ._base import Estimator
@@ -62,7 +62,7 @@ def for_fit(
 ) -> tuple[_core.TrainingSet, NDArray[Any]]:
     """Also gives the labels in their own type. Unless `labelled`, those of a file do not count."""
     options = _reading.options_of(
-        **{key: getattr(estimator, key) for key in _docstrings.READING_OPTIONS}
+        **{key: getattr(estimator, key) for key in estimator._reading_options}
     )
     options.unlabelled = estimator.unlabelled is not None
     given, suggested = estimator._settings()
@@ -88,8 +88,10 @@ def for_fit(
         groups = read.groups[rows] if groups is None and read.groups is not None else groups
     elif estimator.encoder is not None:
         raise ValueError("an encoder takes pictures: give paths, Pillow images or a stack")
-    elif estimator.resize is not None:
-        raise ValueError("resize is for pictures: give paths, Pillow images or a stack")
+    elif idle := [
+        key for key in ("resize", "region", "mask") if getattr(estimator, key, None) is not None
+    ]:
+        raise ValueError(f"{idle[0]} is for pictures: give paths, Pillow images or a stack")
     elif options.range:
         raise ValueError("range needs spectra with an axis, such as a frame's wavelengths")
     elif estimator.units is not None:
@@ -172,7 +174,7 @@ def for_revision(
     estimator: "Estimator", X: Any, y: Any, groups: Any = None
 ) -> tuple[_core.TrainingSet, NDArray[Any]]:
     """Samples to enrol or to calibrate on. Without `y`, the labels are those of their files."""
-    rows = queries(estimator, X, adds=True)
+    rows, name = queries(estimator, X, adds=True), getattr(y, "name", None)
     y = for_model(estimator, rows.labels if y is None else y)
     y, is_unlabelled = _labels.without_marks(y, estimator.unlabelled)
     labels = np.array([]) if y is None else column_or_1d(y)
@@ -180,4 +182,5 @@ def for_revision(
     groups = rows.groups if groups is None else groups
     data = _training_set(rows.samples, texts, groups, rows.names, rows.may_store_names)
     data.schema = rows.schema or data.schema
+    data.schema.target = name if isinstance(name, str) else data.schema.target
     return data, labels

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 from sklearn.utils import Bunch
+from sklearn.utils.validation import check_is_fitted
 
-from . import _core, _inputs, _labels
+from . import _core, _docstrings, _inputs, _labels
 from ._base import Floats, Samples
 from ._messages import heeded
 from ._suspects import FindsSuspects
@@ -24,12 +25,16 @@ class Inspector(OutlierMixin, FindsSuspects):
 
     _method = "inspect"
     _classifies = False
+    _reading_options = (*_docstrings.READING_OPTIONS, "region", "mask")
     _attributes_doc = """
     offset_ : float
         The threshold on `score_samples`.
     """
 
     false_alarms: float | None = None
+    good: Any = None
+    region: str | ArrayLike | None = None
+    mask: Any = None
 
     def fit(
         self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -43,7 +48,7 @@ class Inspector(OutlierMixin, FindsSuspects):
         y : array-like of shape (n_samples,), default=None
             Where it, or a data set's labels, tell good from faulty samples, only the good ones
             are learned, and the others help to place the threshold. They may be words such as
-            "good" and "faulty", or 1 and -1.
+            "good" and "faulty", 1 and -1, or a flag whose 0 is good. For others, set ``good``.
         groups : array-like of shape (n_samples,), default=None
             Each sample's part or specimen, if several show the same one.
 
@@ -54,22 +59,45 @@ class Inspector(OutlierMixin, FindsSuspects):
         """
         return super().fit(X, y, groups)
 
-    def calibrate(self, X: Samples, y: ArrayLike | None = None) -> "Inspector":
-        """Set the threshold from good samples of the field, without learning them.
+    def fit_predict(
+        self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> NDArray[np.intp]:
+        """Learn as `fit` does, and then give 1 for each good sample and -1 for each faulty one."""
+        return self.fit(X, y, groups).predict(X)
+
+    def calibrate(
+        self,
+        X: Samples | None = None,
+        y: ArrayLike | None = None,
+        *,
+        false_alarms: float | None = None,
+    ) -> "Inspector":
+        """Set the threshold again: from good samples that it does not learn, or for another rate.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like of shape (n_samples, n_features), default=None
             The samples.
         y : array-like of shape (n_samples,), default=None
             If it is given, only the good samples count, as in `fit`.
+        false_alarms : float, default=None
+            The share of good samples that may be called faulty from now on.
 
         Returns
         -------
         self : object
             The estimator, changed in place.
         """
-        return self._revised(_core.Model.calibrate, _inputs.for_revision(self, X, y)[0])
+        if X is None and false_alarms is None:
+            raise ValueError("there is nothing to do: give samples, or false_alarms")
+        check_is_fitted(self)
+
+        def change(model: _core.Model, data: Any, context: _core.Context) -> _core.Model:
+            if false_alarms is not None:
+                model = model.with_false_alarms(false_alarms, context)
+            return model if data is None else model.calibrate(data, context)
+
+        return self._revised(change, None if X is None else _inputs.for_revision(self, X, y)[0])
 
     def enroll(
         self, X: Samples, y: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -107,7 +135,7 @@ class Inspector(OutlierMixin, FindsSuspects):
         Returns
         -------
         ndarray of shape (n_samples, height, width) or (n_samples, n_features)
-            For pictures, it may be coarser than they are.
+            For pictures, it may be coarser than they are, and shows only any ``region``.
         """
         samples = self._queries(X)
         found = self._model.inspect(samples, self._context())
@@ -132,7 +160,9 @@ class Inspector(OutlierMixin, FindsSuspects):
         """
         rows, model = _inputs.queries(self, X), self._model
         lines = max(model.schema.channels, 1)
-        shape = model.picture_size or (lines, model.n_features // lines)
+        shape = (
+            model.schema.whole_picture or model.picture_size or (lines, model.n_features // lines)
+        )
         sizes = rows.sizes if model.picture_size and rows.sizes else [shape] * len(rows.samples)
 
         def described(fault: _core.Fault, size: tuple[int, int]) -> Bunch:
@@ -151,6 +181,12 @@ class Inspector(OutlierMixin, FindsSuspects):
         return [
             [described(one, size) for one in own] for own, size in zip(found, sizes, strict=True)
         ]
+
+    def _settings(self) -> tuple[dict[str, str], dict[str, str]]:
+        given, fitted = super()._settings()
+        if isinstance(self.good, list | tuple | set | np.ndarray):
+            given["good"] = ",".join(map(str, self.good))
+        return given, fitted
 
     def _adopt(self, model: _core.Model, labels: NDArray[Any]) -> "Inspector":
         self.offset_ = model.alarm_threshold

@@ -21,7 +21,9 @@ _FLAGS = [
     for name in dir(_core.ReadOptions)
     if isinstance(getattr(_core.ReadOptions, name), property)
 ]
-_READ_ONLY = [name for name in _FLAGS if not name.startswith(("encoder", "un", "range"))]
+_READ_ONLY = [
+    name for name in _FLAGS if not name.startswith(("encoder", "un", "range", "region", "mask"))
+]
 
 
 def _size(key: str, value: Any) -> list[int]:
@@ -46,7 +48,13 @@ def options_of(**flags: Any) -> _core.ReadOptions:
             raise ValueError(f"{key}={value!r} is not allowed: give one of {_WORDS[key]}")
         if key == "range" and not isinstance(value, str):
             value = ",".join(f"{low}:{high}" for low, high in np.reshape(value, (-1, 2)))
-        if key == "encoder_size" and np.ndim(value) == 0 and str(value).isdigit():
+        if key == "region" and not isinstance(value, str):
+            value = ",".join(map(str, value))
+        if key == "mask" and not is_path(value):
+            options.mask_by(
+                np.ascontiguousarray(np.atleast_3d(np.asarray(value, np.float32))[..., :3].mean(2))
+            )
+        elif key == "encoder_size" and np.ndim(value) == 0 and str(value).isdigit():
             options.encode_at(_size(key, int(value))[0], 0)
         elif key in sizes:
             sizes[key](*_size(key, value))

@@ -62,6 +62,10 @@ class Quantifier(RegressorMixin, FindsSuspects):
     def score(self, X: Samples, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Give R² on the samples `X`, as a mean over the targets. Gaps in `y` do not count."""
         found = self.predict(X)
+        if hasattr(y, "reindex") and set(names := self._model.schema.targets) == set(
+            getattr(y, "columns", [None])
+        ):
+            y = y.reindex(columns=names)
         known = np.asarray(y, float).reshape(len(found), -1)
         weights = np.ones(len(found)) if sample_weight is None else np.asarray(sample_weight)
         columns = zip(known.T, found.reshape(len(found), -1).T, ~np.isnan(known.T), strict=True)

@@ -70,15 +70,14 @@ Inspected::Errors by_neighbours(const Good& good, State& /*learned*/) {
 
 Inspected::Explain by_mean(const Excuse& excuse) {
   return [=](const Good& good, State& learned) -> Inspected::Errors {
-    const auto mean_without = [good](const Indices& left_out) {
-      const RowD sum = good().cast<double>().colwise().sum() -
-                       take_rows(good(), left_out).cast<double>().colwise().sum();
-      return Mat((sum / std::max<Index>(good().rows() - std::ssize(left_out), 1)).cast<float>());
-    };
-    return [=, of_all = recalled(learned, "mean", [&] { return mean_without({}); })](
-               const Mat& rows, const LeftOut& left_out) {
-      const Mat mean = left_out.empty() ? of_all : mean_without(left_out);
+    const Mat of_all = recalled(
+        learned, "mean", [&] { return Mat(good().cast<double>().colwise().mean().cast<float>()); });
+    return [=](const Mat& rows, const LeftOut& left_out) {
+      Mat mean = of_all;
       require_width(mean, rows.cols());
+      for (const Index i : left_out) {
+        mean += (of_all - good().row(i)) / std::max<Index>(good().rows() - std::ssize(left_out), 1);
+      }
       Mat errors(rows.rows(), rows.cols());
       for (Index i = 0; i < rows.rows(); ++i) {
         errors.row(i) = excuse(rows.row(i) - mean.row(0), mean.row(0)).cwiseAbs2();

@@ -39,6 +39,30 @@ struct Inspected {
   bool places_differ = true;
   /// In the score. At 0 it counts only where it is far past what good samples show.
   float weight = 1;
+  /// Whether its places move with a registration.
+  bool is_registered = true;
+  /// For each place, 1 if it counts, and else 0. If it is empty, all do.
+  Row inside = {};
+};
+
+/// Brings samples to where the good ones lie, before they are compared.
+class Registration {
+public:
+  static constexpr Index move_count = 3;
+  struct Found {
+    Mat samples;
+    /// How far each was moved, as levels.
+    Mat moves;
+  };
+
+  Registration() = default;
+  Registration(const Registration&) = delete;
+  Registration& operator=(const Registration&) = delete;
+  virtual ~Registration() = default;
+  [[nodiscard]] virtual Found operator()(const Mat& samples) const = 0;
+  /// A map of a registered sample, where the sample itself has each place.
+  [[nodiscard]] virtual Row moved_back(const Row& map, const ImageShape& grid,
+                                       const Row& move) const = 0;
 };
 
 /// What an inspector looks at.
@@ -47,6 +71,11 @@ struct Checklist {
   std::vector<Inspected> views;
   /// Gives logarithms that may be neither too high nor too low, if it is set.
   std::function<Mat(const Mat& samples)> levels = {};
+  /// If they are set: learns from good samples how to register, or nothing; and opens that.
+  std::function<State(const Mat& good)> learn_registration = {};
+  std::function<std::shared_ptr<const Registration>(const State&)> registration = {};
+  /// A sample is compared with so many good ones at most, since each costs time.
+  Index most_references = 1000;
 };
 
 /// Given a row's difference from its fit, and that fit, returns the part that is to count.

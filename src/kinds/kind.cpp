@@ -19,6 +19,17 @@ std::shared_ptr<const FittedKind> Kind::fitted(const State& /*kept*/) const {
   return std::make_shared<FittedFlat>();
 }
 
+Mat mask_of(const Schema& schema, const ImageShape& image) {
+  Mat inside = Mat::Ones(image.height, image.width);
+  if (schema.region && schema.image == image) {
+    float* next = inside.data();
+    for (Index k = 0; const Index run : schema.region->mask) {
+      next = std::fill_n(next, run, static_cast<float>(k++ % 2));
+    }
+  }
+  return inside;
+}
+
 Gate with_defaults(std::map<std::string, float> coefficients) {
   coefficients.emplace("ridge.excess",
                        -5); // a process that finds a sample strange abstains
@@ -37,8 +48,22 @@ std::vector<View> Kind::views_for(Use use, const State& kept, bool current) cons
 
 Checklist Kind::checklist(const CommonOptions& options, const State& scales) const {
   const Preprocessing preprocessing(options, scales, features);
-  const auto describe = [=](const Mat& samples) { return preprocessing.apply(samples); };
   const bool is_table = DataStats{.features = features}.is_table();
+  // A column that has never varied has no unit, so any change in it counts for many deviations.
+  constexpr float deviations = 10;
+  const Row constants = is_table && scales.has("constants")
+                            ? Row(with_nan(scales.get("constants", 1, features)))
+                            : Row();
+  const auto describe = [=](const Mat& samples) {
+    Mat rows = preprocessing.apply(samples);
+    for (Index j = 0; j < constants.size(); ++j) {
+      if (!std::isnan(constants[j])) {
+        rows.col(j) = (samples.col(j).array() != constants[j]).cast<float>() * deviations /
+                      std::sqrt(static_cast<float>(rows.cols()));
+      }
+    }
+    return rows;
+  };
   // The robust fit suits directions, and any atoms can rebuild a few values.
   const bool fits = !is_table && preprocessing.scaling() == Scaling::unit;
   constexpr float small_ridge = 0.03F; // columns that follow each other must go on doing so

@@ -23,6 +23,9 @@ struct KindRequest {
   std::optional<ImageShape> working = {};
 };
 
+/// For each pixel of the schema's image, 1 if it is to be looked at, and else 0.
+Mat mask_of(const Schema& schema, const ImageShape& image);
+
 /// The gate with those coefficients, and for the rest those that suit every kind.
 Gate with_defaults(std::map<std::string, float> coefficients);
 
@@ -45,6 +48,7 @@ public:
   [[nodiscard]] Index working_features() const { return working.size() + embedding; }
 
   /// The training samples without the errors that their classmates show, if the kind seeks any.
+  /// There are no rows if such errors prove to be what tells the classes.
   [[nodiscard]] virtual std::optional<Mat> mended(const MatRef& /*samples*/,
                                                   const Classes& /*classes*/) const {
     return {};

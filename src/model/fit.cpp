@@ -18,10 +18,11 @@ Prepared fit_task(Task& task, const TrainingSet& data, Choices choices) {
   Settings all = choices.given;
   all.insert(choices.suggested.begin(), choices.suggested.end());
   try {
+    task.settings = task.resolved({{}, all}, DataStats::any());
     Prepared prepared = prepare_to_fit(task, data, shape_asked(task.method->name, all));
     // What follows from the shape that was asked for must not follow from the one that was found.
-    if (const Settings asked = task.resolved({{}, all}, DataStats::any()); asked.contains("vote")) {
-      choices.given["vote"] = asked.at("vote");
+    if (task.settings.contains("vote")) {
+      choices.given["vote"] = task.settings.at("vote");
     }
     choices.given["shape"] = task.kind->shape;
     task.fit(prepared, choices);

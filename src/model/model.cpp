@@ -182,6 +182,12 @@ Model Model::calibrate(const TrainingSet& data, const Context& context) const {
                  [&](Task& task) { task.calibrate(prepare_to_calibrate(task, data)); });
 }
 
+Model Model::with_false_alarms(double rate, const Context& context) const {
+  std::ignore = inspector_in(*this);
+  return revised(*this, context,
+                 [&](Task& task) { dynamic_cast<Inspector&>(task).set_false_alarms(rate); });
+}
+
 Model Model::without(const Labels& unwanted, const Context& context) const {
   return revised(*this, context, [&](Task& task) { remove(task, unwanted); });
 }

@@ -7,6 +7,7 @@
 #include "vicinal/limits.hpp"
 
 #include <fstream>
+#include <numeric>
 #include <set>
 
 namespace vicinal {
@@ -29,8 +30,20 @@ bool is_plausible(const EncoderInfo& encoder) {
                                 grid.width % (input.width / tile.width) == 0);
 }
 
+bool is_plausible(const Region& region, const ImageShape& image) {
+  const auto fits = [&](Index run) { return run >= 0 && run <= image.size(); };
+  return std::min(region.left, region.top) >= 0 && region.left < region.right &&
+         region.top < region.bottom && region.right <= region.picture.width &&
+         region.bottom <= region.picture.height &&
+         region.picture.width <= limits::pixels / region.picture.height &&
+         (region.mask.empty() ||
+          (std::ranges::all_of(region.mask, fits) &&
+           std::reduce(region.mask.begin(), region.mask.end()) == image.height * image.width));
+}
+
 bool is_plausible(const Schema& schema, Index features) {
   return is_plausible(features) && (!schema.image || is_plausible(*schema.image)) &&
+         (!schema.region || is_plausible(*schema.region, schema.image.value_or(ImageShape{}))) &&
          (!schema.encoder || is_plausible(*schema.encoder)) && schema.describes(features);
 }
 

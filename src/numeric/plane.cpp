@@ -1,5 +1,7 @@
 #include "numeric/plane.hpp"
 
+#include "numeric/curves.hpp"
+
 #include <cstring>
 
 namespace vicinal {
@@ -135,6 +137,8 @@ void put_plane(const Plane& plane, const ImageShape& shape, Index channel,
   Channel(sample + channel, plane.size(), Eigen::InnerStride<>(shape.channels)) =
       Row::Map(plane.data(), plane.size());
 }
+
+Plane slopes_down(const Plane& plane) { return derivatives(plane.transpose()).transpose(); }
 
 Plane brightness(const float* sample, const ImageShape& shape) {
   Plane sum = plane_of(sample, shape, 0);

@@ -14,6 +14,9 @@ void put_plane(const Plane& plane, const ImageShape& shape, Index channel, float
 /// The mean of the channels.
 Plane brightness(const float* sample, const ImageShape& shape);
 
+/// The differences down each column, as `derivatives` gives them along each line.
+Plane slopes_down(const Plane& plane);
+
 /// Makes each of `to` places a weighted mean of the nearby ones among `from`, along one axis.
 class Taps {
 public:

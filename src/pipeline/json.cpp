@@ -120,6 +120,11 @@ void to_json(Json& json, const Schema& schema) {
   if (schema.image) {
     json["image"] = *schema.image;
   }
+  if (const auto& region = schema.region) {
+    json["region"] = {{"box", {region->left, region->top, region->right, region->bottom}},
+                      {"picture", region->picture},
+                      {"mask", region->mask}};
+  }
 }
 
 void from_json(const Json& json, Schema& schema) {
@@ -146,6 +151,11 @@ void from_json(const Json& json, Schema& schema) {
   }
   if (json.contains("image")) {
     schema.image = json["image"].get<ImageShape>();
+  }
+  if (json.contains("region")) {
+    const Json& region = json["region"];
+    const std::array<Index, 4> box = region.at("box");
+    schema.region = {box[0], box[1], box[2], box[3], region.at("picture"), region.at("mask")};
   }
 }
 

@@ -52,7 +52,9 @@ std::string AnyOption::rule() const {
     return "true or false";
   }
   if (type_ == Type::word) {
-    return "one of " + listed(domain_.words) + (domain_.sizes ? ", WxH or WxHx3" : "");
+    return domain_.words.empty()
+               ? "text"
+               : "one of " + listed(domain_.words) + (domain_.sizes ? ", WxH or WxHx3" : "");
   }
   const char* kind = type_ == Type::integer ? "a whole number" : "a number";
   return domain_.high == Domain{}.high ? concat(kind, " from ", domain_.low)
@@ -64,6 +66,9 @@ Value AnyOption::checked(const Value& value) const {
   std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::tolower(c); });
   if (type_ == Type::boolean && (word == "true" || word == "false")) {
     return word == "true";
+  }
+  if (type_ == Type::word && domain_.words.empty()) {
+    return to_string(value);
   }
   if (type_ == Type::word &&
       (std::ranges::count(domain_.words, word) > 0 || (domain_.sizes && parse_image_shape(word)))) {

@@ -91,7 +91,10 @@ std::string stored_name(const TrainingSet& data, Index row, Index before) {
   if (std::error_code absent; std::filesystem::exists(name.substr(0, name.rfind('#')), absent)) {
     name = std::filesystem::path(name).filename();
   }
-  return !name.empty() && is_utf8(name) ? name : std::to_string(before + row + 1);
+  // A bare number could be taken for an id, which the model does not keep.
+  return !name.empty() && is_utf8(name) && name != std::to_string(row + 1)
+             ? name
+             : concat(data.ids.empty() ? "" : "row ", before + row + 1);
 }
 
 /// Leaves out the samples that `goes` names, and notes how many with the reason.
@@ -122,7 +125,8 @@ Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keep
   refuse_fill_values(task, found.examples().samples);
   Index before = task.ledger.size();
   for (const std::string& name : task.support.names) { // some may have been removed
-    if (const double number = real_or_nan(name);
+    if (const double number =
+            real_or_nan(std::string_view(name).substr(name.starts_with("row ") ? 4 : 0));
         number < static_cast<double>(2 * limits::samples)) {
       before = std::max(before, static_cast<Index>(std::max(number, 0.0)));
     }
@@ -226,7 +230,8 @@ Prepared Prepared::subset(const Indices& chosen) const {
           .numbers = rows_of(numbers),
           .specimens = some(specimens),
           .given = rows_of(given),
-          .ids = some(ids)};
+          .ids = some(ids),
+          .sorts = some(sorts)};
 }
 
 void Prepared::append(const Prepared& other) {
@@ -243,6 +248,7 @@ void Prepared::append(const Prepared& other) {
   extend(names, other.names);
   extend(rows, other.rows);
   extend(specimens, other.specimens);
+  extend(sorts, other.sorts);
   stack(numbers, other.numbers);
   stack(given, other.given);
   ids.resize(rows.size());
@@ -399,12 +405,14 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   if (task.ledger.size() == std::ssize(found.rows)) { // a pool's classes must be inferred first
     group_duplicates(task, found.examples().samples, found.classes);
   }
+  task.admit(data, found);
   return found;
 }
 
 Prepared prepare_to_enroll(Task& task, const TrainingSet& data) {
   Prepared found = checked_for(task, data, task.classes);
   conform(task, found);
+  task.admit(data, found);
   return found;
 }
 

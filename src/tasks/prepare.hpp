@@ -31,6 +31,8 @@ struct Prepared {
   /// A table's rows, before they were coded.
   Mat given = {};
   Labels ids = {};
+  /// Which sort of its class each is, if the task tells sorts apart.
+  Indices sorts = {};
 };
 
 /// For a new task, which gets its schema, kind, classes and ledger here. `shape` may be "auto".

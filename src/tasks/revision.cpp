@@ -1,6 +1,7 @@
 #include "tasks/revision.hpp"
 
 #include "base/fail.hpp"
+#include "base/number.hpp"
 #include "pipeline/selection/groups.hpp"
 
 #include <set>
@@ -46,6 +47,16 @@ bool correct(Prepared& held, Index row, const Prepared& newer, Index from) {
     differs |= !std::isnan(value) && std::exchange(held.numbers(row, t), value) != value;
   }
   return differs;
+}
+
+/// Whether a table's row has so many digits that no other sample would have the same.
+bool is_measured(const Row& row) {
+  constexpr int set_digits = 5;
+  const auto has_more = [](float value) {
+    return std::isfinite(value) &&
+           static_cast<float>(real_or_nan(with_digits(value, -set_digits))) != value;
+  };
+  return std::ranges::count_if(row, has_more) >= std::min<Index>(2, row.size());
 }
 
 void finish(Task& task, Revision revision, bool holds_all) {
@@ -107,29 +118,49 @@ void enroll(Task& task, const TrainingSet& data) {
 
   Indices added;
   Indices changed;
-  Labels corrected;
+  Indices doubtful; // rows of a table that may be corrections, or trials that were run again
   const std::vector<std::uint64_t> prints = fingerprints(given.examples().samples);
   for (Index k = 0; k < std::ssize(prints); ++k) {
     const auto rows = held.equal_range(prints[k]);
-    Prepared one = given.subset({k});
-    const bool is_known = std::any_of(rows.first, rows.second, [&](const auto& entry) {
-      Prepared own = all.subset({entry.second});
-      return !correct(own, 0, one, 0);
-    });
-    if (is_known || learned.contains({prints[k], given.classes.of[k]})) {
-      continue;
-    }
-    if (rows.first == rows.second || rows_repeat) {
-      added.push_back(k);
-      continue;
-    }
+    const Prepared one = given.subset({k});
+    bool is_known = learned.contains({prints[k], given.classes.of[k]});
+    bool contradicts = false;
     for (auto entry = rows.first; entry != rows.second; ++entry) {
+      Prepared own = all.subset({entry->second});
+      contradicts |= (own.classes.of[0] != no_class && own.classes.of != one.classes.of) ||
+                     ((own.numbers - one.numbers).array().abs() > 0).any();
+      is_known |= !correct(own, 0, one, 0);
+    }
+    if (!is_known) {
+      const bool may_recur = task.kind->drawing == Kind::Drawing::bars && contradicts &&
+                             !is_measured(one.given.size() > 0 ? one.given : *one.own);
+      (rows.first == rows.second || rows_repeat ? added
+       : may_recur                              ? doubtful
+                                                : changed)
+          .push_back(k);
+    }
+  }
+  if (doubtful.size() == prints.size()) {
+    Indices rows;
+    std::ranges::transform(doubtful, std::back_inserter(rows),
+                           [&](Index k) { return held.find(prints[k])->second; });
+    fail("the model has these rows already, with other labels or values, as ",
+         listed(take(all.names, rows)),
+         "; to correct them, remove those first, and to add trials that were run again, train on "
+         "all");
+  }
+  // Among mostly known rows they are corrections, as when a whole table is given again.
+  Indices& rest = 2 * (added.size() + doubtful.size()) <= prints.size() ? changed : added;
+  rest.insert(rest.end(), doubtful.begin(), doubtful.end());
+  std::ranges::sort(rest);
+  Labels corrected;
+  for (const Index k : changed) {
+    for (auto [entry, end] = held.equal_range(prints[k]); entry != end; ++entry) {
       if (all.classes.of[entry->second] != no_class) {
         corrected.push_back(all.names[entry->second]);
       }
       correct(all, entry->second, given, k);
     }
-    changed.push_back(k);
   }
   if (const std::size_t passed = prints.size() - added.size() - changed.size(); passed > 0) {
     task.note(Note::Type::decision, "passed over ", passed, " samples that the model has already");
@@ -176,7 +207,9 @@ void remove(Task& task, const Labels& names) {
     } else if (task.info.names_classes) {
       fail("the model has no class '", name, "', and no such sample; it has ", listed(before));
     } else {
-      fail("the model has no sample '", name, "'; it has ", listed(samples));
+      fail("the model has no sample '", name, "'; it has ", listed(samples),
+           samples[0].starts_with("row ") ? ". It keeps no ids, so name the sample by its row"
+                                          : "");
     }
   }
   const Mat unwanted = take_rows(task.held().examples().samples, gone);

@@ -73,6 +73,10 @@ public:
     return data.labels;
   }
 
+  /// Sees the `samples` of the `data` before they are fitted or enrolled, and may sort or refuse
+  /// them.
+  virtual void admit(const TrainingSet& /*data*/, Prepared& /*samples*/) {}
+
   virtual void fit(const Prepared& data, const Choices& choices) = 0;
   virtual void calibrate(const Prepared& data) = 0;
   /// The samples that it would learn from again. Throws unless it can.

@@ -88,7 +88,8 @@ def test_examples_print_what_is_shown_and_links_lead_somewhere(cli, page):
         program = f"#include <vicinal/vicinal.hpp>\nint main() {{\n{statements}}}"
         compiler = ["c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "-xc++", "-"]
         subprocess.run(compiler, input=program, text=True, check=True)
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), (name, anchor)

@@ -52,3 +52,12 @@ def test_scikit_learn_selects_by_them():
     X = np.random.default_rng(0).normal(size=(60, 8))
     chosen = SelectFromModel(Regressor()).fit(X, X[:, 2] - X[:, 5]).get_support(indices=True)
     assert chosen.tolist() == [2, 5]
+
+
+@pytest.mark.filterwarnings("ignore:.*not learned")
+def test_a_frames_id_keeps_its_place_with_no_share():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["heat", "time"])
+    table.insert(0, "id", [f"run{k}" for k in range(40)])
+    model = Regressor().fit(table, table["time"])
+    shares = dict(zip(model.feature_names_in_, model.feature_importances_, strict=True))
+    assert shares["id"] == 0 and shares["time"] > 0.9

@@ -165,27 +165,6 @@ def test_a_fit_near_chance_warns():
         LCLRDClassifier().fit(X, np.arange(200) % 4)
 
 
-@pytest.mark.filterwarnings("ignore:the label")
-@pytest.mark.parametrize("good, faulty", [("+1", "-1"), (0, -1), (0, 1), (True, False)])
-def test_faults_that_are_marked_by_numbers_are_not_learned(good, faulty):
-    X = np.random.default_rng(0).normal(size=(80, 4))
-    X[40:, 0] += 9
-    inspector = vicinal.Inspector().fit(X[:55], 40 * [good] + 15 * [faulty])
-    assert (inspector.predict(X[55:]) == -1).all()
-    with pytest.raises(ValueError, match="taken for faulty"):
-        inspector.calibrate(X[55:], 25 * ["scratch"])
-
-
-@pytest.mark.parametrize("words", [("in spec", "out of spec"), ("yes", "no"), ("i.O.", "n.i.O.")])
-def test_two_labels_that_may_be_verdicts_are_not_both_learned(cli, words):
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=list("abc"))
-    table.assign(result=np.repeat(words, [30, 10])).to_csv("parts.csv", index=False)
-    refusal = cli.run("train", "parts.csv", "--method=inspect", "-o", "m")
-    assert refusal.returncode and "marks the good samples" in refusal.stderr
-    with pytest.raises(ValueError, match="marks the good samples"):
-        Inspector().fit(table, np.repeat(words, [30, 10]))
-
-
 def test_serial_numbers_in_a_frame_are_no_measurement():
     table = pd.DataFrame({"part": range(1001, 1041), "mass": np.sin(range(40))})
     with pytest.warns(UserWarning, match="not learned, in 1 column: part"):

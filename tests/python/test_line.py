@@ -111,10 +111,12 @@ def test_too_little_light_is_a_fault_of_the_whole_picture():
 
 @pytest.mark.filterwarnings("ignore:left out")
 def test_enrolment_learns_a_new_sort_but_not_one_fault():
-    model, marked = Inspector().fit(washers(20, 0)), washers(16, 1, (20, 37))
+    model, marked = Inspector().fit(washers(20, 0)), washers(60, 1, (20, 37))
     model.enroll(np.concatenate([washers(5, 2), marked[:1]]))
     assert (model.predict(marked[8:]) == -1).all() and model.n_given_ == 26
-    model.enroll(marked[1:8])
+    with pytest.raises(ValueError, match="label them good or faulty"):
+        model.enroll(marked[1:8])
+    model.enroll(marked[1:8], 7 * ["good"])
     assert np.mean(model.predict(marked[8:]) == 1) > 0.7
     assert (model.predict(washers(4, 3, (10, 24))) == -1).all()
 
@@ -167,3 +169,16 @@ def test_a_count_is_a_measurement_unless_it_is_named_as_a_verdict(cli):
     table[:2].assign(holes=[4, 3]).to_csv("new.csv", index=False)
     assert "3 features" in cli("train", "parts.csv", "--method", "inspect", "-o", "m.vicinal")
     assert cli.labels("m.vicinal", "new.csv") == ["good", "faulty"]
+
+
+def test_a_dead_channel_is_named():
+    X = gaussian_filter(np.random.default_rng(0).normal(size=(22, 4, 60)), (0, 0, 1))
+    X[-1, 2] = 0
+    faults = Inspector().fit(X[:20]).faults(X[-1:])[0]
+    assert np.flatnonzero(faults[0].mask.any(1)).tolist() == [2]
+
+
+def test_any_change_in_a_column_that_never_varied_is_a_fault():
+    X = np.c_[np.random.default_rng(0).normal(1000, 100, (50, 3)), np.zeros(50)]
+    X[40:, 3] = 0.002
+    assert (Inspector().fit(X[:40]).predict(X[40:]) == -1).all()

@@ -13,10 +13,15 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
-from vicinal import PCA, SLSDA, LCLRDClassifier, _core, _docstrings
+from vicinal import PCA, SLSDA, LCLRDClassifier, _core
 
 
-@estimator_checks.parametrize_with_checks([kind() for kind in ESTIMATORS])
+def instance(kind):
+    """The checks give every estimator arbitrary labels, about which an inspector would ask."""
+    return kind(good="all") if kind is vicinal.Inspector else kind()
+
+
+@estimator_checks.parametrize_with_checks([instance(kind) for kind in ESTIMATORS])
 def test_conventions(estimator, check):
     check(estimator)
 
@@ -32,8 +37,11 @@ def test_every_method_has_an_estimator_with_its_options():
     declared = {
         method.name: {option.key for option in method.options} for method in _core.methods()
     }
-    extra = {"random_state", "n_jobs", "verbose", "unlabelled", *_docstrings.READING_OPTIONS}
-    assert {kind._method: set(kind().get_params()) - extra for kind in ESTIMATORS} == declared
+    extra = {"random_state", "n_jobs", "verbose", "unlabelled"}
+    assert declared == {
+        kind._method: set(kind().get_params()) - extra - set(kind._reading_options)
+        for kind in ESTIMATORS
+    }
 
 
 @pytest.mark.parametrize("kind", ESTIMATORS)

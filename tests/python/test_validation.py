@@ -92,3 +92,44 @@ def test_one_stranger_in_a_batch_is_outside_and_named(cli, kind):
     marks = [row["outside"] for row in cli.rows("predict", "m.vicinal", "q.csv")]
     assert marks[6] == "yes" and marks.count("yes") <= 3
     assert "1 sample lies far outside" in cli.run("predict", "m.vicinal", "q.csv").stderr
+
+
+def test_several_slips_do_not_hide_each_other():
+    (X, y), (Q, truth) = spectra(30, 0), spectra(50, 1)
+    y[[3, 11, 20]] *= 10
+    with pytest.warns(UserWarning, match="left out the value"):
+        assert rmse(Regressor().fit(X, y), Q, truth) < 0.15
+
+
+def test_a_slip_among_the_samples_to_calibrate_on_is_left_out():
+    model, (Q, truth) = Regressor().fit(*spectra(30, 0)), spectra(60, 1)
+    with pytest.warns(UserWarning, match="of sample 3 of the 6"):
+        model.calibrate(Q[:6] + 0.1, truth[:6] * [1, 1, 10, 1, 1, 1])
+    assert rmse(model, Q + 0.1, truth) < 0.25
+
+
+def test_a_tables_rare_high_values_count_in_its_error_but_a_slip_does_not():
+    X = np.random.default_rng(0).uniform(0, 1, (30, 3))
+    y = 1 + 10 * X[:, 0] + 0.05 * np.sin(np.arange(30))
+    assert Regressor().fit(X, y + 12 * (np.arange(30) == 4)).rmse_ > 2
+    with pytest.warns(UserWarning, match="left out the value"):
+        assert Regressor().fit(X, y * (1 + 9 * (np.arange(30) == y.argmax()))).rmse_ < 0.1
+
+
+def test_a_trial_that_is_run_again_is_not_taken_for_a_correction():
+    recipes = np.array([[heat, time] for heat in (150, 175, 200, 225) for time in range(5, 11)])
+    yields = recipes @ [0.1, 2] + np.sin(np.arange(24))
+    model = Regressor().fit(recipes[:20], yields[:20])
+    with pytest.raises(ValueError, match="remove those first"):
+        model.enroll(recipes[:3], yields[:3] + 1)
+    assert len(model.enroll(recipes[17:], yields[17:] + 1).samples_) == 27
+
+
+def test_a_rows_number_is_never_taken_for_an_id(cli):
+    X, y = spectra(12, 0)
+    pd.DataFrame(X, columns=AXIS).assign(id=range(5, 17), fat=y).to_csv("d.csv", index=False)
+    cli("train", "d.csv", "--target", "fat", "-o", "m.vicinal")
+    assert "keeps no ids" in cli.error("enroll", "m.vicinal", "--remove", 7, "-o", "m.vicinal")
+    cli("enroll", "m.vicinal", "--remove", "row 3", "-o", "m.vicinal")
+    values = [float(row["label"]) for row in cli.rows("info", "m.vicinal", "--samples")]
+    assert_allclose(values, np.delete(y, 2), rtol=1e-6)

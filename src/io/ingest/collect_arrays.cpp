@@ -2,6 +2,7 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "io/ingest/readers.hpp"
+#include "io/ingest/region.hpp"
 #include "io/ingest/spectra.hpp"
 #include "io/ingest/white.hpp"
 #include "vicinal/limits.hpp"
@@ -147,10 +148,14 @@ std::optional<OntoAxis> onto_axis(Collector& collector, const Array* axis, Index
   return OntoAxis(collector, axis->values(), units);
 }
 
-/// Pictures for an encoder, and series for a model of them. Returns whether they were either.
+/// Pictures for an encoder or with a region, and series for a model of them. Returns whether they
+/// were any of these.
 bool collect_one_by_one(Collector& collector, const Array& array, const SampleLayout& layout,
                         const std::optional<Labels>& labels) {
-  if (layout.image && layout.image->channels <= 4 && encodes(collector.options)) {
+  const ReadOptions& options = collector.options;
+  const bool has_region =
+      options.expected ? options.expected->schema.region.has_value() : asks_for_region(options);
+  if (layout.image && layout.image->channels <= 4 && (encodes(options) || has_region)) {
     collect_pictures(collector, pictures_in(array, layout, labels));
     return true;
   }

@@ -25,22 +25,25 @@ namespace {
 /// Those that bear on some data only.
 std::vector<const char*> given_options(const ReadOptions& options) {
   std::vector<const char*> given;
-  for (const auto& [option, is_set] : {std::pair("variable", !options.variable.empty()),
-                                       {"layout", !options.layout.empty()},
-                                       {"drop", !options.drop.empty()},
-                                       {"header", !options.header.empty()},
-                                       {"join", !options.join.empty()},
-                                       {"decimal", !options.decimal.empty()},
-                                       {"resize", options.resize.has_value()},
-                                       {"colour", options.colour},
-                                       {"exclude", !options.exclude.empty()},
-                                       {"label_pattern", !options.label_pattern.empty()},
-                                       {"label_depth", options.label_depth > 0},
-                                       {"range", !options.range.empty()},
-                                       {"units", !options.units.empty()},
-                                       {"encoder_size", options.encoder_size.has_value()},
-                                       {"encoder_mean", !options.encoder_mean.empty()},
-                                       {"encoder_std", !options.encoder_std.empty()}}) {
+  for (const auto& [option, is_set] :
+       {std::pair("variable", !options.variable.empty()),
+        {"layout", !options.layout.empty()},
+        {"drop", !options.drop.empty()},
+        {"header", !options.header.empty()},
+        {"join", !options.join.empty()},
+        {"decimal", !options.decimal.empty()},
+        {"resize", options.resize.has_value()},
+        {"colour", options.colour},
+        {"region", !options.region.empty()},
+        {"mask", !options.mask.empty() || options.mask_values.rows > 0},
+        {"exclude", !options.exclude.empty()},
+        {"label_pattern", !options.label_pattern.empty()},
+        {"label_depth", options.label_depth > 0},
+        {"range", !options.range.empty()},
+        {"units", !options.units.empty()},
+        {"encoder_size", options.encoder_size.has_value()},
+        {"encoder_mean", !options.encoder_mean.empty()},
+        {"encoder_std", !options.encoder_std.empty()}}) {
     given.insert(given.end(), is_set ? 1 : 0, option);
   }
   return given;

@@ -1,6 +1,8 @@
 #include "io/ingest/picture_rows.hpp"
 
+#include "base/fail.hpp"
 #include "io/ingest/white.hpp"
+#include "kinds/kind.hpp"
 #include "numeric/impulses.hpp"
 
 namespace vicinal {
@@ -45,11 +47,23 @@ PictureRows::PictureRows(Collector& collector, const ImageShape& shape)
       options.expected ? options.expected->schema.mended
                        : !options.inspection && (options.photographs || encoder_ != nullptr);
   features = (has_pixels ? shape.size() : 0) + (encoder_ != nullptr ? encoder_->info.features : 0);
+  if (schema.region && !schema.region->mask.empty()) {
+    if (!has_pixels) {
+      fail<OptionError>(Hint{"mask"},
+                        " needs a model that looks at pixels too; leave out shape=flat");
+    }
+    masking_.emplace(mask_of(schema, shape), shape);
+    if (encoder_ != nullptr) {
+      const ImageShape input = encoder_->info.input;
+      encoder_masking_.emplace(mask_of(schema, shape), ImageShape{input.height, input.width, 3});
+    }
+  }
 }
 
-Row PictureRows::operator()(const Picture& given, const std::string& name, bool is_file) const {
+Row PictureRows::operator()(const Picture& entire, const std::string& name, bool is_file) const {
   const Schema& schema = collector_.data.schema;
-  const float gain = gain_of(schema, given, is_file);
+  const float gain = gain_of(schema, entire, is_file);
+  const Picture given = schema.region ? cropped(entire, *schema.region) : entire;
   Picture picture = given;
   Row whole;
   // Resizing would smear stuck values. At the model's own size, the model finds them itself.
@@ -66,14 +80,18 @@ Row PictureRows::operator()(const Picture& given, const std::string& name, bool 
   Row row(features);
   if (pixels_) {
     row.head(pixels_->size()) = gain * conform(picture, *pixels_);
+    masking_ ? (*masking_)(row.data()) : void();
   }
   if (encoder_ != nullptr) {
     // Averaging takes a large picture most of the way, and far sooner than the bicubic filter.
-    const auto side = [](Index own, Index wanted) { return own > 4 * wanted ? 2 * wanted : own; };
+    const auto side = [&](Index own, Index wanted) {
+      return encoder_masking_ ? wanted : own > 4 * wanted ? 2 * wanted : own;
+    };
     const ImageShape size{side(picture.shown().height, encoder_->info.input.height),
                           side(picture.shown().width, encoder_->info.input.width), 3};
-    row.tail(encoder_->info.features) =
-        (*encoder_)(gain * conform(picture, size), size, static_cast<float>(schema.white));
+    Row values = gain * conform(picture, size);
+    encoder_masking_ ? (*encoder_masking_)(values.data()) : void();
+    row.tail(encoder_->info.features) = (*encoder_)(values, size, static_cast<float>(schema.white));
   }
   return row;
 }

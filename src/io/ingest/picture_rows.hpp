@@ -3,6 +3,7 @@
 #include "io/encoder/encoder.hpp"
 #include "io/formats/picture.hpp"
 #include "io/ingest/collector.hpp"
+#include "io/ingest/region.hpp"
 
 namespace vicinal {
 
@@ -13,7 +14,7 @@ public:
   PictureRows(Collector& collector, const ImageShape& shape);
 
   /// Any number of threads may call it. The name seeds any damage.
-  [[nodiscard]] Row operator()(const Picture& given, const std::string& name, bool is_file) const;
+  [[nodiscard]] Row operator()(const Picture& entire, const std::string& name, bool is_file) const;
 
   Index features;
 
@@ -22,6 +23,9 @@ private:
   const PictureEncoder* encoder_;
   std::optional<ImageShape> pixels_;
   bool mends_;
+  /// For the pixels, and for what the encoder sees.
+  std::optional<Masking> masking_;
+  std::optional<Masking> encoder_masking_;
 };
 
 } // namespace vicinal

@@ -65,7 +65,7 @@ class PictureReader {
 public:
   PictureReader(Collector& collector, const SampleFiles& files)
       : collector_(collector), options_(collector.options), schema_(collector.data.schema),
-        files_(files), shape_(schema_.image ? *schema_.image : settle_shape()),
+        files_(files), shape_(schema_.image ? *schema_.image : settle_region(settle_shape())),
         rows_(collector, shape_) {
     collector.heeded.insert({"resize", "colour"});
     collector.expect(std::ssize(files), rows_.features);
@@ -98,6 +98,21 @@ private:
     /// Without its pixels.
     Picture own;
   };
+
+  /// Gives the schema its mask, at the `shape` that the samples will have.
+  ImageShape settle_region(const ImageShape& shape) {
+    if (asked_) {
+      schema_.region = asked_->region(shape);
+    }
+    return shape;
+  }
+
+  /// Of the part of a picture that is looked at.
+  [[nodiscard]] ImageShape size_seen(const Picture& picture) const {
+    const ImageShape own = upright(picture).shown();
+    const ImageShape size = schema_.region ? schema_.region->in(own).size() : own;
+    return {size.height, size.width, own.channels};
+  }
 
   /// The model's shape, else the one asked for, else what a few of the pictures suggest.
   ImageShape settle_shape() {
@@ -173,8 +188,12 @@ private:
   void look_at_some() {
     const std::vector<Picture> some = some_pictures();
     schema_.scales_shares = !files_.front().picture && !options_.expected;
+    if (!options_.expected && asks_for_region(options_)) {
+      schema_.region = asked_.emplace(options_, upright(some.front()).shown()).box;
+      collector_.heeded.insert({"region", "mask"});
+    }
     for (const Picture& picture : some) {
-      seen_.push_back(upright(picture).shown());
+      seen_.push_back(size_seen(picture));
       schema_.scales_shares &= picture.depth != Picture::Depth::real || holds_shares(picture, 1.5F);
     }
     settle_white(collector_, some,
@@ -260,7 +279,15 @@ private:
   }
 
   void check(const Picture& own, const std::string& name) {
-    check_size(upright(own).shown(), name);
+    if (const auto& region = schema_.region) {
+      constexpr double most_stretch = 0.02;
+      const ImageShape size = upright(own).shown();
+      if (std::abs(std::log(aspect_of(size) / aspect_of(region->picture))) > most_stretch) {
+        fail(name, " is ", size_of(size), ", but the region is of pictures of ",
+             size_of(region->picture), "; give whole pictures of those proportions");
+      }
+    }
+    check_size(size_seen(own), name);
     if (own.is_channel) {
       collector_.heeded.insert("layout");
     }
@@ -286,6 +313,7 @@ private:
   Schema& schema_;
   const SampleFiles& files_;
   std::vector<ImageShape> seen_;
+  std::optional<AskedRegion> asked_;
   ImageShape shape_;
   PictureRows rows_;
   bool warned_ = false;

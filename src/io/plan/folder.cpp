@@ -250,7 +250,8 @@ fs::path unwrapped(const SampleFiles& files, fs::path root, const ReadOptions& o
 
 /// A folder of spectra and nothing else has a substance in each file.
 bool label_as_library(Planner& planner, SampleFiles& files) {
-  if (planner.options.expected || files.size() < 2 || !may_be_spectrum(files.front().path)) {
+  if (planner.options.expected || inspects(planner.options) || files.size() < 2 ||
+      !may_be_spectrum(files.front().path)) {
     return false;
   }
   for (SampleFile& file : files) {

@@ -162,6 +162,8 @@ void list_fields(PlanFields& field, PlanFile& file, ReadOptions& options) {
   field("resize", size);
   options.resize = size.empty() ? std::nullopt : parse_image_shape(size);
   field("colour", options.colour);
+  field("region", options.region);
+  field("mask", options.mask);
   field("units", options.units);
   field("range", options.range);
   field("variable", options.variable);

@@ -25,7 +25,7 @@ bool repeat(const Labels& ids, const Labels& labels, bool are_classes, bool may_
                       : may_cross && are_classes && specimens.size() >= enough);
 }
 
-bool stems_repeat(const Specimens& specimens, bool are_classes) {
+bool stems_repeat(const Specimens& specimens, bool are_classes, bool needs_no_labels) {
   const NamePattern stem_of(stem_pattern, "groups");
   Labels stems;
   for (const std::string& id : specimens.ids) {
@@ -33,7 +33,9 @@ bool stems_repeat(const Specimens& specimens, bool are_classes) {
       return false;
     }
   }
-  return repeat(stems, specimens.labels, are_classes, false);
+  // Samples that are all good have no labels to keep, so each stem stands for its own.
+  return needs_no_labels ? repeat(stems, stems, false, false)
+                         : repeat(stems, specimens.labels, are_classes, false);
 }
 
 } // namespace
@@ -86,7 +88,7 @@ std::string plan_replicates(std::vector<Planned>& all, const ReadOptions& option
   if (by_count.empty()) {
     const Indices ids = first.table.with_role(Role::id);
     const Specimens& named = by_name[ids.empty() ? "/" : first.table.columns[ids[0]].name];
-    return stems_repeat(named, are_classes) ? stem_pattern : "";
+    return stems_repeat(named, are_classes, inspects(options)) ? stem_pattern : "";
   }
   for (Planned& one : all) {
     for (ColumnPlan& column : one.plan.table.columns) {

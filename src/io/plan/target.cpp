@@ -18,10 +18,9 @@ bool names_verdicts(const Study& data, Index j) {
   const Labels cells = data[j].is_numeric() || data[j].distinct > 20 ? Labels() : data[j].labels();
   const std::set words(cells.begin(), cells.end());
   const std::string name = data.heading(j).substr(0, 100);
-  return says_good(std::regex_replace(name, is, ""), true).has_value() ||
+  return says_good(std::regex_replace(name, is, "")).has_value() ||
          (!words.empty() && matches(name, usual)) ||
-         std::ranges::any_of(words,
-                             [](const auto& word) { return says_good(word, true).has_value(); });
+         std::ranges::any_of(words, [](const auto& word) { return says_good(word).has_value(); });
 }
 
 } // namespace

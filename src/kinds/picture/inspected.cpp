@@ -10,8 +10,6 @@ namespace {
 
 Row plane_as_row(const Plane& plane) { return Row::Map(plane.data(), plane.size()); }
 
-Plane slopes_down(const Plane& plane) { return derivatives(plane.transpose()).transpose(); }
-
 constexpr Index strokes_per_scale = 10;
 
 /// How strong edges are in two directions, and dark and light lines in four, at that blur.
@@ -204,7 +202,8 @@ std::vector<Inspected> inspected_patches(const ImageShape& grid, Index features)
                           .explain = explain,
                           .grid = grid,
                           .worst_share = 0.01F, // as in that paper
-                          .places_differ = false};
+                          .places_differ = false,
+                          .is_registered = false};
   Inspected mass = nearest;
   mass.name = "patch_mass";
   mass.explain = by_any_place(width);
@@ -227,7 +226,8 @@ Inspected shrinking(const ImageShape& from, const ImageShape& to, Inspected view
 
 } // namespace
 
-Checklist picture_checklist(const ImageShape& shape, const std::optional<EncoderInfo>& encoder) {
+Checklist picture_checklist(const ImageShape& shape, const std::optional<EncoderInfo>& encoder,
+                            const Plane& inside) {
   const auto reduced = [&](Index pixels) {
     const ImageShape size = Reduction(shape, pixels).shape;
     return ImageShape{size.height, size.width, shape.channels};
@@ -250,9 +250,19 @@ Checklist picture_checklist(const ImageShape& shape, const std::optional<Encoder
         inspected_patches({encoder->patch_lines, encoder->patches}, encoder->features);
     views.insert(views.begin(), patches.begin(), patches.end());
   }
-  return {views, [size = shape.size()](const Mat& samples) {
-            return gains_and_offsets(samples.leftCols(size));
-          }};
+  for (Inspected& view : views) {
+    if (inside.minCoeff() < 1) {
+      const Row shares = resized(inside.data(), {inside.rows(), inside.cols()},
+                                 {view.grid.height, view.grid.width});
+      view.inside = (shares.array() > shares.maxCoeff() / 4).cast<float>();
+    }
+  }
+  return {.views = views,
+          .levels = [size = shape.size()](
+                        const Mat& samples) { return gains_and_offsets(samples.leftCols(size)); },
+          .learn_registration = [=](const Mat& good) { return learn_part(shape, good, inside); },
+          .registration = std::bind_front(part_registration, shape),
+          .most_references = encoder ? 60 : 100};
 }
 
 } // namespace vicinal

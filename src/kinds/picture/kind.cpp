@@ -28,6 +28,7 @@ public:
       fail("shape=", shape, " makes ", image.size(), " values, but the samples have ", features);
     }
     layout = image;
+    inside_ = mask_of(request.schema, image);
     const ImageShape size = request.working.value_or(!request.in_detail ? recognised_size(image)
                                                      : request.schema.resized
                                                          ? image // the size was chosen for this
@@ -82,7 +83,12 @@ public:
 
   [[nodiscard]] Checklist checklist(const CommonOptions& /*options*/,
                                     const State& /*scales*/) const override {
-    return picture_checklist(working, encoder_);
+    const Row inside =
+        resized(inside_.data(), {layout.height, layout.width}, {working.height, working.width});
+    return picture_checklist(
+        working, encoder_,
+        (Plane::Map(inside.data(), working.height, working.width).array() > inside.maxCoeff() / 2)
+            .cast<float>());
   }
 
   [[nodiscard]] std::optional<Message> advice(double accuracy) const override {
@@ -99,6 +105,7 @@ public:
 private:
   std::optional<EncoderInfo> encoder_;
   bool is_from_files_;
+  Plane inside_;
 };
 
 std::optional<Guess> guess_picture(const MatRef& samples, const Schema& schema) {

@@ -16,7 +16,12 @@ std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,
                                                   const State& state);
 
 /// What is inspected of pictures of that size, with any features of that encoder after them.
-Checklist picture_checklist(const ImageShape& shape, const std::optional<EncoderInfo>& encoder);
+/// `inside` is 1 for each pixel that is to be looked at, and else 0.
+Checklist picture_checklist(const ImageShape& shape, const std::optional<EncoderInfo>& encoder,
+                            const Mat& inside);
+/// Empty unless the good pictures show a part that can be found.
+State learn_part(const ImageShape& shape, const Mat& good, const Mat& inside);
+std::shared_ptr<const Registration> part_registration(const ImageShape& shape, const State& state);
 
 /// The size of the pictures that these rows are, if they are any. Rows and columns may be swapped.
 std::optional<ImageShape> find_picture_shape(const MatRef& samples);

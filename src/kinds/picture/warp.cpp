@@ -59,15 +59,24 @@ inline std::array<float, 4> cubic_weights(float t) {
           a * s * t * t};
 }
 
-VICINAL_VECTORISED void warp_cubic(const float* in, Source from, float* __restrict out) {
+inline std::array<float, 4> spline_weights(float t) {
+  const float s = 1 - t;
+  return {s * s * s / 6, 2.0F / 3 - t * t * (1 - t / 2), 2.0F / 3 - s * s * (1 - s / 2),
+          t * t * t / 6};
+}
+
+VICINAL_VECTORISED void warp_cubic(const float* in, Source from, bool is_spline,
+                                   float* __restrict out) {
   for (int i = 0; i < from.height; ++i, out += from.width) {
     for (int j = 0; j < from.width; ++j) {
       const float y = within(from.y(i, j), from.height);
       const float x = within(from.x(i, j), from.width);
       const int row = static_cast<int>(y);
       const int column = static_cast<int>(x);
-      const auto down = cubic_weights(y - static_cast<float>(row));
-      const auto across = cubic_weights(x - static_cast<float>(column));
+      const float below = y - static_cast<float>(row);
+      const float right = x - static_cast<float>(column);
+      const auto down = is_spline ? spline_weights(below) : cubic_weights(below);
+      const auto across = is_spline ? spline_weights(right) : cubic_weights(right);
       float sum = 0;
 #pragma GCC unroll 16
       for (int k = 0; k < 16; ++k) {
@@ -89,7 +98,7 @@ Plane warped(const Plane& plane, const Pose& pose, Interpolation interpolation) 
     warp_linear(plane.data(), from, out.data());
     return out;
   }
-  warp_cubic(plane.data(), from, out.data());
+  warp_cubic(plane.data(), from, interpolation == Interpolation::spline, out.data());
   return out.cwiseMax(plane.minCoeff()); // an overshoot must not make a value negative
 }
 

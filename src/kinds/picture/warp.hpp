@@ -11,7 +11,8 @@ using Pose = Eigen::RowVector4f;
 /// Changes of a pose that move the pixels about equally far.
 inline Pose pose_units() { return {1, 1, 1.75F, 1}; }
 
-enum class Interpolation { linear, cubic };
+/// A B-spline blurs a little, but just as much wherever between the pixels it looks.
+enum class Interpolation { linear, cubic, spline };
 
 /// Past its edges the plane goes on as it ends.
 Plane warped(const Plane& plane, const Pose& pose, Interpolation interpolation);

@@ -91,8 +91,7 @@ public:
         {0, std::bind_front(&FittedSignals::without_spikes, this),
          [this](const Row& signal) { return despiker_(signal).has_value(); }},
         {1, [=, this](const Hypothesis& first) { return corrected(first, skipped); }}};
-    return {all.begin() + (skipped == Step::despiking || skipped == Step::mending ? 1 : 0),
-            all.end()};
+    return {all.begin() + (skipped == Step::despiking ? 1 : 0), all.end()};
   }
 
   [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat /*corrected*/,

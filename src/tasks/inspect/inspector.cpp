@@ -6,12 +6,17 @@
 #include "pipeline/batches.hpp"
 #include "pipeline/selection/conformal.hpp"
 #include "tasks/inspect/regions.hpp"
-#include "tasks/inspect/verdicts.hpp"
 #include "vicinal/inspect.hpp"
 
-#include <set>
+#include <numeric>
 
 namespace vicinal {
+namespace {
+
+/// Before the names of a sort's arrays.
+std::string prefix_of(std::size_t sort) { return sort == 0 ? "" : concat("sort_", sort + 1, "/"); }
+
+} // namespace
 
 TaskEntry inspect_entry() {
   return {{info_of<InspectOptions>("good or faulty, and where, from good samples alone", false)},
@@ -27,38 +32,21 @@ Settings Inspector::resolved(const Choices& choices, const DataStats& stats) con
   return values_of(options.fields());
 }
 
+GoodLabels Inspector::good_labels() const {
+  const auto* asked = std::get_if<std::string>(&settings.at("good"));
+  return {asked != nullptr ? *asked : "",
+          sorts_.empty() ? std::nullopt : std::optional(learned_labels_)};
+}
+
 Labels Inspector::understood(const TrainingSet& data, std::vector<Note>& said) const {
-  // Some tools mark a fault by 1, and others a good sample. But faults are the rarer.
-  const Judge by_count = [&](const std::set<std::string>& labels) {
-    std::map<std::string, bool> verdicts;
-    if (labels == std::set<std::string>{"0", "1"} ||
-        labels == std::set<std::string>{"False", "True"}) {
-      const auto first = std::ranges::count(data.labels, *labels.begin());
-      const auto second = std::ranges::count(data.labels, *labels.rbegin());
-      if (std::max(first, second) >= 2 * std::min(first, second)) {
-        verdicts = {{*labels.begin(), first > second}, {*labels.rbegin(), second > first}};
-      }
-    }
-    return verdicts;
-  };
-  // A fitted inspector can tell for itself, of a label such as "scratch" too.
-  const Judge by_score = [&](const std::set<std::string>& /*labels*/) {
-    const Inspection found = inspect(data.samples);
-    std::map<std::string, int> leads;
-    for (std::size_t i = 0; i < found.scores.size(); ++i) {
-      // The start of a file's name, such as IMG, is no verdict.
-      if (i >= data.names.size() ||
-          !std::filesystem::path(data.names[i]).stem().string().starts_with(data.labels[i])) {
-        leads[data.labels[i]] += found.scores[i] < found.threshold ? -1 : 1;
-      }
-    }
-    std::map<std::string, bool> verdicts;
-    for (const auto& [label, lead] : leads) {
-      verdicts[label] = lead >= 0;
-    }
-    return verdicts;
-  };
-  return verdicts_of(data, good_scores_.size() > 0 ? by_score : by_count, said);
+  TrainingSet named = data; // a flag's name says which of its values is good
+  named.schema.target = data.schema.target.empty() ? schema.target : data.schema.target;
+  const Verdicts verdicts = verdicts_of(named, good_labels());
+  if (const Labels& own = verdicts.good_labels;
+      own.size() == 1 && !says_good(own[0]) && std::ranges::count(verdicts.each, "faulty") > 0) {
+    said.push_back({Note::Type::decision, Message("the label ", own[0], " is taken for good")});
+  }
+  return verdicts.each;
 }
 
 std::optional<double> Inspector::asked_false_alarms() const {
@@ -78,66 +66,63 @@ std::vector<Suspect> Inspector::suspects(const Prepared& data) const {
   const float worst_sound = 1 / threshold() - 1;
   std::vector<Suspect> found(rows.size());
   for_batches(examples.samples, rows, [&](Index first, const Mat& batch) {
-    const Bench::Found own = bench()(batch);
-    const Mat errors = bench().joined(own, standards(), map_grid()).errors;
-    for (Index i = 0; const float excess : excesses(own.measures, standards())) {
-      const float odds = std::pow(std::max(excess / limit, 0.0F), 2.0F);
-      found[first + i] = {data.rows[rows[first + i]], classes[excess > limit ? faulty : good],
-                          odds / (1 + odds),
-                          (errors.row(i).array() > worst_sound).cast<float>().mean()};
-      ++i;
+    for (const Judged& own : judged(batch, map_grid())) {
+      const float odds = std::pow(std::max(own.excess / limit, 0.0F), 2.0F);
+      found[first] = {data.rows[rows[first]], classes[own.excess > limit ? faulty : good],
+                      odds / (1 + odds), (own.errors.array() > worst_sound).cast<float>().mean()};
+      ++first;
     }
   });
   return found;
 }
 
-const Bench& Inspector::bench() const {
-  return bench_.get(
-      [&] { return Bench(kind->checklist(common_options(settings), scales_), kept(), learned_); });
-}
-
-const Standards& Inspector::standards() const {
-  return all_standards_.get([&] {
-    Standards all = bench().standards();
-    if (!std::ranges::all_of(all, [&](const Standard& one) { return standards_.has(one.name); })) {
-      const MatRef samples = kept().samples;
-      all = learned(all, measures_of(samples, all_indices(samples.rows())));
-    }
-    for (Standard& one : all) {
-      // A measure that came after a file leaves its scores alone, but for what is far out.
-      const Row stored = standards_.has(one.name)
-                             ? Row(standards_.get(one.name))
-                             : Row{{one.middle, one.spread, &one == all.data() ? 1.0F : 0.0F}};
-      one = {one.name, one.is_level, stored[2], one.slack, stored[0], stored[1]};
+const Inspector::Detectors& Inspector::detectors() const {
+  return detectors_.get([&] {
+    Detectors all;
+    for (Index first = 0; const auto& [state, size] : sorts_) {
+      Indices rows(size);
+      std::iota(rows.begin(), rows.end(), std::exchange(first, first + size));
+      all.push_back(
+          std::make_unique<Detector>(*kind, common_options(settings), kept(), rows, state));
     }
     return all;
   });
 }
 
-Bench::Found Inspector::measured(const Mat& batch) const {
-  return bench()(interpolated_rows(kind->conformed(batch).value_or(batch)));
+std::vector<Inspector::Judged> Inspector::judged(const Mat& batch,
+                                                 const std::optional<ImageShape>& grid) const {
+  const Mat samples = interpolated_rows(kind->conformed(batch).value_or(batch));
+  std::vector<Judged> best(batch.rows());
+  for (Index sort = 0; const auto& detector : detectors()) {
+    for (Index i = 0; Detector::Assessment & own : detector->assess(samples, grid)) {
+      if (const float score = score_at(own.excess); sort == 0 || own.excess < best[i].excess) {
+        best[i] = {std::move(own), score, sort};
+      }
+      ++i;
+    }
+    ++sort;
+  }
+  return best;
 }
 
-Mat Inspector::measures_of(const MatRef& samples, const Indices& rows,
-                           const std::vector<std::optional<Index>>& groups) const {
-  Mat measures(std::ssize(rows), std::ssize(bench().standards()));
+Row Inspector::scores_of(const MatRef& samples, const Indices& rows) const {
+  Row scores(std::ssize(rows));
   for_batches(samples, rows, [&](Index first, const Mat& batch) {
-    const auto own = groups.begin() + (groups.empty() ? 0 : first);
-    measures.middleRows(first, batch.rows()) =
-        bench()(batch, {own, own + (groups.empty() ? 0 : batch.rows())}).measures;
+    std::ranges::transform(judged(batch), &scores[first], &Judged::score);
   });
-  return measures;
+  return scores;
 }
 
 /// An excess is put as the error of the first view that is as far out.
-Row Inspector::scores_at(const Row& excess) const {
+float Inspector::score_at(float excess) const {
   constexpr float largest_log = 60; // the score stays above 0
-  const Standard& first = standards().front();
-  return 1 / (1 + (first.middle + first.spread * excess.array()).min(largest_log).exp());
+  const Standard& first = detectors()[0]->standards[0];
+  return 1 / (1 + std::exp(std::min(first.middle + first.spread * excess, largest_log)));
 }
 
 Findings Inspector::find(const Mat& batch, Need /*need*/) const {
-  const Row scores = scores_of(measured(batch).measures);
+  Row scores(batch.rows());
+  std::ranges::transform(judged(batch), scores.begin(), &Judged::score);
   return {.scores = hstack(Mat(scores.transpose()), Mat::Constant(batch.rows(), 1, threshold())),
           .familiarity = scores,
           .figures = {{"score", scores}}};
@@ -151,11 +136,27 @@ std::optional<Message> Inspector::mismatch(const MatRef& queries, const Row& /*f
 }
 
 std::string Inspector::summary() const {
-  return concat("threshold: ", with_digits(threshold(), 4), " (a lower score is faulty)");
+  std::string text;
+  if (const auto& region = schema.region) {
+    text += concat("region: ", region->left, ",", region->top, ",", region->right, ",",
+                   region->bottom, region->mask.empty() ? "\n" : ", with a mask\n");
+  }
+  if (kind->picture()) {
+    text += concat("inspected at: ", kind->working.width, "x", kind->working.height, " pixels",
+                   sorts_[0].state.has("errors/registration/model")
+                       ? ", once the part is found by shift and turn\n"
+                       : "\n");
+  }
+  text += sorts_.size() > 1 ? concat("sorts of good samples: ", sorts_.size(), "\n") : "";
+  return concat(text, "threshold: ", with_digits(threshold(), 4), " (a lower score is faulty)");
 }
 
 Mat Inspector::transform(const Mat& batch) const {
-  return bench().joined(measured(batch), standards(), map_grid()).errors;
+  Mat errors(batch.rows(), map_grid().size());
+  for (Index i = 0; const Judged& own : judged(batch, map_grid())) {
+    errors.row(i++) = own.errors;
+  }
+  return errors;
 }
 
 Inspection Inspector::inspect(MatrixView samples) const {
@@ -165,10 +166,10 @@ Inspection Inspector::inspect(MatrixView samples) const {
   Inspection all{std::vector<float>(samples.rows), threshold(),
                  exported(Mat::Zero(samples.rows, grid.size())), grid};
   for_batches(mapped(samples), all_indices(samples.rows), [&](Index first, const Mat& batch) {
-    const Bench::Found found = measured(batch);
-    mapped(all.errors).middleRows(first, batch.rows()) =
-        bench().joined(found, standards(), grid).errors;
-    std::ranges::copy(scores_of(found.measures), &all.scores[first]);
+    for (const Judged& own : judged(batch, grid)) {
+      mapped(all.errors).row(first) = own.errors;
+      all.scores[first++] = own.score;
+    }
   });
   if (coding && grid.size() == kind->features) {
     all.errors = exported(coding->by_column(mapped(all.errors)));
@@ -181,77 +182,128 @@ std::vector<Inspector::Located> Inspector::located(MatrixView samples,
                                                    const std::vector<ImageShape>& sizes) const {
   const Queries queries(*this, samples);
   samples = queries.view();
-  const bool is_picture = kind->picture().has_value();
   const auto is_size = [](const ImageShape& size) {
     return std::min(size.height, size.width) > 0 && size.height <= limits::pixels / size.width;
   };
-  if (is_picture && !sizes.empty() &&
+  if (kind->picture() && !sizes.empty() &&
       (std::ssize(sizes) != samples.rows || !std::ranges::all_of(sizes, is_size))) {
     fail("faults need a picture's size for each of the ", samples.rows, " samples, or for none");
   }
-  const ImageShape grid = bench().grid(standards(), std::numeric_limits<float>::min());
-  const Index lines = is_picture ? grid.height : std::max<Index>(schema.channels, 1);
-  const Joins joins{kind->drawing != Kind::Drawing::bars, is_picture};
-  const auto place_of = [&](Index k) {
-    return schema.axis.empty() ? static_cast<double>(k) : schema.axis[k];
-  };
+  const ImageShape grid = detectors()[0]->grid(std::numeric_limits<float>::min());
   std::vector<Located> all(samples.rows);
   for_batches(mapped(samples), all_indices(samples.rows), [&](Index first, const Mat& batch) {
-    const Bench::Found found = measured(batch);
-    auto [errors, limit] = bench().joined(found, standards(), grid);
-    errors = coding && grid.size() == kind->features ? coding->by_column(errors) : errors;
-    Mat measures = found.measures;
-    const Row scores = scores_of(measures);
-    for (Index m = 0; const Standard& one : standards()) {
-      measures.col(m++).head(one.is_level ? batch.rows() : 0).setConstant(one.middle);
-    }
-    Row at_usual_levels = scores_of(measures);
-    at_usual_levels(blank_rows(interpolated_rows(kind->conformed(batch).value_or(batch))))
-        .setOnes();
-    for (Index i = 0; i < batch.rows(); ++i) {
-      const Plane map = Plane::Map(&errors(i, 0), lines, errors.cols() / lines);
-      const ImageShape size = !is_picture     ? ImageShape{map.rows(), map.cols()}
-                              : sizes.empty() ? kind->layout
-                                              : sizes[first + i];
-      all[first + i] = {scores[i], scores[i] < threshold_ && at_usual_levels[i] >= threshold_
-                                       ? std::vector{whole_sample(size, map.maxCoeff())}
-                                       : regions_in(map, limit, joins, size)};
-      for (Fault& fault : all[first + i].regions) {
-        std::tie(fault.from, fault.to) =
-            std::minmax({place_of(fault.left), place_of(fault.right - 1)});
-      }
+    const Indices blanks = blank_rows(interpolated_rows(kind->conformed(batch).value_or(batch)));
+    for (Index i = 0; const Judged& own : judged(batch, grid)) {
+      const bool has_size = kind->picture() && !sizes.empty();
+      all[first + i] = {own.score, faults_in(own, std::ranges::count(blanks, i) > 0, grid,
+                                             has_size ? sizes[first + i] : usual_size())};
+      ++i;
     }
   });
   return all;
 }
 
+std::vector<Fault> Inspector::faults_in(const Judged& own, bool is_blank, const ImageShape& grid,
+                                        ImageShape size) const {
+  const bool is_picture = kind->picture().has_value();
+  const Mat errors =
+      coding && grid.size() == kind->features ? coding->by_column(own.errors) : Mat(own.errors);
+  const Index lines = is_picture ? grid.height : std::max<Index>(schema.channels, 1);
+  const Plane map = Plane::Map(errors.data(), lines, errors.cols() / lines);
+  const Region box =
+      schema.region ? schema.region->in(size) : Region{0, 0, size.width, size.height};
+  size = is_picture ? box.size() : ImageShape{map.rows(), map.cols()};
+  std::vector<Fault> faults;
+  // Each channel has its own levels, which show a dead one best.
+  for (Index line = 0; !is_picture && lines > 1 && line < lines && !is_blank; ++line) {
+    const Index each = own.of_levels.size() / lines;
+    if (const float excess = own.of_levels.segment(line * each, each).maxCoeff();
+        excess > std::max(own.of_errors, own.excess / 2) && score_at(excess) < threshold()) {
+      faults.push_back(whole_sample({1, size.width}, map.row(line).maxCoeff()));
+      std::tie(faults.back().top, faults.back().bottom) = std::pair(line, line + 1);
+    }
+  }
+  if (faults.empty()) {
+    faults =
+        own.score < threshold() && (is_blank || score_at(own.of_errors) >= threshold())
+            ? std::vector{whole_sample(size, map.maxCoeff())}
+            : regions_in(map, own.limit, {kind->drawing != Kind::Drawing::bars, is_picture}, size);
+  }
+  const auto place_of = [&](Index k) {
+    return schema.axis.empty() ? static_cast<double>(k) : schema.axis[k];
+  };
+  for (Fault& fault : faults) {
+    fault.left += box.left;
+    fault.right += box.left;
+    fault.top += box.top;
+    fault.bottom += box.top;
+    std::tie(fault.from, fault.to) = std::minmax({place_of(fault.left), place_of(fault.right - 1)});
+  }
+  return faults;
+}
+
 void Inspector::write(Json& description, State& arrays) const {
-  description["threshold"] = threshold_;
-  description["aside"] = aside_names_;
+  description.update({{"threshold", threshold_.score},
+                      {"false_alarms", threshold_.rate},
+                      {"good_labels", learned_labels_},
+                      {"aside", aside_names_}});
   arrays.add(aside_, "aside/");
-  arrays.add(scales_);
-  arrays.add(learned_, "errors/");
-  arrays.add(standards_, "standards/");
-  arrays.put("familiarities", Mat(good_scores_));
+  for (std::size_t k = 0; k < sorts_.size(); ++k) {
+    arrays.add(sorts_[k].state, prefix_of(k));
+    description["sorts"].push_back(sorts_[k].size);
+  }
+  for (const auto& [name, own] :
+       {std::pair("familiarities", std::optional(trained_)), {"field_familiarities", field_}}) {
+    if (own) {
+      arrays.put(name, Mat(own->scores));
+      description["parts"][name] = {own->parts, own->odd};
+    }
+  }
 }
 
 void Inspector::read(const Json& description, const State& arrays) {
   settings = resolved({settings_from_json(description.at("options"))}, DataStats::any());
-  good_scores_ = arrays.get("familiarities", 1, State::some);
-  scales_ = arrays.within("").without({"familiarities"});
-  threshold_ = description.value("threshold", conformal_threshold(good_scores_, false_alarms()));
-  aside_ = arrays.within("aside/");
-  aside_names_ = description.value("aside", aside_names_);
-  learned_ = arrays.below("errors/");
-  standards_ = arrays.within("standards/");
-  if (classes != Inspector().classes || kept().samples.rows() < fewest_good ||
-      !(threshold_ > 0 && threshold_ < 1)) {
-    malformed();
-  }
-  for (const auto& [name, values] : standards_.arrays()) {
-    if (const Row own = standards_.get(name, 1, 3); own[1] <= 0 || own[2] < 0) {
-      malformed("array 'standards/" + name + "'");
+  const auto scores_called = [&](const char* name) {
+    GoodScores own;
+    own.scores = arrays.get(name, 1, State::some);
+    std::tie(own.parts, own.odd) = description.value("parts", Json::object())
+                                       .value(name, std::pair(own.scores.size(), Index{0}));
+    if (own.odd < 0 || own.parts <= own.odd || own.parts > limits::samples) {
+      malformed();
     }
+    return own;
+  };
+  aside_ = arrays.within("aside/");
+  trained_ = scores_called("familiarities");
+  if (aside_.has("field")) { // before format 7, its scores took the place of the others
+    field_ = arrays.has("field_familiarities") ? scores_called("field_familiarities") : trained_;
+  }
+  threshold_ = {description.value("threshold", expected().threshold(false_alarms()).score),
+                description.value("false_alarms", false_alarms())};
+  aside_names_ = description.value("aside", aside_names_);
+  learned_labels_ = description.value("good_labels", Labels());
+  Index count = kept().samples.rows();
+  for (const Index size : description.value("sorts", Indices{count})) {
+    const State own = arrays.below(prefix_of(sorts_.size()));
+    State state = own.within("").without({"familiarities", "field_familiarities"});
+    for (const char* part : {"errors/", "standards/", "threshold/"}) {
+      state.add(own.below(part), part);
+    }
+    for (const auto& [name, values] : own.within("standards/").arrays()) {
+      if (const Row standard = own.get("standards/" + name, 1, 3);
+          standard[1] <= 0 || standard[2] < 0) {
+        malformed("array 'standards/" + name + "'");
+      }
+    }
+    if (size < fewest_good || size > count) {
+      malformed();
+    }
+    count -= size;
+    sorts_.push_back({state, size});
+  }
+  if (classes != Inspector().classes || count != 0 || !(threshold() > 0 && threshold() < 1) ||
+      !(threshold_.rate > 0 && threshold_.rate < 1)) {
+    malformed();
   }
 }
 

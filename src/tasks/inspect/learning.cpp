@@ -1,24 +1,62 @@
 // How an inspector learns what is usual, and where its threshold lies.
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "pipeline/batches.hpp"
 #include "pipeline/selection/conformal.hpp"
+#include "pipeline/selection/folds.hpp"
 #include "tasks/inspect/inspector.hpp"
-#include "tasks/inspect/threshold.hpp"
-
-#include <set>
-#include <utility>
 
 namespace vicinal {
 namespace {
 
 constexpr Index most_aside = 50; // of the faulty and the odd: more would hardly move the threshold
 
-Index count_groups(const Classes& classes) {
-  return classes.groups.empty()
-             ? std::ssize(classes.of)
-             : std::ssize(std::set(classes.groups.begin(), classes.groups.end()));
+Index count_parts(const Classes& classes, const Indices& rows) {
+  return std::ssize(classes.subset(rows).group_members());
+}
+
+/// The rows of each sort. One that has too few to show what is usual joins the largest.
+std::vector<Indices> by_sort(const Prepared& data, const Indices& rows, Index fewest) {
+  std::map<Index, Indices> members;
+  for (const Index i : rows) {
+    members[data.sorts.empty() ? 0 : data.sorts[i]].push_back(i);
+  }
+  std::vector<Indices> sorts;
+  Indices& largest = std::ranges::max_element(members, {}, [](const auto& entry) {
+                       return entry.second.size();
+                     })->second;
+  for (Indices& own : std::views::values(members)) {
+    if (&own != &largest && (std::ssize(own) < fewest || count_parts(data.classes, own) < 2)) {
+      std::ranges::copy(std::exchange(own, {}), std::back_inserter(largest));
+    }
+  }
+  std::ranges::sort(largest);
+  std::ranges::copy_if(std::views::values(members), std::back_inserter(sorts),
+                       std::not_fn(&Indices::empty));
+  return sorts;
+}
+
+Row ascending(Row values) {
+  std::ranges::sort(values);
+  return values;
+}
+
+Indices without(Indices rows, const Indices& gone) {
+  std::erase_if(rows, [&](Index i) { return std::ranges::count(gone, i) > 0; });
+  return rows;
 }
 
 } // namespace
+
+struct Inspector::Learned {
+  std::unique_ptr<Detector> detector;
+  Indices rows;
+  /// Of each of the rows, as a new sample would have it.
+  Row excesses = {};
+  /// The rows that were left out, and whether one of them is beyond doubt faulty.
+  Indices odd = {};
+  bool is_plain = false;
+};
 
 Mat Inspector::aside(const char* name) const {
   return aside_.has(name) ? aside_.get(name, State::some, kind->working_features())
@@ -27,7 +65,7 @@ Mat Inspector::aside(const char* name) const {
 
 void Inspector::set_aside(const char* name, const Examples& examples, const Indices& rows,
                           Index most) {
-  const Indices chosen = Random(*common_options(settings).seed).choose(rows, most);
+  const Indices chosen = drawn_from(examples.samples, rows, most);
   aside_ = aside_.without({name});
   aside_names_[name] = take(examples.names, chosen);
   if (!chosen.empty()) {
@@ -49,10 +87,87 @@ Prepared Inspector::held() const {
   }
   all.rows = all.classes.groups = all_indices(std::ssize(all.rows));
   std::ranges::copy(groups, all.classes.groups.begin());
+  for (Index k = 0; const Sort& sort : sorts_) {
+    all.sorts.insert(all.sorts.end(), sort.size, k++);
+  }
+  all.sorts.resize(all.rows.size());
   return all;
 }
 
-Indices Inspector::good_rows(const Prepared& data, Index fewest) {
+void Inspector::admit(const TrainingSet& data, Prepared& samples) {
+  const Verdicts verdicts = verdicts_of(data, good_labels());
+  const Indices places = take(verdicts.places, samples.rows);
+  if (sorts_.empty()) { // each label that the user calls good is a sort
+    const std::string asked = good_labels().asked;
+    learned_labels_ = asked == "all" ? Labels() : verdicts.good_labels;
+    samples.sorts = asked.empty() || asked == "all" ? Indices(places.size()) : places;
+    return;
+  }
+  const Examples examples = samples.examples();
+  Row scores(std::ssize(places));
+  samples.sorts.resize(places.size());
+  for_batches(examples.samples, all_indices(scores.size()), [&](Index first, const Mat& batch) {
+    for (const Judged& own : judged(batch)) {
+      scores[first] = own.score;
+      samples.sorts[first++] = own.sort;
+    }
+  });
+  Indices labelled;
+  Indices unlabelled;
+  for (const auto members = samples.classes.members(); const Index i : members[good]) {
+    (places[i] < 0 ? unlabelled : labelled).push_back(i);
+  }
+  if (const Indices far = failing(samples.classes, unlabelled, scores, threshold_); !far.empty()) {
+    fail("the model calls ", far.size(), " of these ", unlabelled.size(),
+         " samples faulty, such as ", listed(take(samples.shown_names(), far), 3),
+         ", and they have no label; label them good or faulty",
+         Remedies{{{"as", "good"}, {"as", "faulty"}}});
+  }
+  if (const auto own =
+          another_sort(examples, failing(samples.classes, labelled, scores, threshold_), scores)) {
+    const Row found = excesses(own->measures_of(examples.samples, labelled), own->standards);
+    Index count = 0;
+    for (Index k = 0; const Index i : labelled) {
+      if (score_at(found[k++]) > scores[i]) {
+        samples.sorts[i] = std::ssize(sorts_);
+        ++count;
+      }
+    }
+    note(Note::Type::decision, count, " samples are learned as a new sort of good ones");
+  }
+}
+
+Indices Inspector::failing(const Classes& groups, const Indices& rows, const Row& scores,
+                           const Threshold& threshold) const {
+  Indices far;
+  std::ranges::copy_if(rows, std::back_inserter(far),
+                       [&](Index i) { return scores[i] < threshold.score; });
+  const Index parts = count_parts(groups, rows);
+  const Index alarms = far.empty() ? 0 : std::ssize(far) * parts / std::ssize(rows);
+  return are_too_many(alarms, parts, threshold.rate, expected().parts) ? far : Indices();
+}
+
+std::unique_ptr<Detector> Inspector::another_sort(const Examples& examples, Indices rows,
+                                                  const Row& scores) const {
+  constexpr Index enough = 30;
+  // The mildest may be false alarms, which would blur the sort.
+  std::ranges::stable_sort(rows, {}, [&](Index i) { return scores[i]; });
+  const float mildest = rows.empty() ? 0 : std::sqrt(scores[rows[rows.size() / 2]] * threshold());
+  const auto clear = std::ranges::count_if(rows, [&](Index i) { return scores[i] <= mildest; });
+  rows.resize(std::max<Index>(clear, std::min<Index>(std::ssize(rows), fewest_good)));
+  std::ranges::sort(rows);
+  if (std::ssize(rows) < fewest_good || count_parts(examples.classes, rows) < 2) {
+    return {};
+  }
+  Learned own = learn_sort(examples, drawn_from(examples.samples, rows, enough), enough);
+  const MatRef samples = kept().samples;
+  const Indices some = drawn_from(samples, all_indices(samples.rows()), enough);
+  const Row found = excesses(own.detector->measures_of(samples, some), own.detector->standards);
+  constexpr float most = 2.0F / 3;
+  return quantile(found, 1 - most) > least_excess ? std::move(own.detector) : nullptr;
+}
+
+Indices Inspector::good_rows(const Prepared& data) {
   const std::vector<Indices> members = data.classes.members();
   const Indices& rows = members[good];
   if (!members[faulty].empty()) {
@@ -60,11 +175,12 @@ Indices Inspector::good_rows(const Prepared& data, Index fewest) {
          " samples that are not labelled good",
          asked_false_alarms() ? "" : "; they only help to place the threshold");
   }
-  if (std::ssize(rows) < fewest) {
-    fail("inspection needs at least ", fewest, " good samples, and has ", rows.size(),
+  if (std::ssize(rows) < fewest_good) {
+    fail("inspection needs at least ", fewest_good, " good samples, and has ", rows.size(),
          rows.size() == 1 ? " sample" : " samples",
          rows.size() < data.rows.size()
-             ? " beside those that are taken for faulty; label the good ones good"
+             ? " beside those that are taken for faulty, by their labels or their folder's name; "
+               "label the good ones good"
              : "");
   }
   return rows;
@@ -77,40 +193,102 @@ void Inspector::fit(const Prepared& data, const Choices& choices) {
   if (kind->has_nuisances) {
     note_unheeded(choices, {"power", "scaling"});
   }
-  learn_anew(data);
-}
-
-void Inspector::revise(const Revision& revision) { learn_anew(revision.all); }
-
-void Inspector::learn_anew(const Prepared& data) {
-  const Indices rows = good_rows(data, fewest_good);
-  if (count_groups(data.classes.subset(rows)) < 2) {
-    fail("the good samples are all copies of one, or of one group, so they cannot show how good "
-         "ones vary; add some of other parts");
+  if (kind->picture() && kind->working != kind->layout) {
+    note(Note::Type::decision, "the pictures are large, so they are scaled to ",
+         kind->working.width, "x", kind->working.height, " (", Hint{"resize"},
+         " sets another size)");
   }
-  set_aside("faulty", data.examples(), data.classes.members()[faulty],
-            std::min(most_aside, most_kept()));
-  report.given = std::lround(ledger.sizes(2)[good]);
-  learn(data.examples(), rows);
+  learn(data);
 }
 
-void Inspector::learn(const Examples& examples, Indices rows) {
+void Inspector::learn(const Prepared& data) {
   // More would hardly move the threshold.
   constexpr Index enough = 1000;
   constexpr double enough_alarms = 10;
-  rows = Random(*common_options(settings).seed)
-             .choose(rows, std::max<Index>(enough, std::lround(enough_alarms / false_alarms())));
-  Mat measures = keep(examples, rows);
-  const Indices odd = leave_out_faulty(examples, rows, measures);
-  set_aside("odd", examples, odd, most_aside);
-  if (!odd.empty()) {
-    measures = keep(examples, rows);
+  const Examples examples = data.examples();
+  const Indices rows = good_rows(data);
+  if (count_parts(data.classes, rows) < 2) {
+    fail("the good samples are all copies of one, or of one group, so they cannot show how good "
+         "ones vary; add some of other parts");
   }
+  report.given = std::lround(ledger.sizes(2)[good]);
+  const Index most = std::max<Index>(enough, std::lround(enough_alarms / false_alarms()));
+  Learned all;
+  Indices chosen;
+  Detectors fresh;
+  float first_limit = 0;
+  sorts_.clear();
+  for (const Indices& own : by_sort(data, rows, fewest_good)) {
+    Learned sort = learn_sort(examples, drawn_from(examples.samples, own, most), most_kept());
+    // A sort of few samples is known less well, and its new ones lie further out.
+    const float limit = -conformal_threshold(ascending(-sort.excesses), false_alarms());
+    first_limit = sorts_.empty() ? std::max(limit, least_excess) : first_limit;
+    sort.detector->offset = std::max(limit - first_limit, 0.0F);
+    sort.excesses.array() -= sort.detector->offset;
+    const Indices some = drawn_from(examples.samples, sort.rows, most_kept());
+    sorts_.push_back({sort.detector->state(), std::ssize(some)});
+    chosen.insert(chosen.end(), some.begin(), some.end());
+    all.rows.insert(all.rows.end(), sort.rows.begin(), sort.rows.end());
+    all.odd.insert(all.odd.end(), sort.odd.begin(), sort.odd.end());
+    all.excesses = hstack(Mat::Map(all.excesses.data(), 1, all.excesses.size()), sort.excesses);
+    all.is_plain |= sort.is_plain;
+    fresh.push_back(std::move(sort.detector));
+  }
+  note_odd(take(data.shown_names(), all.odd), all.is_plain);
+  set_aside("odd", examples, all.odd, most_aside);
+  set_aside("faulty", examples, data.classes.members()[faulty], std::min(most_aside, most_kept()));
+  support = SupportSet::of(*kind, examples, chosen);
+  detectors_.reset();
+  detectors_.get([&] { return std::move(fresh); });
+  trained_ = {all.excesses.unaryExpr([&](float excess) { return score_at(excess); }),
+              count_parts(data.classes, all.rows), count_parts(data.classes, all.odd)};
   if (const Mat field = aside("field"); field.rows() > 0) {
-    set_alarms(measures_of(field, all_indices(field.rows())), field.rows(), 0);
+    const GoodScores before = expected();
+    field_ = {scores_of(field, all_indices(field.rows())),
+              std::min(before.parts - before.odd, field.rows()), before.odd};
   } else {
-    set_alarms(measures, count_groups(examples.classes.subset(rows)), std::ssize(odd));
+    field_.reset();
   }
+  place_threshold();
+}
+
+Inspector::Learned Inspector::learn_sort(const Examples& examples, Indices rows,
+                                         Index most_kept) const {
+  const CommonOptions options = common_options(settings);
+  const auto detector_of = [&](const Indices& some) {
+    return std::make_unique<Detector>(*kind, options, examples, some, most_kept);
+  };
+  Learned own{detector_of(rows), std::move(rows)};
+  Mat measures = own.detector->measures_of(examples.samples, own.rows);
+  const Standards standards = own.detector->standards;
+  const Indices far = outliers(measures, standards);
+  const Indices sound = without(all_indices(measures.rows()), far);
+  if (!far.empty() && count_parts(examples.classes, take(own.rows, sound)) > 1) {
+    own.is_plain = is_plain_fault(measures, standards, far, sound);
+    own.odd = take(own.rows, far);
+    own.rows = take(own.rows, sound);
+    own.detector = detector_of(own.rows);
+    measures = own.detector->measures_of(examples.samples, own.rows);
+  }
+  // Among few samples, each has a hand in what it is measured by: a far value sets its column's
+  // scale, and a picture bends the mean part. So they are measured by detectors without them.
+  constexpr Index fold_count = 20;
+  const Index few = kind->has_nuisances ? 8 : 200;
+  const Classes groups = examples.classes.subset(own.rows);
+  if (measures.rows() <= few && count_parts(examples.classes, own.rows) >= fewest_good) {
+    Random random(*options.seed);
+    const auto folds = stratified_folds(groups, all_indices(measures.rows()), fold_count, random);
+    parallel_for(std::ssize(folds), [&](Index f) {
+      const Mat held_out = detector_of(take(own.rows, folds[f].train))
+                               ->measures_of(examples.samples, take(own.rows, folds[f].test));
+      if (held_out.cols() == measures.cols()) { // else only one of the two has found a part
+        measures(folds[f].test, Eigen::all) = held_out;
+      }
+    });
+  }
+  own.excesses = left_out_excesses(measures, own.detector->standards, groups);
+  own.detector->standards = learned(own.detector->standards, measures);
+  return own;
 }
 
 Index Inspector::most_kept() const {
@@ -121,99 +299,78 @@ Index Inspector::most_kept() const {
   return std::clamp(most_values / kind->working_features(), least, most);
 }
 
-Mat Inspector::keep(const Examples& examples, const Indices& rows) {
-  const CommonOptions common = common_options(settings);
-  scales_ = kind->has_nuisances ? State() : Preprocessing::learn(common, examples.samples, rows);
-  Indices chosen = Random(*common.seed).choose(rows, most_kept());
-  std::ranges::sort(chosen);
-  bench_.reset();
-  support = SupportSet::of(*kind, examples, chosen);
-  learned_ = {};
-  learned_ = bench().state();
-
-  // A sample that is not kept may still be a replicate of one that is.
-  std::map<Index, std::optional<Index>> kept_groups;
-  for (Index k = 0; const Index group : kept().classes.groups) {
-    kept_groups[examples.classes.group_of(chosen[k++])] = group;
+void Inspector::note_odd(const Labels& names, bool is_plain) {
+  if (!names.empty()) {
+    note(is_plain ? Note::Type::warning : Note::Type::decision, "left out ",
+         names.size() > 1 ? "the samples " : "the sample ", listed(names),
+         ", as far unlike the other good ones; if such samples are good, enrol three or more of "
+         "their sort as good");
   }
-  std::vector<std::optional<Index>> groups;
-  std::ranges::transform(rows, std::back_inserter(groups),
-                         [&](Index i) { return kept_groups[examples.classes.group_of(i)]; });
-  return measures_of(examples.samples, rows, groups);
-}
-
-Indices Inspector::leave_out_faulty(const Examples& examples, Indices& rows, Mat& measures) {
-  const Indices far = outliers(measures, bench().standards());
-  Indices sound = all_indices(std::ssize(rows));
-  std::erase_if(sound, [&](Index i) { return std::ranges::count(far, i) > 0; });
-  if (far.empty() || count_groups(examples.classes.subset(take(rows, sound))) < 2) {
-    return {};
-  }
-  // One that lies only a little outside may be good, and then costs nothing.
-  constexpr float beyond_doubt = 3;
-  const Standards usual = learned(bench().standards(), take_rows(measures, sound));
-  const bool is_plain = excesses(take_rows(measures, far), usual).maxCoeff() >
-                        beyond_doubt * outlying_excess(measures.rows());
-  Labels names;
-  std::ranges::transform(far, std::back_inserter(names),
-                         [&](Index k) { return examples.name_of(rows[k]); });
-  note(is_plain ? Note::Type::warning : Note::Type::decision, "left out ",
-       far.size() > 1 ? "the samples " : "the sample ", listed(names),
-       ", as far unlike the other good ones; if such samples are good, add more of their sort");
-  measures = take_rows(measures, sound);
-  return take(std::exchange(rows, take(rows, sound)), far);
 }
 
 void Inspector::calibrate(const Prepared& data) {
   const Examples examples = data.examples();
-  Indices rows = good_rows(data, fewest_good);
-  Mat measures = measures_of(examples.samples, rows);
-  const Indices left_out = leave_out_faulty(examples, rows, measures);
-  if (const Index alarms = (scores_of(measures).array() < threshold()).count();
-      2 * alarms > measures.rows()) {
-    note(Note::Type::warning, alarms, " of these ", measures.rows(),
-         " samples were faulty until now, and whatever is as far off will now pass; if good parts "
-         "have changed so much, train on the new ones");
+  Indices rows = good_rows(data);
+  const Row scores = scores_of(examples.samples, all_indices(examples.samples.rows()));
+  const Mat measures = (1 / scores(rows).transpose().array() - 1).log();
+  const Standards one{{"score", false, 1, 0}};
+  const Indices far = outliers(measures, one);
+  const Indices sound = without(all_indices(measures.rows()), far);
+  const Indices odd = take(rows, far);
+  rows = take(rows, sound);
+  constexpr double usual_rate = 0.05;
+  if (const Indices off = failing(data.classes, rows, scores, trained_.threshold(usual_rate));
+      another_sort(examples, off, scores)) {
+    fail(off.size(), " of these ", measures.rows(),
+         " samples differ from the training samples in one way, so a threshold that passed them "
+         "would pass faults too; if they are good, enrol them as good, or train on them");
   }
+  note_odd(take(data.shown_names(), odd),
+           !far.empty() && is_plain_fault(measures, one, far, sound));
   set_aside("field", examples, rows, most_kept());
   Prepared known = held();
   known.append(data);
   known.classes.count = 2;
   set_aside("faulty", known.examples(), known.classes.members()[faulty],
             std::min(most_aside, most_kept()));
-  set_alarms(measures, count_groups(data.classes.subset(rows)), std::ssize(left_out));
+  field_ = {scores(rows), count_parts(data.classes, rows), count_parts(data.classes, odd)};
+  place_threshold();
 }
 
-void Inspector::set_alarms(const Mat& measures, Index parts, Index left_out) {
-  standards_ = {};
-  all_standards_.reset();
-  for (const Standard& one : learned(bench().standards(), measures)) {
-    standards_.put(one.name, Mat{{one.middle, one.spread, one.weight}});
+void Inspector::set_false_alarms(double rate) {
+  Settings asked = settings;
+  asked["false_alarms"] = rate;
+  settings = resolved({asked}, DataStats::any());
+  place_threshold();
+}
+
+void Inspector::place_threshold() {
+  const GoodScores& known = expected();
+  const double asked = false_alarms();
+  threshold_ = known.threshold(asked);
+  const bool is_kept = Promise(known.parts, asked).is_kept();
+  if (threshold_.score == known.scores[0] && (!asked_false_alarms() || !is_kept)) {
+    // Past the worst good sample, the share that fails falls by e over about this excess.
+    constexpr float tail = 0.5F;
+    const auto lacking =
+        static_cast<float>(std::max(1 / (asked * static_cast<double>(known.parts + 1)), 1.0));
+    const float odds =
+        (1 / threshold_.score - 1) * std::pow(lacking, tail * detectors()[0]->standards[0].spread);
+    threshold_.score = std::min(1 / (1 + odds), score_at(least_excess));
   }
-  const Row scores = scores_of(measures);
-  good_scores_ = hstack(scores, Mat::Constant(1, left_out, scores.minCoeff()));
-  std::sort(good_scores_.begin(), good_scores_.end());
-  Threshold placed{conformal_threshold(good_scores_, false_alarms()), false_alarms()};
-  Row faults;
-  if (!asked_false_alarms()) {
-    // The worst of a few good samples may lie near the rest by chance.
-    constexpr float least_excess = 1.5F;
-    if (placed.score == good_scores_[0]) {
-      placed.score = std::min(placed.score, scores_at(Row{{least_excess}})[0]);
-    }
-    const Mat known = aside("faulty");
-    faults = scores_of(measures_of(known, all_indices(known.rows())));
-    placed = moved_for_faults(placed, good_scores_, faults, standards().front().spread);
-  }
-  const auto [score, rate] = placed;
-  threshold_ = score;
-  if (faults.size() > 0) {
-    note(Note::Type::decision, "the threshold catches ", (faults.array() < score).count(),
+  if (const Mat samples = aside("faulty"); samples.rows() > 0 && !asked_false_alarms()) {
+    const Row faults = scores_of(samples, all_indices(samples.rows()));
+    threshold_ =
+        moved_for_faults(threshold_, known.scores, faults, detectors()[0]->standards[0].spread);
+    note(Note::Type::decision, "the threshold catches ", (faults.array() < threshold()).count(),
          " of the ", faults.size(), " known faults");
   }
-  const Promise promise(parts + left_out, rate);
-  note(promise.is_kept() || !asked_false_alarms() ? Note::Type::decision : Note::Type::warning,
-       promise.text("good samples", "be called faulty"));
+  const Promise promise(known.parts, threshold_.rate);
+  const bool is_raised = known.threshold(asked).rate > asked;
+  note((is_kept && !is_raised) || !asked_false_alarms() ? Note::Type::decision
+                                                        : Note::Type::warning,
+       promise.text("good samples", "be called faulty"),
+       is_raised ? "; that counts those like the ones that were left out" : "");
 }
 
 } // namespace vicinal

@@ -11,33 +11,56 @@ Standards learned(Standards standards, const Mat& measures) {
   constexpr float least_for_levels = 0.01F;
   constexpr float for_few = 3; // widens a level's spread about as Student's t does
   const auto count = static_cast<float>(measures.rows());
+  // Of many levels, as each channel has its own, one will often stray far.
+  constexpr Index few_levels = 5;
+  const float widening = std::ranges::count_if(standards, &Standard::is_level) > few_levels ? 2 : 1;
   for (Index m = 0; Standard & standard : standards) {
     const Row values = measures.col(m++);
     standard.middle = quantile(values, 0.5F);
     const float squares = (values.array() - standard.middle).square().sum();
-    standard.spread =
-        standard.is_level
-            ? std::max(std::sqrt(squares / count) * (1 + for_few / count), least_for_levels)
-            : std::sqrt((squares + supposed * usual_spread * usual_spread) /
-                        (count - 1 + supposed));
+    standard.spread = standard.is_level
+                          ? std::max(widening * std::sqrt(squares / count) * (1 + for_few / count),
+                                     least_for_levels)
+                          : std::sqrt((squares + supposed * usual_spread * usual_spread) /
+                                      (count - 1 + supposed));
   }
   return standards;
 }
 
-Row excesses(const Mat& measures, const Standards& standards) {
+Mat excesses_alone(const Mat& measures, const Standards& standards) {
   // In spreads. Without it, each of the many measures would get its chance at a false alarm.
   constexpr float margin = 1.5F;
-  Row sum = Row::Zero(measures.rows());
-  Row worst = Row::Constant(measures.rows(), -INFINITY);
-  float weights = std::numeric_limits<float>::min();
-  for (Index m = 0; const auto& [name, is_level, weight, slack, middle, spread] : standards) {
-    const Row gaps = measures.col(m++).array() - middle;
-    sum += weight / spread * gaps;
-    weights += weight;
-    const Row past = (is_level ? Row(gaps.cwiseAbs()) : gaps).array() - slack;
-    worst = worst.cwiseMax(past / spread);
+  Mat each(measures.rows(), measures.cols());
+  for (Index m = 0; const Standard& one : standards) {
+    const Eigen::ArrayXf gaps = measures.col(m).array() - one.middle;
+    each.col(m++) =
+        ((one.is_level ? Eigen::ArrayXf(gaps.abs()) : gaps) - one.slack) / one.spread - margin;
   }
-  return (sum / weights).array().max(worst.array() - margin);
+  return each;
+}
+
+Row excesses(const Mat& measures, const Standards& standards) {
+  Row sum = Row::Zero(measures.rows());
+  float weights = std::numeric_limits<float>::min();
+  for (Index m = 0; const Standard& one : standards) {
+    sum.array() += one.weight / one.spread * (measures.col(m++).transpose().array() - one.middle);
+    weights += one.weight;
+  }
+  return (sum / weights)
+      .cwiseMax(excesses_alone(measures, standards).rowwise().maxCoeff().transpose());
+}
+
+Row left_out_excesses(const Mat& measures, const Standards& standards, const Classes& groups) {
+  constexpr Index most_groups = 200; // among more, one hardly moves the standards
+  Row all = excesses(measures, learned(standards, measures));
+  const std::vector<Indices> members = groups.group_members();
+  for (const Indices& own :
+       members | std::views::take(std::ssize(members) > most_groups ? 0 : most_groups)) {
+    Indices others;
+    std::ranges::set_difference(all_indices(measures.rows()), own, std::back_inserter(others));
+    all(own) = excesses(take_rows(measures, own), learned(standards, take_rows(measures, others)));
+  }
+  return all;
 }
 
 float outlying_excess(Index count) {
@@ -74,6 +97,13 @@ Indices outliers(const Mat& measures, const Standards& standards) {
   }
   removed.resize(found);
   return removed;
+}
+
+bool is_plain_fault(const Mat& measures, const Standards& standards, const Indices& far,
+                    const Indices& sound) {
+  constexpr float beyond_doubt = 3; // one that lies only a little outside may be good
+  return excesses(take_rows(measures, far), learned(standards, take_rows(measures, sound)))
+             .maxCoeff() > beyond_doubt * outlying_excess(measures.rows());
 }
 
 } // namespace vicinal

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "numeric/matrix.hpp"
+#include "numeric/classes.hpp"
 
 #include <string>
 
@@ -28,9 +28,17 @@ Standards learned(Standards standards, const Mat& measures);
 /// mean of its measures, or by the worst one less a margin, so that the others cannot hide it.
 Row excesses(const Mat& measures, const Standards& standards);
 
+/// The excess that each measure would give a row if it were the worst.
+Mat excesses_alone(const Mat& measures, const Standards& standards);
+/// Of good samples, each by standards that were learned without its group, as a new one is.
+Row left_out_excesses(const Mat& measures, const Standards& standards, const Classes& groups);
+
 /// The excess past which one of so many samples is more likely faulty than good.
 float outlying_excess(Index count);
 /// The few rows that stand apart from all others, the worst first.
 Indices outliers(const Mat& measures, const Standards& standards);
+/// Whether one of the `far` rows lies so far from the `sound` ones that it is beyond doubt faulty.
+bool is_plain_fault(const Mat& measures, const Standards& standards, const Indices& far,
+                    const Indices& sound);
 
 } // namespace vicinal

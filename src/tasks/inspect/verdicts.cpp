@@ -1,23 +1,165 @@
 #include "tasks/inspect/verdicts.hpp"
 
 #include "base/fail.hpp"
+#include "base/number.hpp"
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <ranges>
 #include <regex>
 #include <set>
 
 namespace vicinal {
+namespace {
 
-std::optional<bool> says_good(const std::string& text, bool alone) {
-  static const std::regex word("[a-z]+", std::regex::icase);
-  static const std::regex good("good|ok|okay|normal|pass(ed)?|sound|intact|conforming|inliers?",
-                               std::regex::icase);
-  static const std::regex faulty("bad|ng|nok|abnormal|anomal(y|ies|ous)|fault(s|y)?|fail(ed)?|"
-                                 "defect(s|ive)?|reject(s|ed)?|damaged|broken|outliers?",
-                                 std::regex::icase);
-  static const std::regex negation("no|not|non|free|without", std::regex::icase);
+/// The same for 1, +1, 1.0 and TRUE, and for any letter case.
+std::string verdict_key(const std::string& label) {
+  std::string text = label;
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  const double number = real_or_nan(std::string_view(text).substr(text.starts_with('+') ? 1 : 0));
+  return text == "true" || number == 1    ? "1"
+         : text == "false" || number == 0 ? "0"
+         : number == -1                   ? "-1"
+                                          : text;
+}
+
+bool is_among(const std::string& label, const Labels& labels) {
+  return std::ranges::count(labels, verdict_key(label), verdict_key) > 0;
+}
+
+/// A label with a comma in it is matched whole first.
+Labels asked_labels(const std::string& asked, const Labels& distinct) {
+  Labels all;
+  for (const auto part : std::views::split(asked, ',')) {
+    all.emplace_back(part.begin(), part.end());
+  }
+  return is_among(asked, distinct) ? Labels{asked} : all;
+}
+
+/// What stands for each sample's label. Where there are none, that is the name of its folder, if
+/// that or a folder beside it says good or faulty. The folder above speaks for one that does not.
+Labels labels_or_folders(const TrainingSet& data, const std::string& asked) {
+  Labels texts = data.labels;
+  texts.resize(data.samples.rows);
+  const auto speaks = [&](const std::filesystem::path& own) {
+    return says_good(own.filename()).has_value() ||
+           is_among(own.filename(), asked_labels(asked, {own.filename()}));
+  };
+  std::map<std::filesystem::path, std::string> folders;
+  for (const std::string& name : data.names) {
+    folders[std::filesystem::path(name).parent_path()];
+  }
+  std::set<std::filesystem::path> sorted_into;
+  for (const auto& folder : std::views::keys(folders)) {
+    if (!folder.empty() && speaks(folder) && says_good(folder.filename()).value_or(true)) {
+      sorted_into.insert(folder.parent_path());
+    }
+  }
+  for (auto& [folder, text] : folders) {
+    const std::filesystem::path above = folder.parent_path();
+    text = folder.empty()                                  ? ""
+           : speaks(folder) || sorted_into.contains(above) ? folder.filename()
+           : says_good(above.filename()).has_value()       ? above.filename()
+                                                           : "";
+  }
+  for (std::size_t i = 0; i < std::min(texts.size(), data.names.size()); ++i) {
+    const auto folder = std::filesystem::path(data.names[i]).parent_path();
+    if (data.labels.empty() || (texts[i] == folder.filename() && !folders[folder].empty())) {
+      texts[i] = folders[folder];
+    }
+  }
+  return texts;
+}
+
+[[noreturn]] void ask_for_good(const Labels& distinct, bool is_fit) {
+  constexpr std::size_t most_remedies = 6;
+  Remedies remedies;
+  for (const std::string& label : distinct | std::views::take(is_fit ? most_remedies : 0)) {
+    remedies.hints.push_back({"good", label});
+  }
+  fail("cannot tell which label marks the good samples, among ", listed(distinct), "; ",
+       is_fit ? Message("name it with ", Hint{"good"}, ", or give ", Hint{"good", "all"},
+                        " if none is a fault")
+              : Message("label them good or faulty"),
+       remedies);
+}
+
+/// The value of a flag that means good, if the labels are those of one.
+std::optional<std::string> good_flag(const TrainingSet& data, const Labels& distinct, bool is_fit) {
+  static const std::regex is("^(is|has)[_ ]?", std::regex::icase);
+  const auto are_within = [&](const Labels& values) {
+    return std::ranges::all_of(distinct, [&](const auto& own) { return is_among(own, values); });
+  };
+  if (is_among("-1", distinct) && (are_within({"1", "-1"}) || are_within({"0", "-1"}))) {
+    return is_among("0", distinct) ? "0" : "1";
+  }
+  const auto name = says_good(std::regex_replace(data.schema.target.substr(0, 100), is, ""));
+  if (name && (are_within({"yes", "no"}) || are_within({"y", "n"}))) {
+    return std::string(*name ? "yes" : "no").substr(0, distinct[0].size() > 1 ? 3 : 1);
+  }
+  if (!are_within({"0", "1"})) {
+    return {};
+  }
+  // Some tools mark the good samples by 1. A flag that is mostly set may well be theirs.
+  const auto set = std::ranges::count(data.labels, "1", verdict_key);
+  if (!name && set > 2 * (std::ssize(data.labels) - set)) {
+    return is_fit && distinct.size() == 1 ? "1" : (ask_for_good(distinct, is_fit), "");
+  }
+  return name.value_or(false) ? "1" : "0";
+}
+
+Labels good_among(const TrainingSet& data, const Labels& distinct, const GoodLabels& known) {
+  const bool is_fit = !known.learned;
+  const auto those = [&](const auto& test) {
+    Labels some;
+    std::ranges::copy_if(distinct, std::back_inserter(some), test);
+    return some;
+  };
+  if (known.asked == "all" && !is_among("all", distinct)) {
+    return those([&](const auto& label) { return is_fit || says_good(label).value_or(true); });
+  }
+  const Labels own = known.learned.value_or(asked_labels(known.asked, distinct));
+  if (is_fit && !own.empty()) {
+    for (const std::string& label : own) {
+      if (!is_among(label, distinct)) {
+        fail(Hint{"good", label}, ": no sample has that label; ",
+             distinct.empty() ? "they have none" : "they have " + listed(distinct));
+      }
+    }
+    return those([&](const auto& label) { return is_among(label, own); });
+  }
+  Labels good = those(
+      [&](const auto& label) { return is_among(label, own) || says_good(label).value_or(false); });
+  const bool knows_its_flag =
+      (is_among("0", own) || is_among("1", own)) && !is_among("-1", distinct);
+  if (!good.empty() || distinct.empty() || knows_its_flag) {
+    return good;
+  }
+  if (const auto flag = good_flag(data, distinct, is_fit)) {
+    return those([&](const auto& label) { return is_among(label, {*flag}); });
+  }
+  // A single label sets no samples apart. Beside words for faulty, another may be a fault too.
+  const Labels open = those([](const auto& label) { return !says_good(label).has_value(); });
+  if (is_fit && distinct.size() > 1 && !open.empty()) {
+    ask_for_good(open, true);
+  }
+  return is_fit ? open : Labels();
+}
+
+} // namespace
+
+std::optional<bool> says_good(const std::string& text) {
+  const auto any_of = [](const char* words) { return std::regex(words, std::regex::icase); };
+  static const std::regex word = any_of("[a-z\x80-\xff]+");
+  static const std::regex good =
+      any_of("good|ok|okay|normal|pass(ed)?|sound|intact|conforming|inliers?|healthy|accepted");
+  static const std::regex faulty =
+      any_of("bad|ng|nok|abnormal|anomal(y|ies|ous)|fault(s|y)?|fail(ed|ures?)?|defect(s|ive)?|"
+             "reject(s|ed)?|damaged|broken|outliers?|nonconforming");
+  static const std::regex negation = any_of("no|not|non|free|without");
+  static const std::regex filler =
+      any_of("(part|sample|image|picture|photo|product|piece|item|one)s?|data|spectra|files");
   constexpr std::size_t longest = 200; // a label that says so much says no verdict
   std::optional<bool> verdict;
   bool is_negated = false;
@@ -29,64 +171,30 @@ std::optional<bool> says_good(const std::string& text, bool alone) {
       verdict = verdict.value_or(true);
     } else if (std::regex_match(next->str(), negation)) {
       is_negated = true;
-    } else if (alone) {
+    } else if (!std::regex_match(next->str(), filler)) {
       return {};
     }
   }
   return verdict ? std::optional(*verdict != is_negated) : std::nullopt;
 }
 
-Labels verdicts_of(const TrainingSet& data, const Judge& judge, std::vector<Note>& notes) {
-  const bool has_labels = !data.labels.empty();
-  Labels texts = data.labels;
-  for (Index i = 0; !has_labels && i < data.samples.rows; ++i) {
-    const std::filesystem::path name = i < std::ssize(data.names) ? data.names[i] : "";
-    texts.push_back(name.parent_path().filename());
-  }
+Verdicts verdicts_of(const TrainingSet& data, const GoodLabels& known) {
+  const Labels texts = labels_or_folders(data, known.asked);
   std::set<std::string> distinct(texts.begin(), texts.end());
-  distinct.erase("");
-  std::map<std::string, std::optional<bool>> said;
-  for (const std::string& text : distinct) {
-    said[text] = says_good(text, !has_labels);
+  for (const char* gap : {"", "nan", "<NA>"}) {
+    distinct.erase(gap);
   }
-  if (has_labels && distinct.contains("-1") && distinct.size() <= 2) { // as scikit-learn marks them
-    for (auto& [text, verdict] : said) {
-      verdict = text != "-1";
-    }
+  Verdicts found{{}, good_among(data, {distinct.begin(), distinct.end()}, known), {}};
+  const Labels& good = found.good_labels;
+  for (const std::string& text : texts) {
+    const auto place = std::ranges::lower_bound(good, text);
+    const bool is_good = place != good.end() && *place == text;
+    found.places.push_back(is_good ? place - good.begin() : -1);
+    found.each.emplace_back(distinct.contains(text) ? (is_good ? "good" : "faulty")
+                            : data.labels.empty()   ? "good"
+                                                    : "");
   }
-  if (has_labels &&
-      std::ranges::none_of(said, [](const auto& entry) { return entry.second.has_value(); })) {
-    for (const auto& [text, verdict] : judge(distinct)) {
-      said[text] = verdict;
-      if (!verdict) {
-        notes.push_back({Note::Type::warning, Message("the label ", text,
-                                                      " is taken for faulty; to be sure, call the "
-                                                      "samples good and faulty")});
-      }
-    }
-  }
-  const bool names_good = has_labels && std::ranges::any_of(said, [](const auto& entry) {
-                            return entry.second.value_or(false);
-                          });
-  const auto unclear = std::ranges::count_if(said, [](const auto& entry) { return !entry.second; });
-  // Two words are likely to be verdicts, such as yes and no. Numbers may be any classes.
-  const auto is_number = [](const std::string& text) {
-    return text.find_first_not_of("+-.0123456789e") == std::string::npos;
-  };
-  if (has_labels && unclear == 2 && said.size() == 2 && std::ranges::none_of(distinct, is_number)) {
-    fail("cannot tell whether '", *distinct.begin(), "' or '", *distinct.rbegin(),
-         "' marks the good samples; label those good, or leave the labels out with ",
-         Hint{"labels", "none"}, " if they are no verdicts");
-  }
-  if (has_labels && !names_good && unclear > 1) {
-    notes.push_back({Note::Type::warning,
-                     Message("no label is 'good', so the samples of every class count as good")});
-  }
-  for (std::string& text : texts) {
-    // Beside a label for the good samples, any other names a sort of fault.
-    text = has_labels && text.empty() ? "" : said[text].value_or(!names_good) ? "good" : "faulty";
-  }
-  return texts;
+  return found;
 }
 
 } // namespace vicinal

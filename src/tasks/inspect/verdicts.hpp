@@ -3,20 +3,30 @@
 #include "base/message.hpp"
 #include "vicinal/dataset.hpp"
 
-#include <map>
-#include <set>
-
+// The one rule that says which samples are good.
 namespace vicinal {
 
-/// Whether the words say good, or faulty. "0.normal", "ok_front" and "no defect" all say good. A
-/// text that must say so `alone` may have no other word.
-std::optional<bool> says_good(const std::string& text, bool alone);
+/// Whether the whole text says good, or faulty. "0.normal", "ok_parts" and "no defect" say good,
+/// and "grinding_sound" says neither.
+std::optional<bool> says_good(const std::string& text);
 
-/// Says of labels whose words do not, which are of good samples. It may leave any open.
-using Judge = std::function<std::map<std::string, bool>(const std::set<std::string>& labels)>;
+/// What is known before the data is seen.
+struct GoodLabels {
+  /// As the option `good` has it, or empty.
+  std::string asked = {};
+  /// Those that a fit took for good. Before a fit there are none, not even an empty list.
+  std::optional<Labels> learned = {};
+};
 
-/// "good" or "faulty" for each sample, by its label or else the name of its folder; empty for one
-/// whose label is. Where nothing says either, all are good, or of two words it is an error.
-Labels verdicts_of(const TrainingSet& data, const Judge& judge, std::vector<Note>& notes);
+struct Verdicts {
+  /// "good" or "faulty" for each sample, or empty where its label is.
+  Labels each;
+  /// The labels that mean good, and each sample's place among them, or -1 if it has none of them.
+  Labels good_labels;
+  std::vector<Index> places;
+};
+
+/// By the samples' labels, or else the names of their folders. Throws if a fit cannot tell.
+Verdicts verdicts_of(const TrainingSet& data, const GoodLabels& known);
 
 } // namespace vicinal

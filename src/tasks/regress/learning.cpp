@@ -25,6 +25,22 @@ Indices strange_rows(const std::vector<Vote>& votes, float times_usual) {
   return rows;
 }
 
+/// The rows whose target is off its `found` value by far more than the others' are, and by more
+/// than another instrument's slope could make it.
+Indices slips_among(const Mat& found, const Mat& targets, Index t) {
+  constexpr float times_median = 8;
+  constexpr float least = 1.5F; // in deviations of the training values
+  Indices rows = known_rows(targets, t);
+  if (rows.size() < 3) {
+    return {};
+  }
+  const Row gaps = (targets - found).col(t);
+  const Row misses = (gaps.array() - quantile(Row(gaps(rows)), 0.5F)).abs();
+  const float limit = std::max(times_median * quantile(Row(misses(rows)), 0.5F), least);
+  std::erase_if(rows, [&](Index i) { return misses[i] <= limit; });
+  return rows;
+}
+
 double mean_r2(const Validation& validation) {
   double sum = 0;
   for (Index t = 0; t < validation.values.cols(); ++t) {
@@ -102,7 +118,9 @@ Regressor::Attempt Regressor::without_slips(const Examples& examples, Attempt fi
     Mat sound = values;
     for (Index k = 0; k < values.size(); ++k) {
       const auto [i, t] = std::div(k, values.cols());
-      if (std::isnan(doubted(i, t)) && second.validation.refutes(i, t, values(i, t))) {
+      // A spectrum or a picture shows the whole sample, where a table's columns may lack a cause.
+      if (std::isnan(doubted(i, t)) && second.validation.refutes(i, t, values(i, t)) &&
+          (kind->has_nuisances || second.validation.is_impossible(i, t, values(i, t)))) {
         sound(i, t) = NAN;
       }
     }
@@ -196,6 +214,15 @@ void Regressor::adapt_to_field(const std::vector<Vote>& left_out) {
         note(Note::Type::warning, "left out sample ", i + 1, " of the ", field_.rows(),
              " to calibrate on, as far unlike the others; check it");
       });
+    }
+    const Mat found = fusion_.fused(votes).values;
+    for (Index t = 0; t < targets.cols(); ++t) {
+      for (const Index i : slips_among(found, targets, t)) {
+        targets(i, t) = NAN;
+        note(Note::Type::warning, "left out the value ", field_references_(i, t), " of sample ",
+             i + 1, " of the ", field_.rows(),
+             " to calibrate on, as far off the others' line; check it");
+      }
     }
     fusion_.adapt(votes, targets);
     if (field_.rows() >= enough_for_threshold) {

@@ -7,6 +7,8 @@
 #include "pipeline/selection/groups.hpp"
 #include "vicinal/regress.hpp"
 
+#include <charconv>
+
 namespace vicinal {
 namespace {
 
@@ -65,7 +67,9 @@ std::string label_of(const Row& values) {
   std::string label;
   for (Index t = 0; t < values.size(); ++t) {
     label.append(t > 0 ? 1 : 0, between_targets);
-    label += std::isnan(values[t]) ? "" : to_string(Value(double{values[t]}));
+    if (std::array<char, 32> text{}; !std::isnan(values[t])) {
+      label.append(text.data(), std::to_chars(text.begin(), text.end(), values[t]).ptr);
+    }
   }
   return label;
 }

@@ -149,6 +149,11 @@ std::string Regressor::summary() const {
     text += concat(t > 0 ? "\n" : "", "cross-validated error",
                    references_.cols() > 1 ? " of " + target.name : "", ": RMSE ",
                    with_digits(target.error, -4), ", R² ", with_digits(validation_.r2(t), 3));
+    if (field_.rows() > 0) {
+      const Row deviations = find(field_, Need::scores).figures[2 * t + 1].second;
+      text += concat("; where it was calibrated, expect an RMSE of about ",
+                     with_digits(quantile(deviations, 0.5F), -2));
+    }
     ++t;
   }
   return text;

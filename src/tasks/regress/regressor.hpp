@@ -45,8 +45,8 @@ public:
   [[nodiscard]] const Validation& validation() const { return validation_; }
   /// The kept samples' reference values, even those that are too far off to be learned from.
   [[nodiscard]] const Mat& references() const { return references_; }
-  /// How many samples it was calibrated on.
-  [[nodiscard]] Index field_size() const { return field_.rows(); }
+  /// The samples that it was calibrated on.
+  [[nodiscard]] const Mat& field() const { return field_; }
 
   void write(Json& description, State& arrays) const override;
   void read(const Json& description, const State& arrays) override;

@@ -170,7 +170,18 @@ Indices Validation::suspects(Index t, const Classes& classes) const {
   const Indices rows = known_rows(values, t);
   const Row errors = this->errors(t);
   const float limit = std::max(times_median * quantile(errors, 0.5F), least_slip);
+  // Several slips hide each other's errors, but not how far they lie from the other values.
+  constexpr float far_out = 7; // times the upper quartile of their distances from the median
+  const Row known = values(rows, t);
+  const Row distances = (known.array() - quantile(known, 0.5F)).abs();
+  const float usual = quantile(distances, 0.75F);
   Indices found;
+  for (Index k = 0; k < distances.size(); ++k) {
+    found.insert(found.end(), usual > 0 && distances[k] > far_out * usual ? 1 : 0, rows[k]);
+  }
+  if (!found.empty()) {
+    return found;
+  }
   for (Indices group : classes.subset(rows).group_members()) {
     std::erase_if(group, [&](Index k) { return errors[k] < limit; });
     if (errors(group).squaredNorm() > least_share * errors.squaredNorm()) {
@@ -188,6 +199,16 @@ bool Validation::refutes(Index row, Index t, float value) const {
   return std::abs(found.values(row, t) - value) >
          std::max({deviations * found.variances(row, t), deviations * static_cast<float>(error(t)),
                    least_slip * scales_[t]});
+}
+
+bool Validation::is_impossible(Index row, Index t, float value) const {
+  const Row known = values(known_rows(values, t), t);
+  const float past = std::max(value - known.maxCoeff(), known.minCoeff() - value) /
+                     (known.maxCoeff() - known.minCoeff());
+  const float found = left_out().values(row, t);
+  const float undone = value / std::pow(10.0F, std::round(std::log10(std::abs(value / found))));
+  const bool has_slipped = std::abs(undone - found) < 3 * error(t);
+  return past > (has_slipped ? 0.5F : 2.0F);
 }
 
 } // namespace vicinal

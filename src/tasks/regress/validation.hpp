@@ -38,6 +38,9 @@ public:
   [[nodiscard]] Indices suspects(Index target, const Classes& classes) const;
   /// Whether that `value` is beyond doubt wrong for a row that was not learned from.
   [[nodiscard]] bool refutes(Index row, Index target, float value) const;
+  /// Whether it is so far past all other values, or so like one with a slipped decimal, that no
+  /// cause which the samples do not show could explain it.
+  [[nodiscard]] bool is_impossible(Index row, Index target, float value) const;
 
   /// The reference values that are learned from.
   Mat values;

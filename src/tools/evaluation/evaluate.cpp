@@ -78,8 +78,7 @@ Run run_trial(const Trial& trial, const std::string& method, const Choices& choi
   Run run{0, Seconds(fitted - start).count(), Seconds(end - fitted).count(), model.report()};
   run.shape = to_string(model.settings().at("shape"));
   std::vector<Note> notes;
-  const Labels truth =
-      make_task(method)->understood({viewed(trial.test), trial.test_labels}, notes);
+  const Labels truth = task_of(model).understood({viewed(trial.test), trial.test_labels}, notes);
   if (found.mismatch) {
     run.report.notes.push_back(found.mismatch->text());
   }

@@ -56,8 +56,8 @@ std::string html_inspection(const Model& model, const Dataset& data, const std::
   const Row scores = answers(model, data.samples, {}, context).familiarity;
   const RunScope scope(context);
   std::vector<Note> notes;
-  const Labels verdicts = data.labels.empty() ? Labels(scores.size())
-                                              : make_task(model.method())->understood(data, notes);
+  const Labels verdicts =
+      data.labels.empty() ? Labels(scores.size()) : inspector.understood(data, notes);
   const Thumbnails thumbnails(data, inspector.kind->picture());
   std::vector<Json> samples;
   samples.reserve(scores.size());
@@ -67,7 +67,7 @@ std::string html_inspection(const Model& model, const Dataset& data, const std::
   }
   const Indices rows = rows_to_show(scores, inspector.threshold(), verdicts);
   parallel_for(std::ssize(rows), [&](Index k) {
-    const ImageShape size = data.sizes.empty() ? inspector.kind->layout : data.sizes[rows[k]];
+    const ImageShape size = data.sizes.empty() ? inspector.usual_size() : data.sizes[rows[k]];
     const Mat sample = mapped(MatrixView(data.samples)).row(rows[k]);
     std::vector<Fault> faults = inspector.located(viewed(sample), {size}).front().regions;
     faults.resize(std::min(faults.size(), most_outlined));

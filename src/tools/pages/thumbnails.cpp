@@ -26,6 +26,17 @@ std::optional<Picture> original_of(const Dataset& data, Index row) {
              : std::nullopt;
 }
 
+/// A sample shows only its region. The rest of its picture is blank.
+Row in_its_picture(const Row& values, const ImageShape& shape, const Region& region, float blank) {
+  const Index channels = shape.channels;
+  const ImageShape size{region.size().height, region.size().width, channels};
+  Mat lines = Mat::Constant(region.picture.height, region.picture.width * channels, blank);
+  lines.block(region.top, region.left * channels, size.height, size.width * channels) =
+      Mat::Map(conform(Picture::of(values.data(), shape), size).eval().data(), size.height,
+               size.width * channels);
+  return Row::Map(lines.data(), lines.size());
+}
+
 } // namespace
 
 Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known) {
@@ -70,7 +81,13 @@ Json Thumbnails::sharp(const Dataset& data, Index row) const {
   const Row values = mapped(MatrixView(data.samples)).row(row).head(from_.size());
   if (is_picture_) {
     constexpr Index longest_side = 800; // sharp on a screen, at about 80 kB
-    const Picture picture = original_of(data, row).value_or(Picture::of(values.data(), from_));
+    const Row whole =
+        data.schema.region ? in_its_picture(values, from_, *data.schema.region, low_[0]) : values;
+    const Picture picture = original_of(data, row).value_or(Picture::of(
+        whole.data(), data.schema.region
+                          ? ImageShape{data.schema.region->picture.height,
+                                       data.schema.region->picture.width, from_.channels}
+                          : from_));
     ImageShape size = picture.shown();
     const Index longest = std::max({size.height, size.width, longest_side});
     size.height = std::max<Index>(size.height * longest_side / longest, 1);

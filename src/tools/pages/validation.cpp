@@ -3,8 +3,10 @@
 #include "base/parallel.hpp"
 #include "io/encoder/services.hpp"
 #include "model/front_end.hpp"
+#include "numeric/curves.hpp"
 #include "numeric/plane.hpp"
 #include "pipeline/batches.hpp"
+#include "pipeline/selection/groups.hpp"
 #include "tasks/classify/classifier.hpp"
 #include "tasks/importance.hpp"
 #include "tasks/regress/regressor.hpp"
@@ -106,7 +108,15 @@ Index add_new_samples(const Model& model, const Dataset& data, Json& targets,
   if (!rows.empty()) {
     known(rows, Eigen::all) = task.numbers_in({.samples = {}, .labels = take(data.labels, rows)});
   }
-  const std::vector<bool> is_learned = learned_from(model, data.samples);
+  std::vector<bool> is_learned = learned_from(model, data.samples);
+  const auto field = fingerprints(dynamic_cast<const Regressor&>(task).field());
+  const Queries queries(task, data.samples);
+  const Mat samples = interpolated_rows(mapped(queries.view()));
+  for (Index i = 0;
+       const auto print : fingerprints(task.kind->conformed(samples).value_or(samples))) {
+    is_learned[i] = is_learned[i] || std::ranges::count(field, print) > 0;
+    ++i;
+  }
   const std::vector<Estimate> found = model.estimate(data.samples, 0.9, {}, context);
   for (Index t = 0; t < count; ++t) {
     Row values(known.rows());
@@ -144,7 +154,7 @@ Json quantity_figures(const Model& model, const Regressor& regressor, const Data
              {"matters", what_matters(regressor, shares.row(t))},
              {"newSamples", Json::array()},
              {"slips", Json::array()}};
-    if (regressor.field_size() == 0) { // else it no longer answers its own instrument rightly
+    if (regressor.field().rows() == 0) { // else it no longer answers its own instrument rightly
       own["fit"] = statistics_of(mapped(fitted).col(t), validation.values.col(t));
     }
     const auto reach = static_cast<float>(validation.reach(t, 0.9));
@@ -161,7 +171,7 @@ Json quantity_figures(const Model& model, const Regressor& regressor, const Data
   const Index learned = data != nullptr ? add_new_samples(model, *data, targets, context) : 0;
   return {{"targets", targets},
           {"learned", learned},
-          {"field", regressor.field_size()},
+          {"field", regressor.field().rows()},
           {"checksum", checksum_of(regressor, held.numbers)}};
 }
 

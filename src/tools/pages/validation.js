@@ -114,7 +114,7 @@ function matters(figures) {
 }
 
 function quantity({ name, least, greatest, fit, validation, prediction, samples, newSamples, slips, ...rest }) {
-  const rows = [["RMSECV: training samples, each left out", validation], ["RMSEP: new samples", prediction]].filter(([, own]) => own);
+  const rows = [["RMSECV: training samples, left out", validation], ["RMSEP: new samples", prediction]].filter(([, own]) => own);
   const cells = rows.map(([title, own]) => [title, number(own.count), figure(own.rmse), figure(own.bias, 3), figure(own.sep), figure(own.slope, 3), own.r2?.toFixed(3) ?? "–", figure(own.rpd, 3)]);
   if (fit) cells.push(["RMSEC: training samples, as fitted", number(fit.count), figure(fit.rmse), "", "", "", "", ""]);
   const known = newSamples.filter((one) => one.known !== null);
@@ -122,7 +122,7 @@ function quantity({ name, least, greatest, fit, validation, prediction, samples,
     "article",
     "",
     make("h2", "", `${name}, from ${figure(least, 6)} to ${figure(greatest, 6)}`),
-    section("Errors", `Expect the left-out error of new samples${fit ? ", and not that of the fit, which has seen its samples" : ""}.`, table(["", "samples", "RMSE", "bias", "SEP", "slope", "R²", "RPD"], cells)),
+    section("Errors", fit ? "New samples will have about the left-out error, and not that of the fit, which has seen its samples." : "The left-out error is that of the first instrument. Only new samples can show the error where the model was calibrated.", table(["", "samples", "RMSE", "bias", "SEP", "slope", "R²", "RPD"], cells)),
     ...(known.length > 0 ? [plots(known, name, "New samples")] : []),
     ...(newSamples.length > 0 ? [section("New samples", `${known.length > 0 ? "The largest errors" : "The widest intervals"} first, up to 100.`, make("div", "scroll", largestErrors(newSamples, 100)))] : []),
     plots(samples, name, "Left out"),
@@ -178,7 +178,7 @@ function classification({ classes, confusion, mistaken, accuracy }) {
 
 const facts = [["Date", report.date], ["Made by", `Vicinal ${report.version}, method ${report.method}`], ["Training samples", number(report.size)], ["Their SHA-256", report.checksum]];
 if (report.field > 0) facts.push(["Calibrated since", `on ${counted(report.field, "sample")} of another instrument or day. The left-out figures are those of the training samples.`]);
-if (report.learned > 0) facts.push(["Not new", `${counted(report.learned, "given sample")} had been used in training, and count${report.learned === 1 ? "s" : ""} only as left out.`]);
+if (report.learned > 0) facts.push(["Not new", `${counted(report.learned, "given sample")} had been used to train or to calibrate, and ${report.learned === 1 ? "is" : "are"} not among the new ones.`]);
 $("#summary").textContent = "Validation on samples that were left out of training.";
 $("footer").textContent = `Options: ${Object.entries(report.options).map((pair) => pair.join("=")).join("  ")}`;
 $("footer").before(

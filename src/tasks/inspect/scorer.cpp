@@ -1,10 +1,10 @@
-#include "tasks/inspect/gauge.hpp"
+#include "tasks/inspect/scorer.hpp"
 
 #include "base/parallel.hpp"
 
 namespace vicinal {
 
-Gauge::Gauge(Inspected inspected, MatrixView good, Indices groups, State learned)
+Scorer::Scorer(Inspected inspected, MatrixView good, Indices groups, State learned)
     : inspected_(std::move(inspected)), samples_(good), groups_(std::move(groups)),
       learned_(std::move(learned)), good_errors_(groups_.size()),
       errors_(inspected_.explain([this]() -> const Mat& { return this->good(); }, learned_)) {
@@ -14,7 +14,7 @@ Gauge::Gauge(Inspected inspected, MatrixView good, Indices groups, State learned
   usual_ = usual_without({});
 }
 
-const Mat& Gauge::good() const {
+const Mat& Scorer::good() const {
   return good_.get([&] {
     const auto describe = [&](Index first, Index count) {
       return inspected_.describe(mapped(samples_).middleRows(first, count));
@@ -28,13 +28,13 @@ const Mat& Gauge::good() const {
   });
 }
 
-LeftOut Gauge::members_of(Index group) const {
+LeftOut Scorer::members_of(Index group) const {
   LeftOut members = all_indices(std::ssize(groups_));
   std::erase_if(members, [&](Index i) { return groups_[i] != group; });
   return members;
 }
 
-Mat Gauge::pooled_errors(const Mat& rows, const LeftOut& left_out) const {
+Mat Scorer::pooled_errors(const Mat& rows, const LeftOut& left_out) const {
   Mat errors = errors_(rows, left_out);
   for (auto channel :
        Mat::Map(errors.data(), errors.rows() * inspected_.grid.channels, grid().size()).rowwise()) {
@@ -43,12 +43,12 @@ Mat Gauge::pooled_errors(const Mat& rows, const LeftOut& left_out) const {
   return errors;
 }
 
-const Row& Gauge::errors_of_good(Index row) const {
+const Row& Scorer::errors_of_good(Index row) const {
   return good_errors_[row].get(
       [&] { return Row(pooled_errors(good().row(row), members_of(groups_[row]))); });
 }
 
-Row Gauge::sum_of_errors(const Indices& rows) const {
+Row Scorer::sum_of_errors(const Indices& rows) const {
   parallel_for(std::ssize(rows), [&](Index k) { std::ignore = errors_of_good(rows[k]); });
   Row sum = Row::Zero(inspected_.grid.size());
   for (const Index i : rows) {
@@ -57,7 +57,7 @@ Row Gauge::sum_of_errors(const Indices& rows) const {
   return sum;
 }
 
-Row Gauge::usual_without(const LeftOut& left_out) const {
+Row Scorer::usual_without(const LeftOut& left_out) const {
   // A place that has not varied yet still may, and so may a channel.
   constexpr float of_channel = 0.3F;
   constexpr float of_all = 1e-3F;
@@ -85,10 +85,10 @@ Row Gauge::usual_without(const LeftOut& left_out) const {
   return variances;
 }
 
-Gauge::Found Gauge::operator()(const Mat& samples, const std::vector<Kinship>& kinships) const {
+Scorer::Found Scorer::operator()(const Mat& samples, const std::vector<Origin>& origins) const {
   constexpr float largest = 1e30F; // their sum still fits in 32 bits
   Indices strangers = all_indices(samples.rows());
-  std::erase_if(strangers, [&](Index i) { return kinships[i].group.has_value(); });
+  std::erase_if(strangers, [&](Index i) { return origins[i].group.has_value(); });
   const Mat errors = strangers.empty()
                          ? Mat()
                          : pooled_errors(inspected_.describe(take_rows(samples, strangers)), {});
@@ -98,7 +98,7 @@ Gauge::Found Gauge::operator()(const Mat& samples, const std::vector<Kinship>& k
   Found found{Mat(samples.rows(), grid().size()), Mat(samples.rows(), 2)};
   for (Index i = 0, stranger = 0; i < samples.rows(); ++i) {
     Row ratios;
-    if (const auto& [group, twin] = kinships[i]; group) {
+    if (const auto& [group, twin] = origins[i]; group) {
       const LeftOut left_out = members_of(*group);
       ratios = twin ? errors_of_good(*twin)
                     : Row(pooled_errors(inspected_.describe(samples.row(i)), left_out));
@@ -108,6 +108,7 @@ Gauge::Found Gauge::operator()(const Mat& samples, const std::vector<Kinship>& k
     }
     Row map = Mat::Map(ratios.data(), inspected_.grid.channels, grid().size()).colwise().mean();
     map = map.array().isNaN().select(largest, map.cwiseMin(largest));
+    map = inspected_.inside.size() > 0 ? Row(map.cwiseProduct(inspected_.inside)) : map;
     found.errors.row(i) = map.cwiseSqrt();
     std::nth_element(map.begin(), map.end() - worst, map.end());
     found.sizes.row(i) << std::sqrt(map.tail(worst).mean()), std::sqrt(map.maxCoeff());

@@ -6,17 +6,17 @@
 namespace vicinal {
 
 /// Measures each place's error against what good samples show there when they are left out.
-class Gauge {
+class Scorer {
 public:
-  /// How a sample stands to the good ones.
-  struct Kinship {
-    /// Their group that it is of, and the one that it is, if any.
+  /// Where a sample is among the good ones.
+  struct Origin {
+    /// Its group, if it was among the training samples; and its row, if it is a reference.
     std::optional<Index> group = {};
     std::optional<Index> twin = {};
   };
 
   /// It borrows the good samples. It learns from them what is not `learned` yet.
-  Gauge(Inspected inspected, MatrixView good, Indices groups, State learned);
+  Scorer(Inspected inspected, MatrixView good, Indices groups, State learned);
 
   struct Found {
     /// In usual deviations, at each place of the grid.
@@ -25,7 +25,7 @@ public:
     Mat sizes;
   };
   /// Each is measured without the good samples of its group.
-  [[nodiscard]] Found operator()(const Mat& samples, const std::vector<Kinship>& kinships) const;
+  [[nodiscard]] Found operator()(const Mat& samples, const std::vector<Origin>& origins) const;
   [[nodiscard]] ImageShape grid() const { return {inspected_.grid.height, inspected_.grid.width}; }
   [[nodiscard]] const Inspected& inspected() const { return inspected_; }
   [[nodiscard]] const State& learned() const { return learned_; }

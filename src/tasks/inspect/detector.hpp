@@ -1,0 +1,79 @@
+#pragma once
+
+#include "kinds/kind.hpp"
+#include "pipeline/estimator.hpp"
+#include "tasks/inspect/scorer.hpp"
+#include "tasks/inspect/standards.hpp"
+
+#include <list>
+
+namespace vicinal {
+
+/// Measures how far samples lie from one sort of good ones.
+class Detector {
+public:
+  /// Learns from those rows of the good samples, of which a model will keep the `most_kept`. Its
+  /// `standards` are still to be learned.
+  Detector(const Kind& kind, const CommonOptions& options, const Examples& good,
+           const Indices& rows, Index most_kept);
+  /// From an earlier one's state, and the rows that were kept.
+  Detector(const Kind& kind, const CommonOptions& options, const Examples& good,
+           const Indices& rows, const State& state);
+  Detector(const Detector&) = delete;
+  Detector& operator=(const Detector&) = delete;
+  [[nodiscard]] State state() const;
+
+  /// Logarithms: two sizes of each view's errors, and then the levels. The samples are at the
+  /// working size, without gaps. A good sample is measured without its group.
+  [[nodiscard]] Mat measures_of(const MatRef& samples, const Indices& rows) const;
+
+  struct Assessment {
+    /// How many spreads the sample lies past the usual good one.
+    float excess;
+    /// The same if its levels were usual, and by each of its levels alone.
+    float of_errors;
+    Row of_levels;
+    /// The root mean square of the views' maps, where the sample itself has each place.
+    Row errors;
+    /// The error that hardly any good sample would reach in that map.
+    float limit;
+  };
+  /// With maps only if there is a `grid` for them.
+  [[nodiscard]] std::vector<Assessment> assess(const Mat& samples,
+                                               const std::optional<ImageShape>& grid = {}) const;
+  /// The finest grid of the views that have at least that weight.
+  [[nodiscard]] ImageShape grid(float least_weight) const;
+
+  Standards standards;
+  /// Taken off each excess, so that one threshold serves every sort.
+  float offset = 0;
+
+private:
+  struct Found {
+    Mat measures;
+    /// Each view's errors, at each place of its own grid.
+    std::vector<Mat> maps;
+    Mat moves;
+  };
+
+  void open(const Checklist& checklist, const Examples& good, const Indices& rows,
+            const State& errors, bool learns);
+  [[nodiscard]] Found measured(const Mat& samples) const;
+  void join_maps(const Found& found, Index row, const ImageShape& grid, Assessment& own) const;
+
+  State scales_;
+  /// What was learned beside the views.
+  State learned_;
+  std::shared_ptr<const Registration> registration_;
+  /// The good samples that others are compared with, once they are registered.
+  Mat references_;
+  std::list<Scorer> scorers_;
+  std::function<Mat(const Mat&)> levels_;
+  std::map<std::uint64_t, Scorer::Origin> origins_;
+};
+
+/// So many of the rows, in their order. The choice depends only on each sample's own values, so
+/// one enrolment after another keeps what a single fit would, and old samples are not worn away.
+Indices drawn_from(const MatRef& samples, Indices rows, Index count);
+
+} // namespace vicinal
