@@ -12,6 +12,7 @@ namespace {
 /// The task's samples in the order in which they came, with what its ledger knows of them.
 Prepared with_origins(const Task& task) {
   Prepared held = task.held();
+  held.names = sample_names(held); // so that each keeps its name when a namesake goes
   const Ledger& ledger = task.ledger;
   const Indices lines = ledger.lines_of(held.examples().samples);
   for (Index i = 0; const Index line : lines) {
@@ -91,9 +92,13 @@ void finish(Task& task, Revision revision, bool holds_all) {
 
 Labels sample_names(const Prepared& held) {
   Labels names = held.names;
+  const std::set<std::string> taken(names.begin(), names.end());
   std::map<std::string, Index> counts;
   for (std::string& name : names) {
-    if (const Index count = ++counts[name]; count > 1) {
+    if (Index& count = counts[name]; ++count > 1) {
+      while (taken.contains(concat(name, " (", count, ")"))) {
+        ++count;
+      }
       name += concat(" (", count, ")");
     }
   }
@@ -151,6 +156,11 @@ void enroll(Task& task, const TrainingSet& data) {
   }
   // Among mostly known rows they are corrections, as when a whole table is given again.
   Indices& rest = 2 * (added.size() + doubtful.size()) <= prints.size() ? changed : added;
+  if (&rest == &added && !doubtful.empty()) {
+    task.note(Note::Type::warning, "the model has ", listed(take(given.shown_names(), doubtful)),
+              " already, with another label or value, and now keeps both; if the old one was "
+              "wrong, remove it");
+  }
   rest.insert(rest.end(), doubtful.begin(), doubtful.end());
   std::ranges::sort(rest);
   Labels corrected;

@@ -117,3 +117,28 @@ def test_python_takes_a_box_and_an_array_and_says_what_is_wrong():
     ]:
         with pytest.raises(ValueError, match=message):
             Inspector(**wrong).fit(good)
+
+
+def blobs(count, seed):
+    """A product of which no two look alike."""
+    random = np.random.default_rng(seed)
+    coarse = random.uniform(0, 255, (count, 6, 6)).astype(np.uint8)
+    return np.array([Image.fromarray(one).resize((SIDE, SIDE), Image.BICUBIC) for one in coarse])
+
+
+def test_a_product_that_varies_much_does_not_blind_the_inspector_to_another():
+    good, flawed = brackets(20, 0, shift=2)[0], brackets(10, 1, shift=2, flaw=-100)[0]
+    enrolled = Inspector().fit(good).enroll(blobs(20, 0), 20 * ["good"])
+    for model in enrolled, Inspector().fit(np.r_[good, blobs(20, 0)]):
+        assert failing(model, flawed) == 1
+        assert failing(model, blobs(20, 1)) < 0.3
+
+
+def test_a_sample_keeps_its_name_when_its_namesake_is_removed(tmp_path):
+    pictures = brackets(9, 0)[0]
+    paths = [tmp_path / folder / "1.png" for folder in "ab"]
+    for path, picture in zip(paths, pictures, strict=False):
+        path.parent.mkdir()
+        Image.fromarray(picture).save(path)
+    model = Inspector().fit(pictures[2:]).enroll([paths[0]]).enroll([paths[1]]).remove("1.png")
+    assert [name for name in model.samples_ if ".png" in name] == ["1.png (2)"]

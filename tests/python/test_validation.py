@@ -133,3 +133,11 @@ def test_a_rows_number_is_never_taken_for_an_id(cli):
     cli("enroll", "m.vicinal", "--remove", "row 3", "-o", "m.vicinal")
     values = [float(row["label"]) for row in cli.rows("info", "m.vicinal", "--samples")]
     assert_allclose(values, np.delete(y, 2), rtol=1e-6)
+
+
+@pytest.mark.parametrize("usual", [0, 1])
+def test_a_few_high_values_that_agree_are_kept(usual):
+    (X, y), is_rich = spectra(40, 0), np.arange(40) < 6
+    X[is_rich] += 0.3 * np.exp(-(((AXIS - 1380) / 20) ** 2))
+    model = Regressor().fit(X, y * np.where(is_rich, 10, usual))
+    assert not any("left out the value" in note for note in model.notes_)

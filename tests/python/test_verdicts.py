@@ -34,6 +34,8 @@ def assert_tells_them_apart(model):
         (False, True, "is_faulty"),
         (1, 0, "passed"),
         ("yes", "no", "ok"),
+        (-1, 1, "defect"),
+        (None, "x", "Defect"),
     ],
 )
 def test_every_route_and_call_takes_the_same_label_for_good(cli, good, faulty, name):
@@ -50,7 +52,14 @@ def test_every_route_and_call_takes_the_same_label_for_good(cli, good, faulty, n
 
 @pytest.mark.parametrize(
     "good, faulty, faults",
-    [("in spec", "out of spec", 10), ("yes", "no", 10), (1, 2, 3), (1, 0, 5), ("A", "broken", 9)],
+    [
+        ("in spec", "out of spec", 10),
+        ("yes", "no", 10),
+        (1, 2, 3),
+        (1, 0, 5),
+        (-1, 1, 5),
+        ("A", "broken", 9),
+    ],
 )
 def test_a_fit_that_cannot_tell_asks_and_then_remembers(cli, good, faulty, faults):
     X, y = mixed(good, faulty, faults=faults)
@@ -90,3 +99,11 @@ def test_folders_label_their_samples_however_the_shell_spells_them(cli):
     assert "6 of these 6" in cli.error("enroll", "m.vicinal", "today", "-o", "new.vicinal")
     cli.follow("enroll", "m.vicinal", "today", "-o", "new.vicinal")
     assert good_ones("new.vicinal") == 20
+
+
+@pytest.mark.parametrize("good, faulty, name", [(0, 1, "Machine failure"), (1, 0, "QC passed")])
+def test_a_flag_is_found_by_its_heading(cli, good, faulty, name):
+    X, y = mixed(good, faulty, name)
+    X.assign(**{name: y}).to_csv("d.csv", index=False)
+    cli("train", "d.csv", "--method", "inspect", "-o", "m.vicinal")
+    assert_tells_them_apart(vicinal.load("m.vicinal"))

@@ -9,6 +9,7 @@
 #include "io/ingest/range.hpp"
 #include "model/front_end.hpp"
 #include "numeric/units.hpp"
+#include "tasks/inspect/verdicts.hpp"
 #include "vicinal/limits.hpp"
 #include "vicinal/option.hpp"
 #include "vicinal/regress.hpp"
@@ -71,7 +72,7 @@ void Collector::use_units(const Units& units, Index points) {
 
 void Collector::leave_out(const std::string& name, const std::string& reason) {
   account.skip("sample", name, reason);
-  if (reason == no_label && !wants_numbers(options) && !inspects(options)) {
+  if (reason == no_label && !wants_numbers(options)) {
     note(Note::Type::decision, "samples without a label are left out; ", Hint{"unlabelled"},
          " learns from them too");
   }
@@ -340,10 +341,13 @@ Dataset Collector::finish() {
     }
     return std::move(data);
   }
+  if (inspects(options)) {
+    fill_in_good(data.labels, data.schema.target);
+  }
   if (std::ssize(data.labels) != count_) {
     data.labels.clear(); // labels for only some samples are no labels
   } else if (const Index none = std::ranges::count(data.labels, "");
-             none > 0 && !options.unlabelled) {
+             none > 0 && !options.unlabelled && (none == count_ || !options.inspection)) {
     some_labels = std::exchange(data.labels, {});
     some_labels.resize(none < count_ ? count_ : 0);
   }

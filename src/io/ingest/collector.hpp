@@ -58,8 +58,12 @@ public:
   const PictureEncoder* encoder(const ImageShape& proportions = {1, 1});
 
   /// Queries need none.
-  [[nodiscard]] bool needs_labels() const { return !options.expected && !options.unlabelled; }
-  [[nodiscard]] bool may_lack_labels() const { return !needs_labels() || options.skip_incomplete; }
+  [[nodiscard]] bool needs_labels() const {
+    return !options.expected && !options.unlabelled && !options.inspection;
+  }
+  [[nodiscard]] bool may_lack_labels() const {
+    return options.expected || options.unlabelled || options.skip_incomplete;
+  }
   [[nodiscard]] bool skips_incomplete() const { return options.skip_incomplete; }
   /// Whether the model is to fill in what a query lacks.
   [[nodiscard]] bool keeps_gaps() const { return options.missing.has_value(); }

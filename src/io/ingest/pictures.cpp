@@ -142,7 +142,8 @@ private:
     const bool mixed = !std::ranges::all_of(
         seen_, [&](const ImageShape& other) { return same_size(shape, other); });
     const bool photographs =
-        options_.photographs && std::ranges::any_of(seen_, [&](const ImageShape& own) {
+        (options_.photographs || options_.inspection) &&
+        std::ranges::any_of(seen_, [&](const ImageShape& own) {
           return own.channels == 3 && (encodes(options_) || options_.inspection ||
                                        own.height * own.width > 4 * sensible_pixels);
         });

@@ -160,13 +160,13 @@ Reading execute_all(const std::vector<Planned>& all, PlanFile file, ReadOptions 
                      std::set(groups.begin(), groups.end()).size(),
                      " specimens, which no test splits; ", Hint{"groups"}, " names others");
     }
+    if (Schema& schema = collector.data.schema; !options.expected) {
+      schema.targets = first.target_names();
+      schema.target = schema.targets.empty() ? target_name(first) : "";
+      schema.variable = first.table.sheet.empty() ? schema.variable : options.variable;
+    }
   };
   Reading reading = collect(options, fill, consumer);
-  if (Schema& schema = reading.data.schema; !options.expected) {
-    schema.targets = first.target_names();
-    schema.target = schema.targets.empty() ? target_name(first) : "";
-    schema.variable = first.table.sheet.empty() ? schema.variable : options.variable;
-  }
   reading.plan.group_pattern = file.group_pattern;
   std::ranges::transform(all, std::back_inserter(reading.plan.plans), &Planned::plan);
   return reading;

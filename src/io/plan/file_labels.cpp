@@ -94,9 +94,8 @@ bool label_by_name(Planner& planner, SampleFiles& files) {
       static const std::regex of_cameras("img|image|dsc[nf]?|pxl|photo|pic|frame",
                                          std::regex::icase);
       // To an inspector, a name such as pill_1 says nothing, unless some name says a verdict.
-      const auto is_verdict = [](const std::string& label) { return says_good(label).has_value(); };
       if (labels.size() < files.size() &&
-          (!inspects(planner.options) || std::ranges::any_of(labels, is_verdict)) &&
+          (!inspects(planner.options) || std::ranges::any_of(labels, hints_at_verdict)) &&
           (labels.size() > 1 || !std::regex_match(*labels.begin(), of_cameras))) {
         files = labelled;
         planner.note(Note::Type::decision, "labels: from the file names, as '", *files[0].label,

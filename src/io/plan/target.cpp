@@ -15,10 +15,13 @@ bool could_be_classes(const Study& data, Index j) {
 bool names_verdicts(const Study& data, Index j) {
   static const std::regex is("^is_?", std::regex::icase);
   static const std::regex usual("status|state|result|verdict|quality|condition", std::regex::icase);
+  static const std::regex of_flags("result|verdict|q[ac]([ _]?(result|pass(ed)?|ok))?",
+                                   std::regex::icase);
   const Labels cells = data[j].is_numeric() || data[j].distinct > 20 ? Labels() : data[j].labels();
   const std::set words(cells.begin(), cells.end());
   const std::string name = data.heading(j).substr(0, 100);
   return says_good(std::regex_replace(name, is, "")).has_value() ||
+         (data[j].distinct <= 2 && (hints_at_verdict(name) || matches(name, of_flags))) ||
          (!words.empty() && matches(name, usual)) ||
          std::ranges::any_of(words, [](const auto& word) { return says_good(word).has_value(); });
 }

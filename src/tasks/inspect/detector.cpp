@@ -144,7 +144,8 @@ Detector::Found Detector::measured(const Mat& given) const {
   const Mat& samples = registration_ ? registered.samples : given;
   Found all{Mat(samples.rows(), 0), {}, registered.moves};
   for (const Scorer& scorer : scorers_) {
-    auto [errors, sizes] = scorer(samples, origins);
+    auto [errors, sizes, misfits] = scorer(samples, origins);
+    all.misfits = all.maps.empty() ? misfits : all.misfits;
     all.measures = hstack(all.measures, Mat(sizes.array().max(least_error).log()));
     all.maps.push_back(std::move(errors));
   }
@@ -173,13 +174,16 @@ std::vector<Detector::Assessment> Detector::assess(const Mat& samples,
   const Row of_errors =
       excesses(found.measures.leftCols(errors), {standards.begin(), standards.begin() + errors});
   const Mat alone = excesses_alone(found.measures, standards);
+  const float alike = scales_.arrays().empty() ? 1 : 0;
   std::vector<Assessment> each;
   for (Index i = 0; i < samples.rows(); ++i) {
     each.push_back({all[i] - offset,
                     of_errors[i] - offset,
                     alone.row(i).tail(alone.cols() - errors).array() - offset,
                     {},
-                    0});
+                    0,
+                    alike * found.misfits[i],
+                    alike * scorers_.front().usual_misfit()});
     if (grid) {
       join_maps(found, i, *grid, each.back());
     }

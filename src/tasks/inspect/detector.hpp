@@ -37,6 +37,21 @@ public:
     Row errors;
     /// The error that hardly any good sample would reach in that map.
     float limit;
+    /// Its mean squared error in the first view, and the good samples'. Both are 0 where each sort
+    /// has its own scales.
+    float misfit;
+    float usual_misfit;
+
+    [[nodiscard]] bool is_foreign() const { return misfit > far_worse * usual_misfit; }
+    /// A sort that varies much would pass anything, so it may not judge what a steady one fits
+    /// better.
+    [[nodiscard]] bool is_better(const Assessment& other) const {
+      const auto yields = [](const Assessment& loose, const Assessment& steady) {
+        return loose.usual_misfit > far_worse * steady.usual_misfit && loose.misfit > steady.misfit;
+      };
+      return yields(other, *this) || (excess < other.excess && !yields(*this, other));
+    }
+    static constexpr float far_worse = 3;
   };
   /// With maps only if there is a `grid` for them.
   [[nodiscard]] std::vector<Assessment> assess(const Mat& samples,
@@ -54,6 +69,7 @@ private:
     /// Each view's errors, at each place of its own grid.
     std::vector<Mat> maps;
     Mat moves;
+    Row misfits = {};
   };
 
   void open(const Checklist& checklist, const Examples& good, const Indices& rows,

@@ -95,7 +95,7 @@ std::vector<Inspector::Judged> Inspector::judged(const Mat& batch,
   std::vector<Judged> best(batch.rows());
   for (Index sort = 0; const auto& detector : detectors()) {
     for (Index i = 0; Detector::Assessment & own : detector->assess(samples, grid)) {
-      if (const float score = score_at(own.excess); sort == 0 || own.excess < best[i].excess) {
+      if (const float score = score_at(own.excess); sort == 0 || own.is_better(best[i])) {
         best[i] = {std::move(own), score, sort};
       }
       ++i;

@@ -98,9 +98,10 @@ private:
   /// Those of the rows whose `scores` fail, if they are clearly more than chance.
   [[nodiscard]] Indices failing(const Classes& groups, const Indices& rows, const Row& scores,
                                 const Threshold& threshold) const;
-  /// A detector of those rows, with their `scores`, if it would call most kept samples faulty.
+  /// A detector of those rows, with their `scores`, if it would call most kept samples faulty, or
+  /// if today's detectors fit most of them over `most_misfit` times worse than those.
   [[nodiscard]] std::unique_ptr<Detector> another_sort(const Examples& examples, Indices rows,
-                                                       const Row& scores) const;
+                                                       const Row& scores, float most_misfit) const;
   void place_threshold();
   [[nodiscard]] Mat aside(const char* name) const;
   void set_aside(const char* name, const Examples& examples, const Indices& rows, Index most);

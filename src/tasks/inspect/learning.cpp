@@ -5,36 +5,12 @@
 #include "pipeline/selection/conformal.hpp"
 #include "pipeline/selection/folds.hpp"
 #include "tasks/inspect/inspector.hpp"
+#include "tasks/inspect/sorts.hpp"
 
 namespace vicinal {
 namespace {
 
 constexpr Index most_aside = 50; // of the faulty and the odd: more would hardly move the threshold
-
-Index count_parts(const Classes& classes, const Indices& rows) {
-  return std::ssize(classes.subset(rows).group_members());
-}
-
-/// The rows of each sort. One that has too few to show what is usual joins the largest.
-std::vector<Indices> by_sort(const Prepared& data, const Indices& rows, Index fewest) {
-  std::map<Index, Indices> members;
-  for (const Index i : rows) {
-    members[data.sorts.empty() ? 0 : data.sorts[i]].push_back(i);
-  }
-  std::vector<Indices> sorts;
-  Indices& largest = std::ranges::max_element(members, {}, [](const auto& entry) {
-                       return entry.second.size();
-                     })->second;
-  for (Indices& own : std::views::values(members)) {
-    if (&own != &largest && (std::ssize(own) < fewest || count_parts(data.classes, own) < 2)) {
-      std::ranges::copy(std::exchange(own, {}), std::back_inserter(largest));
-    }
-  }
-  std::ranges::sort(largest);
-  std::ranges::copy_if(std::views::values(members), std::back_inserter(sorts),
-                       std::not_fn(&Indices::empty));
-  return sorts;
-}
 
 Row ascending(Row values) {
   std::ranges::sort(values);
@@ -105,9 +81,11 @@ void Inspector::admit(const TrainingSet& data, Prepared& samples) {
   }
   const Examples examples = samples.examples();
   Row scores(std::ssize(places));
+  std::vector<Judged> before(places.size());
   samples.sorts.resize(places.size());
   for_batches(examples.samples, all_indices(scores.size()), [&](Index first, const Mat& batch) {
     for (const Judged& own : judged(batch)) {
+      before[first] = own;
       scores[first] = own.score;
       samples.sorts[first++] = own.sort;
     }
@@ -124,15 +102,17 @@ void Inspector::admit(const TrainingSet& data, Prepared& samples) {
          Remedies{{{"as", "good"}, {"as", "faulty"}}});
   }
   if (const auto own =
-          another_sort(examples, failing(samples.classes, labelled, scores, threshold_), scores)) {
-    const Row found = excesses(own->measures_of(examples.samples, labelled), own->standards);
-    Index count = 0;
-    for (Index k = 0; const Index i : labelled) {
-      if (score_at(found[k++]) > scores[i]) {
-        samples.sorts[i] = std::ssize(sorts_);
-        ++count;
+          another_sort(examples, failing(samples.classes, labelled, scores, threshold_), scores,
+                       Judged::far_worse)) {
+    for_batches(examples.samples, labelled, [&](Index first, const Mat& batch) {
+      for (const auto& found : own->assess(batch)) {
+        const Index i = labelled[first++];
+        if (found.is_better(before[i]) || before[i].is_foreign()) {
+          samples.sorts[i] = std::ssize(sorts_);
+        }
       }
-    }
+    });
+    const auto count = std::ranges::count(samples.sorts, std::ssize(sorts_));
     note(Note::Type::decision, count, " samples are learned as a new sort of good ones");
   }
 }
@@ -148,7 +128,7 @@ Indices Inspector::failing(const Classes& groups, const Indices& rows, const Row
 }
 
 std::unique_ptr<Detector> Inspector::another_sort(const Examples& examples, Indices rows,
-                                                  const Row& scores) const {
+                                                  const Row& scores, float most_misfit) const {
   constexpr Index enough = 30;
   // The mildest may be false alarms, which would blur the sort.
   std::ranges::stable_sort(rows, {}, [&](Index i) { return scores[i]; });
@@ -164,7 +144,13 @@ std::unique_ptr<Detector> Inspector::another_sort(const Examples& examples, Indi
   const Indices some = drawn_from(samples, all_indices(samples.rows()), enough);
   const Row found = excesses(own.detector->measures_of(samples, some), own.detector->standards);
   constexpr float most = 2.0F / 3;
-  return quantile(found, 1 - most) > least_excess ? std::move(own.detector) : nullptr;
+  const auto foreign =
+      std::ranges::count_if(judged(take_rows(examples.samples, own.rows)), [&](const Judged& one) {
+        return one.misfit > most_misfit * one.usual_misfit;
+      });
+  const bool is_apart =
+      quantile(found, 1 - most) > least_excess || 2 * foreign > std::ssize(own.rows);
+  return is_apart ? std::move(own.detector) : nullptr;
 }
 
 Indices Inspector::good_rows(const Prepared& data) {
@@ -218,7 +204,12 @@ void Inspector::learn(const Prepared& data) {
   Detectors fresh;
   float first_limit = 0;
   sorts_.clear();
+  std::vector<Indices> lots;
   for (const Indices& own : by_sort(data, rows, fewest_good)) {
+    std::ranges::move(kind->has_nuisances ? by_cluster(examples, own) : std::vector<Indices>{own},
+                      std::back_inserter(lots));
+  }
+  for (const Indices& own : lots) {
     Learned sort = learn_sort(examples, drawn_from(examples.samples, own, most), most_kept());
     // A sort of few samples is known less well, and its new ones lie further out.
     const float limit = -conformal_threshold(ascending(-sort.excesses), false_alarms());
@@ -319,8 +310,9 @@ void Inspector::calibrate(const Prepared& data) {
   const Indices odd = take(rows, far);
   rows = take(rows, sound);
   constexpr double usual_rate = 0.05;
+  constexpr float most_misfit = 40; // in squares: a line may well be a few times noisier
   if (const Indices off = failing(data.classes, rows, scores, trained_.threshold(usual_rate));
-      another_sort(examples, off, scores)) {
+      another_sort(examples, off, scores, most_misfit)) {
     fail(off.size(), " of these ", measures.rows(),
          " samples differ from the training samples in one way, so a threshold that passed them "
          "would pass faults too; if they are good, enrol them as good, or train on them");

@@ -95,15 +95,17 @@ Scorer::Found Scorer::operator()(const Mat& samples, const std::vector<Origin>& 
   const auto worst = std::min(
       static_cast<Index>(std::ceil(inspected_.worst_share * static_cast<float>(grid().size()))),
       grid().size());
-  Found found{Mat(samples.rows(), grid().size()), Mat(samples.rows(), 2)};
+  Found found{Mat(samples.rows(), grid().size()), Mat(samples.rows(), 2), Row(samples.rows())};
   for (Index i = 0, stranger = 0; i < samples.rows(); ++i) {
     Row ratios;
     if (const auto& [group, twin] = origins[i]; group) {
       const LeftOut left_out = members_of(*group);
       ratios = twin ? errors_of_good(*twin)
                     : Row(pooled_errors(inspected_.describe(samples.row(i)), left_out));
+      found.misfits[i] = ratios.mean();
       ratios.array() /= usual_without(left_out).array();
     } else {
+      found.misfits[i] = errors.row(stranger).mean();
       ratios = errors.row(stranger++).cwiseQuotient(usual_);
     }
     Row map = Mat::Map(ratios.data(), inspected_.grid.channels, grid().size()).colwise().mean();

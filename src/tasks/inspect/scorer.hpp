@@ -23,10 +23,13 @@ public:
     Mat errors;
     /// For each sample: the root mean square of its worst places, and the worst of all.
     Mat sizes;
+    /// For each sample, its mean squared error in the view's own units.
+    Row misfits;
   };
   /// Each is measured without the good samples of its group.
   [[nodiscard]] Found operator()(const Mat& samples, const std::vector<Origin>& origins) const;
   [[nodiscard]] ImageShape grid() const { return {inspected_.grid.height, inspected_.grid.width}; }
+  [[nodiscard]] float usual_misfit() const { return usual_.mean(); }
   [[nodiscard]] const Inspected& inspected() const { return inspected_; }
   [[nodiscard]] const State& learned() const { return learned_; }
 

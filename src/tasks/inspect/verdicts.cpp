@@ -13,6 +13,49 @@
 namespace vicinal {
 namespace {
 
+struct Wording {
+  bool has_good = false;
+  bool has_faulty = false;
+  bool is_negated = false;
+  bool says_more = false;
+
+  /// "Pass/Fail" has none.
+  [[nodiscard]] std::optional<bool> verdict() const {
+    return has_good == has_faulty ? std::nullopt : std::optional(has_good != is_negated);
+  }
+};
+
+Wording wording_of(const std::string& text) {
+  const auto any_of = [](const char* words) { return std::regex(words, std::regex::icase); };
+  static const std::regex word = any_of("[a-z\x80-\xff]+");
+  static const std::regex good =
+      any_of("good|ok|okay|normal|pass(ed)?|sound|intact|conforming|inliers?|healthy|accepted");
+  static const std::regex faulty =
+      any_of("bad|ng|nok|abnormal|anomal(y|ies|ous)|fault(s|y)?|fail(ed|ures?)?|defect(s|ive)?|"
+             "reject(s|ed)?|damaged|broken|outliers?|nonconforming");
+  static const std::regex negation = any_of("no|not|non|free|without");
+  static const std::regex filler = any_of("(part|sample|image|picture|photo|product|piece|item|one)"
+                                          "s?|data|spectra|files|test|train(ing)?|is|has");
+  constexpr std::size_t longest = 200; // a label that says so much says no verdict
+  Wording found;
+  const std::string start = text.substr(0, longest);
+  for (std::sregex_iterator next(start.begin(), start.end(), word), end; next != end; ++next) {
+    const auto is = [&](const std::regex& words) { return std::regex_match(next->str(), words); };
+    found.has_faulty |= is(faulty);
+    found.has_good |= is(good);
+    found.is_negated |= is(negation);
+    found.says_more |= !is(faulty) && !is(good) && !is(negation) && !is(filler);
+  }
+  return found;
+}
+
+/// Whether a column's heading, such as "Machine failure" or "isOK", says that it marks good
+/// samples.
+std::optional<bool> marks_good(const std::string& heading) {
+  static const std::regex is("^(is|has)", std::regex::icase);
+  return wording_of(std::regex_replace(heading.substr(0, 100), is, "")).verdict();
+}
+
 /// The same for 1, +1, 1.0 and TRUE, and for any letter case.
 std::string verdict_key(const std::string& label) {
   std::string text = label;
@@ -23,6 +66,8 @@ std::string verdict_key(const std::string& label) {
          : number == -1                   ? "-1"
                                           : text;
 }
+
+bool is_gap(const std::string& label) { return label.empty() || label == "nan" || label == "<NA>"; }
 
 bool is_among(const std::string& label, const Labels& labels) {
   return std::ranges::count(labels, verdict_key(label), verdict_key) > 0;
@@ -87,23 +132,28 @@ Labels labels_or_folders(const TrainingSet& data, const std::string& asked) {
 
 /// The value of a flag that means good, if the labels are those of one.
 std::optional<std::string> good_flag(const TrainingSet& data, const Labels& distinct, bool is_fit) {
-  static const std::regex is("^(is|has)[_ ]?", std::regex::icase);
   const auto are_within = [&](const Labels& values) {
     return std::ranges::all_of(distinct, [&](const auto& own) { return is_among(own, values); });
   };
+  const auto name = marks_good(data.schema.target);
+  // Tools differ in which value is good, so one that is taken for faulty may not be the usual one.
+  const auto is_usual = [&](const char* value) {
+    const auto count = std::ranges::count(data.labels, value, verdict_key);
+    return !name && count > 2 * (std::ssize(data.labels) - count);
+  };
   if (is_among("-1", distinct) && (are_within({"1", "-1"}) || are_within({"0", "-1"}))) {
-    return is_among("0", distinct) ? "0" : "1";
+    if (is_fit && distinct.size() > 1 && is_usual("-1")) {
+      ask_for_good(distinct, is_fit);
+    }
+    return is_among("0", distinct) ? "0" : name.value_or(true) ? "1" : "-1";
   }
-  const auto name = says_good(std::regex_replace(data.schema.target.substr(0, 100), is, ""));
   if (name && (are_within({"yes", "no"}) || are_within({"y", "n"}))) {
     return std::string(*name ? "yes" : "no").substr(0, distinct[0].size() > 1 ? 3 : 1);
   }
   if (!are_within({"0", "1"})) {
     return {};
   }
-  // Some tools mark the good samples by 1. A flag that is mostly set may well be theirs.
-  const auto set = std::ranges::count(data.labels, "1", verdict_key);
-  if (!name && set > 2 * (std::ssize(data.labels) - set)) {
+  if (is_usual("1")) {
     return is_fit && distinct.size() == 1 ? "1" : (ask_for_good(distinct, is_fit), "");
   }
   return name.value_or(false) ? "1" : "0";
@@ -124,15 +174,17 @@ Labels good_among(const TrainingSet& data, const Labels& distinct, const GoodLab
     for (const std::string& label : own) {
       if (!is_among(label, distinct)) {
         fail(Hint{"good", label}, ": no sample has that label; ",
-             distinct.empty() ? "they have none" : "they have " + listed(distinct));
+             distinct.empty() ? Message("they have none; say where they are with ", Hint{"target"},
+                                        " or ", Hint{"label_pattern"})
+                              : Message("they have ", listed(distinct)));
       }
     }
     return those([&](const auto& label) { return is_among(label, own); });
   }
   Labels good = those(
       [&](const auto& label) { return is_among(label, own) || says_good(label).value_or(false); });
-  const bool knows_its_flag =
-      (is_among("0", own) || is_among("1", own)) && !is_among("-1", distinct);
+  const bool knows_its_flag = is_among("-1", own) || ((is_among("0", own) || is_among("1", own)) &&
+                                                      !is_among("-1", distinct));
   if (!good.empty() || distinct.empty() || knows_its_flag) {
     return good;
   }
@@ -150,41 +202,39 @@ Labels good_among(const TrainingSet& data, const Labels& distinct, const GoodLab
 } // namespace
 
 std::optional<bool> says_good(const std::string& text) {
-  const auto any_of = [](const char* words) { return std::regex(words, std::regex::icase); };
-  static const std::regex word = any_of("[a-z\x80-\xff]+");
-  static const std::regex good =
-      any_of("good|ok|okay|normal|pass(ed)?|sound|intact|conforming|inliers?|healthy|accepted");
-  static const std::regex faulty =
-      any_of("bad|ng|nok|abnormal|anomal(y|ies|ous)|fault(s|y)?|fail(ed|ures?)?|defect(s|ive)?|"
-             "reject(s|ed)?|damaged|broken|outliers?|nonconforming");
-  static const std::regex negation = any_of("no|not|non|free|without");
-  static const std::regex filler =
-      any_of("(part|sample|image|picture|photo|product|piece|item|one)s?|data|spectra|files");
-  constexpr std::size_t longest = 200; // a label that says so much says no verdict
-  std::optional<bool> verdict;
-  bool is_negated = false;
-  const std::string start = text.substr(0, longest);
-  for (std::sregex_iterator next(start.begin(), start.end(), word), end; next != end; ++next) {
-    if (std::regex_match(next->str(), faulty)) {
-      verdict = false;
-    } else if (std::regex_match(next->str(), good)) {
-      verdict = verdict.value_or(true);
-    } else if (std::regex_match(next->str(), negation)) {
-      is_negated = true;
-    } else if (!std::regex_match(next->str(), filler)) {
-      return {};
-    }
+  const Wording found = wording_of(text);
+  return found.says_more ? std::nullopt : found.verdict();
+}
+
+bool hints_at_verdict(const std::string& text) {
+  const Wording found = wording_of(text);
+  return found.has_faulty || (found.has_good && !found.says_more);
+}
+
+void fill_in_good(Labels& labels, const std::string& heading) {
+  const std::set<std::string> distinct(labels.begin(), labels.end());
+  const auto may_be_good = [](const std::string& label) {
+    return says_good(label) == true || is_among(label, {"0", "-1", "no", "n", "none"});
+  };
+  if (marks_good(heading) == false && std::ranges::none_of(distinct, may_be_good)) {
+    std::ranges::replace_if(labels, is_gap, "good");
   }
-  return verdict ? std::optional(*verdict != is_negated) : std::nullopt;
 }
 
 Verdicts verdicts_of(const TrainingSet& data, const GoodLabels& known) {
-  const Labels texts = labels_or_folders(data, known.asked);
-  std::set<std::string> distinct(texts.begin(), texts.end());
-  for (const char* gap : {"", "nan", "<NA>"}) {
-    distinct.erase(gap);
+  Labels texts = labels_or_folders(data, known.asked);
+  if (!data.labels.empty() && known.asked.empty()) {
+    fill_in_good(texts, data.schema.target);
   }
-  Verdicts found{{}, good_among(data, {distinct.begin(), distinct.end()}, known), {}};
+  std::set<std::string> distinct(texts.begin(), texts.end());
+  std::erase_if(distinct, is_gap);
+  const Labels given(distinct.begin(), distinct.end());
+  if (!known.learned && known.asked.empty() && given.size() == 1 && says_good(given[0]) != true &&
+      2 * std::ranges::count_if(data.labels, is_gap) > std::ssize(data.labels)) {
+    fail("most samples have no label, and the others have ", given[0],
+         "; if those without one are good, label them so", Remedies{{{"good", given[0]}}});
+  }
+  Verdicts found{{}, good_among(data, given, known), {}};
   const Labels& good = found.good_labels;
   for (const std::string& text : texts) {
     const auto place = std::ranges::lower_bound(good, text);

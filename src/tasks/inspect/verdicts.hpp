@@ -9,6 +9,10 @@ namespace vicinal {
 /// Whether the whole text says good, or faulty. "0.normal", "ok_parts" and "no defect" say good,
 /// and "grinding_sound" says neither.
 std::optional<bool> says_good(const std::string& text);
+/// Whether a name or heading may be meant as a verdict, as "cam1_defect" and "Machine failure" are.
+bool hints_at_verdict(const std::string& text);
+/// In a column of defects, the good samples' cells are often left empty.
+void fill_in_good(Labels& labels, const std::string& heading);
 
 /// What is known before the data is seen.
 struct GoodLabels {

@@ -67,6 +67,9 @@ Line line_through(const Row& values, const Row& targets, float usual) {
     slope = (x.dot(y) + stiffness) / (x.squaredNorm() + stiffness);
     freedom = x.squaredNorm() / (x.squaredNorm() + stiffness);
   }
+  // The usual error steadies the slope, but it must not hide a larger one that the samples show.
+  error =
+      count > 2 ? std::max(error, (slope * x - y).squaredNorm() / (count - 1 - freedom)) : error;
   return {slope, slope * values.mean() - targets.mean(),
           std::clamp(error * (1 + (1 + freedom) / count), least_error, no_answer / 2)};
 }

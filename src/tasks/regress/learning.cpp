@@ -41,6 +41,33 @@ Indices slips_among(const Mat& found, const Mat& targets, Index t) {
   return rows;
 }
 
+/// Those of the `rows` that are wrong beyond doubt, by a fit `with` them and one `without`. A
+/// spectrum or a picture `shows_all` of a sample, where a table's columns may lack a cause.
+Indices slips_in(const Validation& with, const Validation& without, const Indices& rows, Index t,
+                 const Classes& classes, bool shows_all) {
+  constexpr float foretold = 0.3F;
+  constexpr Index most_unexplained = 2; // as when two are swapped; more are a population
+  Indices slips;
+  Indices refuted;
+  for (const Index i : rows) {
+    const Validation::Doubt doubt = without.doubt_about(i, t, with.values(i, t));
+    if (doubt != Validation::Doubt::none) {
+      (doubt == Validation::Doubt::refuted ? refuted : slips).push_back(i);
+    }
+  }
+  if (shows_all && std::ssize(classes.subset(refuted).group_members()) <= most_unexplained) {
+    slips.insert(slips.end(), refuted.begin(), refuted.end());
+  }
+  // Far values that foretell each other are true.
+  const Mat before = without.left_out().values;
+  const Row gaps = (with.values - before)(slips, t);
+  const Row moves = (with.left_out().values - before)(slips, t);
+  return gaps.dot(moves) > foretold * gaps.squaredNorm() &&
+                 classes.subset(slips).group_members().size() > 1
+             ? Indices()
+             : slips;
+}
+
 double mean_r2(const Validation& validation) {
   double sum = 0;
   for (Index t = 0; t < validation.values.cols(); ++t) {
@@ -116,13 +143,13 @@ Regressor::Attempt Regressor::without_slips(const Examples& examples, Attempt fi
     }
     Attempt second = attempt(examples, doubted);
     Mat sound = values;
-    for (Index k = 0; k < values.size(); ++k) {
-      const auto [i, t] = std::div(k, values.cols());
-      // A spectrum or a picture shows the whole sample, where a table's columns may lack a cause.
-      if (std::isnan(doubted(i, t)) && second.validation.refutes(i, t, values(i, t)) &&
-          (kind->has_nuisances || second.validation.is_impossible(i, t, values(i, t)))) {
-        sound(i, t) = NAN;
-      }
+    for (Index t = 0; t < values.cols(); ++t) {
+      Indices rows = known_rows(values, t);
+      std::erase_if(rows, [&](Index i) { return !std::isnan(doubted(i, t)); });
+      sound(slips_in(first.validation, second.validation, rows, t, examples.classes,
+                     kind->has_nuisances),
+            t)
+          .setConstant(NAN);
     }
     if (gaps(sound) == gaps(values)) {
       break;

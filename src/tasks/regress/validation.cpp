@@ -191,24 +191,36 @@ Indices Validation::suspects(Index t, const Classes& classes) const {
   return found;
 }
 
-bool Validation::refutes(Index row, Index t, float value) const {
-  // Where the samples tell little of their values, a far one may just be rare.
+Validation::Doubt Validation::doubt_about(Index row, Index t, float value) const {
   constexpr double telling = 0.7;
-  const float deviations = r2(t) > telling ? 8 : 20;
-  const Found found = left_out();
-  return std::abs(found.values(row, t) - value) >
-         std::max({deviations * found.variances(row, t), deviations * static_cast<float>(error(t)),
-                   least_slip * scales_[t]});
-}
-
-bool Validation::is_impossible(Index row, Index t, float value) const {
+  constexpr float far = 8; // deviations
   const Row known = values(known_rows(values, t), t);
-  const float past = std::max(value - known.maxCoeff(), known.minCoeff() - value) /
-                     (known.maxCoeff() - known.minCoeff());
-  const float found = left_out().values(row, t);
+  const float low = known.minCoeff();
+  const float middle = quantile(known, 0.5F);
+  const float high = known.maxCoeff();
+  const Found all = left_out();
+  const float found = all.values(row, t);
+  const auto rmse = static_cast<float>(error(t));
+  const float miss = std::abs(found - value) / std::max(all.variances(row, t), rmse);
+  // Where most values are one, such as 0, any other would seem far out.
+  if (middle == low || middle == high || !(miss > far) ||
+      std::abs(found - value) < least_slip * scales_[t]) {
+    return Doubt::none;
+  }
+  const float past = std::max(value - high, low - value) / (high - low);
   const float undone = value / std::pow(10.0F, std::round(std::log10(std::abs(value / found))));
-  const bool has_slipped = std::abs(undone - found) < 3 * error(t);
-  return past > (has_slipped ? 0.5F : 2.0F);
+  // Where the samples tell little of their values, a far one may just be the tail of skewed ones.
+  const bool is_telling = r2(t) > telling;
+  const bool is_even = high - middle < 3 * (middle - low);
+  if (std::abs(undone - found) < std::min(3 * rmse, std::abs(found) / 2) &&
+      (is_telling ? past > 0.5F : is_even && past > 1.5F)) {
+    return Doubt::slipped;
+  }
+  constexpr float ranges_past = 5;
+  constexpr float far_for_little = 20;
+  return !is_telling && miss < far_for_little ? Doubt::none
+         : past > ranges_past && is_even      ? Doubt::impossible
+                                              : Doubt::refuted;
 }
 
 } // namespace vicinal
