@@ -8,10 +8,12 @@ namespace {
 struct Calibrate {
   QueryFlags query;
   std::optional<double> false_alarms;
+  std::string label;
 
   void add_to(CLI::App& command) {
     query.add_to(command, "The model file to write, which may be MODEL")->required();
     command.get_option("DATA")->required(false);
+    command.add_option("--as", label, "Give every sample this label")->type_name("LABEL");
     command
         .add_option("--false-alarms", false_alarms,
                     "Set an inspector's threshold for this share of good samples; needs no DATA")
@@ -30,8 +32,8 @@ struct Calibrate {
     }
     if (!query.data.paths.empty()) {
       query.data.options.expected = expected_by(model);
-      const Dataset data = query.data.read_for(model.method(), query.flags);
-      model = model.calibrate(data, query.flags.context());
+      model = model.calibrate(query.data.read_as(label, model.method(), query.flags),
+                              query.flags.context());
     }
     model.save(query.output);
     query.flags.say(task_of(model).notes);

@@ -33,11 +33,7 @@ struct Enroll {
     if (!query.data.paths.empty()) {
       query.data.options.expected = expected_by(model);
       query.data.options.expected->adds_categories = true;
-      Dataset data = label.empty() ? query.data.read_for(model.method(), query.flags)
-                                   : query.data.read(query.flags);
-      if (!label.empty()) {
-        data.labels.assign(data.samples.rows, label);
-      }
+      Dataset data = query.data.read_as(label, model.method(), query.flags);
       for (const std::string& name : unwanted) {
         if (std::ranges::count(data.labels, name) > 0) {
           fail<OptionError>("'", name,

@@ -160,6 +160,9 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
       "or raman");
   add("--range", options.range, "FROM:TO,...",
       "The parts of the spectra's axis to use; the model keeps them");
+  add("--window", options.window, "N",
+      "Cut recordings into samples of this many points; the model keeps it");
+  add("--hop", options.hop, "N", "Start a window at every so many points (the window)");
   add("--drop", options.drop, "COLUMN", "Leave out a table's column, by name or number");
   command
       .add_flag("--skip-incomplete", options.skip_incomplete,
@@ -207,6 +210,16 @@ void DataFlags::prepare_for(const std::string& method, const SetFlags& set) {
 
 Dataset DataFlags::read_for(const std::string& method, const RunFlags& run) const {
   return method_info(method).needs_labels ? read_labelled(run) : read(run);
+}
+
+Dataset DataFlags::read_as(const std::string& label, const std::string& method,
+                           const RunFlags& run) const {
+  if (label.empty()) {
+    return read_for(method, run);
+  }
+  Dataset data = read(run);
+  data.labels.assign(data.samples.rows, label);
+  return data;
 }
 
 void DataFlags::stream(const RunFlags& run,

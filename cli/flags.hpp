@@ -59,6 +59,9 @@ struct DataFlags {
   void prepare_for(const std::string& method, const SetFlags& set);
   /// With labels, if that method needs them.
   [[nodiscard]] Dataset read_for(const std::string& method, const RunFlags& run) const;
+  /// With that label for every sample, unless it is empty.
+  [[nodiscard]] Dataset read_as(const std::string& label, const std::string& method,
+                                const RunFlags& run) const;
   /// Calls step(batch, number of samples before it), so that memory does not grow with the input.
   void stream(const RunFlags& run, const std::function<void(const Dataset&, Index)>& step) const;
   /// The files that are read, with one more.

@@ -33,7 +33,7 @@ bool holds(const fs::path& path, Output kind) {
   case Output::predictions:
     return has_header(R"(sample,(label,(confidence|score)|value,low,high|.+_low"?,.+_high"?))"
                       R"((,(label|confidence|match|match_label|similarity)(_\d+)?|)"
-                      R"(,familiarity|,ignored|,outside|,x,y)*)");
+                      R"(,familiarity|,ignored|,outside|,start|,x,y)*)");
   case Output::mixtures: return has_header("sample,substance,share,unexplained(,x,y)?");
   case Output::map: return is_own_png(start);
   case Output::suspects: return has_header("sample,label,looks_like,doubt,damage");

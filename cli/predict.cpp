@@ -136,6 +136,12 @@ struct Predict {
       std::erase_if(faulty, [&](Index i) { return columns.winners[i] != Inspector::faulty; });
       fault_folder->add(batch, names, faulty, query.flags.context());
     }
+    if (window_of(query.data.options) > 0) {
+      columns.header += ",start";
+      for (std::size_t i = 0; i < columns.rows.size(); ++i) {
+        columns.rows[i] += concat(",", batch.starts.empty() ? 0 : batch.starts[i]);
+      }
+    }
     if (header.empty() ? !batch.places.empty() : header.ends_with(",x,y")) {
       columns.header += ",x,y";
       for (Index i = 0; std::string & row : columns.rows) {
@@ -161,7 +167,8 @@ struct Predict {
     Collector(query.data.options).encoder();
     const bool quiet = std::exchange(query.flags.quiet, true);
     const Mat ones = Mat::Ones(1, model.n_features());
-    header = answered(model, viewed(ones), {""}).header;
+    header = answered(model, viewed(ones), {""}).header +
+             (window_of(query.data.options) > 0 ? ",start" : "");
     query.flags.quiet = quiet;
     out << header << '\n' << std::flush;
   }

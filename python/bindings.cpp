@@ -162,6 +162,8 @@ void bind_descriptions(nb::module_& module) {
       .def_rw("feature_names", &Schema::feature_names)
       .def_rw("label_type", &Schema::label_type)
       .def_ro("axis", &Schema::axis)
+      .def_ro("frame", &Schema::frame)
+      .def_ro("window", &Schema::window)
       .def_prop_ro("whole_picture",
                    [](const Schema& schema) {
                      return schema.region ? std::optional(std::pair(schema.region->picture.height,

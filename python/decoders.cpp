@@ -143,6 +143,20 @@ std::vector<Picture> decode_pictures(std::string_view bytes, const std::string& 
   });
 }
 
+Sound decode_sound(const fs::path& path) {
+  return in_python([&](const nb::module_& module) {
+    const nb::object opened = module.attr("open_sound")(path);
+    const auto read = [stream = stream_of(opened[3])](Index count) {
+      const std::string bytes = stream(count);
+      std::vector<float> values(bytes.size() / sizeof(float));
+      std::ranges::copy(bytes, reinterpret_cast<char*>(values.data()));
+      return values;
+    };
+    return Sound{nb::cast<Index>(opened[0]), nb::cast<double>(opened[1]),
+                 nb::cast<Index>(opened[2]), read};
+  });
+}
+
 std::string jpeg_address(const Mask& lines, int channels) {
   return in_python([&](const nb::module_& module) {
     return nb::cast<std::string>(module.attr("jpeg_address")(

@@ -162,6 +162,8 @@ void bind_reading(nb::module_& module) {
       .def_rw("mask", &ReadOptions::mask)
       .def("mask_by", [](ReadOptions& options,
                          MatrixView values) { options.mask_values = exported(mapped(values)); })
+      .def_rw("window", &ReadOptions::window)
+      .def_rw("hop", &ReadOptions::hop)
       .def_rw("header", &ReadOptions::header)
       .def_rw("missing", &ReadOptions::missing)
       .def_rw("colour", &ReadOptions::colour)
@@ -210,6 +212,7 @@ void bind_reading(nb::module_& module) {
                      }
                      return sizes;
                    })
+      .def_prop_ro("starts", [](const Reading& reading) { return reading.data.starts; })
       .def_prop_ro("has_private_names",
                    [](const Reading& reading) { return reading.data.has_private_names; })
       .def_prop_ro("schema", [](const Reading& reading) { return reading.data.schema; })

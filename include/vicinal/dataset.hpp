@@ -137,6 +137,12 @@ struct Schema {
   Labels targets = {};
   /// If it is set, the `image` shows only this part of a picture.
   std::optional<Region> region = {};
+  /// Of recordings: their points a second, and the windows that they are cut into, where known.
+  double rate = 0;
+  Index window = 0;
+  Index hop = 0;
+  /// Unless it is 0, a sample holds a recording's power spectra, from frames of so many points.
+  Index frame = 0;
 
   [[nodiscard]] Index most_features() const {
     return image || encoder ? limits::picture_values : limits::features;
@@ -204,6 +210,8 @@ struct Dataset {
   std::vector<ImageShape> sizes = {};
   /// Whether the labels were read as numbers to learn, for the method regress.
   bool quantities = false;
+  /// For windows, the point of its recording at which each starts, from 0.
+  std::vector<Index> starts = {};
 
   operator TrainingSet() const {
     return {samples,

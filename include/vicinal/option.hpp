@@ -110,7 +110,7 @@ struct CommonOptions {
   Option<std::string> shape{
       "shape",
       automatic,
-      {.words = {"auto", "flat", "signal"}, .sizes = true},
+      {.words = {"auto", "flat", "signal", "recording"}, .sizes = true},
       "what the samples are; auto finds out, and is lclrd's default, where others' is flat"};
 
   Option<std::string> skip{"skip", "nothing",

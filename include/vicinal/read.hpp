@@ -101,6 +101,12 @@ struct ReadOptions {
   /// line.
   std::string mask = {};
   Matrix mask_values = {};
+
+  /// Cuts recordings into samples of so many points, one at each `hop`, which is else the window.
+  Index window = 0;
+  Index hop = 0;
+  /// Whether series are recordings, for which their spectra stand. If it is not set, they decide.
+  std::optional<bool> recordings = {};
 };
 
 /// Reads a data file, a picture or a folder of pictures. The format is known by the content.

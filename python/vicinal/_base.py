@@ -77,6 +77,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     encoder_std: ArrayLike | None = None
     units: str | None = None
     range: str | ArrayLike | None = None
+    window: int | None = None
+    hop: int | None = None
     unlabelled: Any = None
     random_state: int | np.random.RandomState | None = None
     n_jobs: int | None = None

@@ -81,3 +81,13 @@ def xml_parser() -> Callable[[bytes], list[Element]]:
         return ended
 
     return feed
+
+
+def open_sound(path: Path) -> tuple[int, float, int, Read]:
+    """Its channels, rate and points, and a function from a number of points to their bytes."""
+    import soundfile  # only here, since it is slow to load
+
+    with _or_cut_short():
+        file = soundfile.SoundFile(path)
+    read = _or_cut_short()(lambda count: bytes(file.read(count, "float32").tobytes()))
+    return file.channels, float(file.samplerate), file.frames, read

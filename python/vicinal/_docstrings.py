@@ -12,6 +12,8 @@ READING_OPTIONS = (
     "encoder_std",
     "units",
     "range",
+    "window",
+    "hop",
 )
 
 PARAMETERS = """\
@@ -30,6 +32,9 @@ units : str, default=None
     units than the training data's are converted: set it anew for them.
 range : str or pairs of numbers, default=None
     The parts of the spectra's axis to use, as in "900:1800,2800:3100". The model keeps them.
+window, hop : int, default=None
+    Cut recordings into samples of so many points, one at each hop, which is else the window. The
+    model keeps them, and answers for each window.
 unlabelled : label, default=None
     The label that marks a sample without one, such as -1. Their classes are inferred, and learned.
 random_state : int or RandomState, default=None

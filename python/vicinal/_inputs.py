@@ -29,6 +29,7 @@ class Rows(NamedTuple):
     sizes: Sequence[tuple[int, int]] = ()  # pictures' own heights and widths
     schema: _core.Schema | None = None
     groups: NDArray[Any] | None = None
+    starts: NDArray[np.intp] | None = None
 
 
 def _training_set(
@@ -69,11 +70,16 @@ def for_fit(
     _core.read_for_fit(options, estimator._method, given | suggested)
     headings = [str(one) for one in getattr(y, "columns", ())] if estimator._learns_numbers else []
     y = as_labels(estimator, y)
-    if y is not None and labelled and (_reading.is_path(X) or _tables.is_table(X)):
+    X = _reading.series_in(X, len(y) if hasattr(y, "__len__") else None)
+    if (
+        y is not None
+        and labelled
+        and (_reading.is_path(X) or _tables.is_table(X) or options.window)
+    ):
         marks = _labels.marks_in(y, estimator.unlabelled)
         options.give_labels(_labels.marked(_labels.as_text(np.array(y, object).ravel()), marks))
     given_X, names, context = X, [], estimator._context()
-    signal_size = 0 if estimator.shape == "signal" else None
+    signal_size = 0 if estimator.shape in ("signal", "recording") or options.window else None
     read = _reading.read_samples(X, options, context, True, signal_size)
     if not read and _tables.needs_offsets(X):
         read = _reading.table(X, options, context, True)
@@ -82,6 +88,7 @@ def for_fit(
             order = ", ".join(read.names[:3])
             message = f"y is paired with the folder's files in the order {order}, ..."
             warnings.warn(f"{message}; to be sure, give a list of paths", stacklevel=3)
+        y, groups = _reading.by_window(y, read), _reading.by_window(groups, read)
         rows = read.split[0] if read.split and y is None and labelled else slice(None)
         X, names = read.data[rows], np.array(read.names, object)[rows].tolist()
         y = as_labels(estimator, read.target[rows]) if y is None and read.target is not None else y
@@ -134,11 +141,20 @@ def queries(
     is_colour = getattr(X, "ndim", 0) == 3 and X.shape[2] in (3, 4)
     if is_colour and (image := model.schema.image) and image[1] != X.shape[2]:
         X = [X]  # one picture, and not a stack of very narrow ones
-    signal_size = model.n_features if model.schema.channels else None
-    schema, shape = model.schema, getattr(X, "shape", ())
+    schema = model.schema
+    signal_size = (
+        0 if schema.frame or schema.window else model.n_features if schema.channels else None
+    )
+    X = _reading.series_in(X, 0 if schema.channels else None)
+    shape = getattr(X, "shape", ())
+    is_rows = isinstance(X, np.ndarray) and X.ndim == 2
+    if schema.frame and is_rows and not schema.window and shape[1] != model.n_features:
+        return Rows(np.ascontiguousarray(X, np.float32), [])  # of any length
     if hasattr(X, "columns") and _is_held_to_names(estimator, X):
         validate_data(estimator, X, reset=False, skip_check_array=True)
-    read = _reading.read_samples(X, options, context, False, signal_size)
+    read = _reading.read_samples(
+        X, options, context, False, signal_size, schema.window > 0 and schema.channels == 1
+    )
     is_as_trained = shape[1:] == (len(schema.source_columns),) != (model.n_features,)
     if not read and len(shape) == 2 and (is_as_trained or not schema.is_plain):
         read = _reading.table(np.asarray(X), options, context)
@@ -153,6 +169,7 @@ def queries(
             read.sizes,
             read.schema,
             read.groups,
+            read.starts,
         )
     if schema.range or shape[1:] == (model.n_features,) != (estimator.n_features_in_,):
         X = check_array(X, **AS_FLOATS)  # on the whole axis, or only what the model uses
@@ -175,6 +192,7 @@ def for_revision(
 ) -> tuple[_core.TrainingSet, NDArray[Any]]:
     """Samples to enrol or to calibrate on. Without `y`, the labels are those of their files."""
     rows, name = queries(estimator, X, adds=True), getattr(y, "name", None)
+    y, groups = _reading.by_window(y, rows), _reading.by_window(groups, rows)
     y = for_model(estimator, rows.labels if y is None else y)
     y, is_unlabelled = _labels.without_marks(y, estimator.unlabelled)
     labels = np.array([]) if y is None else column_or_1d(y)

@@ -156,20 +156,19 @@ class Inspector(OutlierMixin, FindsSuspects):
             Each region has a ``box``; an ``area`` in pixels or points; a ``peak``, its highest
             error; and a boolean ``mask`` of the sample's shape. A picture's box is (left, top,
             right, bottom) in its own pixels, as Pillow crops. Any other is (lowest, highest): on
-            a spectrum's axis, or else counted from 0.
+            a spectrum's axis, as a recording's frequencies, or else counted from 0.
         """
         rows, model = _inputs.queries(self, X), self._model
-        lines = max(model.schema.channels, 1)
-        shape = (
-            model.schema.whole_picture or model.picture_size or (lines, model.n_features // lines)
-        )
+        lines, frame = max(model.schema.channels, 1), model.schema.frame
+        points = frame // 2 + 1 if frame else model.n_features // lines
+        shape = model.schema.whole_picture or model.picture_size or (lines, points)
         sizes = rows.sizes if model.picture_size and rows.sizes else [shape] * len(rows.samples)
 
         def described(fault: _core.Fault, size: tuple[int, int]) -> Bunch:
             left, top, right, bottom = fault.box
             mask = np.zeros(size, bool)
             mask[top:bottom, left:right].flat[:] = np.frombuffer(fault.mask, bool)
-            ends = fault.range if model.schema.axis else (left, right - 1)
+            ends = fault.range if model.schema.axis or model.schema.frame else (left, right - 1)
             return Bunch(
                 box=fault.box if model.picture_size else ends,
                 area=fault.area,

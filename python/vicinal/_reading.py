@@ -22,7 +22,9 @@ _FLAGS = [
     if isinstance(getattr(_core.ReadOptions, name), property)
 ]
 _READ_ONLY = [
-    name for name in _FLAGS if not name.startswith(("encoder", "un", "range", "region", "mask"))
+    name
+    for name in _FLAGS
+    if not name.startswith(("encoder", "un", "range", "region", "mask", "window", "hop"))
 ]
 
 
@@ -83,6 +85,7 @@ def _bunch(reading: _core.Reading, tells_guesses: bool = False) -> Bunch:
         images=None,
         axis=np.array(schema.axis) if schema.axis else None,
         places=np.array(places) if (places := reading.places) else None,
+        starts=np.array(starts) if (starts := reading.starts) else None,
         split=reading.split and tuple(map(np.array, reading.split)),
         notes=heeded(reading.notes(tells_guesses)),
         schema=schema,
@@ -115,7 +118,8 @@ def read(path: Path | list[Path], **flags: Any) -> Bunch:
         ``groups``, if they are asked for or the ids show replicates;
         ``feature_names``; ``images``, the data as a stack of pictures,
         if it is one; ``axis``, where the values of spectra lie; ``places``, x and y for each
-        spectrum of a map; ``split``, the training and test rows that the data holds;
+        spectrum of a map; ``starts``, the point at which each window starts;
+        ``split``, the training and test rows that the data holds;
         and ``notes`` on how it was understood.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else path
@@ -220,16 +224,41 @@ def _are_series(items: list[Any], signal_size: int | None) -> bool:
     return len(shapes) > 1 and (not start or items[0].dtype.kind == "f")
 
 
+def series_in(X: Any, count: int | None) -> Any:
+    """sktime's frames become lists of series: one with a series in each cell, and one with a row
+    for each series and time, if it has `count` series. Any number will do if that is 0."""
+    if not hasattr(X, "iloc") or X.ndim != 2 or X.size == 0:
+        return X
+    if all(np.ndim(cell) == 1 for cell in X.iloc[0]):
+        return [np.array([np.asarray(cell, float) for cell in row]) for row in X.to_numpy()]
+    if X.index.nlevels == 2 and count is not None and count != len(X):
+        groups = X.groupby(level=0, sort=False)
+        if count in (0, groups.ngroups):
+            return [group.to_numpy(float).T for _, group in groups]
+    return X
+
+
+def by_window(values: Any, read: Any) -> Any:
+    """What is given for each recording, for each of its windows."""
+    if values is None or read.starts is None or len(values) != np.sum(read.starts == 0):
+        return values
+    rows = np.cumsum(read.starts == 0) - 1
+    return values.iloc[rows] if hasattr(values, "iloc") else np.asarray(values)[rows]
+
+
 def read_samples(
     X: Any,
     options: _core.ReadOptions,
     context: _core.Context,
     tells_guesses: bool = False,
     signal_size: int | None = None,
+    is_cut: bool = False,
 ) -> Bunch | None:
     """Read `X` if it is a path, a table, a list of paths or pictures, or a stack. None for rows."""
     if is_path(X):
         return _read_for_estimator(X, options, context, tells_guesses)
+    if (options.window or is_cut) and getattr(X, "ndim", 0) == 2 and not _tables.is_table(X):
+        X = np.asarray(X)[:, None]
     if _tables.is_table(X):
         return table(X, options, context, tells_guesses)
     if getattr(X, "ndim", 0) in (3, 4):

@@ -30,6 +30,14 @@ Mat mask_of(const Schema& schema, const ImageShape& image) {
   return inside;
 }
 
+double place_of(const Schema& schema, Index k) {
+  const auto own = static_cast<double>(k);
+  return schema.frame > 0
+             ? own * (schema.rate > 0 ? schema.rate : 1) / static_cast<double>(schema.frame)
+         : schema.axis.empty() ? own
+                               : schema.axis[k];
+}
+
 Gate with_defaults(std::map<std::string, float> coefficients) {
   coefficients.emplace("ridge.excess",
                        -5); // a process that finds a sample strange abstains

@@ -26,6 +26,9 @@ struct KindRequest {
 /// For each pixel of the schema's image, 1 if it is to be looked at, and else 0.
 Mat mask_of(const Schema& schema, const ImageShape& image);
 
+/// Where point k of a channel lies: on the axis, at a frequency, or else at k.
+double place_of(const Schema& schema, Index k);
+
 /// The gate with those coefficients, and for the rest those that suit every kind.
 Gate with_defaults(std::map<std::string, float> coefficients);
 

@@ -69,7 +69,8 @@ std::string find_shape(const MatRef& samples, const Schema& schema, const Classe
     }
     if (guess && guess->odds != Odds::possible && shape.empty()) {
       shape = guess->shape;
-    } else if (guess && entry != all_kinds.back()) { // every kind has the last one's views too
+    } else if (guess && (entry != all_kinds.back() || (shape == "recording" && rivals.empty()))) {
+      // Every kind that sees the values has the last one's views too.
       rivals.push_back(guess->shape);
     }
   }

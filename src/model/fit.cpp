@@ -44,6 +44,8 @@ void read_for_fit(ReadOptions& options, const std::string& method, const Setting
   options.shape = parse_image_shape(shape);
   options.inspection = make_task(method)->info.looks_closely;
   options.quantities = make_task(method)->info.learns_numbers;
+  options.recordings =
+      shape == "auto" || shape == "flat" ? std::nullopt : std::optional(shape == "recording");
   options.photographs = shape == "auto" || options.shape;
 }
 

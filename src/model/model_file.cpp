@@ -42,7 +42,12 @@ bool is_plausible(const Region& region, const ImageShape& image) {
 }
 
 bool is_plausible(const Schema& schema, Index features) {
-  return is_plausible(features) && (!schema.image || is_plausible(*schema.image)) &&
+  const auto is_count = [](Index points) { return points >= 0 && points <= limits::features; };
+  return is_plausible(features) && is_count(schema.window) && is_count(schema.hop) &&
+         schema.rate >= 0 &&
+         (schema.frame == 0 ||
+          (schema.frame >= 8 && schema.frame <= features * 2 && schema.channels > 0)) &&
+         (!schema.image || is_plausible(*schema.image)) &&
          (!schema.region || is_plausible(*schema.region, schema.image.value_or(ImageShape{}))) &&
          (!schema.encoder || is_plausible(*schema.encoder)) && schema.describes(features);
 }

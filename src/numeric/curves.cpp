@@ -98,4 +98,12 @@ Mat fading_waves(Index size, Index count) {
   return waves;
 }
 
+Row noise_along(const Mat& signals) {
+  constexpr float blurs_per_length = 100;
+  const Index points = signals.cols();
+  const Mat gaps = signals.rowwise() - column_means(signals);
+  const Mat grain = column_means((gaps - smoothed(gaps, points, 1)).cwiseAbs());
+  return smoothed(grain, points, 1 + static_cast<float>(points) / blurs_per_length);
+}
+
 } // namespace vicinal

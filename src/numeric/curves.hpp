@@ -24,4 +24,7 @@ Mat shifted_rows(Mat signals, const Row& shifts);
 /// Ever faster cosines, ever weaker.
 Mat fading_waves(Index size, Index count);
 
+/// How noisy the signals are about each point: the grain of their differences from their mean.
+Row noise_along(const Mat& signals);
+
 } // namespace vicinal

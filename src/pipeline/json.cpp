@@ -113,6 +113,10 @@ void to_json(Json& json, const Schema& schema) {
           {"targets", schema.targets},
           {"white", schema.white},
           {"deep_white", schema.deep_white},
+          {"rate", schema.rate},
+          {"window", schema.window},
+          {"hop", schema.hop},
+          {"frame", schema.frame},
           {"units", schema.units}};
   if (schema.encoder) {
     json["encoder"] = *schema.encoder;
@@ -145,6 +149,10 @@ void from_json(const Json& json, Schema& schema) {
   schema.targets = json.value("targets", Labels());
   schema.white = json.value("white", 0.0);
   schema.deep_white = json.value("deep_white", 0.0);
+  schema.rate = json.value("rate", 0.0);
+  schema.window = json.value("window", Index{0});
+  schema.hop = json.value("hop", Index{0});
+  schema.frame = json.value("frame", Index{0});
   json.at("units").get_to(schema.units);
   if (json.contains("encoder")) {
     schema.encoder = json["encoder"].get<EncoderInfo>();

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "numeric/curves.hpp"
 #include "numeric/subspace.hpp"
 #include "tasks/prepare.hpp"
 
@@ -60,6 +61,15 @@ Mat importances(const Task& task) {
   if (task.kind->drawing != Kind::Drawing::bars) {
     units.head(task.kind->working.size())
         .setConstant(units.head(task.kind->working.size()).maxCoeff());
+  }
+  if (task.kind->drawing ==
+      Kind::Drawing::curve) { // or a blind end of the axis would fill the axes
+    constexpr float times_usual = 3;
+    const Row noise = noise_along(samples);
+    units.array() *=
+        (noise.array() / (times_usual * quantile(noise, 0.5F) + 1e-2F * noise.maxCoeff() + 1e-30F))
+            .max(1.0F)
+            .square();
   }
   centred.array().rowwise() /= units.array().max(std::numeric_limits<float>::min()).eval();
   const Mat scores = task.find(samples, Need::scores).scores;

@@ -155,7 +155,9 @@ Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keep
 }
 
 void check_width(const Task& task, MatrixView samples) {
-  if (samples.cols != task.given_features()) {
+  // A recording may have any length.
+  if (task.schema.frame > 0 ? samples.cols <= 0 || samples.cols % task.schema.channels != 0
+                            : samples.cols != task.given_features()) {
     fail("the samples have ", samples.cols, " features, but the model was trained on ",
          task.given_features());
   }
@@ -208,6 +210,21 @@ std::string shape_and_coding(Task& task, Prepared& data, std::string shape) {
     code_table(task, data);
   }
   return shape;
+}
+
+/// A gap in a column that had none is a dead sensor's, which must not pass for the median.
+void mark_lost_values(const Task& task, const MatRef& given, Mat& encoded) {
+  constexpr float ranges_past = 10;
+  const Indices& sources = task.coding->sources;
+  for (Index k = 0; k < encoded.cols() - task.coding->indicators(); ++k) {
+    if (std::ranges::count(sources, sources[k]) == 1 && given.col(sources[k]).hasNaN()) {
+      const auto known = task.kept().samples.col(k).eval();
+      const float range = known.maxCoeff() - known.minCoeff();
+      const float far =
+          known.maxCoeff() + ranges_past * (range > 0 ? range : 1 + std::abs(known[0]));
+      encoded.col(k) = given.col(sources[k]).array().isNaN().select(far, encoded.col(k));
+    }
+  }
 }
 
 void conform(const Task& task, Prepared& data) {
@@ -269,8 +286,8 @@ bool despike(Task& task, Prepared& data, const std::string& shape) {
   std::erase_if(rows, [&](Index i) { return data.classes.of[i] == no_class; });
   const Schema& schema = task.schema;
   if (!task.info.names_classes || (shape != "auto" && shape != "signal") || schema.image ||
-      schema.encoder || schema.channels > 1 || std::ssize(rows) > most_samples ||
-      data.classes.count < 2) {
+      schema.encoder || schema.channels > 1 || schema.frame > 0 ||
+      std::ssize(rows) > most_samples || data.classes.count < 2) {
     return false;
   }
   const Mat given = take_rows(data.examples().samples, rows);
@@ -399,6 +416,9 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   }
   task.kind = make_kind({settled, samples.cols(), task.schema, task.info.looks_closely});
   task.kind->amend(task.schema);
+  if (task.schema.frame > 0) { // its gaps have been filled, and its queries may be longer
+    task.coding.reset();
+  }
   task.schema.columns.resize(task.coding ? task.schema.columns.size() : 0);
   conform(task, found);
   task.ledger.enter(found.examples().samples, found.classes.of, found.specimens);
@@ -435,6 +455,7 @@ Prepared prepare_to_calibrate(Task& task, const TrainingSet& data) {
   leave_out(
       task, found, [&](Index i) { return kept[i] >= 0 || !held.insert(prints[i]).second; },
       Note::Type::decision, "that the model has learned from, or that are repeated");
+  found.has_labels = !data.labels.empty();
   if (found.rows.empty()) {
     fail("calibration needs new samples of the model's classes, and it ",
          prints.empty() ? "has none of these" : "has learned from all of these");
@@ -444,10 +465,16 @@ Prepared prepare_to_calibrate(Task& task, const TrainingSet& data) {
 
 Queries::Queries(const Task& task, MatrixView samples, bool gaps) : given_(samples) {
   check_width(task, samples);
-  gaps || task.coding ? require_some_values(samples)
-                      : require_finite(samples, !task.schema.axis.empty());
+  gaps || task.coding || task.schema.frame > 0 ? require_some_values(samples)
+                                               : require_finite(samples, !task.schema.axis.empty());
   if (task.coding) {
     encoded_ = task.coding->encoded(mapped(samples), gaps);
+    if (task.info.looks_closely && task.kind->drawing == Kind::Drawing::bars &&
+        mapped(samples).hasNaN()) {
+      mark_lost_values(task, mapped(samples), *encoded_);
+    }
+  } else if (task.schema.frame > 0) {
+    encoded_ = task.kind->conformed(mapped(samples));
   }
 }
 

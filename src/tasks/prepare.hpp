@@ -33,6 +33,8 @@ struct Prepared {
   Labels ids = {};
   /// Which sort of its class each is, if the task tells sorts apart.
   Indices sorts = {};
+  /// Whether the user gave labels, where a task may also suppose them.
+  bool has_labels = false;
 };
 
 /// For a new task, which gets its schema, kind, classes and ledger here. `shape` may be "auto".

@@ -20,6 +20,7 @@ std::vector<MatValue> decode_mat(const fs::path& /*path*/) { fail(absent); }
 std::vector<Picture> decode_pictures(std::string_view /*bytes*/, const std::string& /*format*/) {
   fail(absent);
 }
+Sound decode_sound(const fs::path& /*path*/) { fail(absent); }
 std::string jpeg_address(const Mask& /*lines*/, int /*channels*/) { fail(absent); }
 
 std::string sha256(std::string_view /*bytes*/) { fail(absent); }

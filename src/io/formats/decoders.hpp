@@ -46,6 +46,17 @@ std::vector<MatValue> decode_mat(const fs::path& path);
 /// `picture_format`, and not PNM.
 std::vector<Picture> decode_pictures(std::string_view bytes, const std::string& format);
 
+struct Sound {
+  Index channels;
+  double rate;
+  /// As many as the file declares.
+  Index points;
+  /// The next points, from -1 to 1 and each with all its channels: fewer only at the end.
+  std::function<std::vector<float>(Index count)> read;
+};
+/// Of WAV or FLAC.
+Sound decode_sound(const fs::path& path);
+
 /// Grey or colour pixels, a row for each line, as a `data:` address that a page can hold.
 std::string jpeg_address(const Mask& lines, int channels);
 

@@ -97,8 +97,8 @@ bool names_picture(const fs::path& path) {
 }
 
 bool names_sample_file(const std::string& text) {
-  static const std::set<std::string> spectra{".txt", ".csv", ".dpt", ".jdx", ".dx", ".xy",
-                                             ".spc", ".spa", ".spg", ".sp",  ".wdf"};
+  static const std::set<std::string> spectra{".txt", ".csv", ".dpt", ".jdx", ".dx",  ".xy",  ".spc",
+                                             ".spa", ".spg", ".sp",  ".wdf", ".wav", ".flac"};
   return text.size() < 4096 && (names_picture(text) || spectra.contains(extension_of(text)));
 }
 

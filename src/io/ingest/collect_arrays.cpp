@@ -22,7 +22,8 @@ struct SampleLayout {
   std::optional<ImageShape> image = {};
 };
 
-SampleLayout lay_out(const Array& array, bool first_axis) {
+/// Unless they are known `pictures`, long samples with a few columns are series with time first.
+SampleLayout lay_out(const Array& array, bool first_axis, bool pictures) {
   std::vector<std::pair<Index, Index>> axes(array.shape.size()); // length and stride
   for (Index k = 0, stride = 1; k < std::ssize(axes); ++k) {
     const Index axis = array.column_major ? k : std::ssize(axes) - 1 - k;
@@ -36,6 +37,11 @@ SampleLayout lay_out(const Array& array, bool first_axis) {
   if (axes.size() == 3 && axes[0].first <= 4 &&
       axes[2].first > 4) { // channels come first in PyTorch
     std::ranges::rotate(axes, axes.begin() + 1);
+  }
+  constexpr Index most_channels = 16;
+  if (axes.size() == 2 && !pictures && axes[1].first <= most_channels &&
+      axes[0].first >= std::max(axes[1].first * (axes[1].first < 8 ? 2 : 8), most_channels)) {
+    std::swap(axes[0], axes[1]);
   }
   if (axes.size() == 2 || axes.size() == 3) {
     layout.image = ImageShape{axes[0].first, axes[1].first, axes.size() == 3 ? axes[2].first : 1};
@@ -159,9 +165,18 @@ bool collect_one_by_one(Collector& collector, const Array& array, const SampleLa
     collect_pictures(collector, pictures_in(array, layout, labels));
     return true;
   }
-  if (const auto& model = collector.options.expected;
-      layout.image && layout.image->channels == 1 && model && model->schema.channels > 0) {
-    collect_series(collector, series_in(array, layout, labels));
+  const auto is_padded = [&] {
+    constexpr Index most_channels = 16;
+    return layout.image->height <= most_channels && !options.missing && !options.expected &&
+           std::ranges::any_of(array.values(), [](double value) { return std::isnan(value); });
+  };
+  if (layout.image ? layout.image->channels == 1 &&
+                         (window_of(options) > 0 || is_padded() ||
+                          (options.expected && options.expected->schema.channels > 0))
+                   : window_of(options) > 0 && std::ssize(layout.offsets) > window_of(options)) {
+    SampleLayout lines = layout;
+    lines.image = layout.image.value_or(ImageShape{1, std::ssize(layout.offsets)});
+    collect_series(collector, series_in(array, lines, labels));
     return true;
   }
   return false;
@@ -291,15 +306,26 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
          Hint{"variable"});
   }
   array.shape.resize(std::max<std::size_t>(array.shape.size(), 2), 1);
+  const ReadOptions& options = collector.options;
   const auto place_of = selection.plan.layout == "cube" ? unfold_cube(array) : nullptr;
-  const SampleLayout layout = lay_out(array, selection.plan.layout != "columns");
+  const SampleLayout layout =
+      lay_out(array, selection.plan.layout != "columns",
+              options.shape || options.resize ||
+                  (options.expected && options.expected->schema.channels == 0));
   const auto labels = labels_of(selection, sheet, place_of, layout.count);
   const Index features = std::ssize(layout.offsets);
   const auto own_columns = selection.own_columns();
   const Array* axis = selection.axis;
-  if (collect_one_by_one(collector, array, layout, labels)) {
-    std::ranges::copy(selection.groups, std::back_inserter(collector.data.groups));
-    return layout.count;
+  if (const Index before = collector.count();
+      collect_one_by_one(collector, array, layout, labels)) {
+    Dataset& data = collector.data;
+    data.groups.resize(selection.groups.empty() ? data.groups.size() : data.samples.rows);
+    // The windows of one recording share its group.
+    for (Index i = data.samples.rows, k = std::ssize(selection.groups); i-- > 0 && k > 0;) {
+      data.groups[i] = selection.groups[k - 1];
+      k -= data.starts.empty() || data.starts[i] == 0 ? 1 : 0;
+    }
+    return collector.count() - before;
   }
   const auto image = picture_shape(collector, array, layout);
   const Index width = image ? image->size() : features - std::ssize(own_columns);

@@ -35,6 +35,8 @@ std::vector<const char*> given_options(const ReadOptions& options) {
         {"decimal", !options.decimal.empty()},
         {"resize", options.resize.has_value()},
         {"colour", options.colour},
+        {"window", options.window != 0},
+        {"hop", options.hop != 0},
         {"region", !options.region.empty()},
         {"mask", !options.mask.empty() || options.mask_values.rows > 0},
         {"exclude", !options.exclude.empty()},
@@ -97,6 +99,12 @@ void Collector::expect(Index samples, Index features) {
     fail("the samples have no features");
   }
   in_range_.clear();
+  spectra_.reset();
+  // Unless the reader of recordings has made their spectra, rows for such a model are recordings.
+  if (const Schema* own = model();
+      own != nullptr && own->frame > 0 && data.schema.frame == 0 && features % own->channels == 0) {
+    features = spectra_.emplace(own->frame, own->channels).features();
+  }
   if (const auto& model = options.expected;
       suits_model(options, features) && features != model->features) {
     in_range_ = points_in_range(model->schema.whole_axis, model->schema.range);
@@ -130,6 +138,11 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
   std::vector<double> cut;
   if (!in_range_.empty()) {
     std::ranges::transform(in_range_, std::back_inserter(cut), [&](Index j) { return values[j]; });
+    values = cut;
+  }
+  if (spectra_) {
+    const Row own = spectra_->of_rows(RowD::Map(values.data(), std::ssize(values)).cast<float>());
+    cut.assign(own.begin(), own.end());
     values = cut;
   }
   if (count_ >= limits::samples || count_ * data.samples.cols >= limits::values) {
@@ -203,6 +216,10 @@ void Collector::add_origin(const Origin& origin) {
   if (origin.place || !data.places.empty()) {
     data.places.resize(data.samples.rows, {NAN, NAN});
     data.places.back() = origin.place.value_or(data.places.back());
+  }
+  if (origin.start || !data.starts.empty()) {
+    data.starts.resize(data.samples.rows);
+    data.starts.back() = origin.start.value_or(0);
   }
   if (origin.size || !data.sizes.empty()) {
     data.sizes.resize(data.samples.rows, data.schema.image.value_or(ImageShape{}));
@@ -314,6 +331,7 @@ void Collector::hand_on() {
   data.groups.clear();
   data.places.clear();
   data.sizes.clear();
+  data.starts.clear();
 }
 
 Dataset Collector::finish() {

@@ -5,6 +5,7 @@
 #include "io/ingest/account.hpp"
 #include "io/plan/planner.hpp"
 #include "numeric/axis.hpp"
+#include "numeric/power_spectra.hpp"
 #include "vicinal/model.hpp"
 #include "vicinal/read.hpp"
 
@@ -12,13 +13,14 @@
 
 namespace vicinal {
 
-/// What a sample is called, if not by its number; where on a map it lies; a picture's own size; and
-/// its specimen.
+/// What a sample is called, if not by its number; where on a map it lies; a picture's own size; its
+/// specimen; and where a window starts.
 struct Origin {
   std::string name = {};
   std::optional<Place> place = {};
   std::optional<ImageShape> size = {};
   std::string group = {};
+  std::optional<Index> start = {};
 };
 
 /// Where every reader puts its samples. It checks them, brings them to one scale, and either keeps
@@ -116,6 +118,7 @@ private:
   std::vector<UnitSource> sources_;
   std::size_t source_ = 0;
   Indices in_range_; // of queries without an axis, which lie on the whole of the model's
+  std::optional<PowerSpectra> spectra_;
   Index count_ = 0;
   Index left_out_ = 0;
   std::map<std::string, std::string> spellings_; // the first of each label

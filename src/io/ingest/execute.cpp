@@ -113,7 +113,9 @@ void collect_files(Collector& collector, const SampleFiles& files) {
   const SampleFile& first = files.front();
   const std::string start =
       !first.picture && fs::is_regular_file(first.path) ? ByteSource(first.path).read(128) : "";
-  if (is_npy(start)) {
+  if (!start.empty() && holds_recording(first.path, collector.options)) {
+    collect_recordings(collector, files);
+  } else if (is_npy(start)) {
     collect_vectors(collector, files);
   } else if (!start.empty() && picture_format(start).empty() && may_be_spectrum(first.path)) {
     collect_spectra(collector, files);

@@ -48,9 +48,10 @@ std::vector<Planned> obey(const PlanFile& file, const std::vector<fs::path>& pat
 void read_groups(Collector& collector, Sources& sources, const std::string& guessed) {
   const std::string& where = collector.options.groups.empty() ? guessed : collector.options.groups;
   Dataset& data = collector.data;
-  if (where.empty() || !data.groups.empty()) {
+  if (where.empty() || (!data.groups.empty() && data.starts.empty())) {
     return;
   }
+  data.groups.clear(); // those of windows give way to the wider ones of their files
   const bool are_files =
       !data.names.empty() && fs::exists(data.names[0].substr(0, data.names[0].rfind('#')));
   const ReadOptions of_sheet{.labels = where};
@@ -154,8 +155,9 @@ Reading execute_all(const std::vector<Planned>& all, PlanFile file, ReadOptions 
     if (!consumer) {
       read_groups(collector, sources, file.group_pattern);
     }
-    if (const Labels& groups = collector.data.groups;
-        !groups.empty() && options.groups.empty() && !options.expected) {
+    if (const Labels& groups = collector.data.groups; !groups.empty() && options.groups.empty() &&
+                                                      !options.expected &&
+                                                      collector.data.starts.empty()) {
       collector.note(Note::Type::decision, "the samples are replicates of ",
                      std::set(groups.begin(), groups.end()).size(),
                      " specimens, which no test splits; ", Hint{"groups"}, " names others");

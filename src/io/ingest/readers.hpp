@@ -17,8 +17,13 @@ void collect_table(Collector& collector, const Grid& table, const TablePlan& pla
 void collect_arrays(Collector& collector, const Plan& plan, const Arrays& arrays,
                     const Arrays& second_file = {}, const LabelSheet* sheet = nullptr);
 void collect_libsvm(Collector& collector, const fs::path& path);
-/// Brings them to one length: the model's, or else the longest's.
+/// As recordings, once their padding is gone.
 void collect_series(Collector& collector, std::vector<TimeSeries> all);
+/// From end to end.
+std::vector<double> stretched_to(std::vector<double> values, Index length);
+/// Whole, or in windows. Where they oscillate, their spectra stand for them, and none is stretched.
+void collect_recordings(Collector& collector, const SampleFiles& files);
+void collect_recordings(Collector& collector, const std::vector<TimeSeries>& all);
 
 /// The split that index vectors or masks describe, if the arrays have any.
 std::optional<Split> find_split(const Arrays& arrays, Index samples);
@@ -33,7 +38,7 @@ struct MixedSizes : std::exception {
 void collect_pictures(Collector& collector, const SampleFiles& files);
 /// Of NPY files, such as an embedding in each.
 void collect_vectors(Collector& collector, const SampleFiles& files);
-/// Pictures, spectra or vectors, as the first is.
+/// Pictures, spectra, recordings or vectors, as the first is.
 void collect_files(Collector& collector, const SampleFiles& files);
 
 } // namespace vicinal

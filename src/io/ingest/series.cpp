@@ -6,7 +6,16 @@
 namespace vicinal {
 namespace {
 
-/// From end to end.
+/// Archives pad a short series with NaNs.
+std::vector<double> without_padding(std::vector<double> values, bool keeps_gaps) {
+  while (!keeps_gaps && values.size() > 1 && std::isnan(values.back())) {
+    values.pop_back();
+  }
+  return values;
+}
+
+} // namespace
+
 std::vector<double> stretched_to(std::vector<double> values, Index length) {
   if (std::ssize(values) == length || values.size() == 1) {
     values.resize(length, values.front());
@@ -19,23 +28,12 @@ std::vector<double> stretched_to(std::vector<double> values, Index length) {
   return Resampler(even_axis(std::ssize(values)), even_axis(length))(values);
 }
 
-/// Archives pad a short series with NaNs.
-std::vector<double> without_padding(std::vector<double> values, bool keeps_gaps) {
-  while (!keeps_gaps && values.size() > 1 && std::isnan(values.back())) {
-    values.pop_back();
-  }
-  return values;
-}
-
-} // namespace
-
 void collect_series(Collector& collector, std::vector<TimeSeries> all) {
   if (all.empty()) {
     fail("there are no samples");
   }
   const ReadOptions& options = collector.options;
   const Index channels = std::ssize(all.front().channels);
-  Index length = 0;
   for (TimeSeries& series : all) {
     if (std::ssize(series.channels) != channels ||
         std::ranges::any_of(series.channels, &std::vector<double>::empty)) {
@@ -43,31 +41,9 @@ void collect_series(Collector& collector, std::vector<TimeSeries> all) {
     }
     for (std::vector<double>& values : series.channels) {
       values = without_padding(std::move(values), options.missing.has_value());
-      length = std::max(length, std::ssize(values));
     }
   }
-  if (const auto& model = options.expected; model && model->schema.channels > 0) {
-    if (channels != model->schema.channels) {
-      fail("the series have ", channels, " channels, but the model was trained on ",
-           model->schema.channels);
-    }
-    length = model->features / channels;
-  } else if (collector.count() > 0 && collector.data.schema.channels == channels) {
-    length = collector.data.samples.cols / channels;
-  }
-  collector.data.schema.channels = channels;
-  collector.expect(std::ssize(all), channels * length);
-  for (const TimeSeries& series : all) {
-    std::vector<double> row;
-    for (const std::vector<double>& values : series.channels) {
-      if (std::ssize(values) != length) {
-        collector.note(Note::Type::decision, "series of another length are resampled to ", length,
-                       " points");
-      }
-      std::ranges::copy(stretched_to(values, length), std::back_inserter(row));
-    }
-    collector.add(row, series.label);
-  }
+  collect_recordings(collector, all);
 }
 
 } // namespace vicinal

@@ -108,6 +108,19 @@ bool label_by_name(Planner& planner, SampleFiles& files) {
   return false;
 }
 
+bool label_as_library(Planner& planner, SampleFiles& files) {
+  if (planner.options.expected || inspects(planner.options) || files.size() < 2 ||
+      (planner.options.window == 0 && !may_be_spectrum(files.front().path))) {
+    return false;
+  }
+  for (SampleFile& file : files) {
+    file.label = file.path.stem();
+  }
+  planner.note(Note::Type::decision, "labels: each file is a class, as '", *files.front().label,
+               "' is");
+  return true;
+}
+
 bool label_as_told(Planner& planner, SampleFiles& files, const fs::path& sheet) {
   if (!sheet.empty()) {
     label_by_sheet(planner, files, sheet);
@@ -143,6 +156,8 @@ void enter_files(Planner& planner, const SampleFiles& files, const fs::path& roo
 void plan_files(Planner& planner, SampleFiles files) {
   if (!label_as_told(planner, files, planner.labels_file())) {
     refuse_lost_target(planner);
+    std::ignore = planner.options.window != 0 &&
+                  (label_by_name(planner, files) || label_as_library(planner, files));
   }
   enter_files(planner, files, "");
 }

@@ -1,6 +1,7 @@
 // Finds the samples in a folder, and their classes.
 #include "base/fail.hpp"
 #include "io/formats/names.hpp"
+#include "io/formats/recording.hpp"
 #include "io/formats/spectrum.hpp"
 #include "io/plan/planner.hpp"
 
@@ -16,13 +17,13 @@ void skip_file(Planner& planner, const fs::path& name, const std::string& reason
   planner.plan.files.push_back({{name, Role::skip, by, reason}});
 }
 
-enum class Holds { pictures, spectra, vectors };
+enum class Holds { pictures, spectra, vectors, recordings };
 
 bool holds_vector(const fs::path& path) { return is_npy(ByteSource(path).read(16)); }
 
 /// Pictures may have files of numbers beside them, and spectra their plots, so the greater number
 /// decides. Arrays count only where there is neither.
-Holds contents_of(const fs::path& root, const ReadOptions& options) {
+Holds contents_of(const fs::path& root, const ReadOptions& options, std::string& ending) {
   if (options.expected &&
       (options.expected->schema.image || !options.expected->schema.axis.empty())) {
     return options.expected->schema.image ? Holds::pictures : Holds::spectra;
@@ -40,6 +41,25 @@ Holds contents_of(const fs::path& root, const ReadOptions& options) {
     } else if (walk->is_regular_file(loop)) {
       others.push_back(walk->path());
     }
+  }
+  // Recordings may have a sheet or a read-me beside them, so a few from all over decide.
+  std::ranges::sort(others);
+  constexpr Index looked_at = 5;
+  const Index count = std::min(std::ssize(others), looked_at);
+  Index recordings = 0;
+  for (Index k = 0; k < count && std::ssize(others) > lead; ++k) {
+    recordings +=
+        holds_recording(others[(2 * k + 1) * std::ssize(others) / (2 * count)], options) ? 1 : 0;
+  }
+  if (2 * recordings > count ||
+      2 * std::ranges::count_if(others, names_sound) > std::max(lead, std::ssize(others) / 2)) {
+    std::map<std::string, Index> counts;
+    for (const fs::path& path : others) {
+      counts[names_sound(path) ? ".wav" : extension_of(path)] += names_sound(path) ? 4 : 1;
+    }
+    ending =
+        std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+    return Holds::recordings;
   }
   const auto tips_it = [&](const fs::path& path) { return may_be_spectrum(path) && --lead < 0; };
   const bool has_pictures = lead > 0;
@@ -89,13 +109,18 @@ std::set<fs::path> twins_among(const std::vector<fs::path>& entries) {
   return 2 * twins.size() > jpegs.size() ? twins : std::set<fs::path>();
 }
 
+bool is_usual_sheet(const fs::path& path) {
+  const std::string name = lower_case(path.filename());
+  return name == "metadata.csv" || name == "metadata.jsonl" || name == "_classes.csv" ||
+         name == "labels.csv";
+}
+
 /// The sheet of labels that a folder brings: Hugging Face's, Roboflow's, or one with the target.
 fs::path sheet_in(Planner& planner, const fs::path& folder, bool has_files) {
   const std::string wanted = name_key(planner.wanted());
   for (const fs::path& path : sorted_entries(folder)) {
     const std::string name = lower_case(path.filename());
-    const bool is_usual = name == "metadata.csv" || name == "metadata.jsonl" ||
-                          name == "_classes.csv" || name == "labels.csv";
+    const bool is_usual = is_usual_sheet(path);
     const bool is_table =
         name.ends_with(".csv") || name.ends_with(".tsv") || name.ends_with(".xlsx");
     if ((!is_usual && (wanted.empty() || !is_table)) || is_hidden(path) ||
@@ -131,7 +156,7 @@ class FolderWalk {
 public:
   FolderWalk(Planner& planner, fs::path root, fs::path sheet)
       : planner_(planner), options_(planner.options), root_(std::move(root)),
-        sheet_(std::move(sheet)), holds_(contents_of(root_, options_)) {}
+        sheet_(std::move(sheet)), holds_(contents_of(root_, options_, ending_)) {}
 
   /// The samples in a folder and below it.
   SampleFiles samples(const fs::path& folder, int depth = 0) {
@@ -164,7 +189,8 @@ public:
       } else if (!is_hidden(path) && should_be_sample(path)) {
         found.push_back({path});
       } else {
-        constexpr std::array wanted{"a picture", "columns of numbers in UTF-8 text", "an array"};
+        constexpr std::array wanted{"a picture", "columns of numbers in UTF-8 text", "an array",
+                                    "a recording"};
         skip_file(
             planner_, name,
             concat("(hidden, empty, or not ", wanted.at(static_cast<std::size_t>(holds_)), ")"));
@@ -200,6 +226,10 @@ private:
     if (holds_ == Holds::pictures) {
       return names_picture(path) || !picture_format(ByteSource(path).read(128)).empty();
     }
+    if (holds_ == Holds::recordings) {
+      return (names_sound(path) ? ".wav" : extension_of(path)) == ending_ &&
+             !is_usual_sheet(path) && !lower_case(path.stem()).starts_with("readme");
+    }
     return holds_ == Holds::spectra ? may_be_spectrum(path) : holds_vector(path);
   }
 
@@ -207,6 +237,8 @@ private:
   const ReadOptions& options_;
   fs::path root_;
   fs::path sheet_;
+  /// That of the recordings, if it holds those.
+  std::string ending_;
   Holds holds_;
 };
 
@@ -246,20 +278,6 @@ fs::path unwrapped(const SampleFiles& files, fs::path root, const ReadOptions& o
     root = inner;
   }
   return root;
-}
-
-/// A folder of spectra and nothing else has a substance in each file.
-bool label_as_library(Planner& planner, SampleFiles& files) {
-  if (planner.options.expected || inspects(planner.options) || files.size() < 2 ||
-      !may_be_spectrum(files.front().path)) {
-    return false;
-  }
-  for (SampleFile& file : files) {
-    file.label = file.path.stem();
-  }
-  planner.note(Note::Type::decision, "labels: each file is a class, as '", *files.front().label,
-               "' is");
-  return true;
 }
 
 /// A folder of queries that is named as one of the model's classes, unless its files' names tell of
@@ -397,7 +415,8 @@ void plan_folder(Planner& planner, const fs::path& folder) {
   sheet = sheet.empty() && !planner.wanted().empty() ? sheet_in(planner, folder, true) : sheet;
   SampleFiles files = FolderWalk(planner, folder, sheet).samples(folder);
   if (files.empty()) {
-    fail("there are no pictures or spectra in this folder; give a folder of those, or a data file");
+    fail("there are no pictures, spectra or recordings in this folder; give a folder of those, or "
+         "a data file");
   }
   const fs::path root = unwrapped(files, folder, planner.options);
   std::vector<SampleFiles> parts =

@@ -164,6 +164,8 @@ void list_fields(PlanFields& field, PlanFile& file, ReadOptions& options) {
   field("colour", options.colour);
   field("region", options.region);
   field("mask", options.mask);
+  field("window", options.window);
+  field("hop", options.hop);
   field("units", options.units);
   field("range", options.range);
   field("variable", options.variable);

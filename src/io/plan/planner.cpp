@@ -3,7 +3,9 @@
 
 #include "base/fail.hpp"
 #include "io/formats/names.hpp"
+#include "io/formats/recording.hpp"
 #include "io/formats/spectrum.hpp"
+#include "numeric/power_spectra.hpp"
 
 namespace vicinal {
 namespace {
@@ -40,6 +42,30 @@ bool is_lone_spectrum(const fs::path& path, const Planner& planner) {
   } catch (const Error&) { // it comes up again as the file is read as a table
     return false;
   }
+}
+
+bool is_read_as_spectrum(const fs::path& path, const ReadOptions& options) {
+  try {
+    return read_spectra(path, options.variable, decimal_mark(options)).at(0).has_places;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// On its own, a file of numbers is a data set, unless a window or a model says otherwise.
+bool is_lone_recording(const fs::path& path, const ReadOptions& options) {
+  const auto& model = options.expected;
+  if (is_sound(first_bytes(path)) || names_sound(path)) {
+    return true;
+  }
+  if ((options.window == 0 && (!model || model->schema.channels == 0)) ||
+      !holds_recording(path, options)) {
+    return false;
+  }
+  return !model ||
+         open_recording(path, options.variable.empty() ? model->schema.variable : options.variable,
+                        decimal_mark(options))
+                 .channels == model->schema.channels;
 }
 
 /// Of a folder, or a file that holds a whole data set.
@@ -125,7 +151,10 @@ bool inspects(const ReadOptions& options) {
 bool suits_model(const ReadOptions& options, Index features) {
   const auto& model = options.expected;
   return model && features > 0 &&
-         (features == model->features || features == std::ssize(model->schema.whole_axis));
+         (features == model->features ||
+          (model->schema.frame > 0 &&
+           features == std::ranges::count(model->schema.source_columns, 'f')) ||
+          features == std::ssize(model->schema.whole_axis));
 }
 
 bool may_be_spectrum(const fs::path& path) {
@@ -137,9 +166,47 @@ bool may_be_spectrum(const fs::path& path) {
          ((!is_binary || is_zip(start)) && columns_of_numbers(path) > 0);
 }
 
+Index window_of(const ReadOptions& options) {
+  return options.window != 0 || !options.expected ? options.window
+                                                  : options.expected->schema.window;
+}
+
+bool holds_recording(const fs::path& path, const ReadOptions& options) {
+  const std::string start = first_bytes(path);
+  if (is_sound(start) || names_sound(path)) {
+    return true;
+  }
+  const auto& model = options.expected;
+  if ((model && model->schema.channels == 0) || !picture_format(start).empty() ||
+      has_spectrum_format(path)) {
+    return false;
+  }
+  try {
+    constexpr Index enough = 2048;
+    const Recording own = open_recording(
+        path, options.variable.empty() && model ? model->schema.variable : options.variable,
+        decimal_mark(options));
+    if (model || options.window != 0 || options.recordings == true || is_mat(start, path)) {
+      return true;
+    }
+    // A spectrum lies along an axis, and so does a chromatogram, though that is time.
+    const Mat channels = own.next(enough).transpose();
+    const auto is_an_axis = [](const auto& values) {
+      return is_axis({values.begin(), values.end()});
+    };
+    return !is_npy(start) && std::ranges::none_of(channels.rowwise(), is_an_axis) &&
+           (oscillation_of(Mat::Map(channels.data(), 1, channels.size()), own.channels, true) ==
+                Oscillation::plain ||
+            (own.channels > 1 && !is_read_as_spectrum(path, options)));
+  } catch (const Error&) { // another reader will say what is wrong with it
+    return false;
+  }
+}
+
 bool is_sample_file(const fs::path& path, const Planner& planner) {
-  return !fs::is_directory(path) && (!picture_format(first_bytes(path)).empty() ||
-                                     has_spectrum_format(path) || is_lone_spectrum(path, planner));
+  return !fs::is_directory(path) &&
+         (is_lone_recording(path, planner.options) || !picture_format(first_bytes(path)).empty() ||
+          has_spectrum_format(path) || is_lone_spectrum(path, planner));
 }
 
 std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOptions& options,

@@ -91,6 +91,10 @@ ColumnType target_type(const ReadOptions& options, const Profile& values, const 
 
 /// Whether a file on its own is a picture or a spectrum. It could also be a table of two columns.
 bool is_sample_file(const fs::path& path, const Planner& planner);
+/// The points in a window of the options or their model, or 0.
+Index window_of(const ReadOptions& options);
+/// Whether a file is one recording: sound, or a sensor's values in time.
+bool holds_recording(const fs::path& path, const ReadOptions& options);
 /// Whether a file among others is a spectrum, though perhaps one that must be refused.
 bool may_be_spectrum(const fs::path& path);
 
@@ -111,6 +115,8 @@ void refuse_lost_target(const Planner& planner);
 bool label_as_told(Planner& planner, SampleFiles& files, const fs::path& sheet);
 /// Takes labels from names such as cat.12.jpg, great_dane_3.png or subject01.happy.gif, if it can.
 bool label_by_name(Planner& planner, SampleFiles& files);
+/// Makes a class of each file, if they are spectra of substances, or are to be cut into windows.
+bool label_as_library(Planner& planner, SampleFiles& files);
 /// The first group of the regular expression in that name. `option` is the one that gave it.
 class NamePattern {
 public:

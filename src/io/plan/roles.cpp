@@ -348,6 +348,10 @@ private:
     if (is_time(j)) {
       return "of dates or times";
     }
+    if (inspects(options_) && own.is_discrete() && !data_.plan.with_role(Role::target).empty() &&
+        names_verdicts(data_, j)) {
+      return "of further verdicts, which a new sample would lack";
+    }
     if ((is_text || is_declared) && own.distinct == 1 && own.filled == data_.table.rows) {
       return "with one word throughout";
     }

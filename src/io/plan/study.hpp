@@ -74,4 +74,7 @@ void make_targets(const Planner& planner, Study& study, const Indices& columns, 
 /// Makes the column the target, with the type that the job needs.
 void make_target(const Planner& planner, Study& study, Index column, By by);
 
+/// Whether a column's heading or words tell of good and faulty samples.
+bool names_verdicts(const Study& data, Index j);
+
 } // namespace vicinal

@@ -12,10 +12,13 @@ bool could_be_classes(const Study& data, Index j) {
   return own.is_discrete() && own.singles < own.filled && !data.is_identifier(j);
 }
 
+} // namespace
+
 bool names_verdicts(const Study& data, Index j) {
   static const std::regex is("^is_?", std::regex::icase);
-  static const std::regex usual("status|state|result|verdict|quality|condition", std::regex::icase);
-  static const std::regex of_flags("result|verdict|q[ac]([ _]?(result|pass(ed)?|ok))?",
+  static const std::regex usual("status|state|result|verdict|quality|condition|grade",
+                                std::regex::icase);
+  static const std::regex of_flags("result|verdict|output( .*)?|q[ac]([ _]?(result|pass(ed)?|ok))?",
                                    std::regex::icase);
   const Labels cells = data[j].is_numeric() || data[j].distinct > 20 ? Labels() : data[j].labels();
   const std::set words(cells.begin(), cells.end());
@@ -25,8 +28,6 @@ bool names_verdicts(const Study& data, Index j) {
          (!words.empty() && matches(name, usual)) ||
          std::ranges::any_of(words, [](const auto& word) { return says_good(word).has_value(); });
 }
-
-} // namespace
 
 std::vector<ColumnTest> signs_of_target(const ReadOptions& options, const Study& data,
                                         const Labels& roles, bool is_spectrum) {

@@ -55,11 +55,8 @@ View weighted_view(Index points) {
   View view = ridge_view("weighted", 1, {}, {}, Use::quantities);
   view.learn = [=](const Mat& signals, Random& random) {
     constexpr Index enough = 200;
-    constexpr float blurs_per_length = 100;
-    Mat some = take_rows(signals, random.choose(all_indices(signals.rows()), enough));
-    some.rowwise() -= column_means(some);
-    const Mat grain = column_means((some - smoothed(some, points, 1)).cwiseAbs());
-    const Mat noise = smoothed(grain, points, 1 + static_cast<float>(points) / blurs_per_length);
+    const Row noise =
+        noise_along(take_rows(signals, random.choose(all_indices(signals.rows()), enough)));
     const float floor = quantile(noise, 0.25F) + 1e-3F * noise.maxCoeff();
     State state;
     state.put("point_weights",

@@ -10,7 +10,8 @@ namespace {
 std::vector<Mat> describe_all(const FittedKind& kind, const std::vector<View>& views,
                               const MatRef& samples, Step skipped) {
   std::vector<Mat> rows(views.size());
-  if (kind.corrections(Step::nothing).empty()) {
+  if (kind.corrections(Step::nothing).empty() &&
+      std::ranges::none_of(views, [](const View& view) { return view.describe != nullptr; })) {
     return rows;
   }
   for (std::size_t v = 0; v < views.size(); ++v) {

@@ -120,6 +120,11 @@ float Inspector::score_at(float excess) const {
   return 1 / (1 + std::exp(std::min(first.middle + first.spread * excess, largest_log)));
 }
 
+float Inspector::excess_at(float score) const {
+  const Standard& first = detectors()[0]->standards[0];
+  return (std::log(1 / score - 1) - first.middle) / first.spread;
+}
+
 Findings Inspector::find(const Mat& batch, Need /*need*/) const {
   Row scores(batch.rows());
   std::ranges::transform(judged(batch), scores.begin(), &Judged::score);
@@ -229,15 +234,13 @@ std::vector<Fault> Inspector::faults_in(const Judged& own, bool is_blank, const 
             ? std::vector{whole_sample(size, map.maxCoeff())}
             : regions_in(map, own.limit, {kind->drawing != Kind::Drawing::bars, is_picture}, size);
   }
-  const auto place_of = [&](Index k) {
-    return schema.axis.empty() ? static_cast<double>(k) : schema.axis[k];
-  };
   for (Fault& fault : faults) {
     fault.left += box.left;
     fault.right += box.left;
     fault.top += box.top;
     fault.bottom += box.top;
-    std::tie(fault.from, fault.to) = std::minmax({place_of(fault.left), place_of(fault.right - 1)});
+    std::tie(fault.from, fault.to) =
+        std::minmax({place_of(schema, fault.left), place_of(schema, fault.right - 1)});
   }
   return faults;
 }

@@ -81,6 +81,7 @@ private:
                                            const std::optional<ImageShape>& grid = {}) const;
   [[nodiscard]] Row scores_of(const MatRef& samples, const Indices& rows) const;
   [[nodiscard]] float score_at(float excess) const;
+  [[nodiscard]] float excess_at(float score) const;
   [[nodiscard]] ImageShape map_grid() const { return detectors()[0]->grid(1); }
   [[nodiscard]] std::vector<Fault> faults_in(const Judged& own, bool is_blank,
                                              const ImageShape& grid, ImageShape size) const;

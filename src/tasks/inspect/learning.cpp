@@ -17,6 +17,19 @@ Row ascending(Row values) {
   return values;
 }
 
+/// The rows that are as flat as a black frame or a dead sensor, unless most are.
+Indices blanks_among(const Kind& kind, const MatRef& samples, Indices rows) {
+  constexpr float faint = 0.03F; // of the usual contrast
+  Row contrasts(samples.rows());
+  for (const Index i : rows) {
+    const auto values = samples.row(i).head(kind.working.size());
+    contrasts[i] = (values.array() - values.mean()).matrix().stableNorm();
+  }
+  const float least = rows.empty() ? 0 : faint * quantile(Row(contrasts(rows)), 0.5F);
+  std::erase_if(rows, [&](Index i) { return contrasts[i] >= least; });
+  return rows;
+}
+
 Indices without(Indices rows, const Indices& gone) {
   std::erase_if(rows, [&](Index i) { return std::ranges::count(gone, i) > 0; });
   return rows;
@@ -155,7 +168,14 @@ std::unique_ptr<Detector> Inspector::another_sort(const Examples& examples, Indi
 
 Indices Inspector::good_rows(const Prepared& data) {
   const std::vector<Indices> members = data.classes.members();
-  const Indices& rows = members[good];
+  Indices rows = members[good];
+  if (const Indices blanks =
+          kind->has_nuisances ? blanks_among(*kind, data.examples().samples, rows) : Indices();
+      !blanks.empty()) {
+    note(Note::Type::warning, "left out ", listed(take(data.shown_names(), blanks)),
+         ", which show nothing");
+    rows = without(rows, blanks);
+  }
   if (!members[faulty].empty()) {
     note(Note::Type::decision, "left out ", members[faulty].size(),
          " samples that are not labelled good",
@@ -191,7 +211,7 @@ void Inspector::learn(const Prepared& data) {
   // More would hardly move the threshold.
   constexpr Index enough = 1000;
   constexpr double enough_alarms = 10;
-  const Examples examples = data.examples();
+  Examples examples = data.examples();
   const Indices rows = good_rows(data);
   if (count_parts(data.classes, rows) < 2) {
     fail("the good samples are all copies of one, or of one group, so they cannot show how good "
@@ -204,12 +224,23 @@ void Inspector::learn(const Prepared& data) {
   Detectors fresh;
   float first_limit = 0;
   sorts_.clear();
+  // Values in no order each have their own units, and a category makes no sort.
+  Row units = Row::Ones(examples.samples.cols());
+  if (!kind->has_nuisances) {
+    units = (examples.samples.rowwise() - column_means(examples.samples)).colwise().stableNorm();
+    units.tail(coding ? coding->indicators() : 0).setZero();
+    units = (units.array() > 0).select(units, INFINITY);
+  }
   std::vector<Indices> lots;
   for (const Indices& own : by_sort(data, rows, fewest_good)) {
-    std::ranges::move(kind->has_nuisances ? by_cluster(examples, own) : std::vector<Indices>{own},
-                      std::back_inserter(lots));
+    std::ranges::move(by_cluster(examples, own, units), std::back_inserter(lots));
   }
   for (const Indices& own : lots) {
+    if (const Index count = kind->picture() ? 0 : group_stretches(examples, own); count > 0) {
+      note(Note::Type::decision,
+           "each row is much like the one before, as in a log, so they are tested in ", count,
+           " stretches of time");
+    }
     Learned sort = learn_sort(examples, drawn_from(examples.samples, own, most), most_kept());
     // A sort of few samples is known less well, and its new ones lie further out.
     const float limit = -conformal_threshold(ascending(-sort.excesses), false_alarms());
@@ -231,8 +262,12 @@ void Inspector::learn(const Prepared& data) {
   support = SupportSet::of(*kind, examples, chosen);
   detectors_.reset();
   detectors_.get([&] { return std::move(fresh); });
-  trained_ = {all.excesses.unaryExpr([&](float excess) { return score_at(excess); }),
-              count_parts(data.classes, all.rows), count_parts(data.classes, all.odd)};
+  const Index parts = count_parts(examples.classes, all.rows);
+  // The odd rows of a log count by their share, and not by the stretches that they lie in.
+  trained_ = {all.excesses.unaryExpr([&](float excess) { return score_at(excess); }), parts,
+              examples.classes.groups == data.classes.groups
+                  ? count_parts(data.classes, all.odd)
+                  : std::ssize(all.odd) * parts / std::ssize(all.rows)};
   if (const Mat field = aside("field"); field.rows() > 0) {
     const GoodScores before = expected();
     field_ = {scores_of(field, all_indices(field.rows())),
@@ -311,11 +346,23 @@ void Inspector::calibrate(const Prepared& data) {
   rows = take(rows, sound);
   constexpr double usual_rate = 0.05;
   constexpr float most_misfit = 40; // in squares: a line may well be a few times noisier
-  if (const Indices off = failing(data.classes, rows, scores, trained_.threshold(usual_rate));
-      another_sort(examples, off, scores, most_misfit)) {
+  const Indices off = failing(data.classes, rows, scores, trained_.threshold(usual_rate));
+  if (another_sort(examples, off, scores, most_misfit)) {
     fail(off.size(), " of these ", measures.rows(),
          " samples differ from the training samples in one way, so a threshold that passed them "
          "would pass faults too; if they are good, enrol them as good, or train on them");
+  }
+  const GoodScores field(scores(rows), count_parts(data.classes, rows),
+                         count_parts(data.classes, odd));
+  const float most_move = off.empty() ? 1.5F : 1; // in spreads
+  const float mildest = score_at(excess_at(trained_.threshold(usual_rate).score) + most_move);
+  if (!data.has_labels && field.threshold(usual_rate).score < mildest) {
+    std::erase_if(rows, [&](Index i) { return scores[i] >= mildest; });
+    fail("the model calls ", rows.size(), " of these ", measures.rows(),
+         " samples plainly faulty, such as ", listed(take(data.shown_names(), rows), 3),
+         ", and a threshold that passed them would pass their like; take them out, or label all as "
+         "good",
+         Remedies{{{"as", "good"}}});
   }
   note_odd(take(data.shown_names(), odd),
            !far.empty() && is_plain_fault(measures, one, far, sound));
@@ -325,7 +372,7 @@ void Inspector::calibrate(const Prepared& data) {
   known.classes.count = 2;
   set_aside("faulty", known.examples(), known.classes.members()[faulty],
             std::min(most_aside, most_kept()));
-  field_ = {scores(rows), count_parts(data.classes, rows), count_parts(data.classes, odd)};
+  field_ = field;
   place_threshold();
 }
 

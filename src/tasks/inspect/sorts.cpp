@@ -1,5 +1,6 @@
 #include "tasks/inspect/sorts.hpp"
 
+#include "numeric/random.hpp"
 #include "tasks/inspect/detector.hpp"
 
 namespace vicinal {
@@ -44,12 +45,12 @@ std::vector<Indices> by_sort(const Prepared& data, const Indices& rows, Index fe
   return sorts;
 }
 
-std::vector<Indices> by_cluster(const Examples& examples, const Indices& rows) {
+std::vector<Indices> by_cluster(const Examples& examples, const Indices& rows, const Row& units) {
   constexpr Index enough = 60;
   constexpr Index fewest_parts = 8; // a smaller cluster may be one of faults
   constexpr float apart = 4;        // in squared distances
   const Indices some = drawn_from(examples.samples, rows, enough);
-  const Mat points = take_rows(examples.samples, some);
+  const Mat points = take_rows(examples.samples, some).array().rowwise() / units.array();
   const Mat distances = squared_distances_within(points);
   const Index least = std::max(fewest_parts, points.rows() / 5);
   for (Index first = 0; first < points.rows() && points.rows() >= 2 * least; ++first) {
@@ -61,15 +62,50 @@ std::vector<Indices> by_cluster(const Examples& examples, const Indices& rows) {
       std::array<Indices, 2> halves;
       const NeighbourSearch search(points);
       for (const Index i : rows) {
-        const Index nearest = search.nearest(examples.samples.middleRows(i, 1), 1)[0][0].index;
+        const Index nearest =
+            search.nearest(Mat(examples.samples.row(i).cwiseQuotient(units)), 1)[0][0].index;
         halves[std::ranges::count(inside, nearest)].push_back(i);
       }
-      std::vector<Indices> lots = by_cluster(examples, halves[1]);
-      std::ranges::move(by_cluster(examples, halves[0]), std::back_inserter(lots));
+      std::vector<Indices> lots = by_cluster(examples, halves[1], units);
+      std::ranges::move(by_cluster(examples, halves[0], units), std::back_inserter(lots));
       return lots;
     }
   }
   return {rows};
+}
+
+Index group_stretches(Examples& examples, const Indices& rows) {
+  constexpr Index fewest_rows = 50;
+  constexpr float least_correlation = 0.6F;
+  const Index count = std::ssize(rows);
+  if (count < fewest_rows || 2 * count_parts(examples.classes, rows) < count) {
+    return 0;
+  }
+  Row steps = Row::Zero(examples.samples.cols());
+  Row spreads = steps;
+  const Indices others = Random(0).shuffled(rows);
+  for (Index k = 0; k < count; ++k) {
+    const auto own = examples.samples.row(rows[k]);
+    steps += (own - examples.samples.row(rows[std::max<Index>(k - 1, 0)])).cwiseAbs2();
+    spreads += (own - examples.samples.row(others[k])).cwiseAbs2();
+  }
+  Row correlations = (spreads.array() > 0).select(1 - steps.array() / spreads.array(), 0);
+  std::ranges::sort(correlations, std::greater());
+  // A table may be sorted by one column.
+  if (correlations[std::min(1 + correlations.size() / 5, correlations.size() - 1)] <
+      least_correlation) {
+    return 0;
+  }
+  constexpr float memories_per_stretch = 20;
+  const auto stretches = std::clamp<Index>(
+      std::lround(static_cast<float>(count) * (1 - correlations[0]) / memories_per_stretch), 5, 20);
+  Indices& groups = examples.classes.groups;
+  groups = groups.empty() ? all_indices(examples.samples.rows()) : groups;
+  const Index first = std::ranges::max(groups) + 1;
+  for (Index k = 0; k < count; ++k) {
+    groups[rows[k]] = first + k * stretches / count;
+  }
+  return stretches;
 }
 
 } // namespace vicinal

@@ -71,7 +71,20 @@ Findings Regressor::find(const Mat& batch, Need /*need*/) const {
     all.figures.emplace_back("value", values.col(t));
     all.figures.emplace_back("deviation", deviations.col(t));
   }
+  all.figures.emplace_back("overshoot", overshoots(samples));
   return all;
+}
+
+Row Regressor::overshoots(const Mat& samples) const {
+  if (kind->drawing != Kind::Drawing::bars || !support.has_classes()) {
+    return Row::Zero(samples.rows());
+  }
+  const Row low = kept().samples.colwise().minCoeff();
+  const Row high = kept().samples.colwise().maxCoeff();
+  const Mat past =
+      (samples.rowwise() - high).cwiseMax((-samples).rowwise() + low).array().rowwise() /
+      ((high - low).array() + std::numeric_limits<float>::min());
+  return past.array().isNaN().select(0, past).rowwise().maxCoeff();
 }
 
 Mat Regressor::repaired(const Mat& batch) const {
@@ -90,9 +103,12 @@ std::vector<Estimate> Regressor::estimates(const Answers& answers, double covera
     fail<OptionError>(Hint{"coverage", concat(coverage)},
                       " is not allowed: give a share between 0 and 1, as in 0.9");
   }
+  constexpr float most_overshoot = 0.4F; // a new sample often lies a little past a few others
   const Index count = answers.familiarity.size();
   const std::vector<Target> ranges = targets();
-  Eigen::Array<bool, 1, Eigen::Dynamic> is_outside = answers.familiarity.array() < far_limit();
+  Eigen::Array<bool, 1, Eigen::Dynamic> is_outside =
+      answers.familiarity.array() < far_limit() ||
+      answers.figures[2 * ranges.size()].second.array() > most_overshoot;
   for (std::size_t t = 0; const Target& range : ranges) {
     const Row& values = answers.figures[2 * t++].second;
     is_outside = is_outside || values.array() < range.least || values.array() > range.greatest;

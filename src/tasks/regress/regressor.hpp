@@ -80,6 +80,8 @@ private:
   [[nodiscard]] Labels target_names() const;
   /// The familiarity below which a sample is unlike the training samples.
   [[nodiscard]] float far_limit() const;
+  /// For each row of a table, how far a value lies past its column's range, as a share of that.
+  [[nodiscard]] Row overshoots(const Mat& samples) const;
   /// The rows that lie so far below that, that their values are guesses.
   [[nodiscard]] Indices guessed(const Row& familiarity) const;
 

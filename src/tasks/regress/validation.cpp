@@ -202,8 +202,10 @@ Validation::Doubt Validation::doubt_about(Index row, Index t, float value) const
   const float found = all.values(row, t);
   const auto rmse = static_cast<float>(error(t));
   const float miss = std::abs(found - value) / std::max(all.variances(row, t), rmse);
+  // A decimal that slips down leaves a value near the others' range, but not by their ratios.
+  const bool has_dropped = value > 0 && low > 0 && low / value > std::max(high / low, 3.0F);
   // Where most values are one, such as 0, any other would seem far out.
-  if (middle == low || middle == high || !(miss > far) ||
+  if (middle == low || middle == high || !(miss > (has_dropped ? far / 2 : far)) ||
       std::abs(found - value) < least_slip * scales_[t]) {
     return Doubt::none;
   }
@@ -213,14 +215,14 @@ Validation::Doubt Validation::doubt_about(Index row, Index t, float value) const
   const bool is_telling = r2(t) > telling;
   const bool is_even = high - middle < 3 * (middle - low);
   if (std::abs(undone - found) < std::min(3 * rmse, std::abs(found) / 2) &&
-      (is_telling ? past > 0.5F : is_even && past > 1.5F)) {
+      (has_dropped || (is_telling ? past > 0.5F : is_even && past > 1.5F))) {
     return Doubt::slipped;
   }
   constexpr float ranges_past = 5;
   constexpr float far_for_little = 20;
-  return !is_telling && miss < far_for_little ? Doubt::none
-         : past > ranges_past && is_even      ? Doubt::impossible
-                                              : Doubt::refuted;
+  return miss < (is_telling ? far : far_for_little) ? Doubt::none
+         : past > ranges_past && is_even            ? Doubt::impossible
+                                                    : Doubt::refuted;
 }
 
 } // namespace vicinal

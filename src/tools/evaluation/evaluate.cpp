@@ -167,6 +167,7 @@ void keep_rows(Dataset& data, const Indices& rows) {
   data.groups = data.groups.empty() ? Labels() : take(data.groups, rows);
   data.places = data.places.empty() ? data.places : take(data.places, rows);
   data.sizes = data.sizes.empty() ? data.sizes : take(data.sizes, rows);
+  data.starts = data.starts.empty() ? data.starts : take(data.starts, rows);
   data.names = std::move(names);
   data.split.reset();
 }

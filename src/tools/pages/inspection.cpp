@@ -21,7 +21,11 @@ Json as_runs(const Fault& fault) {
       length = 0;
     }
   }
-  return {{"runs", runs}, {"from", fault.from}, {"to", fault.to}, {"area", fault.area}};
+  return {{"runs", runs},
+          {"from", fault.from},
+          {"to", fault.to},
+          {"area", fault.area},
+          {"points", {fault.left, fault.right - 1}}};
 }
 
 /// The mistakes first; then, in turn, the worst and those that the threshold is nearest to.

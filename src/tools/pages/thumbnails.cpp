@@ -1,6 +1,7 @@
 #include "tools/pages/thumbnails.hpp"
 
 #include "io/formats/decoders.hpp"
+#include "kinds/kind.hpp"
 #include "numeric/curves.hpp"
 #include "pipeline/method.hpp"
 #include "tasks/table_coding.hpp"
@@ -41,14 +42,20 @@ Row in_its_picture(const Row& values, const ImageShape& shape, const Region& reg
 
 Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known) {
   constexpr Index side = 64;
-  const auto samples =
-      mapped(MatrixView(data.samples)).leftCols(known ? known->size() : data.samples.cols);
+  const Schema& schema = data.schema;
+  const Index spectra = schema.channels * (schema.frame / 2 + 1);
+  const bool has_axis = !schema.axis.empty() || (schema.frame > 0 && schema.channels == 1);
+  const auto samples = mapped(MatrixView(data.samples))
+                           .leftCols(known              ? known->size()
+                                     : schema.frame > 0 ? spectra
+                                                        : data.samples.cols);
   const ValueRange range = value_range(data);
   low_.setConstant(samples.cols(), range.low);
   high_.setConstant(samples.cols(), range.high);
-  const auto picture = known || data.schema.encoder || (!data.schema.image && range.low < 0)
-                           ? known
-                           : picture_shape(data.schema, samples);
+  const auto picture =
+      known || schema.frame > 0 || data.schema.encoder || (!data.schema.image && range.low < 0)
+          ? known
+          : picture_shape(data.schema, samples);
   is_picture_ = picture && (picture->channels == 1 || picture->channels == 3);
   from_ = is_picture_ ? *picture : ImageShape{1, samples.cols()};
   const Index shrink = 1 + (std::max(from_.height, from_.width) - 1) / (is_picture_ ? side : 800);
@@ -63,11 +70,10 @@ Thumbnails::Thumbnails(const Dataset& data, std::optional<ImageShape> known) {
       std::max((samples.maxCoeff() - range.low) / span()[0], std::numeric_limits<float>::min());
   description = {{"picture", is_picture_},   {"guessed", is_picture_ && !data.schema.image},
                  {"width", to_.width},       {"height", to_.height},
-                 {"channels", to_.channels}, {"has_axis", !data.schema.axis.empty()}};
-  const std::vector<double>& axis = data.schema.axis;
+                 {"channels", to_.channels}, {"has_axis", has_axis}};
   for (Index k = 0; k < to_.width && !is_picture_; ++k) {
     const Index j = (2 * k + 1) * from_.width / (2 * to_.width);
-    description["axis"].push_back(axis.empty() ? static_cast<double>(j + 1) : axis[j]);
+    description["axis"].push_back(has_axis ? place_of(schema, j) : static_cast<double>(j + 1));
   }
 }
 

@@ -70,6 +70,18 @@ Json what_matters(const Task& task, const Row& shares) {
     figures.update({{"width", size.width},
                     {"mean", grey(mean, kind.working)},
                     {"shares", grey(own, kind.layout)}});
+  } else if (const Schema& schema = task.schema; schema.frame > 0) {
+    const Index bins = schema.channels * (schema.frame / 2 + 1);
+    std::vector<double> axis;
+    std::ranges::transform(all_indices(schema.channels > 1 ? 0 : bins), std::back_inserter(axis),
+                           std::bind_front(place_of, schema));
+    figures.update({{"axis", axis},
+                    {"unit", axis.empty()      ? "each channel's frequencies in turn"
+                             : schema.rate > 0 ? "Hz"
+                                               : "cycles a point"},
+                    {"in_time", 1 - own.head(bins).sum()},
+                    {"mean", listed_values(mean.head(bins))},
+                    {"shares", listed_values(own.head(bins))}});
   } else if (kind.drawing == Kind::Drawing::curve) {
     figures.update({{"axis", task.schema.axis},
                     {"unit", task.schema.units.axis},

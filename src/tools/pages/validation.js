@@ -110,7 +110,7 @@ function byColumn({ names, shares }) {
 function matters(figures) {
   const [draw, how] = figures.width ? [onPicture, "The redder a place, the more."] : figures.axis ? [alongSignal, "The line is the mean signal."] : [byColumn, "The largest shares come first."];
   const elsewhere = figures.elsewhere > 0.005 ? ` ${percent(figures.elsewhere)} rests on the encoder's features, which have no place.` : "";
-  return section("What matters", `How much the answers change as each value varies. ${how}${elsewhere}`, draw(figures));
+  return section("What matters", `How much the answers change as each value varies. ${how}${elsewhere}${figures.in_time ? ` The line is a power spectrum, and ${percent(figures.in_time)} rests on its course in time.` : ""}`, draw(figures));
 }
 
 function quantity({ name, least, greatest, fit, validation, prediction, samples, newSamples, slips, ...rest }) {

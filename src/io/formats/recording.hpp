@@ -1,0 +1,29 @@
+#pragma once
+
+#include "io/formats/files.hpp"
+#include "numeric/matrix.hpp"
+
+namespace vicinal {
+
+/// A file of sound or of a sensor's values, which is read piece by piece.
+struct Recording {
+  Index channels;
+  /// Points a second, or 0 if the file does not say.
+  double rate;
+  /// The next points, with a row for each: fewer than `count` only at the end.
+  std::function<Mat(Index count)> next;
+  /// Whether it has a column of times, and whether its format is one of sound.
+  bool has_times = false;
+  bool is_sound = false;
+};
+
+/// Whether a file starts as WAV or FLAC does.
+bool is_sound(std::string_view start);
+bool names_sound(const fs::path& path);
+
+/// Of WAV or FLAC; of text with a line for each point; or of a file of arrays. There a `variable`,
+/// unless it is empty, is the end of the names to read. `decimal` is '.', ',' or 0. Throws if the
+/// file is no recording.
+Recording open_recording(const fs::path& path, const std::string& variable, char decimal);
+
+} // namespace vicinal
