@@ -48,6 +48,39 @@ Mat course_of(const Mat& band_power) {
   return times(weights, Mat((band_power.array() + quietest * band_power.mean() + 1e-12F).log()));
 }
 
+/// Of one channel's rows.
+Oscillation oscillation_in(Mat rows, bool series) {
+  constexpr Index slow_cycles = 5;
+  constexpr Index frame = 64;
+  const Index length = rows.cols();
+  if (length < frame) {
+    return Oscillation::none;
+  }
+  for (auto row : rows.rowwise()) {
+    row.array() -= row.mean();
+    row.stableNormalize();
+  }
+  const auto n = static_cast<float>(rows.rows());
+  const float shared = n > 1 ? (n * column_means(rows).squaredNorm() - 1) / (n - 1) : 0;
+  const float skew = quantile(rows.array().cube().rowwise().sum().abs().matrix(), 0.5F) *
+                     std::sqrt(static_cast<float>(length));
+  if (shared >= 0.5F || skew >= 2) {
+    return Oscillation::none;
+  }
+  float fast = 0; // the share of the power in more than a few cycles
+  Row spectrum = Row::Constant(frame / 2 - 1, 1e-20F);
+  for (const auto& row : rows.rowwise()) {
+    const Row fine = spectrogram(row, length, length);
+    fast += fine.tail(fine.size() - slow_cycles - 1).sum() / (fine.sum() + 1e-20F) / n;
+    spectrum += column_means(spectrogram(row, frame, frame)).segment(1, spectrum.size());
+  }
+  const float flat = series ? 0 : std::exp(spectrum.array().log().mean()) / spectrum.mean();
+  if (shared < 0.25F && skew < 1 && fast > 0.7F && flat < 0.8F && length >= 2 * frame) {
+    return Oscillation::plain;
+  }
+  return fast > 0.3F && flat < 0.95F ? Oscillation::possible : Oscillation::none;
+}
+
 } // namespace
 
 Index PowerSpectra::frame_for(Index length) {
@@ -114,45 +147,20 @@ Mat PowerSpectra::of_rows(const MatRef& rows) const {
 Oscillation oscillation_of(const MatRef& rows, Index channels, bool series) {
   constexpr Index enough_rows = 16;
   constexpr Index enough_points = 2048;
-  constexpr Index slow_cycles = 5;
-  constexpr Index frame = 64;
   const Index whole = rows.cols() / channels;
   const Index length = std::min(whole, enough_points) / 4 * 4;
   const Index count = std::min(rows.rows(), enough_rows);
-  if (length < frame) {
-    return Oscillation::none;
-  }
-  // Means over the channels: of the variance that the rows share, of their skewness, of the power
-  // in more than a few cycles, and of how flat their spectrum is.
-  Eigen::Array4f sums = Eigen::Array4f::Zero();
+  std::vector<Oscillation> each;
   for (Index c = 0; c < channels; ++c) {
     Mat some(count, length);
     for (Index i = 0; i < count; ++i) {
-      const auto own = rows.row(i * rows.rows() / count)
-                           .segment(c * whole + (whole - length) / 2, length)
-                           .array();
-      some.row(i) = own.isFinite().select(own, 0);
-      some.row(i).array() -= some.row(i).mean();
-      some.row(i).stableNormalize();
+      some.row(i) =
+          rows.row(i * rows.rows() / count).segment(c * whole + (whole - length) / 2, length);
     }
-    const auto n = static_cast<float>(count);
-    sums[0] += count > 1 ? (n * column_means(some).squaredNorm() - 1) / (n - 1) : 0;
-    sums[1] += quantile(some.array().cube().rowwise().sum().abs().matrix(), 0.5F) *
-               std::sqrt(static_cast<float>(length));
-    Row spectrum = Row::Constant(frame / 2 - 1, 1e-20F);
-    for (Index i = 0; i < count && sums[0] < static_cast<float>(channels) / 2; ++i) {
-      const Row fine = spectrogram(some.row(i), length, length);
-      sums[2] += fine.tail(fine.size() - slow_cycles - 1).sum() / (fine.sum() + 1e-20F) / n;
-      spectrum += column_means(spectrogram(some.row(i), frame, frame)).segment(1, spectrum.size());
-    }
-    sums[3] += series ? 0 : std::exp(spectrum.array().log().mean()) / spectrum.mean();
+    each.push_back(oscillation_in(some.array().isFinite().select(some, 0), series));
   }
-  const Eigen::Array4f means = sums / static_cast<float>(channels);
-  const auto [shared, skew, fast, flat] = std::tuple(means[0], means[1], means[2], means[3]);
-  return shared < 0.25F && skew < 1 && fast > 0.7F && flat < 0.8F && length >= 2 * frame
-             ? Oscillation::plain
-         : shared < 0.5F && skew < 2 && fast > 0.3F && flat < 0.95F ? Oscillation::possible
-                                                                    : Oscillation::none;
+  std::ranges::sort(each); // a temperature may be logged beside a vibration
+  return each[each.size() / 2];
 }
 
 } // namespace vicinal

@@ -2,19 +2,21 @@
 #include "base/fail.hpp"
 #include "io/formats/decoders.hpp"
 
-#include <sndfile.hh>
+#include <sndfile.h>
 
 namespace vicinal {
 
 Sound decode_sound(const fs::path& path) {
-  SndfileHandle file(path.string());
-  if (file.error() != SF_ERR_NO_ERROR) {
+  SF_INFO info{};
+  SNDFILE* const opened = sf_open(path.c_str(), SFM_READ, &info);
+  if (opened == nullptr) {
     cut_short();
   }
-  return {file.channels(), static_cast<double>(file.samplerate()), file.frames(),
-          [file](Index count) mutable {
-            std::vector<float> values(count * file.channels());
-            values.resize(file.readf(values.data(), count) * file.channels());
+  const std::shared_ptr<SNDFILE> file(opened, sf_close);
+  return {info.channels, static_cast<double>(info.samplerate), info.frames,
+          [file, channels = info.channels](Index count) {
+            std::vector<float> values(count * channels);
+            values.resize(sf_readf_float(file.get(), values.data(), count) * channels);
             return values;
           }};
 }

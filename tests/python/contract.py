@@ -12,6 +12,7 @@ from typing import NamedTuple
 import conftest
 import numpy as np
 import pandas as pd
+import soundfile
 import vicinal
 from PIL import Image
 from scipy.ndimage import gaussian_filter
@@ -88,6 +89,13 @@ def as_hues(noise):
     return colours - (colours @ luma)[..., None]
 
 
+def as_tones(values):
+    """Each value is the logarithm of a tone's strength, and sets its phase."""
+    turns = np.outer(np.linspace(0.03, 0.3, values.shape[1]), np.arange(1024))
+    tones = np.sin(2 * np.pi * (turns + 1000 * values[..., None]))
+    return 0.02 * np.einsum("ij,ijk->ik", np.exp(values / 2), tones)
+
+
 def save_picture(path, sample):
     if sample.max() > 255:
         Image.fromarray(sample).save(f"{path}.tif")
@@ -147,7 +155,16 @@ CHANNELS = Kind(
     forms=("array", "npy"),
     idle=FOR_SIGNALS,
 )
-KINDS = [TABLE, FLAT, PICTURE, SIGNAL, CHANNELS]
+RECORDING = Kind(
+    "recording",
+    shape=(24,),
+    texture=lambda noise: noise,
+    finish=as_tones,
+    forms=("array", "paths", "folder", "npy"),
+    save=lambda path, sample: soundfile.write(f"{path}.wav", sample, 8000, "FLOAT"),
+    idle=FOR_PICTURES,
+)
+KINDS = [TABLE, FLAT, PICTURE, SIGNAL, CHANNELS, RECORDING]
 
 # Pictures that a route would spoil by making them grey. They get only the rules on routes.
 COLOUR = replace(PICTURE, name="colour", shape=(16, 16, 3), texture=as_hues)

@@ -3,8 +3,10 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import vicinal
+from scipy.signal import lfilter
 from test_inspection import washers
 from test_line import save_all
 from vicinal import Inspector
@@ -93,3 +95,34 @@ def test_the_fit_says_the_size_at_which_it_inspects(cli):
     save_all("good", np.random.default_rng(0).integers(90, 99, (4, 400, 500), np.uint8))
     said = cli.run("train", "good", "--method", "inspect", "-o", "m.vicinal")
     assert "scaled to 215x172" in said.stderr and "inspected at: 215x172" in said.stdout
+
+
+def drifting(count, seed):
+    """A log of six sensors, each of which wanders slowly."""
+    return lfilter([1], [1, -0.97], np.random.default_rng(seed).normal(size=(count + 200, 6)), 0)[
+        200:
+    ]
+
+
+def test_a_log_is_not_tested_on_its_neighbouring_rows():
+    rates = [
+        np.mean(Inspector().fit(drifting(400, s)).predict(drifting(2000, 99)) < 0) for s in range(6)
+    ]
+    assert np.mean(rates) < 0.17
+
+
+def test_calibrating_on_unlabelled_faults_stops():
+    rows = np.random.default_rng(0).normal(size=(200, 4))
+    faults = np.r_[rows[100:170], 6 * rows[170:]]
+    with pytest.raises(ValueError, match="plainly faulty"):
+        Inspector().fit(rows[:100]).calibrate(faults)
+
+
+def test_a_lost_value_is_a_fault_unless_good_rows_have_lost_it_too():
+    rows = np.random.default_rng(0).normal(size=(120, 4))
+    rows[::4, 0] = np.nan
+    rows = pd.DataFrame(rows, columns=list("abcd"))
+    model = Inspector().fit(rows[:100])
+    assert np.mean(model.predict(rows[100:]) == 1) > 0.8
+    rows["b"] = np.nan
+    assert (model.predict(rows[100:]) == -1).all()

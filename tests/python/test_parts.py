@@ -142,3 +142,10 @@ def test_a_sample_keeps_its_name_when_its_namesake_is_removed(tmp_path):
         Image.fromarray(picture).save(path)
     model = Inspector().fit(pictures[2:]).enroll([paths[0]]).enroll([paths[1]]).remove("1.png")
     assert [name for name in model.samples_ if ".png" in name] == ["1.png (2)"]
+
+
+def test_black_frames_are_never_learned():
+    frames = np.zeros((8, SIDE, SIDE), np.uint8)
+    with pytest.warns(UserWarning, match="show nothing"):
+        model = Inspector().fit(np.r_[brackets(20, 0)[0], frames])
+    assert failing(model, frames) == 1

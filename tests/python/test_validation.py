@@ -141,3 +141,11 @@ def test_a_few_high_values_that_agree_are_kept(usual):
     X[is_rich] += 0.3 * np.exp(-(((AXIS - 1380) / 20) ** 2))
     model = Regressor().fit(X, y * np.where(is_rich, 10, usual))
     assert not any("left out the value" in note for note in model.notes_)
+
+
+def test_a_column_far_past_its_range_is_outside():
+    rows = np.random.default_rng(0).uniform(140, 370, (60, 12))
+    model = Regressor().fit(rows[:40], rows[:40, 1:].sum(1))
+    assert model.outside(rows[40:]).mean() < 0.4
+    rows[:, 0] = 0
+    assert model.outside(rows[40:]).all()

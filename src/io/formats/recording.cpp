@@ -5,6 +5,7 @@
 #include "io/formats/formats.hpp"
 #include "io/formats/names.hpp"
 #include "io/formats/outline.hpp"
+#include "numeric/axis.hpp"
 
 namespace vicinal {
 namespace {
@@ -17,6 +18,12 @@ bool names_time(const std::string& name) {
       R"((elapsed[ _]?)?(t|time|times|time[ _]?stamp|date[ _]?time|seconds?|sec|millis|ms|zeit))"
       R"(([ _]?(elapsed|[mun]?s|sec|seconds)| ?[(\[].*[)\]])?)",
       std::regex::icase);
+  return matches(name, time);
+}
+
+bool mentions_time(const std::string& name) {
+  static const std::regex time(R"(.*(time|zeit|temps|tiempo|[(\[ _][mun]?s(ec)?[)\]]?$).*)",
+                               std::regex::icase);
   return matches(name, time);
 }
 
@@ -67,7 +74,7 @@ Recording open_sound(const fs::path& path, const std::string& start) {
             }
             return Mat(Mat::Map(values.data(), points, sound.channels));
           },
-          false, true};
+          true};
 }
 
 Recording open_arrays(const Arrays& arrays, const std::string& variable) {
@@ -129,6 +136,7 @@ Recording open_text(const fs::path& path, const std::string& variable, char deci
   const std::vector<Record> top = table.first_rows(looked_at, looked_at * most_channels);
   Recording found{0, 0, {}};
   Indices columns;
+  bool has_times = false;
   for (Index j = 0; j < table.width && std::ssize(top) >= fewest_points; ++j) {
     const std::string name = table.names.empty() ? "" : table.names[j];
     std::vector<double> values;
@@ -139,11 +147,15 @@ Recording open_text(const fs::path& path, const std::string& variable, char deci
     const bool rises = step > 0 && std::ranges::is_sorted(values);
     // A column that only counts the lines is no channel, and no time either.
     const bool counts = rises && step == 1 && !names_time(name);
-    if (!counts && (names_time(name) ||
-                    (rises && table.width > 1 && (name.empty() ? j == 0 : !surveyed.numeric[j])))) {
-      found.rate = found.has_times ? found.rate
-                                   : rate_from(rises ? step : 0, surveyed.numeric[j] ? name : "s");
-      found.has_times = true;
+    const bool leads = j == 0 && table.width > 1 && surveyed.numeric[j] && is_axis(values);
+    if (!counts &&
+        (names_time(name) ||
+         (rises && (!surveyed.numeric[j] || (leads && (name.empty() || mentions_time(name))))))) {
+      found.rate =
+          has_times ? found.rate : rate_from(rises ? step : 0, surveyed.numeric[j] ? name : "s");
+      has_times = true;
+    } else if (leads && !counts) {
+      found.has_axis = true;
     } else if (surveyed.numeric[j] && !counts && !names_label_column(name) &&
                (variable.empty() || name.ends_with(variable))) {
       columns.push_back(j);

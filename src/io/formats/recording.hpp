@@ -12,9 +12,9 @@ struct Recording {
   double rate;
   /// The next points, with a row for each: fewer than `count` only at the end.
   std::function<Mat(Index count)> next;
-  /// Whether it has a column of times, and whether its format is one of sound.
-  bool has_times = false;
+  /// Whether its format is one of sound, and whether its points lie on another axis than time.
   bool is_sound = false;
+  bool has_axis = false;
 };
 
 /// Whether a file starts as WAV or FLAC does.

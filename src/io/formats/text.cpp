@@ -229,6 +229,15 @@ char find_separator(const fs::path& path) {
     const double fitness = fitness_of(separator, lines);
     best = fitness > best.second ? std::pair(separator, fitness) : best;
   }
+  // Blanks part cells at tabs too, and may suit a title better. A header with tabs outranks that.
+  const auto tabbed = std::ranges::find_if(
+      lines, [](const std::string& line) { return line.find('\t') != std::string::npos; });
+  if (best.first == ' ' && tabbed != lines.end() &&
+      split_line(*tabbed, '\t').size() == split_line(lines[lines.size() / 2], ' ').size() &&
+      split_line(lines[lines.size() / 2], '\t').size() == split_line(*tabbed, '\t').size() &&
+      split_line(*tabbed, ' ').size() > split_line(*tabbed, '\t').size()) {
+    return '\t';
+  }
   // A title may have a comma, above a single column.
   const auto is_single = [&](const std::string& line) {
     return split_line(line, best.first).size() < 2;

@@ -172,7 +172,7 @@ Index window_of(const ReadOptions& options) {
 }
 
 bool holds_recording(const fs::path& path, const ReadOptions& options) {
-  const std::string start = first_bytes(path);
+  const std::string start = fs::is_regular_file(path) ? ByteSource(path).read(4096) : "";
   if (is_sound(start) || names_sound(path)) {
     return true;
   }
@@ -194,7 +194,8 @@ bool holds_recording(const fs::path& path, const ReadOptions& options) {
     const auto is_an_axis = [](const auto& values) {
       return is_axis({values.begin(), values.end()});
     };
-    return !is_npy(start) && std::ranges::none_of(channels.rowwise(), is_an_axis) &&
+    return !is_npy(start) && !own.has_axis &&
+           std::ranges::none_of(channels.rowwise(), is_an_axis) &&
            (oscillation_of(Mat::Map(channels.data(), 1, channels.size()), own.channels, true) ==
                 Oscillation::plain ||
             (own.channels > 1 && !is_read_as_spectrum(path, options)));

@@ -48,8 +48,8 @@ function faultCard(sample) {
   const area = faults.reduce((sum, fault) => sum + fault.area, 0);
   const shade = (pen, x) => {
     pen.fillStyle = "#ff2a0033";
-    for (const { from, to, runs } of faults) {
-      const [low, high] = [from, to].map((place) => x(place + (look.has_axis ? 0 : 1 + (runs[0][1] * width) / lines)));
+    for (const { from, to, points, runs } of faults) {
+      const [low, high] = (look.has_axis ? [from, to] : points.map((point) => point + 1 + (runs[0][1] * width) / lines)).map(x);
       pen.fillRect(Math.min(low, high) - 2, 0, Math.abs(high - low) + 4, 368);
     }
   };

@@ -1,0 +1,155 @@
+"""Vibration and sound are known by their frequencies, however they are saved, cut or damaged."""
+
+import csv
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+import vicinal
+from scipy.io import savemat
+from scipy.signal import lfilter, welch
+from vicinal import Inspector, LCLRDClassifier, Regressor
+
+RATE = 8000
+PITCHES = {"low": 700, "middle": 1000, "high": 1400}
+
+
+def hum(pitch, seed, points=2048, rate=RATE):
+    """Noise through a resonance."""
+    pole = np.exp((2j * np.pi * pitch - 400) / rate)
+    noise = np.random.default_rng([seed, round(pitch)]).normal(size=points + 500)
+    rung = lfilter([1], np.poly([pole, pole.conjugate()]).real, noise)[500:]
+    return 0.1 * rung / rung.std()
+
+
+def hums(count, seed=0, **more):
+    names = np.repeat(list(PITCHES), count)
+    return np.array([hum(PITCHES[n], seed + i, **more) for i, n in enumerate(names)]), names
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def as_text(path, values, header="time,x", separator=","):
+    rows = np.c_[np.arange(len(values)) / RATE, values]
+    np.savetxt(path, rows, "%.7f", separator, header=header, comments="")
+
+
+SAVERS = {
+    "wav": lambda path, values: soundfile.write(path, values, RATE),
+    "flac": lambda path, values: soundfile.write(path, values, RATE),
+    "csv": as_text,
+    "txt": lambda path, values: as_text(path, values, "Run 7\n\nTime (s)\tAccel", "\t"),
+    "mat": lambda path, values: savemat(path, {"X097_DE_time": values[:, None], "fs": RATE}),
+}
+
+
+def save(folder, X, names, ending="wav"):
+    for i, (values, name) in enumerate(zip(X, names, strict=True)):
+        Path(folder, name).mkdir(parents=True, exist_ok=True)
+        SAVERS[ending](f"{folder}/{name}/{chr(97 + i)}.{ending}", values)
+
+
+def test_what_stands_for_a_recording_is_its_power_spectrum(cli):
+    soundfile.write("a.wav", values := hum(1000, 0, 40000), RATE, "FLOAT")
+    power = welch(values, nperseg=1024, detrend=False, return_onesided=False)[1][:513]
+    assert np.abs(vicinal.read("a.wav").data[0, :513] - np.log(power)).mean() < 0.05
+
+
+@pytest.mark.parametrize("ending", SAVERS)
+def test_a_folder_is_learned_and_a_query_keeps_its_pitch_at_any_length_and_rate(cli, ending):
+    save("runs", *hums(4), ending)
+    assert "shape: recording" in cli("train", "runs", "-o", "m.vicinal")
+    for points, rate in (700, RATE), (30000, RATE), (9000, 22050), (2000, 6000):
+        X, names = hums(2, 50, points=points, rate=rate)
+        paths = [f"q{i}.wav" for i in range(len(X))]
+        for path, values in zip(paths, X, strict=True):
+            soundfile.write(path, values, rate)
+        assert [row["label"] for row in table(cli("predict", "m.vicinal", *paths))] == list(names)
+
+
+def damaged(values, fault):
+    random, values = np.random.default_rng(0), values.copy()
+    if fault == "clicks":
+        values[random.choice(len(values), 6)] = 3 * random.choice([-1, 1], 6)
+    elif fault == "dropouts":
+        values[300:400] = values[1200:1260] = 0
+    return values.clip(-0.15, 0.15) if fault == "clipping" else values
+
+
+@pytest.mark.parametrize("fault", ["clicks", "clipping", "dropouts"])
+def test_damage_hardly_moves_a_quantity(fault):
+    pitches = np.linspace(700, 1400, 30)
+    X = np.array([hum(pitch, 0) for pitch in pitches])
+    model = Regressor().fit(X[::2], pitches[::2])
+    clean = model.predict(X[1:-1:2])
+    assert np.abs(clean - pitches[1:-1:2]).mean() < 20
+    assert np.abs(model.predict([damaged(x, fault) for x in X[1:-1:2]]) - clean).mean() < 15
+
+
+def test_windows_are_answered_with_their_starts(cli):
+    save("runs", *hums(2, points=10000))
+    cli("train", "runs", "--window", 1000, "--hop", 500, "-o", "m.vicinal")
+    soundfile.write("q.wav", np.r_[hum(700, 9, 3000), hum(1400, 9, 2300)], RATE)
+    rows = table(cli("predict", "m.vicinal", "q.wav"))
+    assert [int(row["start"]) for row in rows] == list(range(0, 4001, 500))
+    labels = [row["label"] for row in rows]
+    assert labels[:5] == 5 * ["low"] and labels[6:] == 3 * ["high"]
+    assert list(vicinal.load("m.vicinal").predict("q.wav")) == labels
+
+
+def test_no_recording_tests_itself():
+    """Each has a pitch of its own, which has nothing to do with its label."""
+    X = np.array([hum(pitch, 0, 8000) for pitch in np.linspace(500, 3000, 8)])
+    with pytest.warns(UserWarning, match="near chance"):
+        assert LCLRDClassifier(window=1000).fit(X, 4 * ["a", "b"]).best_score_ < 0.6
+
+
+def test_a_fault_is_a_band_of_one_channel(cli):
+    def run(seed):
+        return np.c_[hum(700, seed), hum(1400, seed)]
+
+    save("good", [run(seed) for seed in range(12)], 12 * [""])
+    cli("train", "good", "--method", "inspect", "-o", "m.vicinal")
+    whistle = run(99)
+    whistle[:, 1] += 0.02 * np.sin(2 * np.pi * 3000 * np.arange(2048) / RATE)
+    soundfile.write("q.wav", whistle, RATE)
+    cli("predict", "m.vicinal", "q.wav", "--faults", "found")
+    fault = table(Path("found/faults.csv").read_text())[0]
+    assert (
+        fault["channel"] == "1" and 2700 < float(fault["from"]) < 3000 < float(fault["to"]) < 3300
+    )
+
+
+@pytest.mark.parametrize("ending", ["wav", "flac"])
+@pytest.mark.parametrize("kept", [3, 20, 1500])
+def test_a_cut_file_is_named(cli, ending, kept):
+    save("runs", *hums(2), ending)
+    path = Path(f"runs/middle/c.{ending}")
+    path.write_bytes(path.read_bytes()[:kept])
+    done = cli.run("train", "runs", "-o", "m.vicinal")
+    assert done.returncode and path.name in done.stderr
+    with pytest.raises(ValueError, match=path.name):
+        vicinal.read("runs")
+
+
+def test_series_in_each_usual_container_give_one_model():
+    X, names = hums(4)
+    X = np.stack([X, X[::-1] ** 2], 1)
+    nested = pd.DataFrame([[pd.Series(channel) for channel in one] for one in X])
+    long = pd.concat([pd.DataFrame(one.T) for one in X], keys=range(len(X)))
+    padded = np.pad(X, [(0, 0), (0, 0), (0, 100)], constant_values=np.nan)
+    for given in X, X.transpose(0, 2, 1), list(X), nested, long, padded:
+        model = LCLRDClassifier().fit(given, names)
+        assert list(model.predict(given)) == list(names) == list(model.predict(X[..., 500:]))
+
+
+def test_an_inspector_takes_rows_that_oscillate_for_recordings():
+    X = np.array([hum(700, seed) for seed in range(30)])
+    model = Inspector().fit(X[:20])
+    assert np.mean(model.predict(X[20:]) == 1) >= 0.8
+    assert (model.predict(X[20:] + 0.2 * hum(2500, 0)) == -1).all()
