@@ -143,6 +143,8 @@ struct Schema {
   Index hop = 0;
   /// Unless it is 0, a sample holds a recording's power spectra, from frames of so many points.
   Index frame = 0;
+  /// Of a recording's channels, if its file named them.
+  Labels channel_names = {};
 
   [[nodiscard]] Index most_features() const {
     return image || encoder ? limits::picture_values : limits::features;

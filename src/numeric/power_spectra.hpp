@@ -10,6 +10,7 @@ namespace vicinal {
 class PowerSpectra {
 public:
   static constexpr Index stages = 10;
+  static constexpr Index fewest_points = 16;
 
   /// The points in a frame that suit recordings of that usual length.
   static Index frame_for(Index length);

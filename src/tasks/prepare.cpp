@@ -6,6 +6,7 @@
 #include "base/unicode.hpp"
 #include "kinds/signal/despiker.hpp"
 #include "numeric/curves.hpp"
+#include "numeric/power_spectra.hpp"
 #include "numeric/units.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "vicinal/limits.hpp"
@@ -156,7 +157,8 @@ Prepared checked(Task& task, const TrainingSet& data, Labels& classes, bool keep
 
 void check_width(const Task& task, MatrixView samples) {
   // A recording may have any length.
-  if (task.schema.frame > 0 ? samples.cols <= 0 || samples.cols % task.schema.channels != 0
+  if (task.schema.frame > 0 ? samples.cols < PowerSpectra::fewest_points * task.schema.channels ||
+                                  samples.cols % task.schema.channels != 0
                             : samples.cols != task.given_features()) {
     fail("the samples have ", samples.cols, " features, but the model was trained on ",
          task.given_features());

@@ -153,3 +153,16 @@ def test_an_inspector_takes_rows_that_oscillate_for_recordings():
     model = Inspector().fit(X[:20])
     assert np.mean(model.predict(X[20:]) == 1) >= 0.8
     assert (model.predict(X[20:] + 0.2 * hum(2500, 0)) == -1).all()
+
+
+def test_channels_go_by_their_names(cli):
+    for seed in range(4):
+        for name, pitches in ("a", (700, 1400)), ("b", (1400, 700)):
+            Path(name := f"runs/{name}").mkdir(parents=True, exist_ok=True)
+            both = np.transpose([hum(pitch, seed) for pitch in pitches])
+            as_text(f"{name}/{'wxyz'[seed]}.csv", both, "time,left,right")
+    cli("train", "runs", "-o", "m.vicinal")
+    as_text("q.csv", np.c_[hum(1400, 9), hum(700, 9)], "time,Right,Left")
+    assert table(cli("predict", "m.vicinal", "q.csv"))[0]["label"] == "a"
+    as_text("q.csv", hum(700, 9), "time,left")
+    assert "channels" in cli.run("predict", "m.vicinal", "q.csv").stderr

@@ -102,6 +102,7 @@ Recording open_arrays(const Arrays& arrays, const std::string& variable) {
       length = points;
       found.channels += array.size() / points;
       own.push_back(array);
+      found.names.push_back(array.name);
     }
   }
   if (own.empty() || found.channels > std::min(most_channels, length / 4)) {
@@ -159,6 +160,7 @@ Recording open_text(const fs::path& path, const std::string& variable, char deci
     } else if (surveyed.numeric[j] && !counts && !names_label_column(name) &&
                (variable.empty() || name.ends_with(variable))) {
       columns.push_back(j);
+      found.names.insert(found.names.end(), name.empty() ? 0 : 1, name);
     }
   }
   if (columns.empty() || std::ssize(columns) > most_channels) {

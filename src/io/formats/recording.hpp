@@ -2,6 +2,7 @@
 
 #include "io/formats/files.hpp"
 #include "numeric/matrix.hpp"
+#include "vicinal/dataset.hpp"
 
 namespace vicinal {
 
@@ -15,6 +16,8 @@ struct Recording {
   /// Whether its format is one of sound, and whether its points lie on another axis than time.
   bool is_sound = false;
   bool has_axis = false;
+  /// Of its channels, if the file has any.
+  Labels names = {};
 };
 
 /// Whether a file starts as WAV or FLAC does.

@@ -139,6 +139,18 @@ private:
 };
 
 /// Some lines from all over the start of the file, since an instrument's header may be long.
+/// Whether the first line with tabs has so many cells between them, and blanks within those.
+bool has_header_with_tabs(const fs::path& path, Index width) {
+  constexpr int most_lines = 50;
+  LineReader lines(path);
+  for (int k = 0; const auto view = k++ < most_lines ? lines.next_view() : std::nullopt;) {
+    if (const std::string line(*view); line.find('\t') != std::string::npos) {
+      return split_line(line, '\t').size() == width && split_line(line, ' ').size() > width;
+    }
+  }
+  return false;
+}
+
 Labels some_lines(const fs::path& path) {
   constexpr std::size_t most_lines = 2000;
   constexpr std::size_t enough = 40;
@@ -230,12 +242,8 @@ char find_separator(const fs::path& path) {
     best = fitness > best.second ? std::pair(separator, fitness) : best;
   }
   // Blanks part cells at tabs too, and may suit a title better. A header with tabs outranks that.
-  const auto tabbed = std::ranges::find_if(
-      lines, [](const std::string& line) { return line.find('\t') != std::string::npos; });
-  if (best.first == ' ' && tabbed != lines.end() &&
-      split_line(*tabbed, '\t').size() == split_line(lines[lines.size() / 2], ' ').size() &&
-      split_line(lines[lines.size() / 2], '\t').size() == split_line(*tabbed, '\t').size() &&
-      split_line(*tabbed, ' ').size() > split_line(*tabbed, '\t').size()) {
+  if (best.first == ' ' &&
+      has_header_with_tabs(path, split_line(lines[lines.size() / 2], '\t').size())) {
     return '\t';
   }
   // A title may have a comma, above a single column.

@@ -101,8 +101,9 @@ void Collector::expect(Index samples, Index features) {
   in_range_.clear();
   spectra_.reset();
   // Unless the reader of recordings has made their spectra, rows for such a model are recordings.
-  if (const Schema* own = model();
-      own != nullptr && own->frame > 0 && data.schema.frame == 0 && features % own->channels == 0) {
+  if (const Schema* own = model(); own != nullptr && own->frame > 0 && data.schema.frame == 0 &&
+                                   features % own->channels == 0 &&
+                                   features >= PowerSpectra::fewest_points * own->channels) {
     features = spectra_.emplace(own->frame, own->channels).features();
   }
   if (const auto& model = options.expected;

@@ -85,8 +85,7 @@ bool is_header(const Record& row, const Schema& schema) {
 /// What each cell is to the model, or nothing. Some programs end each cell with its separator.
 std::string roles_in(const Record& row, const ReadOptions& options) {
   const Schema& schema = options.expected.value().schema;
-  constexpr Index fewest_points = 16;
-  if (schema.frame > 0 && row.size() >= fewest_points &&
+  if (schema.frame > 0 && row.size() >= PowerSpectra::fewest_points &&
       source_columns(schema, row.size()).empty() &&
       std::ranges::none_of(row.cells, &GridCell::is_word)) { // a recording, of any length
     const bool trails = row.cells.back().empty() && (row.size() - 1) % schema.channels == 0;

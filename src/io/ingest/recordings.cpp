@@ -1,5 +1,6 @@
 // Cuts recordings into windows, and brings them to one rate.
 #include "base/fail.hpp"
+#include "io/formats/names.hpp"
 #include "io/formats/recording.hpp"
 #include "io/ingest/readers.hpp"
 #include "numeric/power_spectra.hpp"
@@ -43,6 +44,19 @@ void read_more(const Recording& recording, Index count, std::vector<float>& held
   }
 }
 
+/// By the `known` names if it has them all, and else all as they come.
+Indices channels_to_read(const Recording& recording, const Labels& known) {
+  Indices order;
+  for (const std::string& name : known) {
+    if (std::ranges::count(recording.names, name_key(name), name_key) == 1 &&
+        std::ssize(recording.names) == recording.channels) {
+      order.push_back(std::ranges::find(recording.names, name_key(name), name_key) -
+                      recording.names.begin());
+    }
+  }
+  return known.empty() || order.size() < known.size() ? all_indices(recording.channels) : order;
+}
+
 class RecordingReader {
 public:
   explicit RecordingReader(Collector& collector)
@@ -52,7 +66,8 @@ public:
                  .rate = model->rate,
                  .window = model->window,
                  .hop = model->hop,
-                 .frame = model->frame};
+                 .frame = model->frame,
+                 .channel_names = model->channel_names};
     }
     schema_.window = options_.window > 0 ? options_.window : schema_.window;
     schema_.hop = options_.hop > 0      ? options_.hop
@@ -97,10 +112,13 @@ private:
     if (!is_settled() && waiting_.empty()) {
       schema_.rate = recording.rate;
       schema_.channels = recording.channels;
+      schema_.channel_names =
+          std::ssize(recording.names) == recording.channels ? recording.names : Labels();
     }
+    const Indices order = channels_to_read(recording, schema_.channel_names);
     schema_.channels = schema_.channels > 0 ? schema_.channels : recording.channels;
     // A sound is the same through one microphone or two.
-    if (recording.channels != schema_.channels && !recording.is_sound) {
+    if (std::ssize(order) != schema_.channels && !recording.is_sound) {
       fail("it has ", recording.channels, " channels, where ",
            options_.expected ? "the model has " : "the first recording has ", schema_.channels,
            "; name those to read with ", Hint{"variable"});
@@ -128,11 +146,14 @@ private:
       if (points < window && count > 0) {
         break;
       }
-      if (points < (schema_.window > 0 ? (window + 1) / 2 : 1)) {
+      if (points < (schema_.window > 0  ? (window + 1) / 2
+                    : schema_.frame > 0 ? PowerSpectra::fewest_points
+                                        : 1)) {
         fail("it has only ", points, " points",
              schema_.window > 0 ? concat(", and a window has ", window) : "");
       }
-      Mat channels = Mat::Map(held.data(), points, recording.channels).transpose();
+      Mat channels =
+          Mat::Map(held.data(), points, recording.channels)(Eigen::all, order).transpose();
       if (channels.rows() != schema_.channels) {
         channels = column_means(channels).replicate(schema_.channels, 1).eval();
       }

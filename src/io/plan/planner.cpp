@@ -62,10 +62,16 @@ bool is_lone_recording(const fs::path& path, const ReadOptions& options) {
       !holds_recording(path, options)) {
     return false;
   }
-  return !model ||
-         open_recording(path, options.variable.empty() ? model->schema.variable : options.variable,
-                        decimal_mark(options))
-                 .channels == model->schema.channels;
+  if (!model) {
+    return true;
+  }
+  // A table with a series in each row is wider.
+  const Index channels =
+      open_recording(path, options.variable.empty() ? model->schema.variable : options.variable,
+                     decimal_mark(options))
+          .channels;
+  return channels == model->schema.channels ||
+         (model->schema.frame > 0 && channels < PowerSpectra::fewest_points);
 }
 
 /// Of a folder, or a file that holds a whole data set.

@@ -93,7 +93,7 @@ void naming(const fs::path& path, const std::function<void()>& work) {
   } catch (const FileError& error) {
     fail<FileError>(prefix, message_of(error));
   } catch (const Error& error) {
-    fail(prefix, message_of(error));
+    fail(std::string_view(error.what()).starts_with(prefix) ? "" : prefix, message_of(error));
   } catch (const fs::filesystem_error& error) {
     fail<FileError>((error.path1().empty() ? path : error.path1()).string(), ": ",
                     error.code().message());
