@@ -3,14 +3,14 @@ INSTALL = @scripts/install-packages
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config python3-venv libeigen3-dev libopenblas-dev nlohmann-json3-dev \
 	libcli11-dev libfmt-dev libmatio-dev libsndfile1-dev libvips-dev zlib1g-dev libzip-dev libexpat1-dev \
 	libutf8proc-dev libssl-dev libcurl4-openssl-dev libgtest-dev libgmock-dev
-CPP_FILES = $(shell find include src cli python tests examples benchmarks -name '*.[ch]pp')
-WHEEL_SOURCES = pyproject.toml CMakeLists.txt $(shell find cmake include src python -type f -not -name '*.py[ci]')
+CPP_FILES = $(shell find include src cli python tests examples benchmarks -name '*.[ch]pp' -o -name '*.[ch]')
+WHEEL_SOURCES = pyproject.toml CMakeLists.txt $(shell find cmake include src cli python -type f -not -name '*.py[ci]')
 BIN = .venv/bin
 
-.PHONY: all configure demo python tools test test-install test-asan test-tsan test-readers test-arm test-clang test-serve fuzz lint format reference bench package wheel
+.PHONY: all configure demo python tools test test-install test-asan test-tsan test-readers test-arm test-clang test-windows test-serve fuzz lint format reference bench package wheel
 
 all: configure
-	cmake --build build --target vicinal_command libvicinal.so
+	cmake --build build --target vicinal_command libvicinal.so vicinal_runtime
 
 configure:
 	$(INSTALL) $(BUILD_PACKAGES)
@@ -58,7 +58,7 @@ test-readers: configure python
 	VICINAL_COMMAND=$(CURDIR)/build/asan/vicinal VICINAL_DATA=none ASAN_OPTIONS=exitcode=99:detect_leaks=0 UBSAN_OPTIONS=exitcode=99 \
 		$(BIN)/pytest --quiet --numprocesses auto -m readers
 
-test-arm test-clang: test-%: configure
+test-arm test-clang test-windows: test-%: configure
 	scripts/test-port $*
 
 test-serve: python
@@ -84,6 +84,7 @@ lint: configure tools
 	$(BIN)/mypy
 	scripts/check-layers
 	scripts/check-includes
+	scripts/check-onnx-slots
 	scripts/tidy
 
 format: tools
@@ -95,9 +96,10 @@ reference: python
 
 bench: all python
 	$(BIN)/pip install --quiet 'vicinal[bench]'
-	cmake --build build --target vicinal_kernels vicinal_watch
+	cmake --build build --target vicinal_kernels vicinal_runtime_bench vicinal_watch
 	$(BIN)/python benchmarks/targets.py
 	build/vicinal_kernels
+	build/vicinal_runtime_bench
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/tuning.py
 	$(BIN)/python benchmarks/speed.py
@@ -110,5 +112,5 @@ package: all
 	cpack --config build/CPackConfig.cmake -B dist
 
 wheel:
-	$(INSTALL) python3-dev python3-venv
+	$(INSTALL) python3-dev python3-venv libcli11-dev
 	scripts/build-wheel

@@ -5,7 +5,7 @@
 #include "tools/evaluation/significance.hpp"
 #include "tools/experiments/outcome.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace vicinal::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include "io/formats/files.hpp"
 #include "io/formats/text.hpp"
 #include "model/front_end.hpp"
-#include "system/pictures.hpp"
-#include "system/write.hpp"
 #include "tasks/inspect/inspector.hpp"
+#include "tools/output/pictures.hpp"
+#include "tools/output/write.hpp"
 
 #include <fmt/format.h>
 #include <fstream>

@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
 #include "base/parallel.hpp"
-#include "system/write.hpp"
+#include "tools/output/write.hpp"
 
 namespace vicinal::cli {
 namespace {

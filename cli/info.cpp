@@ -3,7 +3,7 @@
 #include "model/tensor_file.hpp"
 #include "pipeline/json.hpp"
 #include "pipeline/selection/groups.hpp"
-#include "system/write.hpp"
+#include "tools/output/write.hpp"
 
 #include <fmt/format.h>
 
@@ -35,6 +35,14 @@ struct Description {
       text += schema.variable.empty() ? "" : "\nvariable: " + printable(schema.variable);
     } else if (!schema.feature_names.empty()) {
       text += fmt::format(" ({})", printable(listed(schema.feature_names, 12)));
+    }
+    if (schema.frame > 0 || schema.rate > 0 || schema.window > 0) {
+      text += fmt::format("\nchannels: {}", schema.channels);
+      text += schema.channel_names.empty()
+                  ? ""
+                  : " (" + printable(listed(schema.channel_names, 12)) + ")";
+      text += schema.rate > 0 ? fmt::format("\nrate: {:g} Hz", schema.rate) : "";
+      text += schema.window > 0 ? fmt::format("\nwindow: {} points", schema.window) : "";
     }
     if (schema.encoder) {
       const EncoderInfo& encoder = *schema.encoder;

@@ -1,86 +1,8 @@
-#include "base/atomic_write.hpp"
-#include "base/fail.hpp"
-#include "base/openblas.hpp"
-#include "commands.hpp"
+#include "command.hpp"
 #include "system/pictures.hpp"
-
-#include <csignal>
-#include <fcntl.h>
-#include <unistd.h>
-
-namespace {
-
-int report_failure(std::string_view message, int status) {
-  vicinal::cli::clear_progress();
-  std::cerr << "vicinal: " << vicinal::cli::printable(message) << '\n';
-  return status;
-}
-
-void stop_cleanly(int signal) {
-  vicinal::abandon_write(); // NOLINT(bugprone-signal-handler): it only unlinks
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-int run(int argc, char** argv) {
-  using namespace vicinal::cli;
-  CLI::App app("Learns to recognise from few samples, even damaged ones.", "vicinal");
-  app.set_version_flag("--version", "vicinal " + vicinal::version());
-  app.require_subcommand(0, 1);
-  app.footer("Examples:\n"
-             "  vicinal train faces/ -o faces.vicinal\n"
-             "  vicinal predict faces.vicinal photo.png\n"
-             "  vicinal evaluate data.mat --train-per-class 10 --corrupt salt:0.25");
-  for (const auto add : {add_train, add_predict, add_unmix, add_evaluate, add_transform, add_repair,
-                         add_enroll, add_calibrate, add_suggest, add_suspects, add_report, add_info,
-                         add_methods, add_reproduce}) {
-    add(app);
-  }
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return error.get_exit_code() == 0
-               ? app.exit(error)
-               : report_failure(std::string(error.what()) + "; see --help", 2);
-  }
-  if (app.get_subcommands().empty()) {
-    std::cerr << app.help();
-    return 2;
-  }
-  return std::cout.flush() ? 0 : report_failure("cannot write to standard output", 1);
-}
-
-} // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): a handler compiles a pattern, but a fixed one
 int main(int argc, char** argv) {
-  // A closed descriptor would go to the first file that is opened. One that only reads stays
-  // unwritable.
-  for (int descriptor = 0; descriptor <= STDERR_FILENO; ++descriptor) {
-    if (fcntl(descriptor, F_GETFD) < 0) {
-      open("/dev/null", O_RDONLY);
-    }
-  }
-  for (const int failed_write : {SIGXFSZ, SIGPIPE}) { // these then fail like a full disk
-    std::signal(failed_write, SIG_IGN);
-  }
-  for (const int stop : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(stop, stop_cleanly) == SIG_IGN) {
-      std::signal(stop, SIG_IGN);
-    }
-  }
-  vicinal::choose_blas_kernels();
   vicinal::own_libvips();
-  try {
-    return run(argc, argv);
-  } catch (const std::bad_alloc&) {
-    return report_failure("out of memory; use fewer samples, or --resize for pictures", 1);
-  } catch (const std::exception& error) {
-    const vicinal::Message message = vicinal::message_of(error);
-    const int status =
-        report_failure(vicinal::cli::worded(message),
-                       dynamic_cast<const vicinal::OptionError*>(&error) != nullptr ? 2 : 1);
-    std::cerr << vicinal::cli::remedied(message, {argv, argv + argc});
-    return status;
-  }
+  return vicinal::cli::run_command({argv, argv + argc});
 }

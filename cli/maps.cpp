@@ -2,8 +2,8 @@
 
 #include "base/fail.hpp"
 #include "io/formats/files.hpp"
-#include "system/pictures.hpp"
 #include "terminal.hpp"
+#include "tools/output/pictures.hpp"
 #include "tools/pages/place_grid.hpp"
 
 #include <fmt/format.h>

@@ -5,9 +5,9 @@
 #include "io/formats/files.hpp"
 #include "io/plan/plan_file.hpp"
 #include "model/tensor_file.hpp"
-#include "system/pictures.hpp"
-#include "system/write.hpp"
 #include "tools/experiments/outcome.hpp"
+#include "tools/output/pictures.hpp"
+#include "tools/output/write.hpp"
 #include "tools/pages/report.hpp"
 
 #include <fstream>

@@ -5,8 +5,8 @@
 #include "io/formats/text.hpp"
 #include "maps.hpp"
 #include "stream.hpp"
-#include "system/write.hpp"
 #include "tasks/inspect/inspector.hpp"
+#include "tools/output/write.hpp"
 
 #include <fmt/format.h>
 #include <mutex>

@@ -4,8 +4,8 @@
 #include "io/formats/picture.hpp"
 #include "io/ingest/spectra.hpp"
 #include "io/ingest/white.hpp"
-#include "system/pictures.hpp"
-#include "system/write.hpp"
+#include "tools/output/pictures.hpp"
+#include "tools/output/write.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "commands.hpp"
 #include "io/formats/files.hpp"
-#include "system/write.hpp"
+#include "tools/output/write.hpp"
 #include "tools/pages/page.hpp"
 
 namespace vicinal::cli {

@@ -5,7 +5,7 @@
 #include "model/front_end.hpp"
 
 #include <algorithm>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <iostream>
 #include <regex>
 #include <unistd.h>

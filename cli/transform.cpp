@@ -1,5 +1,5 @@
 #include "commands.hpp"
-#include "system/write.hpp"
+#include "tools/output/write.hpp"
 
 namespace vicinal::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "commands.hpp"
 #include "maps.hpp"
 #include "solvers/coding/partial.hpp"
-#include "system/write.hpp"
+#include "tools/output/write.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,10 @@
 # From Python 3.12 on, one wheel serves every later version.
 nanobind_add_module(_core STABLE_ABI bindings.cpp decoders.cpp reading.cpp)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON)
+if(TARGET vicinal_front)
+  target_link_libraries(_core PRIVATE vicinal_front)
+  target_compile_definitions(_core PRIVATE VICINAL_HAS_COMMAND)
+endif()
 target_link_libraries(_core PRIVATE vicinal_core)
 if(APPLE)
   set_target_properties(_core PROPERTIES INSTALL_RPATH @loader_path/openblas)

@@ -4,7 +4,12 @@
 #include "shared.hpp"
 #include "tasks/regress/regressor.hpp"
 
+#ifdef VICINAL_HAS_COMMAND
+#include "command.hpp"
+#endif
+
 #include <chrono>
+#include <iostream>
 #include <sstream>
 
 using namespace vicinal;
@@ -244,6 +249,16 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
   bind_descriptions(module);
   bind_reading(module);
   bind_results(module);
+#ifdef VICINAL_HAS_COMMAND
+  module.def("run_command", [](const std::vector<nb::bytes>& given) {
+    Labels words;
+    std::ranges::transform(given, std::back_inserter(words), &nb::bytes::c_str);
+    const nb::gil_scoped_release released;
+    const int status = cli::run_command(words);
+    std::cout.flush();
+    return status;
+  });
+#endif
   nb::class_<Model>(module, "Model", nb::is_weak_referenceable())
       .def_static("load", nb::overload_cast<Path>(&Model::load), unlocked)
       .def("save", nb::overload_cast<Path>(&Model::save, nb::const_), unlocked)

@@ -23,6 +23,10 @@ auto in_python(const auto& work, const char* module = "vicinal._decoders") {
   }
 }
 
+// Each is loaded only when it is needed.
+constexpr const char* pictures = "vicinal._pictures";
+constexpr const char* mat_files = "vicinal._mat";
+
 /// May be let go without the GIL.
 std::shared_ptr<nb::object> held(nb::object object) {
   return {new nb::object(std::move(object)), [](nb::object* own) {
@@ -119,28 +123,34 @@ void parse_xml(const ByteStream& stream, const XmlVisitor& ended) {
 }
 
 std::vector<MatValue> decode_mat(const fs::path& path) {
-  return in_python([&](const nb::module_& module) {
-    const auto announce = [](const Indices& shape, const std::string& name) {
-      require_memory(8 * static_cast<double>(checked_size(shape, name)), "reading " + name,
-                     "save only the variables that you need");
-    };
-    std::vector<MatValue> values;
-    for (const nb::handle variable : module.attr("read_mat")(path, nb::cpp_function(announce))) {
-      values.push_back(mat_value(variable));
-    }
-    return values;
-  });
+  return in_python(
+      [&](const nb::module_& module) {
+        const auto announce = [](const Indices& shape, const std::string& name) {
+          require_memory(8 * static_cast<double>(checked_size(shape, name)), "reading " + name,
+                         "save only the variables that you need");
+        };
+        std::vector<MatValue> values;
+        for (const nb::handle variable :
+             module.attr("read_mat")(path, nb::cpp_function(announce))) {
+          values.push_back(mat_value(variable));
+        }
+        return values;
+      },
+      mat_files);
 }
 
 std::vector<Picture> decode_pictures(std::string_view bytes, const std::string& format) {
-  return in_python([&](const nb::module_& module) {
-    std::vector<Picture> pages;
-    for (const nb::handle page : module.attr("read_pictures")(
-             nb::bytes(bytes.data(), bytes.size()), format, nb::cpp_function(check_pixel_limit))) {
-      pages.push_back(python::picture_of(page));
-    }
-    return pages;
-  });
+  return in_python(
+      [&](const nb::module_& module) {
+        std::vector<Picture> pages;
+        for (const nb::handle page :
+             module.attr("read_pictures")(nb::bytes(bytes.data(), bytes.size()), format,
+                                          nb::cpp_function(check_pixel_limit))) {
+          pages.push_back(python::picture_of(page));
+        }
+        return pages;
+      },
+      pictures);
 }
 
 Sound decode_sound(const fs::path& path) {
@@ -158,20 +168,50 @@ Sound decode_sound(const fs::path& path) {
 }
 
 std::string jpeg_address(const Mask& lines, int channels) {
-  return in_python([&](const nb::module_& module) {
-    return nb::cast<std::string>(module.attr("jpeg_address")(
-        nb::bytes(lines.data(), lines.size()), lines.cols() / channels, lines.rows(), channels));
-  });
+  return in_python(
+      [&](const nb::module_& module) {
+        return nb::cast<std::string>(
+            module.attr("jpeg_address")(nb::bytes(lines.data(), lines.size()),
+                                        lines.cols() / channels, lines.rows(), channels));
+      },
+      pictures);
+}
+
+std::optional<std::string> encode_pixels(const Picture& picture, const std::string& format) {
+  const auto [height, width, channels] = picture.shape;
+  const Index size = picture.depth == Picture::Depth::byte   ? 1
+                     : picture.depth == Picture::Depth::word ? 2
+                                                             : 4;
+  return in_python(
+      [&](const nb::module_& module) {
+        const nb::object bytes = module.attr("encode_pixels")(
+            nb::bytes(picture.pixels.get(), size * picture.shape.size()),
+            Indices{height, width, channels}, format);
+        return bytes.is_none() ? std::nullopt : std::optional(text_of(bytes));
+      },
+      pictures);
+}
+
+Mask lettering(const std::string& text) {
+  return in_python(
+      [&](const nb::module_& module) {
+        const Picture ink =
+            python::picture_of(module.attr("lettering")(nb::bytes(text.data(), text.size())));
+        return Mask(Mask::Map(static_cast<const std::uint8_t*>(ink.pixels.get()), ink.shape.height,
+                              ink.shape.width));
+      },
+      pictures);
 }
 
 constexpr const char* services = "vicinal._services";
 
-std::string sha256(std::string_view bytes) {
-  return in_python(
-      [&](const nb::module_& module) {
-        return nb::cast<std::string>(module.attr("sha256")(nb::bytes(bytes.data(), bytes.size())));
-      },
-      services);
+Digest sha256_digest(std::string_view bytes) {
+  const auto hash = [&](const nb::module_& module) {
+    return text_of(module.attr("sha256")(nb::bytes(bytes.data(), bytes.size())).attr("digest")());
+  };
+  Digest digest{};
+  std::ranges::copy(in_python(hash, "hashlib"), digest.begin());
+  return digest;
 }
 
 std::optional<int> download(const std::string& url, const std::string& token, int patience,

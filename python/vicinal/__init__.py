@@ -1,69 +1,24 @@
 """Recognition from few samples, even damaged ones, as scikit-learn estimators."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from . import _core
-from ._autoencoders import AE, LCAE
-from ._base import load
-from ._classifiers import (
-    CRCClassifier,
-    D2L2R2Classifier,
-    DLRDClassifier,
-    DPLClassifier,
-    FDDLClassifier,
-    KNNClassifier,
-    LCCClassifier,
-    LRCClassifier,
-    SRCClassifier,
-    SVMClassifier,
-)
-from ._coders import KSVD, LRR, DKSVDClassifier, LCKSVDClassifier
-from ._embeddings import LE, LLE, Isomap
-from ._inspector import Inspector
-from ._projections import DLA, LDA, LDE, LFDA, LPP, LSDA, MFA, NPE, PCA, SLSDA, Fisherfaces, IsoP
-from ._reading import plan, read
-from ._recognisers import LCLRDClassifier, LLCClassifier
-from ._regressors import PLSRegressor, Regressor
-from ._suggest import suggest
 
 __version__ = _core.version()
-__all__ = [
-    "AE",
-    "DLA",
-    "KSVD",
-    "LCAE",
-    "LDA",
-    "LDE",
-    "LE",
-    "LFDA",
-    "LLE",
-    "LPP",
-    "LRR",
-    "LSDA",
-    "MFA",
-    "NPE",
-    "PCA",
-    "SLSDA",
-    "CRCClassifier",
-    "D2L2R2Classifier",
-    "DKSVDClassifier",
-    "DLRDClassifier",
-    "DPLClassifier",
-    "FDDLClassifier",
-    "Fisherfaces",
-    "Inspector",
-    "IsoP",
-    "Isomap",
-    "KNNClassifier",
-    "LCCClassifier",
-    "LCKSVDClassifier",
-    "LCLRDClassifier",
-    "LLCClassifier",
-    "LRCClassifier",
-    "PLSRegressor",
-    "Regressor",
-    "SRCClassifier",
-    "SVMClassifier",
-    "load",
-    "plan",
-    "read",
-    "suggest",
-]
+
+if TYPE_CHECKING:
+    from ._api import *  # noqa: F403
+else:
+    # scikit-learn takes a second to load, which the command does without.
+    def __getattr__(name: str) -> Any:
+        if name.startswith("_") and name != "__all__":
+            raise AttributeError(f"module 'vicinal' has no attribute '{name}'")
+        api = importlib.import_module("._api", __name__)
+        globals().update({own: getattr(api, own) for own in [*api.__all__, "__all__"]})
+        if name not in globals():
+            raise AttributeError(f"module 'vicinal' has no attribute '{name}'")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})

@@ -24,7 +24,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from . import _core, _docstrings, _inputs, _labels
+from . import _core, _docstrings, _inputs, _labels, _reading
 from ._inputs import AS_FLOATS
 from ._inputs import Floats as Floats
 from ._messages import context_of, heeded
@@ -187,6 +187,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def score(self, X: Samples, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Give the accuracy of `predict` on the samples `X`, whose labels are `y`."""
         check_is_fitted(self)
+        if self._model.schema.window:
+            y = _reading.by_window(y, _inputs.queries(self, X))
         if not set(_labels.as_text(np.ravel(y))) & set(self._model.classes):
             message = "the model knows none of these labels; are the folds stratified?"
             warnings.warn(message, stacklevel=2)

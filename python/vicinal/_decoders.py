@@ -11,11 +11,7 @@ from pathlib import Path
 from typing import IO
 from xml.parsers import expat
 
-from ._mat import CUT_SHORT
-from ._mat import read_mat as read_mat
-from ._pictures import jpeg_address as jpeg_address
-from ._pictures import read_pictures as read_pictures
-
+CUT_SHORT = "the file is cut short or damaged; copy or download it again"
 Read = Callable[[int], bytes]
 Element = tuple[str, dict[str, str], str]
 

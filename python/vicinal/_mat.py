@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.io import loadmat, matlab, whosmat
 
-CUT_SHORT = "the file is cut short or damaged; copy or download it again"
+from ._decoders import CUT_SHORT
+
 Announce = Callable[[Sequence[int], str], None]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageSequence
+from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageSequence
 
 Page = tuple[NDArray[Any], int]
 CheckSize = Callable[[int, int], None]
@@ -113,3 +113,28 @@ def jpeg_address(pixels: bytes, width: int, height: int, channels: int) -> str:
     image = Image.frombytes("L" if channels == 1 else "RGB", (width, height), pixels)
     image.save(file, "JPEG", quality=85)
     return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def encode_pixels(data: bytes, shape: list[int], format: str) -> bytes | None:
+    """Without loss where the format allows. None if it cannot hold such pixels."""
+    kind = {1: "u1", 2: "u2", 4: "f4"}[len(data) // int(np.prod(shape))]
+    pixels = np.frombuffer(data, kind).reshape(shape if shape[2] > 1 else shape[:2])
+    file = io.BytesIO()
+    try:
+        if format == "TIFF":
+            colours = "rgb" if shape[2] > 1 else "minisblack"
+            tifffile.imwrite(file, pixels, compression="zlib", photometric=colours)
+        else:
+            name = "HEIF" if format == "HEIC" else format
+            Image.fromarray(pixels).save(file, name, quality=98, lossless=True)
+    except (KeyError, OSError, TypeError):
+        return None
+    return file.getvalue()
+
+
+def lettering(text: bytes) -> Page:
+    words, font = text.decode(errors="replace"), ImageFont.load_default(15)
+    _, _, width, height = font.getbbox(words)
+    ink = Image.new("L", (max(int(width), 1), max(int(height), 1)))
+    ImageDraw.Draw(ink).text((0, 0), words, 255, font)
+    return page_of(ink)

@@ -114,7 +114,8 @@ def read(path: Path | list[Path], **flags: Any) -> Bunch:
     -------
     Bunch
         ``data``, a row for each sample, of float32, or of objects where a table has categories or
-        gaps; ``target``, the labels or None; ``names``, each sample's file, id or row number;
+        gaps. Of sound files it holds their power spectra, so give a model the paths themselves.
+        ``target``, the labels or None; ``names``, each sample's file, id or row number;
         ``groups``, if they are asked for or the ids show replicates;
         ``feature_names``; ``images``, the data as a stack of pictures,
         if it is one; ``axis``, where the values of spectra lie; ``places``, x and y for each

@@ -1,6 +1,5 @@
 """Python's libraries as what the core's encoders need."""
 
-import hashlib
 import http.client
 import os
 import urllib.error
@@ -25,10 +24,6 @@ def _as_value_error(prefix: str, *kinds: type[Exception]) -> Iterator[None]:
         yield
     except kinds as error:
         raise ValueError(f"{prefix}{error}") from error
-
-
-def sha256(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 class _SameHostKeepsToken(urllib.request.HTTPRedirectHandler):

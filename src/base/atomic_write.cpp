@@ -4,20 +4,16 @@
 
 #include <algorithm>
 #include <atomic>
-#include <fcntl.h>
 #include <fstream>
 #include <random>
 #include <set>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace vicinal {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::atomic<const char*> unfinished_file = nullptr;
+std::atomic<const fs::path::value_type*> unfinished_file = nullptr;
 
 [[noreturn]] void cannot_write(const fs::path& path) {
   fail<FileError>("cannot write ", path.string(), ": ", std::generic_category().message(errno));
@@ -46,23 +42,22 @@ fs::path followed(fs::path path) {
 
 /// A new file that is removed again, unless it has been renamed.
 struct Temporary {
-  Temporary(const fs::path& folder, mode_t mode)
+  Temporary(const fs::path& folder, bool is_private)
       : path(folder / concat(".vicinal-", std::random_device()(), ".tmp")) {
     unfinished_file = path.c_str();
-    descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    is_made = create_file(path, is_private);
   }
   Temporary(const Temporary&) = delete;
   Temporary& operator=(const Temporary&) = delete;
   ~Temporary() {
-    if (descriptor >= 0) {
-      ::close(descriptor);
-      ::unlink(path.c_str());
+    if (is_made) {
+      remove_file(path.c_str());
     }
     unfinished_file = nullptr;
   }
 
   fs::path path;
-  int descriptor;
+  bool is_made;
 };
 
 } // namespace
@@ -90,10 +85,10 @@ void require_writable(const fs::path& path) {
   // The permissions are checked too, since they do not bind the superuser.
   constexpr auto anyone = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
   if (fs::exists(status) &&
-      (::access(target.c_str(), W_OK) != 0 || (status.permissions() & anyone) == fs::perms::none)) {
+      (!may_write(target) || (status.permissions() & anyone) == fs::perms::none)) {
     refuse("it is read-only");
   }
-  if (::access((fs::absolute(target).parent_path() / ".").c_str(), W_OK) != 0) {
+  if (!may_write(fs::absolute(target).parent_path() / ".")) {
     refuse("its folder is missing or read-only");
   }
 }
@@ -103,7 +98,7 @@ void require_ending(const fs::path& path, std::string_view ending) {
       ".csv",     ".tsv", ".json", ".xml",  ".html", ".md",   ".tex", ".pdf", ".svg",
       ".png",     ".jpg", ".tif",  ".xlsx", ".xls",  ".ods",  ".npy", ".npz", ".mat",
       ".parquet", ".idx", ".h5",   ".pkl",  ".onnx", ".arff", ".zip", ".gz",  ".vicinal"};
-  std::string own = path.extension();
+  std::string own = path.extension().string();
   std::ranges::transform(own, own.begin(), [](unsigned char c) { return std::tolower(c); });
   if (own != ending && known.contains(own)) {
     fail<OptionError>(path.string(), " would not be a ", own, " file; let its name end in ",
@@ -128,48 +123,20 @@ void write_atomically(const fs::path& path, const std::function<void(std::ostrea
   }
   require_writable(path);
   const fs::path target = followed(path);
-  struct stat old {};
-  const bool replaces = ::stat(target.c_str(), &old) == 0;
-  const Temporary temporary(target.parent_path(), replaces ? 0600 : 0666);
-  if (temporary.descriptor < 0) {
+  std::error_code absent;
+  const Temporary temporary(target.parent_path(), fs::exists(target, absent));
+  if (!temporary.is_made) {
     cannot_write(path);
   }
   write_file(temporary.path, std::ios::out, path, write);
-  if (::fsync(temporary.descriptor) != 0) {
-    cannot_write(path);
-  }
-  if (replaces) { // only the superuser may give a file away, but a member may keep its group
-    std::ignore = ::fchown(temporary.descriptor, old.st_uid, old.st_gid) == 0 ||
-                  ::fchown(temporary.descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
-  }
-  if ((replaces && ::fchmod(temporary.descriptor, old.st_mode & 0777U) != 0) ||
-      ::rename(temporary.path.c_str(), target.c_str()) != 0) {
+  if (!replace_file(temporary.path, target)) {
     cannot_write(path);
   }
 }
 
 void abandon_write() {
-  if (const char* path = unfinished_file) {
-    ::unlink(path);
-  }
-}
-
-FileLock::FileLock(const fs::path& path) {
-  while (!is_stream(path) && (descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) >= 0) {
-    struct stat held {};
-    struct stat named {};
-    // The holder that we waited for may have put a new file in this one's place.
-    if (::flock(descriptor_, LOCK_EX) != 0 || ::fstat(descriptor_, &held) != 0 ||
-        ::stat(path.c_str(), &named) != 0 || held.st_ino == named.st_ino) {
-      return;
-    }
-    ::close(descriptor_);
-  }
-}
-
-FileLock::~FileLock() {
-  if (descriptor_ >= 0) {
-    ::close(descriptor_);
+  if (const auto* path = unfinished_file.load()) {
+    remove_file(path);
   }
 }
 

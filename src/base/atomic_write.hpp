@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/platform/platform.hpp"
+
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
@@ -27,17 +29,5 @@ void write_atomically(const std::filesystem::path& path,
 
 /// Removes the temporary file of a write that is under way. A signal handler may call it.
 void abandon_write();
-
-/// Keeps other holders from the file at that path, if there is one, even as it is replaced.
-class FileLock {
-public:
-  explicit FileLock(const std::filesystem::path& path);
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
-  ~FileLock();
-
-private:
-  int descriptor_ = -1;
-};
 
 } // namespace vicinal

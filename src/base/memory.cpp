@@ -1,29 +1,11 @@
 #include "base/memory.hpp"
 
 #include "base/fail.hpp"
+#include "base/platform/platform.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <sys/resource.h>
-#include <unistd.h>
 
 namespace vicinal {
-namespace {
-
-double memory_limit() {
-  double bytes =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
-    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-  }
-  if (double container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container) {
-    bytes = std::min(bytes, container);
-  }
-  return bytes;
-}
-
-} // namespace
 
 void require_memory(double bytes, std::string_view work, const Message& advice) {
   constexpr double always_there = 1e8;

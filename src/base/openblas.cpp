@@ -1,7 +1,8 @@
 #include "base/openblas.hpp"
 
+#include "base/platform/platform.hpp"
+
 #include <cstdlib>
-#include <dlfcn.h>
 #include <mutex>
 #include <string_view>
 
@@ -42,9 +43,9 @@ int blas_threads_before = 1;
 
 /// OpenMP's build of OpenBLAS takes its threads from OpenMP, which counts them for each caller.
 int exchange_openmp_threads(int count) {
-  static const auto get = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_max_threads"));
+  static const auto get = reinterpret_cast<int (*)()>(find_symbol(nullptr, "omp_get_max_threads"));
   static const auto set =
-      reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "omp_set_num_threads"));
+      reinterpret_cast<void (*)(int)>(find_symbol(nullptr, "omp_set_num_threads"));
   const int before = get();
   set(count);
   return before;
@@ -59,16 +60,16 @@ bool has_fallback_kernels() {
 void choose_blas_kernels() {
 #ifdef __x86_64__
   constexpr const char* variable = "OPENBLAS_CORETYPE";
-  const auto quit = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "gotoblas_dynamic_quit"));
-  const auto init = reinterpret_cast<void (*)()>(dlsym(RTLD_DEFAULT, "gotoblas_dynamic_init"));
+  const auto quit = reinterpret_cast<void (*)()>(find_symbol(nullptr, "gotoblas_dynamic_quit"));
+  const auto init = reinterpret_cast<void (*)()>(find_symbol(nullptr, "gotoblas_dynamic_init"));
   if (!has_fallback_kernels() || std::getenv(variable) != nullptr || init == nullptr ||
       !__builtin_cpu_supports("avx2")) {
     return;
   }
-  setenv(variable, __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 1);
+  const DefaultVariable kernels(variable,
+                                __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell");
   quit();
   init();
-  unsetenv(variable);
 #endif
 }
 

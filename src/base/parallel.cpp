@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 
+#include "base/platform/platform.hpp"
 #include "vicinal/error.hpp"
 
 #include <algorithm>
@@ -7,10 +8,6 @@
 #include <future>
 #include <thread>
 #include <utility>
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 namespace vicinal {
 
@@ -34,15 +31,6 @@ struct StopSignal {
 namespace {
 
 thread_local RunScope::Worker this_worker;
-
-int available_cores() {
-#ifdef __linux__
-  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    return CPU_COUNT(&allowed);
-  }
-#endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
 
 } // namespace
 

@@ -1,22 +1,10 @@
-// Hashes and downloads, through OpenSSL and libcurl.
+// Downloads, through libcurl.
 #include "base/fail.hpp"
 #include "io/encoder/services.hpp"
 
 #include <curl/curl.h>
-#include <iomanip>
-#include <openssl/sha.h>
 
 namespace vicinal {
-
-std::string sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  std::string text;
-  for (const unsigned byte : digest) {
-    text += concat(std::hex, std::setw(2), std::setfill('0'), byte);
-  }
-  return text;
-}
 
 std::optional<int> download(const std::string& url, const std::string& token, int patience,
                             const std::function<void(std::string_view)>& received) {

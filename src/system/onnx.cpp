@@ -1,9 +1,8 @@
 // ONNX Runtime, which is loaded when a network is first opened.
 #include "base/fail.hpp"
+#include "base/platform/platform.hpp"
 #include "io/encoder/services.hpp"
 
-#include <cstdlib>
-#include <dlfcn.h>
 #include <memory>
 
 namespace vicinal {
@@ -11,6 +10,7 @@ namespace {
 
 /// The runtime's C interface is one table of functions, which only ever grows at its end. Its
 /// package has no header, so these are the places of those that we call.
+/// scripts/check-onnx-slots checks them.
 enum class Ort {
   get_error_message = 2,
   create_env = 3,
@@ -25,7 +25,7 @@ enum class Ort {
   session_get_output_type_info = 34,
   session_get_input_name = 36,
   session_get_output_name = 37,
-  create_tensor_with_data = 49,
+  create_tensor_with_data_as_ort_value = 49,
   get_tensor_mutable_data = 51,
   cast_type_info_to_tensor_info = 55,
   get_tensor_element_type = 60,
@@ -53,12 +53,13 @@ Result ort(Ort function, Arguments... arguments) {
     void* const* (*get_api)(std::uint32_t version);
   };
   static void* const* const table = [] {
-    void* library = dlopen("libonnxruntime.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) {
-      fail("an encoder needs ONNX Runtime (", dlerror(),
+    try {
+      void* base = find_symbol(open_library("onnxruntime", 1), "OrtGetApiBase");
+      return reinterpret_cast<const Base* (*)()>(base)()->get_api(1);
+    } catch (const Error& error) {
+      fail("an encoder needs ONNX Runtime (", error.what(),
            "); run make again, or use Python's vicinal[photos]");
     }
-    return reinterpret_cast<const Base* (*)()>(dlsym(library, "OrtGetApiBase"))()->get_api(1);
   }();
   return reinterpret_cast<Result (*)(Arguments...)>(table[static_cast<int>(function)])(
       arguments...);
@@ -86,12 +87,8 @@ std::shared_ptr<void> owned(Ort release, void* object) {
 /// Official builds report to their maker, unless a variable forbids that as they start.
 void* ort_environment() {
   static void* const made = [] {
-    constexpr const char* variable = "ORT_DISABLE_TELEMETRY";
     constexpr int fatal_errors_only = 4;
-    const bool was_set = std::getenv(variable) != nullptr;
-    setenv(variable, "1", 0);
-    const std::shared_ptr<void> restore(
-        nullptr, [&](void*) { std::ignore = was_set || unsetenv(variable) == 0; });
+    const DefaultVariable silence("ORT_DISABLE_TELEMETRY", "1");
     void* own = result_of(Ort::create_env, fatal_errors_only, "vicinal");
     checked(Ort::disable_telemetry_events, own);
     return own;
@@ -145,9 +142,9 @@ Tensor run_session(void* session, const Port& in, const Port& out, const Tensor&
   void* memory =
       result_of(Ort::allocator_get_info, result_of(Ort::get_allocator_with_default_options));
   const auto lent = [&](const auto& values) {
-    return owned(Ort::release_value, result_of(Ort::create_tensor_with_data, memory, values.data(),
-                                               sizeof values[0] * values.size(), shape.data(),
-                                               shape.size(), in.element));
+    return owned(Ort::release_value, result_of(Ort::create_tensor_with_data_as_ort_value, memory,
+                                               values.data(), sizeof values[0] * values.size(),
+                                               shape.data(), shape.size(), in.element));
   };
   const bool takes_halves = in.element == element_half;
   const Halves halves = Row::Map(input.values.data(), takes_halves ? std::ssize(input.values) : 0)

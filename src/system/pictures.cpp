@@ -14,8 +14,6 @@ namespace {
 using vips::VImage;
 
 bool owns_vips = false;
-/// A whole chunk of text, with its size and checksum.
-constexpr std::string_view png_signature{"\0\0\0\x14tEXtSoftware\0Vicinal map\xE1\x0B\xC3\x12", 32};
 
 void start_vips() {
   static std::once_flag once;
@@ -84,29 +82,32 @@ Picture decoded(VImage image) {
           image.interpretation() == VIPS_INTERPRETATION_CMYK};
 }
 
-std::string saved(const VImage& image, const char* suffix, vips::VOption* options = nullptr) {
+/// Nothing if the format of that `suffix` cannot hold it.
+std::optional<std::string> saved(const Picture& picture, const std::string& suffix) {
+  start_vips();
+  const auto [height, width, channels] = picture.shape;
+  const bool deep = picture.depth == Picture::Depth::word;
+  const VipsBandFormat depth = deep                                    ? VIPS_FORMAT_USHORT
+                               : picture.depth == Picture::Depth::byte ? VIPS_FORMAT_UCHAR
+                                                                       : VIPS_FORMAT_FLOAT;
+  const auto colours = channels == 1
+                           ? (deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W)
+                           : (deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
   void* bytes = nullptr;
   std::size_t size = 0;
-  image.write_to_buffer(suffix, &bytes, &size, options);
-  const std::unique_ptr<void, decltype(&g_free)> held(bytes, g_free);
-  return {static_cast<const char*>(bytes), size};
-}
-
-std::string encoded_lines(const Mask& lines, int channels, const char* suffix) {
-  start_vips();
   try {
-    return saved(VImage::new_from_memory(const_cast<std::uint8_t*>(lines.data()), lines.size(),
-                                         static_cast<int>(lines.cols() / channels),
-                                         static_cast<int>(lines.rows()), channels,
-                                         VIPS_FORMAT_UCHAR)
-                     .copy(VImage::option()->set("interpretation", channels == 1
-                                                                       ? VIPS_INTERPRETATION_B_W
-                                                                       : VIPS_INTERPRETATION_sRGB)),
-                 suffix);
+    VImage::new_from_memory(
+        const_cast<void*>(picture.pixels.get()), vips_format_sizeof(depth) * picture.shape.size(),
+        static_cast<int>(width), static_cast<int>(height), static_cast<int>(channels), depth)
+        .copy(VImage::option()->set("interpretation", colours))
+        .write_to_buffer(suffix.c_str(), &bytes, &size,
+                         suffix == ".bmp" ? VImage::option()->set("format", "bmp") : nullptr);
   } catch (const vips::VError&) {
     vips_error_clear();
-    fail("a picture could not be written as ", suffix);
+    return {};
   }
+  const std::unique_ptr<void, decltype(&g_free)> held(bytes, g_free);
+  return std::string(static_cast<const char*>(bytes), size);
 }
 
 } // namespace
@@ -155,23 +156,15 @@ Mask lettering(const std::string& text) {
   }
 }
 
-std::string encode_png(const Mask& lines, int channels) {
-  constexpr std::size_t header_size = 33;
-  return encoded_lines(lines, channels, ".png").insert(header_size, png_signature);
-}
-
 std::string jpeg_address(const Mask& lines, int channels) {
-  const std::string bytes = encoded_lines(lines, channels, ".jpg[Q=85,strip]");
+  const std::string bytes =
+      saved(picture_of_lines(lines, channels), ".jpg[Q=85,strip]").value_or("");
   const std::unique_ptr<char, decltype(&g_free)> text(
       g_base64_encode(reinterpret_cast<const guchar*>(bytes.data()), bytes.size()), g_free);
   return concat("data:image/jpeg;base64,", text.get());
 }
 
-bool is_own_png(std::string_view start) {
-  return picture_format(start) == "PNG" && start.find(png_signature) != std::string_view::npos;
-}
-
-std::string encode_picture(const Row& values, const ImageShape& shape, std::string_view like) {
+std::optional<std::string> encode_pixels(const Picture& picture, const std::string& format) {
   static const std::map<std::string, const char*> suffixes{{"PNG", ".png"},
                                                            {"JPEG", ".jpg[Q=98]"},
                                                            {"GIF", ".gif[dither=0]"},
@@ -180,30 +173,7 @@ std::string encode_picture(const Row& values, const ImageShape& shape, std::stri
                                                            {"BMP", ".bmp"},
                                                            {"AVIF", ".avif[lossless]"},
                                                            {"HEIC", ".heic[lossless]"}};
-  const std::string format = picture_format(like);
-  if (format == "PNM") {
-    return encode_pnm(values.cwiseMax(0.0F), shape, like);
-  }
-  try {
-    const VipsBandFormat depth = load(like, format, 0).format();
-    const bool deep = depth == VIPS_FORMAT_USHORT;
-    VImage image =
-        VImage::new_from_memory(const_cast<float*>(values.data()), sizeof(float) * values.size(),
-                                static_cast<int>(shape.width), static_cast<int>(shape.height),
-                                static_cast<int>(shape.channels), VIPS_FORMAT_FLOAT);
-    if (deep || depth == VIPS_FORMAT_UCHAR) {
-      image = (image * (deep ? 257 : 1)).rint().cast(depth);
-    }
-    const auto colours = shape.channels == 1
-                             ? (deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W)
-                             : (deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
-    return saved(image.copy(VImage::option()->set("interpretation", colours)), suffixes.at(format),
-                 format == "BMP" ? VImage::option()->set("format", "bmp") : nullptr);
-  } catch (const vips::VError&) {
-    vips_error_clear();
-    fail("a picture could not be written as ", format,
-         "; give the output a name that ends in .npy");
-  }
+  return saved(picture, suffixes.at(format));
 }
 
 } // namespace vicinal

@@ -1,9 +1,8 @@
-// The decoders of text, gzip, ZIP and XML.
+// The decoders of gzip, ZIP and XML.
 #include "base/fail.hpp"
 #include "io/formats/decoders.hpp"
 
 #include <expat.h>
-#include <utf8proc.h>
 #include <zip.h>
 #include <zlib.h>
 
@@ -44,16 +43,6 @@ struct XmlWalk {
 };
 
 } // namespace
-
-std::optional<std::string> composed(const std::string& text) {
-  utf8proc_uint8_t* result = nullptr;
-  const auto size = utf8proc_map(
-      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &result,
-      static_cast<utf8proc_option_t>(UTF8PROC_STABLE |
-                                     UTF8PROC_COMPOSE)); // NOLINT(*EnumCastOutOfRange)
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> held(result, std::free);
-  return size < 0 ? std::nullopt : std::optional(std::string(result, result + size));
-}
 
 ByteStream open_gzip(const fs::path& path) {
   return [file = std::shared_ptr<gzFile_s>(gzopen(path.c_str(), "rb"), gzclose)](Index size) {

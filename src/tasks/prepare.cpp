@@ -90,7 +90,7 @@ void refuse_fill_values(const Task& task, const MatRef& samples) {
 std::string stored_name(const TrainingSet& data, Index row, Index before) {
   std::string name = std::ssize(data.names) == data.samples.rows ? data.names[row] : "";
   if (std::error_code absent; std::filesystem::exists(name.substr(0, name.rfind('#')), absent)) {
-    name = std::filesystem::path(name).filename();
+    name = std::filesystem::path(name).filename().string();
   }
   // A bare number could be taken for an id, which the model does not keep.
   return !name.empty() && is_utf8(name) && name != std::to_string(row + 1)

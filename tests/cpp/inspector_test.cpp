@@ -43,8 +43,8 @@ struct InspectedPart {
     return samples;
   }
 
-  [[nodiscard]] Model inspector(Index count, double false_alarms = 0.05) const {
-    const Mat samples = good(count, 1);
+  [[nodiscard]] Model inspector(Index count, double false_alarms = 0.05, int seed = 1) const {
+    const Mat samples = good(count, seed);
     const Settings settings{{"shape", std::string(shape)}, {"false_alarms", false_alarms}};
     return fit({viewed(samples)}, "inspect", settings).model;
   }
@@ -61,12 +61,15 @@ double share_of_alarms(const Inspection& found) {
 using Inspecting = testing::TestWithParam<InspectedPart>;
 
 TEST_P(Inspecting, FalseAlarmsAreNearTheirRate) {
-  const Mat fresh = GetParam().good(300, 2);
+  constexpr int fits = 4;
   for (const double rate : {0.05, 0.3}) {
-    const Model model = GetParam().inspector(100, rate);
+    double mean = 0;
+    for (int seed = 1; seed <= fits; ++seed) {
+      const Mat fresh = GetParam().good(300, fits + seed);
+      mean += share_of_alarms(GetParam().inspector(100, rate, seed).inspect(viewed(fresh))) / fits;
+    }
     // Three deviations of a quantile of 100 samples, as 300 others measure it.
-    const double slack = 3 * std::sqrt(rate * (1 - rate) * (1.0 / 100 + 1.0 / 300));
-    EXPECT_NEAR(share_of_alarms(model.inspect(viewed(fresh))), rate, slack);
+    EXPECT_NEAR(mean, rate, 3 * std::sqrt(rate * (1 - rate) * (1.0 / 100 + 1.0 / 300) / fits));
   }
 }
 

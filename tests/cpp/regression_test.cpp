@@ -104,7 +104,10 @@ TEST_P(KernelRidges, LearnEachTargetOnlyWhereItIsKnown) {
     };
     EXPECT_LT(gap(fit.model(queries).values.col(t), refit({}, queries)), 1e-3);
     for (const Indices& group : groups) {
-      EXPECT_LT(gap(fit.left_out(group, t), refit(group, take_rows(rows, group))), 1e-3);
+      for (const Index i : group) { // a gap has the answer of the whole fit
+        const Indices without = std::isnan(targets(i, t)) ? Indices() : group;
+        EXPECT_NEAR(fit.left_out(i, t), refit(without, rows.row(i))(0, 0), 1e-3);
+      }
     }
   }
 }

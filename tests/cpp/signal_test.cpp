@@ -65,7 +65,7 @@ TEST(Signals, SurviveTheirFaults) {
 
 TEST(Signals, EachStepThatCanBeSkippedMatters) {
   const Model whole = method_without("nothing");
-  for (const auto& [step, how] : {std::pair("mending", "spikes:4"),
+  for (const auto& [step, how] : {std::pair("mending", "block:0.1"),
                                   {"views", "shade:1"},
                                   {"registering", "shift:4"},
                                   {"levelling", "drift:1"}}) {

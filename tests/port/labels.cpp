@@ -1,10 +1,15 @@
 // labels MODEL...: prints each model's labels for blends of its own samples, to compare platforms.
+// Each is opened under a name that is not ASCII.
 #include <iostream>
 #include <vicinal/vicinal.hpp>
 
 int main(int argc, char** argv) try {
   for (const char* path : std::span(argv, argc).subspan(1)) {
-    const vicinal::Model model = vicinal::Model::load(path);
+    const auto copy = std::filesystem::temp_directory_path() / u8"Größe-試料.vicinal";
+    std::filesystem::remove(copy);
+    std::filesystem::copy_file(path, copy);
+    const vicinal::Model model = vicinal::Model::load(copy);
+    std::filesystem::remove(copy);
     const vicinal::MatrixView kept = model.arrays().at("kept/samples");
     vicinal::Matrix queries{kept.rows, kept.cols, {}};
     for (vicinal::Index i = 0; i < kept.rows; ++i) {

@@ -88,6 +88,11 @@ def test_examples_print_what_is_shown_and_links_lead_somewhere(cli, page):
         program = f"#include <vicinal/vicinal.hpp>\nint main() {{\n{statements}}}"
         compiler = ["c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "-xc++", "-"]
         subprocess.run(compiler, input=program, text=True, check=True)
+    for statements in blocks(page, "c"):
+        includes = "#include <stdio.h>\n#include <vicinal/c_api.h>"
+        compiler = ["cc", "-std=c99", "-pedantic-errors", "-fsyntax-only", f"-I{ROOT}/include"]
+        program = f"{includes}\nint main(void) {{\n{statements}}}"
+        subprocess.run([*compiler, "-xc", "-"], input=program, text=True, check=True)
     prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / name if name else page

@@ -191,7 +191,7 @@ def test_a_broken_download_leaves_nothing_and_offline_asks_for_nothing(
         vicinal.read(paths, encoder="dinov2-small")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     assert "HF_HUB_OFFLINE" in cli.error(*train)
-    assert len(broken_hub) == 2 and not Path("hub").exists()
+    assert len(broken_hub) == 2 * 3 and not Path("hub").exists()
 
 
 def test_dinov2_matches_its_reference_from_the_command_and_from_python(cli, dinov2):

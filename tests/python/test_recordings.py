@@ -166,3 +166,27 @@ def test_channels_go_by_their_names(cli):
     assert table(cli("predict", "m.vicinal", "q.csv"))[0]["label"] == "a"
     as_text("q.csv", hum(700, 9), "time,left")
     assert "channels" in cli.run("predict", "m.vicinal", "q.csv").stderr
+
+
+TIMES = np.arange(400) / 50 + 0.5 * (np.arange(400) > 150)  # with a pause
+
+
+@pytest.mark.parametrize(
+    "header, clocks, rate",
+    [
+        ("epoch (ms),elapsed (s),", [1.6e12 + 1e3 * TIMES, TIMES], 50),
+        ("time,", [1.6e18 + 1e9 * TIMES], 50),
+        ("n,micros,", [np.arange(400), 1e6 * TIMES], 50),
+        (None, [0 * TIMES + 9, 0 * TIMES, TIMES // 1, 1e6 * (TIMES % 1)], None),
+    ],
+)
+def test_clocks_give_the_rate_and_are_no_channels(cli, header, clocks, rate):
+    rows = np.transpose([*clocks, hum(700, 0, 400), hum(900, 0, 400)])
+    np.savetxt("a.csv", rows, "%.15g", ",", header=header + "x,y" if header else "", comments="")
+    said = cli("info", "a.csv", "--window", 200)
+    assert "channels: 2" in said and (f"rate: {rate} Hz" in said if rate else "rate" not in said)
+
+
+def test_the_rate_may_lie_in_a_struct(cli):
+    savemat("a.mat", {"bearing": {"rate": 25, "gs": hum(700, 0)[:, None], "sr": 48828}})
+    assert "rate: 48828 Hz" in cli("info", "a.mat", "--window", 1024)

@@ -1,5 +1,7 @@
 """An installed wheel trains, saves, loads and answers, with only its declared dependencies."""
 
+import subprocess
+import sys
 import tempfile
 
 import vicinal
@@ -11,3 +13,4 @@ with tempfile.TemporaryDirectory() as folder:
     accuracy = vicinal.load(f"{folder}/digits.vicinal").score(X[200:], y[200:])
 print(f"vicinal {vicinal.__version__}: {accuracy:.1%} of the digits are right")
 assert accuracy > 0.8
+subprocess.run([sys.executable, "-m", "vicinal", "methods"], check=True, capture_output=True)

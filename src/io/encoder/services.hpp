@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/sha256.hpp"
 #include "numeric/matrix.hpp"
 
 #include <filesystem>
@@ -9,9 +10,6 @@
 
 // What encoders leave to libraries. As with formats/decoders.hpp, each front end has its own.
 namespace vicinal {
-
-/// In hexadecimal.
-std::string sha256(std::string_view bytes);
 
 /// Hands what is at the address to `received`, a piece at a time. The token, if any, goes to that
 /// host alone. It gives up after that many seconds without a byte. Returns the HTTP status, if the

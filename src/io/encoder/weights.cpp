@@ -30,9 +30,10 @@ fs::path expanded(const std::string& path) {
 fs::path user_cache() { return expanded(variable("XDG_CACHE_HOME", "~/.cache")); }
 
 fs::path cached_weights() {
-  const fs::path hub = expanded(variable(
-      "HF_HUB_CACHE", variable("HUGGINGFACE_HUB_CACHE",
-                               variable("HF_HOME", user_cache() / "huggingface") + "/hub")));
+  const fs::path hub = expanded(
+      variable("HF_HUB_CACHE",
+               variable("HUGGINGFACE_HUB_CACHE",
+                        variable("HF_HOME", (user_cache() / "huggingface").string()) + "/hub")));
   return hub / "models--facebook--dinov2-small" / "snapshots" / revision / weights_file;
 }
 
@@ -116,18 +117,26 @@ std::string downloaded_weights() {
     }
     report_progress("downloading", std::ssize(bytes), weights_size);
   };
-  try {
-    with_retries([&] { return download(url, hub_token(), patience, received); });
-    if (sha256(bytes) != dinov2_sha256) {
-      fail(std::ssize(bytes) < weights_size ? "it was cut short" : "its SHA-256 is wrong");
+  // Neither libcurl nor urllib has an option to try again.
+  constexpr int most_tries = 3;
+  for (int tries = 1;; ++tries) {
+    try {
+      bytes.clear();
+      with_retries([&] { return download(url, hub_token(), patience, received); });
+      if (sha256(bytes) != dinov2_sha256) {
+        fail(std::ssize(bytes) < weights_size ? "it was cut short" : "its SHA-256 is wrong");
+      }
+      return bytes;
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      if (tries == most_tries || bytes.empty() || std::ssize(bytes) >= weights_size) {
+        fail<FileError>("the download of ", dinov2_name, " failed (", error.what(),
+                        "); try again, or ", by_hand);
+      }
+      announce("the download broke off; trying again");
     }
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const Error& error) {
-    fail<FileError>("the download of ", dinov2_name, " failed (", error.what(), "); try again, or ",
-                    by_hand);
   }
-  return bytes;
 }
 
 /// An ONNX file, after the files beside it in which it keeps weights.

@@ -60,4 +60,16 @@ Sound decode_sound(const fs::path& path);
 /// Grey or colour pixels, a row for each line, as a `data:` address that a page can hold.
 std::string jpeg_address(const Mask& lines, int channels);
 
+/// A file of that format, without loss where it allows; nothing if it cannot hold such pixels.
+std::optional<std::string> encode_pixels(const Picture& picture, const std::string& format);
+/// Borrows grey or colour pixels with a row for each line.
+inline Picture picture_of_lines(const Mask& lines, int channels) {
+  return {{lines.rows(), lines.cols() / channels, channels},
+          Picture::Depth::byte,
+          {std::shared_ptr<void>(), lines.data()}};
+}
+
+/// One line of text, as the ink at each pixel from 0 to 255.
+Mask lettering(const std::string& text);
+
 } // namespace vicinal

@@ -96,8 +96,7 @@ std::string ByteSource::read_at(Index offset, Index size) const {
 
 std::vector<fs::path> sorted_entries(const fs::path& folder) {
   std::vector<fs::path> entries(fs::directory_iterator(folder), {});
-  std::ranges::sort(entries, comes_before,
-                    [](const fs::path& path) { return std::string_view(path.native()); });
+  std::ranges::sort(entries, comes_before, [](const fs::path& path) { return path.string(); });
   return entries;
 }
 

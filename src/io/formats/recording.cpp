@@ -5,7 +5,8 @@
 #include "io/formats/formats.hpp"
 #include "io/formats/names.hpp"
 #include "io/formats/outline.hpp"
-#include "numeric/axis.hpp"
+
+#include <numeric>
 
 namespace vicinal {
 namespace {
@@ -22,24 +23,76 @@ bool names_time(const std::string& name) {
 }
 
 bool mentions_time(const std::string& name) {
-  static const std::regex time(R"(.*(time|zeit|temps|tiempo|[(\[ _][mun]?s(ec)?[)\]]?$).*)",
-                               std::regex::icase);
+  static const std::regex time(
+      R"(.*(time|zeit|temps|tiempo|elapsed|epoch|seconds|micros|millis|x_value|[(\[ _][mun]?s(ec)?[)\]]?$).*)",
+      std::regex::icase);
   return matches(name, time);
 }
 
-/// Points a second, from the mean `step` of a column of times. Where its name has no unit, a whole
-/// step is taken for milliseconds.
-double rate_from(double step, const std::string& name) {
-  static const std::regex unit(R"(.*?(^|[ _(\[])(ms|millis|us|µs|ns|s|sec|seconds?)[)\]]?$)",
-                               std::regex::icase);
-  std::smatch match;
-  const std::string own =
-      name.size() < 100 && std::regex_match(name, match, unit) ? lower_case(match.str(2)) : "";
-  const double seconds = own == "ns"                                          ? 1e-9
-                         : own == "us" || own == "µs"                         ? 1e-6
-                         : own.starts_with('m') || (own.empty() && step >= 1) ? 1e-3
-                                                                              : 1;
-  return step > 0 ? 1 / (seconds * step) : 0;
+/// In seconds, or 0 if the name does not say.
+double unit_in(const std::string& name) {
+  static const std::vector<std::pair<std::regex, double>> units = [] {
+    const auto word = [](const char* words) {
+      return std::regex(concat("(.*[ _(\\[])?(", words, ")([ _)\\]].*)?"), std::regex::icase);
+    };
+    return std::vector{std::pair(word("ns|nanos\\w*"), 1e-9),
+                       {word("us|µs|micros\\w*"), 1e-6},
+                       {word("ms|msec|millis\\w*"), 1e-3},
+                       {word("s|sec|seconds?|x_value"), 1.0}};
+  }();
+  const auto found =
+      std::ranges::find_if(units, [&](const auto& unit) { return matches(name, unit.first); });
+  return found != units.end() ? found->second : 0;
+}
+
+std::vector<double> steps_of(const std::vector<double>& values) {
+  std::vector<double> steps;
+  std::ranges::transform(values | std::views::drop(1), values, std::back_inserter(steps),
+                         std::minus());
+  return steps;
+}
+
+/// Points a second, from the usual step of some `times`, which pauses do not lengthen. Without a
+/// `unit`, a date of our time shows it, and else a whole step is taken for milliseconds.
+double rate_from(const std::vector<double>& times, double unit) {
+  std::vector<double> steps = steps_of(times);
+  std::erase_if(steps, [](double step) { return !(step >= 0); });
+  std::ranges::sort(steps);
+  const double longest = steps.empty() ? 0 : 1.6 * steps[steps.size() * 9 / 10];
+  std::erase_if(steps, [&](double step) { return longest > 0 && step > longest; });
+  const double step = std::reduce(steps.begin(), steps.end()) / static_cast<double>(steps.size());
+  for (const double own : {1.0, 1e-3, 1e-6, 1e-9}) {
+    unit = unit == 0 && own * times[0] > 1e9 && own * times[0] < 4e9 ? own : unit;
+  }
+  return step > 0 ? 1 / (step * (unit > 0 ? unit : step >= 1 ? 1e-3 : 1)) : 0;
+}
+
+/// The share of the steps that pass the test against 0.
+double share_of_steps(const std::vector<double>& values, const auto& test) {
+  const auto count =
+      std::ranges::count_if(steps_of(values), [&](double step) { return test(step, 0); });
+  return static_cast<double>(count) / static_cast<double>(values.size() - 1);
+}
+
+/// How many of the first columns of a file without a header are the hour, the minute and so on:
+/// they hardly ever fall, and the last of them always rises.
+Index count_clock_columns(const std::vector<std::vector<double>>& columns) {
+  constexpr double nearly_all = 0.95;
+  Index count = 0;
+  for (Index j = 0;
+       j + 1 < std::ssize(columns) && share_of_steps(columns[j], std::greater_equal()) > nearly_all;
+       ++j) {
+    count = share_of_steps(columns[j], std::greater()) > nearly_all ? j + 1 : count;
+  }
+  return count > 1 ? count : 0;
+}
+
+/// Whether the `variable` is empty, or one of its parts ends the name or is that `number`.
+bool is_asked_for(const std::string& variable, const std::string& name, Index number) {
+  return name.ends_with(variable) ||
+         std::ranges::any_of(split_line(variable, ',').texts(), [&](const std::string& part) {
+           return name.ends_with(part) || part == std::to_string(number);
+         });
 }
 
 /// The seconds in a time of day such as 12:30:01.25, wherever it stands in the text. Else NaN.
@@ -78,7 +131,7 @@ Recording open_sound(const fs::path& path, const std::string& start) {
 }
 
 Recording open_arrays(const Arrays& arrays, const std::string& variable) {
-  static const std::regex rate_name("fs|sr|sample_?rate|sampling_?(rate|freq(uency)?)|rate",
+  static const std::regex rate_name("fs|sr|sample_?rate|sampling_?(rate|freq(uency)?)",
                                     std::regex::icase);
   Recording found{0, 0, {}};
   Arrays own;
@@ -88,13 +141,19 @@ Recording open_arrays(const Arrays& arrays, const std::string& variable) {
     if (!array.read) {
       continue;
     }
-    if (array.size() == 1 && matches(array.name, rate_name)) {
-      found.rate = array.values()[0];
-    } else if (points >= fewest_points && names_time(array.name)) {
-      const std::vector<double> times = array.values();
-      found.rate =
-          rate_from((times.back() - times[0]) / static_cast<double>(points - 1), array.name);
-    } else if (points >= fewest_points && array.rank() <= 2 && array.name.ends_with(variable)) {
+    const std::string name = lower_case(array.name.substr(array.name.rfind('.') + 1));
+    if (array.size() == 1) { // a bare "rate" may also be a shaft's
+      const double value = array.values()[0];
+      found.rate = matches(name, rate_name) ? value
+                   : found.rate > 0         ? found.rate
+                   : name == "dt"           ? 1 / value
+                   : name == "rate"         ? value
+                                            : 0;
+      found.rate = std::isnormal(found.rate) ? std::abs(found.rate) : 0;
+    } else if (points >= fewest_points && names_time(name)) {
+      found.rate = found.rate > 0 ? found.rate : rate_from(array.values(), unit_in(name));
+    } else if (points >= fewest_points && array.rank() <= 2 &&
+               is_asked_for(variable, array.name, 0)) {
       if (length > 0 && points != length) {
         fail("its variables differ in length; give the end of the name to read with ",
              Hint{"variable"});
@@ -136,29 +195,37 @@ Recording open_text(const fs::path& path, const std::string& variable, char deci
   const Grid table = cut(grid, surveyed.outline, surveyed.rows);
   const std::vector<Record> top = table.first_rows(looked_at, looked_at * most_channels);
   Recording found{0, 0, {}};
-  Indices columns;
-  bool has_times = false;
-  for (Index j = 0; j < table.width && std::ssize(top) >= fewest_points; ++j) {
-    const std::string name = table.names.empty() ? "" : table.names[j];
-    std::vector<double> values;
+  std::vector<std::vector<double>> tops(std::ssize(top) >= fewest_points ? table.width : 0);
+  for (Index j = 0; std::vector<double> & values : tops) {
     std::ranges::transform(top, std::back_inserter(values), [&](const Record& row) {
       return surveyed.numeric[j] ? row[j].value() : seconds_in(row[j]);
     });
-    const double step = (values.back() - values[0]) / static_cast<double>(values.size() - 1);
-    const bool rises = step > 0 && std::ranges::is_sorted(values);
+    ++j;
+  }
+  Indices columns;
+  bool has_unit = false;
+  for (Index j = table.names.empty() ? count_clock_columns(tops) : 0; j < std::ssize(tops); ++j) {
+    const std::string name = table.names.empty() ? "" : table.names[j];
+    const std::vector<double>& values = tops[j];
+    const bool rises =
+        values.back() > values[0] && share_of_steps(values, std::greater_equal()) > 0.98;
     // A column that only counts the lines is no channel, and no time either.
-    const bool counts = rises && step == 1 && !names_time(name);
-    const bool leads = j == 0 && table.width > 1 && surveyed.numeric[j] && is_axis(values);
-    if (!counts &&
-        (names_time(name) ||
-         (rises && (!surveyed.numeric[j] || (leads && (name.empty() || mentions_time(name))))))) {
-      found.rate =
-          has_times ? found.rate : rate_from(rises ? step : 0, surveyed.numeric[j] ? name : "s");
-      has_times = true;
+    const bool counts = rises &&
+                        share_of_steps(values, [](double step, int) { return step == 1; }) == 1 &&
+                        !names_time(name) && unit_in(name) == 0;
+    const bool leads =
+        rises && j == 0 && table.width > 1 && share_of_steps(values, std::greater()) > 0.9;
+    if (!counts && (names_time(name) || (rises && (!surveyed.numeric[j] || mentions_time(name) ||
+                                                   (leads && name.empty()))))) {
+      if (const double unit = surveyed.numeric[j] ? unit_in(name) : 1;
+          rises && !has_unit && (unit > 0 || found.rate == 0)) {
+        found.rate = rate_from(values, unit);
+        has_unit = unit > 0 && surveyed.numeric[j];
+      }
     } else if (leads && !counts) {
       found.has_axis = true;
     } else if (surveyed.numeric[j] && !counts && !names_label_column(name) &&
-               (variable.empty() || name.ends_with(variable))) {
+               is_asked_for(variable, name, j + 1)) {
       columns.push_back(j);
       found.names.insert(found.names.end(), name.empty() ? 0 : 1, name);
     }

@@ -384,7 +384,8 @@ void collect_vectors(Collector& collector, const SampleFiles& files) {
           fail(array.description(), " is no vector of numbers; stack such arrays in one file");
         }
         collector.expect(1, array.size());
-        collector.add(array.values(), file.label, {.name = file.path, .group = file.group});
+        collector.add(array.values(), file.label,
+                      {.name = file.path.string(), .group = file.group});
       });
     });
   }

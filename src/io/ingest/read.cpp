@@ -74,7 +74,7 @@ void read_groups(Collector& collector, Sources& sources, const std::string& gues
   }
   const NamePattern pattern(where == "folder" ? "^(.*)/" : where, "groups");
   for (const std::string& name : data.names) {
-    const auto own = pattern.find(fs::path(name).filename());
+    const auto own = pattern.find(fs::path(name).filename().string());
     if (!own && !pattern.find(name) && where != guessed) {
       fail(Hint{"groups", where},
            " is no column, variable or file, and as a pattern it does not match ", name);

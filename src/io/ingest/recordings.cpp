@@ -260,6 +260,11 @@ private:
           options_.expected ? options_.expected->features : collector_.data.samples.cols;
       const Index length = length_ > 0 ? length_ : known / schema_.channels;
       for (const auto& values : piece.points.rowwise()) {
+        if (values.size() != length && has_sound_ && options_.expected &&
+            options_.expected->schema.channels == 0) {
+          fail("it is sound, and the model was trained on rows of ", length,
+               " other values; train on the files themselves");
+        }
         if (values.size() != length) {
           collector_.note(Note::Type::decision, "series of another length are resampled to ",
                           length, " points");
@@ -301,7 +306,7 @@ void collect_recordings(Collector& collector, const SampleFiles& files) {
                                    : options.variable;
   std::vector<Source> sources;
   for (const SampleFile& file : files) {
-    sources.push_back({file.path, file.label, file.group,
+    sources.push_back({file.path.string(), file.label, file.group,
                        [&] { return open_recording(file.path, variable, decimal_mark(options)); }});
   }
   collect_sources(collector, std::move(sources));

@@ -91,7 +91,7 @@ void add_spectra(Collector& collector, const SampleFile& file, const std::vector
     const Units units = collector.units_of(spectra.axis_heading, spectra.value_heading);
     const Schema& schema = collector.data.schema;
     if (collector.model() == nullptr && is_by_product(units, schema.units)) {
-      collector.account.skip("file", file.path, "with a background or an interferogram");
+      collector.account.skip("file", file.path.string(), "with a background or an interferogram");
       continue;
     }
     // Without places, only the number of points can show that they are the model's.

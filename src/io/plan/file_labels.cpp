@@ -10,7 +10,7 @@ namespace {
 void label_by_pattern(SampleFiles& files, const std::string& pattern) {
   const NamePattern label_of(pattern, "label_pattern");
   for (SampleFile& file : files) {
-    file.label = label_of(file.path.filename());
+    file.label = label_of(file.path.filename().string());
   }
 }
 
@@ -18,7 +18,7 @@ void label_by_pattern(SampleFiles& files, const std::string& pattern) {
 void take_labels(Planner& planner, SampleFiles& files, const Study& study, const fs::path& path,
                  const Labels& names) {
   const JoinPlan& join = *planner.plan.join;
-  const LabelSheet sheet(study.table, join, path.filename());
+  const LabelSheet sheet(study.table, join, path.filename().string());
   sheet.require_rows(std::ssize(files));
   std::map<Index, fs::path> users;
   for (Index i = 0; SampleFile & file : files) {
@@ -70,7 +70,8 @@ std::string NamePattern::operator()(const std::string& name) const {
 
 void label_by_sheet(Planner& planner, SampleFiles& files, const fs::path& path) {
   Labels names;
-  std::ranges::transform(files, std::back_inserter(names), &SampleFile::path);
+  std::ranges::transform(files, std::back_inserter(names),
+                         [](const SampleFile& file) { return file.path.string(); });
   Study study = study_sheet(planner, path);
   plan_join(planner, study, path, {{"/", names}}, std::ssize(files));
   take_labels(planner, files, study, path, names);
@@ -114,7 +115,7 @@ bool label_as_library(Planner& planner, SampleFiles& files) {
     return false;
   }
   for (SampleFile& file : files) {
-    file.label = file.path.stem();
+    file.label = file.path.stem().string();
   }
   planner.note(Note::Type::decision, "labels: each file is a class, as '", *files.front().label,
                "' is");
@@ -145,8 +146,8 @@ void enter_files(Planner& planner, const SampleFiles& files, const fs::path& roo
   planner.plan.format = Plan::Format::files;
   for (const SampleFile& file : files) {
     const fs::path name = root.empty() ? file.path : file.path.lexically_relative(root);
-    planner.specimens["/"].add({file.path}, {file.label.value_or("")});
-    planner.plan.files.push_back({{name, Role::sample},
+    planner.specimens["/"].add({file.path.string()}, {file.label.value_or("")});
+    planner.plan.files.push_back({{name.string(), Role::sample},
                                   planner.options.labels == "none" ? std::nullopt : file.label,
                                   file.group,
                                   is_test});

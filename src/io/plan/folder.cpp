@@ -1,11 +1,10 @@
 // Finds the samples in a folder, and their classes.
 #include "base/fail.hpp"
+#include "base/platform/platform.hpp"
 #include "io/formats/names.hpp"
 #include "io/formats/recording.hpp"
 #include "io/formats/spectrum.hpp"
 #include "io/plan/planner.hpp"
-
-#include <fnmatch.h>
 
 namespace vicinal {
 namespace {
@@ -14,7 +13,7 @@ constexpr int deepest = 16; // links can form a loop
 
 void skip_file(Planner& planner, const fs::path& name, const std::string& reason,
                By by = By::guess) {
-  planner.plan.files.push_back({{name, Role::skip, by, reason}});
+  planner.plan.files.push_back({{name.string(), Role::skip, by, reason}});
 }
 
 enum class Holds { pictures, spectra, vectors, recordings };
@@ -73,7 +72,7 @@ Holds contents_of(const fs::path& root, const ReadOptions& options, std::string&
 /// By its name, among the `names` of the others in its folder. A class may be called
 /// masks too.
 bool is_mask(const fs::path& path, const std::set<std::string>& names) {
-  const std::string stem = lower_case(path.stem());
+  const std::string stem = lower_case(path.stem().string());
   static const std::regex marked("(.*?)([_-](cp_)?|^)(masks?|seg|segmentation|gt|label)([_-].*)?");
   if (std::smatch match; names_picture(path) && std::regex_match(stem, match, marked)) {
     const auto is_beside = [&](const std::string& word) {
@@ -110,7 +109,7 @@ std::set<fs::path> twins_among(const std::vector<fs::path>& entries) {
 }
 
 bool is_usual_sheet(const fs::path& path) {
-  const std::string name = lower_case(path.filename());
+  const std::string name = lower_case(path.filename().string());
   return name == "metadata.csv" || name == "metadata.jsonl" || name == "_classes.csv" ||
          name == "labels.csv";
 }
@@ -119,7 +118,7 @@ bool is_usual_sheet(const fs::path& path) {
 fs::path sheet_in(Planner& planner, const fs::path& folder, bool has_files) {
   const std::string wanted = name_key(planner.wanted());
   for (const fs::path& path : sorted_entries(folder)) {
-    const std::string name = lower_case(path.filename());
+    const std::string name = lower_case(path.filename().string());
     const bool is_usual = is_usual_sheet(path);
     const bool is_table =
         name.ends_with(".csv") || name.ends_with(".tsv") || name.ends_with(".xlsx");
@@ -166,11 +165,11 @@ public:
     const std::vector<fs::path> entries = sorted_entries(folder);
     std::set<std::string> stems;
     for (const fs::path& path : entries) {
-      stems.insert(lower_case(path.stem()));
+      stems.insert(lower_case(path.stem().string()));
     }
     const std::set<fs::path> twins = twins_among(entries);
     for (const fs::path& path : entries) {
-      const std::string name = path.lexically_relative(root_);
+      const std::string name = path.lexically_relative(root_).string();
       if (std::error_code absent; fs::equivalent(path, sheet_, absent)) {
         planner_.plan.files.push_back({{name, Role::target, By::user}});
       } else if (is_excluded(path)) {
@@ -211,9 +210,7 @@ public:
 private:
   [[nodiscard]] bool is_excluded(const fs::path& path) const {
     return std::ranges::any_of(options_.exclude, [&](const std::string& pattern) {
-      const auto matches = [&](const fs::path& form) {
-        return fnmatch(pattern.c_str(), form.c_str(), FNM_CASEFOLD) == 0;
-      };
+      const auto matches = std::bind_front(fits_wildcards, pattern);
       return matches(path.filename()) || matches(path.lexically_relative(root_)) || matches(path);
     });
   }
@@ -228,7 +225,7 @@ private:
     }
     if (holds_ == Holds::recordings) {
       return (names_sound(path) ? ".wav" : extension_of(path)) == ending_ &&
-             !is_usual_sheet(path) && !lower_case(path.stem()).starts_with("readme");
+             !is_usual_sheet(path) && !lower_case(path.stem().string()).starts_with("readme");
     }
     return holds_ == Holds::spectra ? may_be_spectrum(path) : holds_vector(path);
   }
@@ -287,7 +284,7 @@ bool label_as_class(Planner& planner, SampleFiles& files, const fs::path& folder
   const auto is_known = [&](const std::optional<std::string>& label) {
     return model && std::ranges::count(model->classes, label) > 0;
   };
-  const std::string name = fs::canonical(folder).filename();
+  const std::string name = fs::canonical(folder).filename().string();
   if (!is_known(name) && (model || lower_case(name) != "good")) {
     return false;
   }
@@ -443,7 +440,7 @@ Labels files_below(const fs::path& folder) {
     if (is_hidden(walk->path()) || walk.depth() > deepest) {
       walk.disable_recursion_pending();
     } else if (!walk->is_directory()) {
-      names.push_back(walk->path().lexically_relative(folder));
+      names.push_back(walk->path().lexically_relative(folder).string());
     }
   }
   return names;

@@ -70,7 +70,7 @@ public:
   JoinFinder(Planner& planner, Study& sheet, const fs::path& file, const Names& names)
       : planner_(planner), sheet_(sheet), names_(names),
         name_(file.empty() ? sheet.grid.description : file.filename().string()),
-        join_(planner.plan.join.emplace(JoinPlan{file})) {}
+        join_(planner.plan.join.emplace(JoinPlan{file.string()})) {}
 
   std::optional<Index> run(Index count) {
     const std::optional<Matching> best =

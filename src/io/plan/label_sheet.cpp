@@ -57,7 +57,7 @@ std::optional<Index> IdIndex::find(const std::string& name) const {
   Labels keys;
   if (pairing_ == Pairing::folder) {
     for (const fs::path& folder : fs::path(name).parent_path()) {
-      keys.insert(keys.begin(), key_of(folder));
+      keys.insert(keys.begin(), key_of(folder.string()));
     }
   } else {
     const std::string key =

@@ -29,7 +29,7 @@ bool stems_repeat(const Specimens& specimens, bool are_classes, bool needs_no_la
   const NamePattern stem_of(stem_pattern, "groups");
   Labels stems;
   for (const std::string& id : specimens.ids) {
-    if (stems.emplace_back(stem_of.find(fs::path(id).filename()).value_or("")).empty()) {
+    if (stems.emplace_back(stem_of.find(fs::path(id).filename().string()).value_or("")).empty()) {
       return false;
     }
   }

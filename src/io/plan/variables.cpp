@@ -352,7 +352,7 @@ void plan_part(Planner& planner, const Arrays& arrays, const Candidates& among,
     }
     for (VariablePlan& one : targets) {
       const Array& own = array_named(*second, one.name);
-      one.file = file;
+      one.file = file.string();
       one.is_test = is_test;
       enter_target(planner, one, own, count);
       planner.note(Note::Type::detail, "labels: ", own.description(),

@@ -87,9 +87,10 @@ Labels asked_labels(const std::string& asked, const Labels& distinct) {
 Labels labels_or_folders(const TrainingSet& data, const std::string& asked) {
   Labels texts = data.labels;
   texts.resize(data.samples.rows);
+  const auto name_of = [](const std::filesystem::path& own) { return own.filename().string(); };
   const auto speaks = [&](const std::filesystem::path& own) {
-    return says_good(own.filename()).has_value() ||
-           is_among(own.filename(), asked_labels(asked, {own.filename()}));
+    return says_good(name_of(own)).has_value() ||
+           is_among(name_of(own), asked_labels(asked, {name_of(own)}));
   };
   std::map<std::filesystem::path, std::string> folders;
   for (const std::string& name : data.names) {
@@ -97,20 +98,20 @@ Labels labels_or_folders(const TrainingSet& data, const std::string& asked) {
   }
   std::set<std::filesystem::path> sorted_into;
   for (const auto& folder : std::views::keys(folders)) {
-    if (!folder.empty() && speaks(folder) && says_good(folder.filename()).value_or(true)) {
+    if (!folder.empty() && speaks(folder) && says_good(name_of(folder)).value_or(true)) {
       sorted_into.insert(folder.parent_path());
     }
   }
   for (auto& [folder, text] : folders) {
     const std::filesystem::path above = folder.parent_path();
     text = folder.empty()                                  ? ""
-           : speaks(folder) || sorted_into.contains(above) ? folder.filename()
-           : says_good(above.filename()).has_value()       ? above.filename()
+           : speaks(folder) || sorted_into.contains(above) ? name_of(folder)
+           : says_good(name_of(above)).has_value()         ? name_of(above)
                                                            : "";
   }
   for (std::size_t i = 0; i < std::min(texts.size(), data.names.size()); ++i) {
     const auto folder = std::filesystem::path(data.names[i]).parent_path();
-    if (data.labels.empty() || (texts[i] == folder.filename() && !folders[folder].empty())) {
+    if (data.labels.empty() || (texts[i] == name_of(folder) && !folders[folder].empty())) {
       texts[i] = folders[folder];
     }
   }

@@ -1,12 +1,11 @@
 // Finds and prepares an experiment's data.
 #include "base/fail.hpp"
+#include "base/platform/platform.hpp"
 #include "io/formats/files.hpp"
 #include "io/formats/picture.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "tools/experiments/experiment.hpp"
 #include "vicinal/read.hpp"
-
-#include <fnmatch.h>
 
 namespace vicinal {
 namespace {
@@ -15,8 +14,7 @@ namespace {
 std::optional<fs::path> find_data_file(const fs::path& folder, const std::string& pattern,
                                        int depth = 1) {
   for (const fs::path& path : sorted_entries(folder)) {
-    if (is_regular_file(path) &&
-        fnmatch(pattern.c_str(), path.filename().c_str(), FNM_CASEFOLD) == 0) {
+    if (is_regular_file(path) && fits_wildcards(pattern, path.filename())) {
       return path;
     }
     if (auto found = depth > 0 && is_directory(path) ? find_data_file(path, pattern, depth - 1)

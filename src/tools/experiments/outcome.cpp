@@ -1,10 +1,10 @@
 #include "tools/experiments/outcome.hpp"
 
 #include "base/atomic_write.hpp"
-#include "system/write.hpp"
 #include "tools/evaluation/evaluate.hpp"
+#include "tools/output/write.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <regex>
 
 namespace vicinal {

@@ -1,6 +1,7 @@
 // Gathers the figures that validation.js draws.
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "base/platform/platform.hpp"
 #include "io/encoder/services.hpp"
 #include "model/front_end.hpp"
 #include "numeric/curves.hpp"
@@ -94,9 +95,7 @@ Json what_matters(const Task& task, const Row& shares) {
 }
 
 Json common_figures(const Model& model, const std::string& title) {
-  const std::time_t now = std::time(nullptr);
-  std::tm today{};
-  localtime_r(&now, &today);
+  const std::tm today = local_time();
   return {{"title", title},
           {"method", model.method()},
           {"options", settings_to_json(model.settings())},

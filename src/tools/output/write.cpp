@@ -1,4 +1,4 @@
-#include "system/write.hpp"
+#include "tools/output/write.hpp"
 
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
@@ -9,9 +9,8 @@
 #include "tasks/table_coding.hpp"
 
 #include <bit>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <iomanip>
-#include <matio.h>
 
 namespace vicinal {
 namespace {
@@ -59,35 +58,46 @@ void write_idx(std::ostream& out, const Dataset& data) {
 
 constexpr const char* mat_title = "MATLAB 5.0 MAT-file, written by Vicinal";
 
+enum class MatType : std::uint8_t {
+  int8 = 1,
+  int32 = 5,
+  uint32 = 6,
+  real = 9,
+  matrix = 14,
+  utf8 = 16
+};
+enum class MatClass : std::uint8_t { cell = 1, text = 4, real = 6 };
+
 // MAT 5 is written here, since matio writes only to a path, and does not report a full disk.
-std::string mat_tag(std::uint32_t type, std::size_t size) {
+std::string mat_tag(MatType type, std::size_t size) {
   if (size > std::numeric_limits<std::int32_t>::max()) {
     fail("a variable of a MAT file holds at most 2 GB; give the output a name that ends in .npy");
   }
-  const std::array tag{type, static_cast<std::uint32_t>(size)};
+  const std::array tag{static_cast<std::uint32_t>(type), static_cast<std::uint32_t>(size)};
   return {reinterpret_cast<const char*>(tag.data()), sizeof tag};
 }
 
-template <class Values> std::string mat_element(matio_types type, const Values& values) {
+template <class Values> std::string mat_element(MatType type, const Values& values) {
   const std::size_t size = values.size() * sizeof(values[0]);
   return mat_tag(type, size).append(reinterpret_cast<const char*>(values.data()), size) +
          std::string((8 - size % 8) % 8, '\0');
 }
 
 /// All of a variable before its contents, which are that many bytes.
-std::string mat_head(std::string_view name, matio_classes kind, Index rows, Index cols,
+std::string mat_head(std::string_view name, MatClass kind, Index rows, Index cols,
                      std::size_t contents) {
   const std::string head =
-      mat_element(MAT_T_UINT32, std::array<std::uint32_t, 2>{kind, 0}) +
-      mat_element(MAT_T_INT32, std::array{static_cast<int>(rows), static_cast<int>(cols)}) +
-      mat_element(MAT_T_INT8, name);
-  return mat_tag(MAT_T_MATRIX, head.size() + contents) + head;
+      mat_element(MatType::uint32,
+                  std::array<std::uint32_t, 2>{static_cast<std::uint32_t>(kind), 0}) +
+      mat_element(MatType::int32, std::array{static_cast<int>(rows), static_cast<int>(cols)}) +
+      mat_element(MatType::int8, name);
+  return mat_tag(MatType::matrix, head.size() + contents) + head;
 }
 
 void put_mat_numbers(std::ostream& out, std::string_view name, const auto& values) {
   const std::size_t size = sizeof(double) * values.size();
-  out << mat_head(name, MAT_C_DOUBLE, values.rows(), values.cols(), 8 + size)
-      << mat_tag(MAT_T_DOUBLE, size);
+  out << mat_head(name, MatClass::real, values.rows(), values.cols(), 8 + size)
+      << mat_tag(MatType::real, size);
   for (const auto& column : values.colwise()) {
     put_raw(out, std::vector<double>(column.begin(), column.end()));
   }
@@ -107,12 +117,12 @@ void write_mat(std::ostream& out, const Dataset& data) {
         number && std::isfinite(*number) && number_label(*number) == label) {
       numbers.push_back(*number);
     }
-    const std::string text = mat_element(MAT_T_UTF8, label);
-    cells +=
-        mat_head("", MAT_C_CHAR, 1, std::ssize(fs::path(label).u32string()), text.size()) + text;
+    const std::string text = mat_element(MatType::utf8, label);
+    cells += mat_head("", MatClass::text, 1, std::ssize(fs::path(label).u32string()), text.size()) +
+             text;
   }
   if (numbers.size() < data.labels.size()) {
-    out << mat_head("gnd", MAT_C_CELL, std::ssize(data.labels), 1, cells.size()) << cells;
+    out << mat_head("gnd", MatClass::cell, std::ssize(data.labels), 1, cells.size()) << cells;
   } else if (!numbers.empty()) {
     put_mat_numbers(out, "gnd", Eigen::VectorXd::Map(numbers.data(), std::ssize(numbers)));
   }
