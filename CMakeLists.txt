@@ -134,7 +134,7 @@ include(cmake/front.cmake)
 target_link_libraries(vicinal_front PRIVATE CLI11::CLI11 fmt::fmt-header-only)
 
 add_executable(vicinal_command cli/main.cpp)
-target_link_libraries(vicinal_command PRIVATE vicinal_front vicinal_core vicinal_system)
+target_link_libraries(vicinal_command PRIVATE vicinal_front vicinal_core vicinal_system PkgConfig::HTTP)
 set_target_properties(vicinal_command PROPERTIES OUTPUT_NAME vicinal)
 
 foreach(tool kernels experiments)

@@ -1,7 +1,7 @@
 # A thin front to CMake, CTest and pip. Each target installs what it lacks, and says so first.
 INSTALL = @scripts/install-packages
 BUILD_PACKAGES = g++ cmake ninja-build pkg-config python3-venv libeigen3-dev libopenblas-dev nlohmann-json3-dev \
-	libcli11-dev libfmt-dev libmatio-dev libsndfile1-dev libvips-dev zlib1g-dev libzip-dev libexpat1-dev \
+	libcli11-dev libcpp-httplib-dev libfmt-dev libmatio-dev libsndfile1-dev libvips-dev zlib1g-dev libzip-dev libexpat1-dev \
 	libutf8proc-dev libssl-dev libcurl4-openssl-dev libgtest-dev libgmock-dev
 CPP_FILES = $(shell find include src cli python tests examples benchmarks -name '*.[ch]pp' -o -name '*.[ch]')
 WHEEL_SOURCES = pyproject.toml CMakeLists.txt $(shell find cmake include src cli python -type f -not -name '*.py[ci]')

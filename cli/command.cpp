@@ -3,6 +3,7 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "base/openblas.hpp"
+#include "base/reach.hpp"
 #include "commands.hpp"
 
 #include <csignal>
@@ -24,17 +25,23 @@ void stop_cleanly(int signal) {
   std::raise(signal);
 }
 
-int parse_and_run(const Labels& words) {
+int parse_and_run(const Labels& words, const Program& program) {
   CLI::App app("Learns to recognise from few samples, even damaged ones.", "vicinal");
   app.set_version_flag("--version", "vicinal " + version());
   app.require_subcommand(0, 1);
   app.footer("Examples:\n"
+             "  vicinal app\n"
              "  vicinal train faces/ -o faces.vicinal\n"
              "  vicinal predict faces.vicinal photo.png\n"
              "  vicinal evaluate data.mat --train-per-class 10 --corrupt salt:0.25");
+  app.add_option_function<std::vector<std::filesystem::path>>("--within", confine_to,
+                                                              "As the app runs it")
+      ->allow_extra_args(false)
+      ->group("");
+  add_app(app, program);
   for (const auto add : {add_train, add_predict, add_unmix, add_evaluate, add_transform, add_repair,
                          add_enroll, add_calibrate, add_suggest, add_suspects, add_report, add_info,
-                         add_methods, add_reproduce}) {
+                         add_methods, add_reproduce, add_look}) {
     add(app);
   }
   try {
@@ -53,7 +60,7 @@ int parse_and_run(const Labels& words) {
 
 } // namespace
 
-int run_command(const Labels& words) {
+int run_command(const Labels& words, const Program& program) {
   // A closed descriptor would go to the first file that is opened. One that only reads stays
   // unwritable.
   for (int descriptor = 0; descriptor <= STDERR_FILENO; ++descriptor) {
@@ -71,7 +78,7 @@ int run_command(const Labels& words) {
   }
   choose_blas_kernels();
   try {
-    return parse_and_run(words);
+    return parse_and_run(words, program);
   } catch (const std::bad_alloc&) {
     return report_failure("out of memory; use fewer samples, or --resize for pictures", 1);
   } catch (const std::exception& error) {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "command.hpp"
 #include "flags.hpp"
 
 // Each adds its subcommand, with the code that runs it.
 namespace vicinal::cli {
 
+void add_app(CLI::App& app, const Program& program);
+void add_look(CLI::App& app);
 void add_train(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_unmix(CLI::App& app);

@@ -11,11 +11,13 @@ struct Enroll {
   QueryFlags query;
   Labels unwanted;
   std::string label;
+  Indices rows;
 
   void add_to(CLI::App& command) {
     query.add_to(command, "The model file to write; it may be MODEL")->required();
     command.get_option("DATA")->required(false);
     command.add_option("--as", label, "Give every sample this label")->type_name("LABEL");
+    add_rows(command, rows, "Add only these samples of DATA, counted from 1");
     command
         .add_option("--remove", unwanted,
                     "Remove this class, or a sample that info --samples lists; may be repeated")
@@ -34,6 +36,9 @@ struct Enroll {
       query.data.options.expected = expected_by(model);
       query.data.options.expected->adds_categories = true;
       Dataset data = query.data.read_as(label, model.method(), query.flags);
+      if (!rows.empty()) {
+        keep_rows(data, rows_among(rows, data.samples.rows));
+      }
       for (const std::string& name : unwanted) {
         if (std::ranges::count(data.labels, name) > 0) {
           fail<OptionError>("'", name,

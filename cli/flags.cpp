@@ -244,6 +244,23 @@ CLI::Option* add_output(CLI::App& command, std::string& path, const char* help, 
           [](const std::string& text) { return text.empty() ? "it is empty; give a name" : ""; });
 }
 
+void add_rows(CLI::App& command, Indices& numbers, const char* help) {
+  command.add_option("--rows", numbers, help)
+      ->type_name("N,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+Indices rows_among(Indices numbers, Index count) {
+  for (Index& number : numbers) {
+    if (number < 1 || number > count) {
+      fail<OptionError>("--rows ", number, ": the samples count from 1 to ", count);
+    }
+    --number;
+  }
+  return numbers;
+}
+
 CLI::Option* QueryFlags::add_to(CLI::App& command, const char* output_help) {
   command.add_option("MODEL", model_path, "A model file")->required();
   CLI::Option* option = add_output(command, output, output_help, "PATH");

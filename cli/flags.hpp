@@ -85,6 +85,11 @@ struct QueryFlags {
 /// Adds -o, which may not be empty.
 CLI::Option* add_output(CLI::App& command, std::string& path, const char* help, const char* type);
 
+/// Adds --rows, whose numbers count from 1.
+void add_rows(CLI::App& command, Indices& numbers, const char* help);
+/// From 0. Throws unless there are such rows.
+Indices rows_among(Indices numbers, Index count);
+
 /// Adds a pool that is read as the data was. Its samples have empty labels, but for those that a
 /// table of `suggest` gives.
 void append_pool(Dataset& data, DataFlags pool, const RunFlags& run);
@@ -94,8 +99,9 @@ void keep_training_part(Dataset& data, const RunFlags& run);
 
 /// Makes a subcommand whose flags live in a `Command`, with the members `add_to` and `run`.
 template <class Command>
-void add_command(CLI::App& app, const char* name, const char* summary, const char* examples) {
-  const auto command = std::make_shared<Command>();
+void add_command(CLI::App& app, const char* name, const char* summary, const char* examples,
+                 Command start = {}) {
+  const auto command = std::make_shared<Command>(std::move(start));
   CLI::App& subcommand = *app.add_subcommand(name, summary);
   command->add_to(subcommand);
   subcommand.footer(std::string("Examples:\n") + examples);

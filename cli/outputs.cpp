@@ -2,6 +2,7 @@
 
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
+#include "base/reach.hpp"
 #include "io/formats/files.hpp"
 #include "io/plan/plan_file.hpp"
 #include "model/tensor_file.hpp"
@@ -75,6 +76,7 @@ void check_output(const std::string& path, Output kind, const std::vector<std::s
   if (path.empty() || (path == "-" && kind != Output::model)) {
     return;
   }
+  within_reach(path);
   std::error_code absent;
   for (const std::string& input : inputs) {
     if (fs::equivalent(input, path, absent)) {

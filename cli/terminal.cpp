@@ -1,6 +1,7 @@
 #include "terminal.hpp"
 
 #include "base/atomic_write.hpp"
+#include "base/reach.hpp"
 #include "base/unicode.hpp"
 #include "model/front_end.hpp"
 
@@ -22,7 +23,8 @@ void write_output(const std::string& path, const std::function<void(std::ostream
 }
 
 void show_progress(std::string_view step, double share) {
-  static const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  static const bool on_terminal =
+      isatty(STDERR_FILENO) != 0 || is_confined(); // the app shows it too
   constexpr int width = 24;
   const std::string line =
       fmt::format("[{:<{}}] {}", std::string(static_cast<std::size_t>(share * width), '='), width,
@@ -69,6 +71,10 @@ std::string remedied(const Message& message, const Labels& words) {
   std::string text;
   for (const Hint& remedy : message.remedies) {
     const std::string flag = worded(Message(Hint{remedy.option}));
+    if (is_confined()) { // the app makes a button of each
+      text += printable(flag + (remedy.value.empty() ? "" : "=" + remedy.value)) + "\n";
+      continue;
+    }
     Labels command;
     for (std::size_t k = 0; k < words.size(); ++k) { // without what was given for that flag
       if (words[k] == flag && !remedy.value.empty()) {

@@ -5,6 +5,7 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET matio sndfile vips-cpp zlib libzip expat libcurl)
+pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(TEXT REQUIRED IMPORTED_TARGET libutf8proc libcrypto)
 
 add_library(vicinal_numeric_dependencies INTERFACE)

@@ -2,6 +2,7 @@
 nanobind_add_module(_core STABLE_ABI bindings.cpp decoders.cpp reading.cpp)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON)
 if(TARGET vicinal_front)
+  target_sources(_core PRIVATE command.cpp)
   target_link_libraries(_core PRIVATE vicinal_front)
   target_compile_definitions(_core PRIVATE VICINAL_HAS_COMMAND)
 endif()

@@ -4,12 +4,7 @@
 #include "shared.hpp"
 #include "tasks/regress/regressor.hpp"
 
-#ifdef VICINAL_HAS_COMMAND
-#include "command.hpp"
-#endif
-
 #include <chrono>
-#include <iostream>
 #include <sstream>
 
 using namespace vicinal;
@@ -250,14 +245,7 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
   bind_reading(module);
   bind_results(module);
 #ifdef VICINAL_HAS_COMMAND
-  module.def("run_command", [](const std::vector<nb::bytes>& given) {
-    Labels words;
-    std::ranges::transform(given, std::back_inserter(words), &nb::bytes::c_str);
-    const nb::gil_scoped_release released;
-    const int status = cli::run_command(words);
-    std::cout.flush();
-    return status;
-  });
+  bind_command(module);
 #endif
   nb::class_<Model>(module, "Model", nb::is_weak_referenceable())
       .def_static("load", nb::overload_cast<Path>(&Model::load), unlocked)

@@ -80,5 +80,6 @@ inline std::vector<ImageShape> shapes_of(const Sizes& sizes) {
 Picture picture_of(const nb::handle& page);
 
 void bind_reading(nb::module_& module);
+void bind_command(nb::module_& module);
 
 } // namespace vicinal::python

@@ -118,7 +118,8 @@ VICINAL_C void vicinal_free_model(vicinal_model* model);
 VICINAL_C vicinal_status vicinal_describe(const vicinal_model* model, const char** json);
 
 /* The method is "lclrd", "regress", "inspect" or any other; if it is null, "regress" for quantities
- * and else "lclrd". The options may be null, or such as "shape=64x48;false_alarms=0.01". */
+ * and else "lclrd". The options may be null, or such as "shape=64x48;false_alarms=0.01".
+ * Give pictures their shape, as width by height and then "x3" for colour. */
 VICINAL_C vicinal_status vicinal_fit(const vicinal_samples* samples, const char* method,
                                      const char* options, vicinal_model** model);
 /* Makes another model, which also knows these samples. */

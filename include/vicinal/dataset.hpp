@@ -145,6 +145,8 @@ struct Schema {
   Index frame = 0;
   /// Of a recording's channels, if its file named them.
   Labels channel_names = {};
+  /// The points of the shortest recording that a spectrum stands for.
+  Index shortest = 0;
 
   [[nodiscard]] Index most_features() const {
     return image || encoder ? limits::picture_values : limits::features;

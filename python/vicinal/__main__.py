@@ -13,7 +13,11 @@ def main() -> int:
             "that (libcli11-dev on Debian, or cli11 from conda-forge or Homebrew), and then this "
             "package again with pip's --force-reinstall --no-cache-dir."
         )
-    return _core.run_command([b"vicinal", *map(os.fsencode, sys.argv[1:])])
+    # With -m, Python would import from the folder of the user's data.
+    again = "import sys; sys.path[:] = filter(None, sys.path); import vicinal.__main__ as command"
+    launcher = sys.executable, "-c", f"{again}; sys.exit(command.main())"
+    words = "vicinal", *sys.argv[1:]
+    return _core.run_command([*map(os.fsencode, words)], [*map(os.fsencode, launcher)])
 
 
 if __name__ == "__main__":

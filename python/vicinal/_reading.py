@@ -225,9 +225,26 @@ def _are_series(items: list[Any], signal_size: int | None) -> bool:
     return len(shapes) > 1 and (not start or items[0].dtype.kind == "f")
 
 
+def _has_time_first(series: Any) -> bool:
+    shape = getattr(series, "shape", ())
+    return len(shape) == 2 and shape[1] <= 16 and shape[0] >= max(64, 8 * shape[1])
+
+
+def _channels_in(series: Any) -> NDArray[np.float64]:
+    """A frame's times are no channel."""
+    if hasattr(series, "iloc"):
+        series = series.select_dtypes("number")
+        is_time = [own.is_monotonic_increasing and own.nunique() > 2 for _, own in series.items()]
+        series = series.loc[:, ~np.array(is_time, bool)]
+    return np.asarray(series, float).T
+
+
 def series_in(X: Any, count: int | None) -> Any:
     """sktime's frames become lists of series: one with a series in each cell, and one with a row
-    for each series and time, if it has `count` series. Any number will do if that is 0."""
+    for each series and time, if it has `count` series. Any number will do if that is 0. Series in
+    a list get their channels first."""
+    if isinstance(X, list | tuple) and X and all(map(_has_time_first, X)):
+        return [_channels_in(one) for one in X]
     if not hasattr(X, "iloc") or X.ndim != 2 or X.size == 0:
         return X
     if all(np.ndim(cell) == 1 for cell in X.iloc[0]):

@@ -31,15 +31,6 @@ void write_file(const fs::path& file, std::ios::openmode mode, const fs::path& s
   }
 }
 
-/// Where the links lead, even if nothing is there yet.
-fs::path followed(fs::path path) {
-  std::error_code absent;
-  for (int links = 0; links < 40 && fs::is_symlink(path, absent); ++links) {
-    path = path.parent_path() / fs::read_symlink(path);
-  }
-  return path;
-}
-
 /// A new file that is removed again, unless it has been renamed.
 struct Temporary {
   Temporary(const fs::path& folder, bool is_private)
@@ -61,6 +52,14 @@ struct Temporary {
 };
 
 } // namespace
+
+fs::path followed(fs::path path) {
+  std::error_code absent;
+  for (int links = 0; links < 40 && fs::is_symlink(path, absent); ++links) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
 
 bool is_stream(const fs::path& path) {
   std::error_code absent;

@@ -18,6 +18,9 @@ void require_ending(const std::filesystem::path& path, std::string_view ending);
 void require_own(const std::filesystem::path& path, std::string_view ending,
                  const std::function<bool()>& is_own);
 
+/// Where the links lead, even if nothing is there yet.
+std::filesystem::path followed(std::filesystem::path path);
+
 /// A device, a pipe or an open descriptor such as /dev/stdout, which is added to and not replaced.
 bool is_stream(const std::filesystem::path& path);
 

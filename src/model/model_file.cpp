@@ -1,6 +1,7 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "base/reach.hpp"
 #include "model/front_end.hpp"
 #include "model/tensor_file.hpp"
 #include "model/upgrade.hpp"
@@ -197,7 +198,7 @@ Model Model::load(std::istream& stream) {
 }
 
 Model Model::load(const std::filesystem::path& path) {
-  std::ifstream stream(path, std::ios::binary);
+  std::ifstream stream(within_reach(path), std::ios::binary);
   if (!stream) {
     fail<FileError>("cannot open ", path.string(), ": ", std::generic_category().message(errno));
   }

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "base/reach.hpp"
 
 #include <array>
 #include <bit>
@@ -134,7 +135,7 @@ TensorFile read_tensor_file(std::istream& stream) {
 }
 
 bool looks_like_model(const std::filesystem::path& path) {
-  std::ifstream stream(path, std::ios::binary);
+  std::ifstream stream(within_reach(path), std::ios::binary);
   return starts_like_model(stream);
 }
 

@@ -14,6 +14,7 @@ Row without_dropouts(const Row& signal) {
   const float high = signal.maxCoeff<Eigen::PropagateNumbers>();
   Row kept(signal.size());
   Index count = 0;
+  Index silent = 0;
   for (Index first = 0, end = 1; first < signal.size(); first = end++) {
     const float value = signal[first];
     while (end < signal.size() && signal[end] == value) {
@@ -22,10 +23,14 @@ Row without_dropouts(const Row& signal) {
     if (!std::isnan(value) &&
         (end - first < shortest || (value != 0 && (value == low || value == high)))) {
       count = std::fill_n(kept.data() + count, end - first, value) - kept.data();
+    } else if (value == 0) {
+      silent += end - first;
     }
   }
-  return count > signal.size() / 8 ? Row(kept.head(count))
-                                   : Row(signal.array().isNaN().select(0, signal));
+  // Zeros may be padding. Otherwise, a sensor that fails for so long is at fault itself.
+  return count > signal.size() / 8 && 3 * (count + silent) > 2 * signal.size()
+             ? Row(kept.head(count))
+             : Row(signal.array().isNaN().select(0, signal));
 }
 
 /// The taps that give how far a point lies from what its neighbours on both sides predict.

@@ -117,6 +117,7 @@ void to_json(Json& json, const Schema& schema) {
           {"window", schema.window},
           {"hop", schema.hop},
           {"frame", schema.frame},
+          {"shortest", schema.shortest},
           {"channel_names", schema.channel_names},
           {"units", schema.units}};
   if (schema.encoder) {
@@ -154,6 +155,7 @@ void from_json(const Json& json, Schema& schema) {
   schema.window = json.value("window", Index{0});
   schema.hop = json.value("hop", Index{0});
   schema.channel_names = json.value("channel_names", Labels());
+  schema.shortest = json.value("shortest", Index{0});
   schema.frame = json.value("frame", Index{0});
   json.at("units").get_to(schema.units);
   if (json.contains("encoder")) {

@@ -2,8 +2,10 @@
 #include "vicinal/c_api.h"
 
 #include "base/fail.hpp"
+#include "base/image_shape.hpp"
 #include "base/unicode.hpp"
 #include "model/front_end.hpp"
+#include "numeric/power_spectra.hpp"
 #include "pipeline/json.hpp"
 #include "tasks/inspect/inspector.hpp"
 #include "tasks/regress/references.hpp"
@@ -152,10 +154,15 @@ Settings settings_in(const char* options) {
   return settings;
 }
 
-/// Spectra on the whole axis, cut to the model's range. No rows, unless they need that.
-Matrix in_range(const Model& model, MatrixView rows) {
-  const bool is_whole = rows.cols == std::ssize(model.schema().whole_axis);
-  return is_whole ? read_for(model, rows, {}, caller().context) : Matrix();
+/// Spectra on the whole axis, cut to the model's range; or recordings as their power spectra, which
+/// their width alone could be mistaken for. No rows, unless they need that.
+Matrix as_model_needs(const Model& model, MatrixView rows) {
+  const Schema& schema = model.schema();
+  if (schema.frame > 0 && rows.cols == model.n_features()) {
+    return exported(PowerSpectra(schema.frame, schema.channels).of_rows(mapped(rows)));
+  }
+  return rows.cols == std::ssize(schema.whole_axis) ? read_for(model, rows, {}, caller().context)
+                                                    : Matrix();
 }
 
 vicinal_answers answered(const Model& model, MatrixView samples, double reject) {
@@ -260,12 +267,16 @@ vicinal_status vicinal_describe(const vicinal_model* model, const char** json) {
 vicinal_status vicinal_fit(const vicinal_samples* samples, const char* method, const char* options,
                            vicinal_model** model) {
   return made(model, [&] {
-    const TrainingSet data = training_set(*given(samples, "samples"));
+    TrainingSet data = training_set(*given(samples, "samples"));
+    const Settings settings = settings_in(options);
     const char* usual =
         samples->quantities != nullptr ? RegressOptions::method : LclrdOptions::method;
-    return with_warnings(
-        fit(data, method != nullptr ? method : usual, settings_in(options), caller().context)
-            .model);
+    method = method != nullptr ? method : usual;
+    Schema& schema = data.schema;
+    schema.image = parse_image_shape(shape_asked(method, settings));
+    schema.resized = schema.image.has_value(); // so that a frame may have any size
+    schema.columns.resize(!schema.image && mapped(data.samples).hasNaN() ? samples->columns : 0);
+    return with_warnings(fit(data, method, settings, caller().context).model);
   });
 }
 
@@ -273,7 +284,7 @@ vicinal_status vicinal_enroll(const vicinal_model* model, const vicinal_samples*
                               vicinal_model** grown) {
   return made(grown, [&] {
     TrainingSet data = training_set(*given(samples, "samples"));
-    const Matrix cut = in_range(given(model, "model")->model, data.samples);
+    const Matrix cut = as_model_needs(given(model, "model")->model, data.samples);
     data.samples = cut.rows > 0 ? cut : data.samples;
     return with_warnings(model->model.enroll(data, caller().context));
   });
@@ -283,7 +294,7 @@ vicinal_status vicinal_answer_rows(const vicinal_model* model, const float* valu
                                    size_t columns, double reject, vicinal_answers** answers) {
   return made(answers, [&] {
     const MatrixView samples = rows_of(values, rows, columns);
-    const Matrix cut = in_range(given(model, "model")->model, samples);
+    const Matrix cut = as_model_needs(given(model, "model")->model, samples);
     return answered(model->model, cut.rows > 0 ? cut : samples, reject);
   });
 }

@@ -163,6 +163,9 @@ void check_width(const Task& task, MatrixView samples) {
     fail("the samples have ", samples.cols, " features, but the model was trained on ",
          task.given_features());
   }
+  if (task.schema.frame > 0 && samples.cols != task.given_features()) {
+    require_length(task, samples.cols / task.schema.channels);
+  }
   if (samples.rows <= 0) {
     fail("there are no samples");
   }
@@ -349,6 +352,16 @@ Indices among_kept(const Task& task, const MatRef& samples) {
     }
   }
   return rows;
+}
+
+void require_length(const Task& task, Index points) {
+  if (const Index shortest = task.schema.shortest;
+      task.info.looks_closely && 4 * points < 3 * shortest) {
+    fail("the recording has ", points, " points, and the good ones had ", shortest,
+         " or more, so it would seem faulty by its noise; record for longer, or train with a "
+         "shorter ",
+         Hint{"window"});
+  }
 }
 
 Message memory_advice() {

@@ -37,6 +37,10 @@ struct Prepared {
   bool has_labels = false;
 };
 
+/// Throws if an inspector of recordings is given one of so few points that its spectrum is noisier
+/// than any good one's.
+void require_length(const Task& task, Index points);
+
 /// For a new task, which gets its schema, kind, classes and ledger here. `shape` may be "auto".
 Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& shape);
 /// The same for a task that is fitted already. It gets their classes.

@@ -210,10 +210,14 @@ void remove(Task& task, const Labels& names) {
     Labels known = before;
     const Index c = number_classes(spelled_as(task.schema, {name}), known).of[0];
     const Index row = std::ranges::find(samples, name) - samples.begin();
+    const auto is_window = [&](const std::string& own) { return own.starts_with(name + '#'); };
     if (task.info.names_classes && c < std::ssize(before)) {
       gone_classes.push_back(c);
     } else if (row < std::ssize(samples)) {
       gone.push_back(row);
+    } else if (std::ranges::any_of(samples, is_window)) {
+      std::ranges::copy_if(all_indices(std::ssize(samples)), std::back_inserter(gone),
+                           [&](Index i) { return is_window(samples[i]); });
     } else if (task.info.names_classes) {
       fail("the model has no class '", name, "', and no such sample; it has ", listed(before));
     } else {

@@ -176,6 +176,7 @@ TIMES = np.arange(400) / 50 + 0.5 * (np.arange(400) > 150)  # with a pause
     [
         ("epoch (ms),elapsed (s),", [1.6e12 + 1e3 * TIMES, TIMES], 50),
         ("time,", [1.6e18 + 1e9 * TIMES], 50),
+        ("time,", [1.6e9 + (np.arange(400) + 7) // 50], 50),
         ("n,micros,", [np.arange(400), 1e6 * TIMES], 50),
         (None, [0 * TIMES + 9, 0 * TIMES, TIMES // 1, 1e6 * (TIMES % 1)], None),
     ],
@@ -190,3 +191,32 @@ def test_clocks_give_the_rate_and_are_no_channels(cli, header, clocks, rate):
 def test_the_rate_may_lie_in_a_struct(cli):
     savemat("a.mat", {"bearing": {"rate": 25, "gs": hum(700, 0)[:, None], "sr": 48828}})
     assert "rate: 48828 Hz" in cli("info", "a.mat", "--window", 1024)
+
+
+def test_one_faulty_recording_does_not_blind_an_inspector_of_windows():
+    good = [hum(700, seed, 10000) for seed in range(4)]
+    faulty = [hum(700, seed, 10000) + hum(2500, seed, 10000) for seed in (8, 9)]
+    with pytest.raises(ValueError, match="no label"):
+        Inspector(window=1000).fit(good).enroll(faulty[:1])
+    with pytest.warns(UserWarning, match="left out"):
+        model = Inspector(window=1000).fit(good + faulty[:1])
+    assert (model.predict(faulty[1:]) == -1).all()
+
+
+def test_an_inspector_refuses_a_short_recording_and_sees_a_frozen_one():
+    X = np.array([hum(700, seed) for seed in range(22)])
+    model = Inspector().fit(X[:20])
+    with pytest.raises(ValueError, match="record for longer"):
+        model.predict(X[20:, :1000])
+    X[20:, 400:] = 0.01
+    assert (model.predict(X[20:]) == -1).all()
+
+
+def test_frames_and_the_files_of_a_folder_are_recordings_too(cli):
+    X, names = hums(3)
+    save("runs", X, 9 * [""], "csv")
+    paths = sorted(Path("runs").iterdir())
+    assert "samples: 9" in cli("info", *paths)
+    frames = [pd.read_csv(path) for path in paths]
+    model = LCLRDClassifier().fit(frames, names)
+    assert list(model.predict([frame[300:] for frame in frames])) == list(names)

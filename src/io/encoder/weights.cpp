@@ -6,6 +6,7 @@
 #include "io/encoder/services.hpp"
 #include "io/formats/text.hpp"
 
+#include <fstream>
 #include <set>
 #include <thread>
 
@@ -42,8 +43,12 @@ bool is_offline() {
   return yes.contains(lower_case(variable("HF_HUB_OFFLINE", variable("TRANSFORMERS_OFFLINE"))));
 }
 
+/// A cache lies outside what the app may read of the user's.
 std::string bytes_in(const fs::path& file) {
-  return fs::is_regular_file(file) ? ByteSource(file).read(Index{1} << 32) : "";
+  std::string bytes(fs::is_regular_file(file) ? fs::file_size(file) : 0, '\0');
+  bytes.resize(
+      std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
 }
 
 /// A cache that cannot be written only costs time.
@@ -201,9 +206,8 @@ void keep_onnx(const fs::path& file, const std::string& sha256) {
 }
 
 std::optional<fs::path> kept_onnx(const std::string& sha256) {
-  for (const fs::path& file : fs::is_directory(folder_for(sha256))
-                                  ? sorted_entries(folder_for(sha256))
-                                  : std::vector<fs::path>()) {
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(folder_for(sha256), absent)) {
     try {
       if (onnx_sha256(file) == sha256) {
         return file;

@@ -1,6 +1,7 @@
 #include "io/formats/files.hpp"
 
 #include "base/fail.hpp"
+#include "base/reach.hpp"
 #include "io/formats/decoders.hpp"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace vicinal {
 namespace {
 
 ByteStream open_plain(const fs::path& path) {
-  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
+  const auto file = std::make_shared<std::ifstream>(within_reach(path), std::ios::binary);
   if (!*file) {
     fail<FileError>("cannot open ", path.string(), ": ", std::generic_category().message(errno));
   }
@@ -95,7 +96,7 @@ std::string ByteSource::read_at(Index offset, Index size) const {
 }
 
 std::vector<fs::path> sorted_entries(const fs::path& folder) {
-  std::vector<fs::path> entries(fs::directory_iterator(folder), {});
+  std::vector<fs::path> entries(fs::directory_iterator(within_reach(folder)), {});
   std::ranges::sort(entries, comes_before, [](const fs::path& path) { return path.string(); });
   return entries;
 }

@@ -57,6 +57,12 @@ std::vector<double> steps_of(const std::vector<double>& values) {
 double rate_from(const std::vector<double>& times, double unit) {
   std::vector<double> steps = steps_of(times);
   std::erase_if(steps, [](double step) { return !(step >= 0); });
+  // A clock that is coarser than the points counts only from its first tick to its last.
+  if (const auto ticks = [](double step) { return step > 0; };
+      std::ranges::count(steps, 0) > 0 && std::ranges::count_if(steps, ticks) > 1) {
+    steps.erase(std::ranges::find_if(steps | std::views::reverse, ticks).base(), steps.end());
+    steps.erase(steps.begin(), std::ranges::find_if(steps, ticks) + 1);
+  }
   std::ranges::sort(steps);
   const double longest = steps.empty() ? 0 : 1.6 * steps[steps.size() * 9 / 10];
   std::erase_if(steps, [&](double step) { return longest > 0 && step > longest; });

@@ -10,6 +10,7 @@
 #include "model/front_end.hpp"
 #include "numeric/units.hpp"
 #include "tasks/inspect/verdicts.hpp"
+#include "tasks/prepare.hpp"
 #include "vicinal/limits.hpp"
 #include "vicinal/option.hpp"
 #include "vicinal/regress.hpp"
@@ -104,6 +105,9 @@ void Collector::expect(Index samples, Index features) {
   if (const Schema* own = model(); own != nullptr && own->frame > 0 && data.schema.frame == 0 &&
                                    features % own->channels == 0 &&
                                    features >= PowerSpectra::fewest_points * own->channels) {
+    if (const auto& known = options.expected->model) {
+      require_length(task_of(*known), features / own->channels);
+    }
     features = spectra_.emplace(own->frame, own->channels).features();
   }
   if (const auto& model = options.expected;

@@ -3,7 +3,9 @@
 #include "io/formats/names.hpp"
 #include "io/formats/recording.hpp"
 #include "io/ingest/readers.hpp"
+#include "model/front_end.hpp"
 #include "numeric/power_spectra.hpp"
+#include "tasks/prepare.hpp"
 #include "vicinal/limits.hpp"
 
 namespace vicinal {
@@ -212,8 +214,11 @@ private:
         for (const Piece& piece : waiting_) {
           schema_.rate = piece.rate > 0 && speed_of(piece.rate) < 1 ? piece.rate : schema_.rate;
         }
-        lengths[lengths.size() / 2] *= before > 0 ? schema_.rate / before : 1;
+        for (double& length : lengths) {
+          length *= before > 0 ? schema_.rate / before : 1;
+        }
       }
+      schema_.shortest = std::lround(lengths[0]);
       schema_.frame = PowerSpectra::frame_for(std::lround(lengths[lengths.size() / 2]));
     } else {
       length_ = std::lround(lengths.back());
@@ -249,6 +254,10 @@ private:
                         piece.rate, " points a second are brought to ", schema_.rate,
                         speed < 1 ? concat("; they lack what lies above ", piece.rate / 2, " Hz")
                                   : "");
+      }
+      if (options_.expected && options_.expected->model) {
+        require_length(task_of(*options_.expected->model),
+                       std::lround(static_cast<double>(piece.points.cols()) / speed));
       }
       if (!spectra_) {
         spectra_.emplace(schema_.frame, schema_.channels);

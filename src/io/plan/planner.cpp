@@ -52,6 +52,14 @@ bool is_read_as_spectrum(const fs::path& path, const ReadOptions& options) {
   }
 }
 
+/// Several files of a fast sensor, as a shell gives them for a folder's. A log is slower.
+bool are_recordings(const std::vector<fs::path>& paths, const ReadOptions& options) {
+  constexpr double least_rate = 20;
+  return paths.size() > 2 && !options.expected && options.target.empty() &&
+         holds_recording(paths[0], options) && !names_sound(paths[0]) &&
+         open_recording(paths[0], options.variable, decimal_mark(options)).rate >= least_rate;
+}
+
 /// On its own, a file of numbers is a data set, unless a window or a model says otherwise.
 bool is_lone_recording(const fs::path& path, const ReadOptions& options) {
   const auto& model = options.expected;
@@ -232,13 +240,17 @@ std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOpti
       add("", [&](Planner& planner) { plan_files(planner, std::exchange(waiting, {})); });
     }
   };
+  bool is_fast = false;
+  naming(paths[0], [&] { is_fast = are_recordings(paths, options); });
   for (const fs::path& given : paths) {
     const fs::path path = envi_header_of(given).value_or(given);
     if (path != given && std::ranges::count(paths, path) > 0) {
       continue;
     }
     bool is_sample = false;
-    naming(path, [&] { is_sample = is_sample_file(path, {options, sources}); });
+    naming(path, [&] {
+      is_sample = (is_fast && !fs::is_directory(path)) || is_sample_file(path, {options, sources});
+    });
     if (is_sample) {
       waiting.push_back({path});
     } else {

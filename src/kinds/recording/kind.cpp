@@ -35,7 +35,7 @@ class RecordingKind : public Kind {
 public:
   explicit RecordingKind(const KindRequest& request)
       : Kind(request), channels_(channels_of(request.schema)), frame_(frame_of(request)),
-        spectra_(frame_, channels_) {
+        given_points_(request.features / channels_), spectra_(frame_, channels_) {
     if (request.schema.frame > 0 ? features != spectra_.features()
                                  : request.schema.encoder || !request.schema.axis.empty()) {
       fail("shape=recording is for vibration and sound, and these samples are none");
@@ -50,6 +50,7 @@ public:
     schema.image.reset();
     schema.feature_names.clear();
     schema.channels = channels_;
+    schema.shortest = schema.frame > 0 ? schema.shortest : given_points_;
     schema.frame = frame_;
   }
 
@@ -153,6 +154,7 @@ private:
 
   Index channels_;
   Index frame_;
+  Index given_points_;
   PowerSpectra spectra_;
 };
 

@@ -137,7 +137,17 @@ Indices Inspector::failing(const Classes& groups, const Indices& rows, const Row
                        [&](Index i) { return scores[i] < threshold.score; });
   const Index parts = count_parts(groups, rows);
   const Index alarms = far.empty() ? 0 : std::ssize(far) * parts / std::ssize(rows);
-  return are_too_many(alarms, parts, threshold.rate, expected().parts) ? far : Indices();
+  // One recording has many windows, and is no false alarm if most of them are far out.
+  constexpr float far_past = 2; // in spreads
+  const float plain = score_at(excess_at(threshold.score) + far_past);
+  const bool has_plain_part =
+      std::ranges::any_of(groups.subset(rows).group_members(), [&](const Indices& own) {
+        return std::ssize(own) >= fewest_good &&
+               quantile(Row(scores(take(rows, own))), 0.5F) < plain;
+      });
+  return has_plain_part || are_too_many(alarms, parts, threshold.rate, expected().parts)
+             ? far
+             : Indices();
 }
 
 std::unique_ptr<Detector> Inspector::another_sort(const Examples& examples, Indices rows,
@@ -287,7 +297,8 @@ Inspector::Learned Inspector::learn_sort(const Examples& examples, Indices rows,
   Learned own{detector_of(rows), std::move(rows)};
   Mat measures = own.detector->measures_of(examples.samples, own.rows);
   const Standards standards = own.detector->standards;
-  const Indices far = outliers(measures, standards);
+  Indices far = outlying_groups(measures, standards, examples.classes.subset(own.rows));
+  far = far.empty() ? outliers(measures, standards) : far;
   const Indices sound = without(all_indices(measures.rows()), far);
   if (!far.empty() && count_parts(examples.classes, take(own.rows, sound)) > 1) {
     own.is_plain = is_plain_fault(measures, standards, far, sound);

@@ -4,6 +4,13 @@
 
 namespace vicinal {
 
+namespace {
+
+constexpr float beyond_doubt =
+    3; // times the outlying excess: one that lies only a little outside may be good
+
+} // namespace
+
 Standards learned(Standards standards, const Mat& measures) {
   // A few errors may agree by chance, so some more are supposed, with this spread.
   constexpr float supposed = 4;
@@ -99,9 +106,32 @@ Indices outliers(const Mat& measures, const Standards& standards) {
   return removed;
 }
 
+Indices outlying_groups(const Mat& measures, const Standards& standards, const Classes& groups) {
+  constexpr Index fewest_members = 3;
+  std::vector<Indices> members = groups.group_members();
+  if (fewest_members * std::ssize(members) > measures.rows()) {
+    return {};
+  }
+  const auto middle_of = [](const Row& all, const Indices& own) {
+    return quantile(Row(all(own)), 0.5F);
+  };
+  const Row errors = measures.col(0);
+  std::ranges::stable_sort(members, std::greater(), std::bind_front(middle_of, errors));
+  Indices far;
+  Indices found;
+  for (const Indices& own : members | std::views::take(members.size() / 3)) {
+    far.insert(far.end(), own.begin(), own.end());
+    std::ranges::sort(far);
+    Indices rest;
+    std::ranges::set_difference(all_indices(measures.rows()), far, std::back_inserter(rest));
+    const Row excess = excesses(measures, learned(standards, take_rows(measures, rest)));
+    found = middle_of(excess, own) > beyond_doubt * outlying_excess(std::ssize(rest)) ? far : found;
+  }
+  return found;
+}
+
 bool is_plain_fault(const Mat& measures, const Standards& standards, const Indices& far,
                     const Indices& sound) {
-  constexpr float beyond_doubt = 3; // one that lies only a little outside may be good
   return excesses(take_rows(measures, far), learned(standards, take_rows(measures, sound)))
              .maxCoeff() > beyond_doubt * outlying_excess(measures.rows());
 }

@@ -37,6 +37,9 @@ Row left_out_excesses(const Mat& measures, const Standards& standards, const Cla
 float outlying_excess(Index count);
 /// The few rows that stand apart from all others, the worst first.
 Indices outliers(const Mat& measures, const Standards& standards);
+/// The rows of those groups, a third at most, that lie beyond doubt far from the others. A faulty
+/// recording has too many windows to count as outliers.
+Indices outlying_groups(const Mat& measures, const Standards& standards, const Classes& groups);
 /// Whether one of the `far` rows lies so far from the `sound` ones that it is beyond doubt faulty.
 bool is_plain_fault(const Mat& measures, const Standards& standards, const Indices& far,
                     const Indices& sound);

@@ -53,9 +53,23 @@ Indices rows_to_show(const Row& scores, float threshold, const Labels& verdicts)
 
 } // namespace
 
+Json faults_to_draw(const Model& model, const Dataset& data, Index row) {
+  constexpr std::size_t most_outlined = 20;
+  const Inspector& inspector = inspector_in(model);
+  const ImageShape size = data.sizes.empty() ? inspector.usual_size() : data.sizes[row];
+  const Mat sample = mapped(MatrixView(data.samples)).row(row);
+  std::vector<Fault> faults = inspector.located(viewed(sample), {size}).front().regions;
+  faults.resize(std::min(faults.size(), most_outlined));
+  Json found{{"width", size.width},
+             {"height", size.height},
+             {"lines", std::max<Index>(model.schema().channels, 1)},
+             {"faults", Json::array()}};
+  std::ranges::transform(faults, std::back_inserter(found["faults"]), as_runs);
+  return found;
+}
+
 std::string html_inspection(const Model& model, const Dataset& data, const std::string& title,
                             const Context& context) {
-  constexpr std::size_t most_outlined = 20;
   const Inspector& inspector = inspector_in(model);
   const Row scores = answers(model, data.samples, {}, context).familiarity;
   const RunScope scope(context);
@@ -71,22 +85,14 @@ std::string html_inspection(const Model& model, const Dataset& data, const std::
   }
   const Indices rows = rows_to_show(scores, inspector.threshold(), verdicts);
   parallel_for(std::ssize(rows), [&](Index k) {
-    const ImageShape size = data.sizes.empty() ? inspector.usual_size() : data.sizes[rows[k]];
-    const Mat sample = mapped(MatrixView(data.samples)).row(rows[k]);
-    std::vector<Fault> faults = inspector.located(viewed(sample), {size}).front().regions;
-    faults.resize(std::min(faults.size(), most_outlined));
-    Json& own = samples[rows[k]];
-    own.update({{"view", thumbnails.sharp(data, rows[k])},
-                {"width", size.width},
-                {"height", size.height}});
-    std::ranges::transform(faults, std::back_inserter(own["faults"] = Json::array()), as_runs);
+    samples[rows[k]]["view"] = thumbnails.sharp(data, rows[k]);
+    samples[rows[k]].update(faults_to_draw(model, data, rows[k]));
   });
   const Row& expected = inspector.good_scores();
   return html_page("",
 #include "inspection.js.inc"
                    , {{"title", title},
                       {"look", thumbnails.description},
-                      {"lines", std::max<Index>(model.schema().channels, 1)},
                       {"threshold", inspector.threshold()},
                       {"expected", std::vector(expected.begin(), expected.end())},
                       {"samples", samples}});

@@ -1,4 +1,4 @@
-const { expected, lines } = report;
+const { expected } = report;
 const samples = report.samples.sort((one, other) => one.score - other.score);
 const isLabelled = samples.some(({ truth }) => truth);
 const tints = { good: "#1f6fb5", faulty: "#c8481f", "": "#5d6b7c" };
@@ -26,39 +26,11 @@ function drawScores(threshold) {
   pen.fillText(`faulty ← ${threshold.toFixed(3)} → good`, Math.min(Math.max(x(threshold), 170), 2030), 28);
 }
 
-// The outline is the faults, drawn a little to each side, less the faults themselves.
-function outline(pen, { faults, width, height }) {
-  const layer = Object.assign(make("canvas", ""), { width: pen.canvas.width, height: pen.canvas.height });
-  const [ink, shape] = [layer.getContext("2d"), new Path2D()];
-  const [across, down] = [layer.width / width, layer.height / height];
-  for (const [x, y, length] of faults.flatMap(({ runs }) => runs)) shape.rect(x * across, y * down, length * across, down);
-  for (const [reach, fillStyle] of [[7, "white"], [5, "#ff2a00"]]) {
-    for (let turn = 0; turn < 16; turn++) {
-      Object.assign(ink, { fillStyle }).setTransform(1, 0, 0, 1, reach * Math.cos((turn * Math.PI) / 8), reach * Math.sin((turn * Math.PI) / 8));
-      ink.fill(shape);
-    }
-  }
-  Object.assign(ink, { globalCompositeOperation: "destination-out" }).resetTransform();
-  ink.fill(shape);
-  pen.drawImage(layer, 0, 0);
-}
-
 function faultCard(sample) {
   const { name, score, view, faults, width, height } = sample;
   const area = faults.reduce((sum, fault) => sum + fault.area, 0);
-  const shade = (pen, x) => {
-    pen.fillStyle = "#ff2a0033";
-    for (const { from, to, points, runs } of faults) {
-      const [low, high] = (look.has_axis ? [from, to] : points.map((point) => point + 1 + (runs[0][1] * width) / lines)).map(x);
-      pen.fillRect(Math.min(low, high) - 2, 0, Math.abs(high - low) + 4, 368);
-    }
-  };
   const size = area === width * height ? "unusual as a whole" : view.picture ? `${number(area)} pixels` : "";
-  return sharpCard(view, `${name}\n${[score.toFixed(3), size].filter(Boolean).join(" · ")}`, {
-    picture: (pen) => outline(pen, sample),
-    curve: shade,
-    cell: (j) => (faults.some(({ from, to }) => from <= j && j <= to) ? "bad" : ""),
-  });
+  return sharpCard(view, `${name}\n${[score.toFixed(3), size].filter(Boolean).join(" · ")}`, faultMarks(sample));
 }
 
 const groups = [

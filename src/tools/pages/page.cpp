@@ -10,7 +10,8 @@
 
 namespace vicinal {
 
-std::string html_page(std::string_view body, std::string_view script, const Json& figures) {
+std::string html_page(std::string_view body, std::string_view script, const Json& figures,
+                      std::string_view policy) {
   std::string json;
   for (const char c : figures.dump(-1, ' ', false, Json::error_handler_t::replace)) {
     json += c == '<' ? "\\u003c" : std::string(1, c); // so that no label can end the script element
@@ -22,6 +23,7 @@ std::string html_page(std::string_view body, std::string_view script, const Json
 #include "page.js.inc"
       ;
   scripts += script;
+  page.insert(page.find("img-src"), policy);
   for (const auto& [mark, content] :
        {std::pair<std::string_view, std::string_view>("<!--body-->", body),
         {"/*script*/", scripts},

@@ -6,13 +6,18 @@
 namespace vicinal {
 
 /// A page that stands alone. Its script draws the `figures`, which hold all of the users' text.
-std::string html_page(std::string_view body, std::string_view script, const Json& figures);
+/// It may load nothing, but what a further `policy` allows.
+std::string html_page(std::string_view body, std::string_view script, const Json& figures,
+                      std::string_view policy = {});
 
 /// Its file's name or its id, or else its row.
 std::string shown_name(const Dataset& data, Index row);
 
 std::string html_inspection(const Model& model, const Dataset& data, const std::string& title,
                             const Context& context);
+
+/// The "faults" that an inspector finds in that row, in a sample of that "width" and "height".
+Json faults_to_draw(const Model& model, const Dataset& data, Index row);
 
 /// For each sample, whether the model has learned from it.
 std::vector<bool> learned_from(const Model& model, MatrixView samples);

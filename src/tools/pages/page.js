@@ -1,7 +1,7 @@
 "use strict";
 const $ = (selector) => document.querySelector(selector);
 const report = JSON.parse($("#figures").textContent);
-const { look } = report;
+let { look } = report;
 const percent = (share) => (Number.isFinite(share) ? `${(100 * share).toFixed(1)} %` : "–");
 const number = (count) => count.toLocaleString("en");
 
@@ -82,6 +82,35 @@ function sharpCard({ picture, curve, cells }, caption, marks = {}) {
   const figure = make("figure", curve ? "wide" : "", cells ? make("table", "", ...rows) : canvas, make("figcaption", "", caption));
   figure.ondblclick = () => figure.classList.toggle("zoomed");
   return figure;
+}
+
+// The outline is the faults, drawn a little to each side, less the faults themselves.
+function outline(pen, { faults, width, height }) {
+  const layer = Object.assign(make("canvas", ""), { width: pen.canvas.width, height: pen.canvas.height });
+  const [ink, shape] = [layer.getContext("2d"), new Path2D()];
+  const [across, down] = [layer.width / width, layer.height / height];
+  for (const [x, y, length] of faults.flatMap(({ runs }) => runs)) shape.rect(x * across, y * down, length * across, down);
+  for (const [reach, fillStyle] of [[7, "white"], [5, "#ff2a00"]]) {
+    for (let turn = 0; turn < 16; turn++) {
+      Object.assign(ink, { fillStyle }).setTransform(1, 0, 0, 1, reach * Math.cos((turn * Math.PI) / 8), reach * Math.sin((turn * Math.PI) / 8));
+      ink.fill(shape);
+    }
+  }
+  Object.assign(ink, { globalCompositeOperation: "destination-out" }).resetTransform();
+  ink.fill(shape);
+  pen.drawImage(layer, 0, 0);
+}
+
+function faultMarks(sample) {
+  const { faults, width, lines } = sample;
+  const shade = (pen, x) => {
+    pen.fillStyle = "#ff2a0033";
+    for (const { from, to, points, runs } of faults) {
+      const [low, high] = (look.has_axis ? [from, to] : points.map((point) => point + 1 + (runs[0][1] * width) / lines)).map(x);
+      pen.fillRect(Math.min(low, high) - 2, 0, Math.abs(high - low) + 4, 368);
+    }
+  };
+  return { picture: (pen) => outline(pen, sample), curve: shade, cell: (j) => (faults.some(({ from, to }) => from <= j && j <= to) ? "bad" : "") };
 }
 
 document.title = $("h1").textContent = report.title;

@@ -1,6 +1,7 @@
 #include "io/formats/instruments/binary_file.hpp"
 
 #include "base/fail.hpp"
+#include "base/reach.hpp"
 #include "vicinal/limits.hpp"
 
 #include <fstream>
@@ -8,7 +9,7 @@
 namespace vicinal {
 
 BinaryFile::BinaryFile(fs::path path, bool big_endian)
-    : path_(std::move(path)), size_(static_cast<Index>(fs::file_size(path_))),
+    : path_(std::move(path)), size_(static_cast<Index>(fs::file_size(within_reach(path_)))),
       big_endian_(big_endian) {}
 
 void BinaryFile::require(Index offset, Index count, Index width) const {

@@ -1,0 +1,262 @@
+
+// What the app's page does. Each action runs commands, and keeps what they said in `state`.
+const token = new URLSearchParams(location.search).get("token");
+const address = (route, query = {}) => `${route}?${new URLSearchParams({ ...query, token })}`;
+const shownCount = 48;
+
+// The server keeps it, so that a reload goes on where the page was.
+let state = { queue: [], flags: [], lessons: [], labels: {}, classes: [], commands: {}, notes: {}, errors: {}, rejects: true };
+// What is drawn of the samples. It is large, and quick to fetch again.
+const seen = { data: null, asked: null, folders: {} };
+
+async function call(route, query, body) {
+  const response = await fetch(address(route, query), body === undefined ? {} : { method: "POST", body }).catch(() => {
+    throw new Error("the app has ended; start vicinal app again");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+let saving = Promise.resolve();
+const save = () => (saving = saving.then(() => call("/state", {}, JSON.stringify(state))).catch(() => {}));
+
+const asPath = (path) => (path.startsWith("-") ? `./${path}` : path);
+const valuesOf = (name) => state.flags.filter((flag) => flag.startsWith(`--${name}=`)).map((flag) => flag.slice(name.length + 3));
+const readingFlags = () => state.flags.filter((flag) => !/^--(method|good)=/.test(flag));
+const method = () => valuesOf("method")[0] ?? seen.data?.method;
+const task = () => (state.about.targets ? "regress" : "threshold" in state.about ? "inspect" : "classify");
+
+function typed(words) {
+  const quoted = (word) => (/^[\w./:,@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const parts = (word) => (/^--[\w-]+=[^-]/.test(word) ? word.split(/=(.*)/s, 2) : [word]);
+  return ["vicinal", ...words.flatMap(parts).map((word) => (word === "--output" ? "-o" : quoted(word)))].join(" ");
+}
+
+function parseCsv(text) {
+  const rows = [[]];
+  for (const [, quoted, plain, end] of text.matchAll(/(?:"((?:[^"]|"")*)"|([^,\n]*))(,|\n)/g)) {
+    rows.at(-1).push((quoted?.replaceAll('""', '"') ?? plain).replace(/^'(?=[=+\-@\t\r'])/, ""));
+    if (end === "\n") rows.push([]);
+  }
+  const [header = [], ...lines] = rows.slice(0, -1);
+  return { header, lines };
+}
+
+// A job has a key, so an action that a reload starts again finds the commands that it has run.
+async function command(job, words, { shown = words, partly = false } = {}) {
+  const key = `${job.key}-${job.count++}`;
+  for (;;) {
+    if (job.cancelled) throw new Error("cancelled");
+    const found = await call("/run", { key }, JSON.stringify(words));
+    showProgress(found.progress);
+    if ("status" in found) {
+      if (shown) job.commands.push(typed(shown));
+      if (found.status === 0 || (partly && found.status === 1 && found.out)) return found;
+      const message = found.err.findLast((line) => line.startsWith("vicinal: "))?.slice(9) ?? "the command was stopped";
+      throw Object.assign(new Error(message), { remedies: found.remedies });
+    }
+  }
+}
+
+const lookAt = async (job, words, shown = null) => {
+  const found = await command(job, ["look", ...words], { shown });
+  return { ...JSON.parse(found.out), notes: found.err };
+};
+
+async function lookAtData(job) {
+  const words = [...state.data, ...state.flags.filter((flag) => !/^--(good|encoder)=/.test(flag))];
+  const rows = state.suggested ? [`--rows=${state.suggested}`] : [];
+  seen.data = await lookAt(job, [...words, ...rows], ["info", ...words]);
+  state.notes.data = seen.data.notes;
+}
+
+async function lookAtAsked(job) {
+  const rows = state.order.slice(0, state.shown).map((i) => i + 1);
+  seen.asked = rows.length ? await lookAt(job, [...state.asked, `--model=${state.model}`, `--rows=${rows}`]) : null;
+}
+
+async function describe(job, model) {
+  state.about = JSON.parse((await command(job, ["info", model, "--json"], { shown: null })).out);
+  state.model = model;
+}
+
+async function answer(job) {
+  const rejects = state.rejects && state.about.method === "lclrd" ? ["--reject=0.05"] : [];
+  const found = await command(job, ["predict", state.model, ...state.asked, ...rejects], { partly: true });
+  state.csv = found.out;
+  state.notes.ask = found.err;
+}
+
+// Regressors' answers keep their order. Of the others, those come first that a label would help most.
+function sortAnswers() {
+  const { lines } = parseCsv(state.csv);
+  const figure = (i) => (task() === "regress" ? i : Number(lines[i][2]));
+  state.order = [...lines.keys()].filter((i) => lines[i][1] !== "").sort((i, k) => figure(i) - figure(k));
+}
+
+async function teach(job, words) {
+  const found = await command(job, [words[0], state.model, ...words.slice(1), `--output=${state.model}`]);
+  state.notes.improve = found.err.filter((line) => !line.startsWith("saved "));
+}
+
+// Each has the step at which its commands and errors are shown, and what to say meanwhile.
+const actions = {
+  read: ["data", "Reading the data", async (job, changes) => {
+    Object.assign(state, changes);
+    seen.data = null;
+    await lookAtData(job);
+  }],
+  suggest: ["data", "Choosing samples to label", async (job) => {
+    const found = await command(job, ["suggest", ...state.data, ...readingFlags(), `--count=${Math.min(12, seen.data.count)}`]);
+    const names = new Set(parseCsv(found.out).lines.map((line) => line[1]));
+    const all = await command(job, ["look", ...state.data, ...readingFlags(), "--names"], { shown: null });
+    state.suggested = JSON.parse(all.out).flatMap((name, i) => (names.has(name) ? [i + 1] : []));
+    await lookAtData({ ...job, key: `${job.key}-look`, commands: [] });
+  }],
+  train: ["train", "Training", async (job, model) => {
+    const flags = [...state.flags, ...(method() === "inspect" && !valuesOf("method").length ? ["--method=inspect"] : [])];
+    if (state.suggested) {
+      const cell = (text) => `"${text.replaceAll('"', '""')}"`;
+      const lines = Object.entries(state.first).map(([name, label], k) => `${k + 1},${cell(name)},${cell(label)}\n`);
+      flags.push(`--labels=${await call("/upload", { path: `${job.key}/labels.csv` }, `suggestion,sample,label\n${lines.join("")}`)}`);
+    }
+    const found = await command(job, ["train", ...state.data, ...flags, `--output=${model}`]);
+    Object.assign(state, { trained: model, page: null });
+    state.notes.train = [...found.out.trim().split("\n").filter((line) => !/^(views|saved|shape|tuning|threshold|\w+ solver: con)/.test(line)), ...found.err];
+    await describe(job, model);
+    for (const words of state.lessons) await teach(job, words);
+    act("validate");
+    if (state.asked ?? state.suggested) act("ask", state.asked ?? state.data);
+  }],
+  open: ["train", "Opening the model", async (job, model) => {
+    await describe(job, model);
+    Object.assign(state, { data: null, flags: [], lessons: [], labels: {}, suggested: null, trained: null, page: null });
+    seen.data = null;
+    state.notes.train = [];
+    if (task() !== "inspect") act("validate");
+    if (state.asked) act("ask", state.asked);
+  }],
+  validate: ["validation", "Writing the validation", async (job) => {
+    const page = `${job.key}.html`;
+    const words = ["report", state.model, ...(task() === "inspect" ? state.data : [])];
+    await command(job, [...words, `--output=${report.scratch}/pages/${page}`], { shown: [...words, "--output=validation.html"] });
+    Object.assign(state, { page, isStale: false });
+  }],
+  suspects: ["suspects", "Checking the labels", async (job) => {
+    const flags = [...readingFlags(), `--method=${method()}`];
+    const { lines } = parseCsv((await command(job, ["suspects", ...state.data, ...flags])).out);
+    const doubtful = lines.filter((line) => line[3] > 0.5).slice(0, 10);
+    state.notes.suspects = doubtful.map(([name, label, like]) => `${name} is labelled ${label}, and looks like ${like}`);
+    if (!doubtful.length) state.notes.suspects = ["No training sample looks mislabelled or damaged."];
+  }],
+  ask: ["ask", "Answering", async (job, paths) => {
+    if (String(paths) !== String(state.asked)) state.labels = {};
+    Object.assign(state, { asked: paths, csv: null, shown: shownCount });
+    seen.asked = null;
+    await answer(job);
+    sortAnswers();
+    await lookAtAsked(job);
+  }],
+  more: ["improve", "Drawing more", async (job) => {
+    state.shown += shownCount;
+    await lookAtAsked(job);
+  }],
+  learn: ["improve", "Learning", async (job, words, row, label) => {
+    await teach(job, words);
+    state.lessons.push(words);
+    state.isStale = true;
+    if (row) state.labels[row] = label;
+    else state.rate = label;
+    if (state.queue[1]?.name === "learn") return;
+    await Promise.all([answer(job), describe(job, state.model)]);
+    if (task() === "inspect") await lookAtAsked(job);
+  }],
+  redraw: ["reload", "Drawing the samples", async (job) => {
+    if (state.data && !state.errors.data) await lookAtData(job);
+    if (state.csv) await lookAtAsked(job);
+  }],
+};
+
+let running = null;
+
+async function work() {
+  while (!running && state.queue.length) {
+    const { name, key, args } = state.queue[0];
+    const [step, text, action] = actions[name];
+    const job = (running = { key, count: 0, commands: [], text });
+    await save();
+    delete state.errors[step];
+    showProgress("");
+    try {
+      await action(job, ...args);
+    } catch (error) {
+      if (!job.cancelled) state.errors[step] = { message: error.message, remedies: error.remedies ?? [], row: args[1] };
+    }
+    state.commands[step] = job.commands;
+    state.queue.splice(0, job.cancelled ? Infinity : 1);
+    running = null;
+    save();
+    draw(name);
+  }
+}
+
+function act(name, ...args) {
+  state.queue.push({ name, args, key: crypto.randomUUID() });
+  running ? save() : work();
+}
+
+function cancel() {
+  if (running) running.cancelled = true;
+  call("/cancel", {}, "");
+}
+
+function chooseData(paths) {
+  if (paths.length === 1 && paths[0].endsWith(".vicinal")) return act("open", paths[0]);
+  const fresh = { flags: [], lessons: [], labels: {}, classes: [], notes: {}, errors: {}, commands: {}, first: {} };
+  act("read", { ...fresh, data: paths, suggested: null, trained: null, model: null, about: null, page: null, asked: null, csv: null, rate: null });
+}
+
+// Sets flags of the reading and the training; an empty list takes one away.
+function setFlags(changes) {
+  const flags = state.flags.filter((flag) => !(flag.slice(2).split("=")[0] in changes));
+  for (const [name, values] of Object.entries(changes)) flags.push(...values.map((value) => `--${name}${value === undefined ? "" : `=${value}`}`));
+  act("read", { flags, suggested: null });
+}
+
+async function train() {
+  const [first] = state.data;
+  const stem = (state.data.length > 1 ? "model" : (first === "." ? report.folder : first).split("/").at(-1)).replace(/\.[^.]*$/, "");
+  act("train", state.trained ?? asPath(await call("/name", { path: stem || "model" })));
+}
+
+function label({ row, name, is_file }, text) {
+  act("learn", ["enroll", ...(is_file ? [asPath(name)] : [...state.asked, `--rows=${row}`]), `--as=${text}`], row, text);
+}
+
+// Each is a file, and its path from what was dropped. Gives the paths of the top ones.
+async function upload(files) {
+  const batch = crypto.randomUUID().slice(0, 6);
+  const job = (running = { text: "Copying the files" });
+  try {
+    for (const [k, [file, path]] of files.entries()) {
+      if (job.cancelled) return null;
+      showProgress("", k / files.length);
+      await call("/upload", { path: `${batch}/${path}` }, file);
+    }
+  } finally {
+    running = null;
+    showProgress("");
+  }
+  const tops = [...new Set(files.map(([, path]) => path.split("/")[0]))];
+  const folder = `${report.scratch}/dropped/${batch}`;
+  return tops.length > 1 && (tops.length > 200 || tops.length < files.length) ? [folder] : tops.map((top) => `${folder}/${top}`);
+}
+
+async function filesBelow(entry) {
+  if (entry.isFile) return [[await new Promise(entry.file.bind(entry)), entry.fullPath.slice(1)]];
+  const [reader, files] = [entry.createReader(), []];
+  for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length; ) {
+    for (const own of some) files.push(...(await filesBelow(own)));
+  }
+  return files;
+}
