@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(vicinal VERSION 0.4.0 LANGUAGES CXX DESCRIPTION "Recognition from few samples, even damaged ones")
+project(vicinal VERSION 0.5.0 LANGUAGES CXX DESCRIPTION "Recognition from few samples, even damaged ones")
 
 option(VICINAL_TESTS "Build the tests" OFF)
 option(VICINAL_BUILD_ONCE "Nothing will be rebuilt, so compile many folders together" OFF)

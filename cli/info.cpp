@@ -61,7 +61,7 @@ Description describe_model(const Model& model) {
                      {"report", model.report()}},
                     fmt::format("method: {}\n", model.method())};
   about.add_common(model.n_features(), model.classes(), model.schema());
-  if (model.is_inspector()) {
+  if (task_of(model).info.finds_faults) {
     about.json["threshold"] = model.alarm_threshold();
   }
   for (const auto& [name, least, greatest, error] : model.targets()) {

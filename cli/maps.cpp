@@ -67,8 +67,8 @@ private:
 };
 
 /// The map at about that many pixels along its longer side, or at one for each place.
-struct Panel {
-  Panel(const std::vector<Place>& places, double side) : grid(places) {
+struct Raster {
+  Raster(const std::vector<Place>& places, double side) : grid(places) {
     if (grid.overlaps) {
       fail("several spectra lie at one place, or so far apart that the picture is past the limit "
            "of its size; give one map at a time");
@@ -138,11 +138,11 @@ std::string MapPicture::of_classes(const Labels& classes) const {
     return c < std::ssize(classes) ? colour_of(c) : Colour::Constant(190);
   };
   Sheet sheet;
-  const Panel panel(places_, 600);
-  panel.draw(sheet, margin, margin, [&](Index sample) { return colour(shares_[sample].of_class); });
+  const Raster raster(places_, 600);
+  raster.draw(sheet, margin, margin, [&](Index sample) { return colour(shares_[sample].of_class); });
   for (Index k = 0; const auto& [share, c] : commonest()) {
     const Index top = margin + k % in_column * line_height;
-    const Index left = panel.width + 2 * margin + k++ / in_column * column_width;
+    const Index left = raster.width + 2 * margin + k++ / in_column * column_width;
     sheet.paint(top, left, swatch_size, swatch_size,
                 [own = colour(c)](Index, Index) { return own; });
     sheet.write(top + 2, left + line_height,
@@ -167,17 +167,17 @@ std::string MapPicture::of_shares(const Labels& classes) const {
                   ? concat("100 %    The commonest of ", shown.size(), " substances")
                   : "100 %");
   shown.resize(std::min(shown.size(), most_panels));
-  const Panel panel(places_, side);
+  const Raster raster(places_, side);
   for (Index k = 0; const auto& [mean, c] : shown) {
     std::vector<float> own(places_.size());
     for (const Share& one : shares_) {
       own[one.sample] += one.of_class == c ? one.share : 0;
     }
     const Index top =
-        2 * margin + line_height + k / in_line * (panel.height + line_height + margin);
-    const Index left = margin + k++ % in_line * (std::max(panel.width, Index{side}) + margin);
+        2 * margin + line_height + k / in_line * (raster.height + line_height + margin);
+    const Index left = margin + k++ % in_line * (std::max(raster.width, Index{side}) + margin);
     sheet.write(top, left, caption(classes[c], mean));
-    panel.draw(sheet, top + line_height, left, [&](Index sample) { return shade_of(own[sample]); });
+    raster.draw(sheet, top + line_height, left, [&](Index sample) { return shade_of(own[sample]); });
   }
   return sheet.png();
 }

@@ -87,7 +87,7 @@ struct Predict {
   }
 
   /// No rows, unless something is to be filled in.
-  [[nodiscard]] Matrix filled_in(const Model& model, MatrixView given) const {
+  [[nodiscard]] Matrix imputed(const Model& model, MatrixView given) const {
     return query.data.options.missing ? model.fill_missing(given, query.flags.context()) : Matrix{};
   }
 
@@ -101,7 +101,7 @@ struct Predict {
 
   Columns answered(const Model& model, MatrixView given, const Labels& names, bool remarks = true) {
     const Context context = query.flags.context();
-    const Matrix filled = filled_in(model, given);
+    const Matrix filled = imputed(model, given);
     const MatrixView samples = filled.rows > 0 ? MatrixView(filled) : given;
     Columns columns;
     std::ranges::transform(names, std::back_inserter(columns.rows), csv_cell);
@@ -247,7 +247,7 @@ struct Predict {
     MapPicture picture;
     query.data.stream(query.flags, [&](const Dataset& batch, Index /*before*/) {
       const Index first = picture.add_places(batch);
-      const Matrix filled = filled_in(model, batch.samples);
+      const Matrix filled = imputed(model, batch.samples);
       const Answers found = asked(model, filled.rows > 0 ? filled : batch.samples,
                                   {.reject = reject, .rates = false});
       for (Index i = 0; i < batch.samples.rows; ++i) {
@@ -272,7 +272,7 @@ struct Predict {
     }
     if (reject) {
       std::ignore = model.rejection_threshold(*reject);
-      query.flags.warn(doubt_about(task_of(model), *reject));
+      query.flags.warn(rate_warning(task_of(model), *reject));
     }
     if (!faults_path.empty()) {
       fault_folder.emplace(faults_path, model, query.data.paths, is_streaming());

@@ -106,10 +106,10 @@ struct Repair {
               encode_picture(errors.head(image->size()).cwiseAbs() / gain, *image, like)};
     }
     const Index number = name == file ? 0 : std::stol(name.substr(name.rfind('#') + 1)) - 1;
-    const auto [mended, taken] = repaired_trace(trace_in(file, number, query.data.options),
+    const auto [cleaned, taken] = repaired_trace(trace_in(file, number, query.data.options),
                                                 query.data.options, repair, errors);
     const bool as_jcamp = is_jcamp(ByteSource(file).read(4096));
-    return {trace_text(mended, as_jcamp), trace_text(taken, as_jcamp)};
+    return {trace_text(cleaned, as_jcamp), trace_text(taken, as_jcamp)};
   }
 
   void write_files(const Dataset& repairs, const Mat& errors,

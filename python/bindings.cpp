@@ -274,9 +274,9 @@ NB_MODULE(_core, module) { // NOLINT(performance-unnecessary-value-param)
       .def("enroll", &Model::enroll, unlocked)
       .def("without", &Model::without, unlocked)
       .def("rejection_threshold", &Model::rejection_threshold)
-      .def("doubts_about",
+      .def("rate_warnings",
            [](const Model& model, double rate) {
-             return texts_of(warnings_of({doubt_about(task_of(model), rate)}));
+             return texts_of(warnings_of({rate_warning(task_of(model), rate)}));
            })
       .def("array", learned_array, nb::rv_policy::reference_internal)
       .def_prop_ro("notes", [](const Model& model) { return texts_of(task_of(model).notes); })

@@ -83,7 +83,7 @@ struct Look {
                     {"height", all.sizes[row].height},
                     {"is_file", fs::is_regular_file(sample_name(all, row), absent)}});
       }
-      if (model && model->is_inspector()) {
+      if (model && task_of(*model).info.finds_faults) {
         own.update(faults_to_draw(*model, all, row));
       }
     });

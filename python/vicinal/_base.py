@@ -366,7 +366,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         """The labels, and their confidence if it `rates` them."""
         model, classes = self._fitted()
         found = model.answers(samples, reject, rates, True, self._context())
-        heeded(([] if reject is None else model.doubts_about(reject)) + found.notes)
+        heeded(([] if reject is None else model.rate_warnings(reject)) + found.notes)
         if reject is not None:
             kind = None if classes.dtype.kind == "U" else object
             classes = np.array([*classes, found.unknown_label], kind)

@@ -99,7 +99,7 @@ class Recogniser(DictionaryClassifier):
         check_is_fitted(self)
         model = self._model
         threshold = model.rejection_threshold(false_rejection_rate)
-        heeded(model.doubts_about(false_rejection_rate))
+        heeded(model.rate_warnings(false_rejection_rate))
         return threshold
 
     def repair(self, X: Samples, *, missing: float | None = None) -> Floats:

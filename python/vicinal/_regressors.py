@@ -105,7 +105,7 @@ class Quantifier(RegressorMixin, FindsSuspects):
     def _estimates(self, X: Samples, coverage: float = 0.9, reject: float | None = None) -> Doubles:
         samples, model = self._queries(X), self._model
         rows, answers = model.estimate(samples, coverage, reject, self._context())
-        heeded(([] if reject is None else model.doubts_about(reject)) + answers.notes)
+        heeded(([] if reject is None else model.rate_warnings(reject)) + answers.notes)
         count = len(model.targets)
         return (rows.reshape(len(rows), -1, count) if count > 1 else rows).astype(float)
 

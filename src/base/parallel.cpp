@@ -17,7 +17,7 @@ struct StopSignal {
   std::atomic<bool> raised = false;
   std::exception_ptr cause = nullptr;
 
-  void guard(const std::function<void()>& work) {
+  void contain(const std::function<void()>& work) {
     try {
       work();
     } catch (...) {
@@ -89,12 +89,12 @@ void parallel_for(Index count, const std::function<void(Index)>& task) {
   StopSignal stop{caller.stop};
   std::vector<std::future<void>> helpers;
   this_worker = {caller.context, &stop, caller.threads / workers, caller.quiet};
-  stop.guard([&] {
+  stop.contain([&] {
     for (int i = 1; i < workers; ++i) {
       helpers.push_back(std::async(std::launch::async, [&] {
         this_worker = {nullptr, &stop, caller.threads / workers};
         const SerialBlas serial;
-        stop.guard(take_tasks);
+        stop.contain(take_tasks);
       }));
     }
     take_tasks();
@@ -102,7 +102,7 @@ void parallel_for(Index count, const std::function<void(Index)>& task) {
   for (const auto& helper : helpers) {
     // Only this thread may poll the caller, so it keeps doing so while it waits.
     while (helper.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-      stop.guard(check_stop);
+      stop.contain(check_stop);
     }
   }
   this_worker = caller;

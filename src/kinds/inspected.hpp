@@ -66,7 +66,7 @@ public:
 };
 
 /// What an inspector looks at.
-struct Checklist {
+struct DetectorConfig {
   /// The first has a weight of 1, and none with less makes the map of errors finer.
   std::vector<Inspected> views;
   /// Gives logarithms that may be neither too high nor too low, if it is set.

@@ -8,7 +8,7 @@ namespace {
 
 class FittedFlat : public FittedKind {
 public:
-  void mend(Hypothesis& hypothesis) const override {
+  void remove_noise(Hypothesis& hypothesis) const override {
     hypothesis.smooth = interpolated_rows(hypothesis.smooth);
   }
 };
@@ -54,7 +54,7 @@ std::vector<View> Kind::views_for(Use use, const State& kept, bool current) cons
   return all;
 }
 
-Checklist Kind::checklist(const CommonOptions& options, const State& scales) const {
+DetectorConfig Kind::detector_config(const CommonOptions& options, const State& scales) const {
   const Preprocessing preprocessing(options, scales, features);
   const bool is_table = DataStats{.features = features}.is_table();
   // A column that has never varied has no unit, so any change in it counts for many deviations.
@@ -75,7 +75,7 @@ Checklist Kind::checklist(const CommonOptions& options, const State& scales) con
   // The robust fit suits directions, and any atoms can rebuild a few values.
   const bool fits = !is_table && preprocessing.scaling() == Scaling::unit;
   constexpr float small_ridge = 0.03F; // columns that follow each other must go on doing so
-  Checklist all{
+  DetectorConfig all{
       {{"values", describe, fits ? by_robust_fit(1, std::identity()) : by_neighbours, layout},
        {.name = "subspace",
         .describe = describe,

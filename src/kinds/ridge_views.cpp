@@ -80,7 +80,7 @@ View direction_view(float prior) {
 View level_view(float prior) {
   View view = ridge_view("level", prior, log_lengths, {.width = 2});
   // Level tells classes apart if every two differ far more in it than in shape.
-  view.untested_prior = [](Mat samples) {
+  view.one_shot_weight = [](Mat samples) {
     constexpr float usual_drift = 0.1F; // of an instrument's gain, or of the light
     constexpr float steepness = 4;
     constexpr float decisive = 100;
@@ -176,7 +176,7 @@ View patterns_view(float prior, Index channels, Index length) {
   };
   // A pattern that the training samples hardly show must not be blown up.
   View view = ridge_view("patterns", prior, {}, {.deviation_floor = 0.3F});
-  view.untested_prior = [](const Mat&) { return 0.4F; };
+  view.one_shot_weight = [](const Mat&) { return 0.4F; };
   view.learn = learn;
   view.open = open;
   return view;

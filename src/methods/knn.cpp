@@ -37,13 +37,13 @@ private:
 };
 
 Search search_knn(const KnnOptions& /*options*/, const DataStats& stats) {
-  Stage voters;
+  Stage neighbours;
   for (const int count : {3, 5, 11}) {
     if (count * stats.classes <= stats.samples) { // more would outvote a whole class
-      voters.candidates.push_back({{"n_neighbors", count}});
+      neighbours.candidates.push_back({{"n_neighbors", count}});
     }
   }
-  return {preprocessing_stage(stats), voters};
+  return {preprocessing_stage(stats), neighbours};
 }
 
 } // namespace

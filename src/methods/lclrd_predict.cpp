@@ -51,13 +51,13 @@ public:
     }
     // A known sample lies near an atom, and one class carries its code.
     constexpr float least_score = 0.01F; // where no class does, the gap still ranks the samples
-    constexpr float guard = 1e-10F;
+    constexpr float epsilon = 1e-10F;
     const Eigen::ArrayXf own = scores.rowwise().maxCoeff().cwiseMax(least_score);
     if (clean.suspect.size() > 0) {
       points = (clean.suspect.array() > 0).select(0, points);
     }
     return {scores, (own / (own + gaps.transpose().array())).transpose(),
-            residuals.cwiseQuotient(points.rowwise().norm().cwiseMax(guard).transpose())};
+            residuals.cwiseQuotient(points.rowwise().norm().cwiseMax(epsilon).transpose())};
   }
 
   [[nodiscard]] Mat repair(const MatRef& samples) const override {

@@ -171,7 +171,7 @@ private:
   /// To each atom: the angle between the linear `scores` and its class's, and the plain distance,
   /// each over its mean. The `metric` says how much the first counts.
   [[nodiscard]] Mat distances(const Comparison& samples, const Mat& scores) const {
-    constexpr float guard = 1e-20F;
+    constexpr float epsilon = 1e-20F;
     Mat far = samples.squared_distances.cwiseSqrt();
     Row by_atom(far.cols());
     const auto metric = chosen<MetricSpace>(options_.metric);
@@ -181,7 +181,7 @@ private:
       const Row by_class = (1 - centred.stableNormalized().array()).max(0.0F).sqrt();
       by_atom = by_class(owners_.of);
       far.row(i) =
-          far.row(i) / (far.row(i).mean() + guard) + by_atom * (weight / (by_atom.mean() + guard));
+          far.row(i) / (far.row(i).mean() + epsilon) + by_atom * (weight / (by_atom.mean() + epsilon));
     }
     return far;
   }

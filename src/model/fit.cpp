@@ -42,7 +42,7 @@ std::string shape_asked(const std::string& method, const Settings& settings) {
 void read_for_fit(ReadOptions& options, const std::string& method, const Settings& settings) {
   const std::string shape = shape_asked(method, settings);
   options.shape = parse_image_shape(shape);
-  options.inspection = make_task(method)->info.looks_closely;
+  options.inspection = make_task(method)->info.finds_faults;
   options.quantities = make_task(method)->info.learns_numbers;
   options.recordings =
       shape == "auto" || shape == "flat" ? std::nullopt : std::optional(shape == "recording");

@@ -162,7 +162,7 @@ Matrix Model::fill_missing(MatrixView samples, const Context& context) const {
   if (impl_->task->coding && !is_recogniser()) { // by the medians
     return change_queries(*this, samples, context, [](const Task&, Mat batch) { return batch; });
   }
-  return change_queries(*this, samples, context, &Task::filled, true);
+  return change_queries(*this, samples, context, &Task::imputed, true);
 }
 
 std::vector<float> Model::ignored(MatrixView samples, const Context& context) const {
@@ -247,9 +247,7 @@ bool Model::has_probabilities() const {
 bool Model::is_recogniser() const {
   return classifier_in(*this) != nullptr && classifier_in(*this)->recipe().is_recogniser;
 }
-bool Model::is_inspector() const {
-  return dynamic_cast<const Inspector*>(impl_->task.get()) != nullptr;
-}
+bool Model::is_inspector() const { return impl_->task->info.finds_faults; }
 
 const std::string& Model::method() const { return impl_->task->method->name; }
 const Settings& Model::settings() const { return impl_->task->settings; }

@@ -77,7 +77,7 @@ Ledger read_ledger(const State& state, Index classes, Index columns) {
                                          : Mat()};
 }
 
-std::unique_ptr<Task> restored(const Json& description, const State& state) {
+std::unique_ptr<Task> task_from(const Json& description, const State& state) {
   if (const auto name = unsound_array(state)) {
     malformed("array '" + *name + "'");
   }
@@ -156,7 +156,7 @@ void Model::save(std::ostream& stream) const {
   try {
     const Context context;
     const RunScope scope(context);
-    restored(description, arrays);
+    task_from(description, arrays);
   } catch (const std::exception& error) {
     fail("this model would not load again, so it is not saved: ", message_of(error));
   }
@@ -188,7 +188,7 @@ Model Model::load(std::istream& stream) {
   try {
     Json description = Json::parse(metadata["model"]);
     upgrade(description, state, format);
-    return Impl::around(restored(description, state));
+    return Impl::around(task_from(description, state));
   } catch (const OptionError& error) {
     fail("the model is from a newer Vicinal (", metadata["written_by"],
          "), so upgrade to open it: ", error.what());

@@ -134,6 +134,11 @@ void to_format_7(Json& description, State& state) {
     state = state.without({"ledger"});
     state.put("ledger", hstack(lines, Mat::Constant(lines.rows(), 2, -1)));
   }
+  if (state.has("untested_reach")) {
+    const Mat radius = state.get("untested_reach", 1, 1);
+    state = state.without({"untested_reach"});
+    state.put("one_shot_radius", radius);
+  }
   if (description.at("method") == "regress" || description.at("method") == "pls") {
     quantities_to_format_7(state);
   }

@@ -27,9 +27,9 @@ std::vector<Band> crowded_bands(const Plane& plane, float share, std::size_t mos
   // A band must hold that many times the expected count, and more by what chance may give.
   constexpr float denser = 3;
   constexpr float by_chance = 6;
-  constexpr float guard = 1e-30F;
+  constexpr float epsilon = 1e-30F;
   const float least = plane.minCoeff();
-  const float step = std::max((plane.maxCoeff() - least) / (bins - 1), guard);
+  const float step = std::max((plane.maxCoeff() - least) / (bins - 1), epsilon);
   const float start = least - step / 2; // of the first bin
   std::array<float, bins + 1> below{};
   for (const float value : std::span(plane.data(), plane.size())) {
@@ -80,7 +80,7 @@ struct Pairs {
   float rough = 0; // where neither does
 };
 
-VICINAL_VECTORISED Pairs tally_pairs(const float* pixels, const float* holds, Index size,
+VICINAL_VECTORISED Pairs count_pairs(const float* pixels, const float* holds, Index size,
                                      Index lag) {
   float both = 0;
   float one = 0;
@@ -101,8 +101,8 @@ VICINAL_VECTORISED Pairs tally_pairs(const float* pixels, const float* holds, In
 /// How much likelier its places are to lie together than by chance, if the band is of impulses.
 std::optional<float> clumping_if_impulses(const Plane& plane, const Band& band) {
   const Plane holds = band.holds(plane);
-  const Pairs across = tally_pairs(plane.data(), holds.data(), plane.size(), 1);
-  const Pairs down = tally_pairs(plane.data(), holds.data(), plane.size(), plane.cols());
+  const Pairs across = count_pairs(plane.data(), holds.data(), plane.size(), 1);
+  const Pairs down = count_pairs(plane.data(), holds.data(), plane.size(), plane.cols());
   const float value = (band.low + band.high) / 2;
   const float share = (across.both + across.one / 2) / across.all;
   // A dead line is scattered along one axis only.

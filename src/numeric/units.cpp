@@ -27,12 +27,12 @@ double full_scale_of(float top) { return top > 2 ? 100 : 1; }
 /// From -1 where all narrow features point down, to 1 where all point up.
 float polarity(const Row& values) {
   constexpr float widths_per_length = 40; // what is wider counts as baseline
-  constexpr float guard = 1e-30F;
+  constexpr float epsilon = 1e-30F;
   const auto size = static_cast<float>(values.size());
   const Mat detail = smoothed(values, values.size(), 1) -
                      smoothed(values, values.size(), 2 + size / widths_per_length);
   const Eigen::ArrayXf cubes = detail.row(0).stableNormalized().array().cube();
-  return cubes.sum() / std::max(cubes.abs().sum(), guard);
+  return cubes.sum() / std::max(cubes.abs().sum(), epsilon);
 }
 
 } // namespace

@@ -8,7 +8,7 @@ Hypothesis FittedKind::first_hypothesis(const Mat& given, Step skipped) const {
   const Mat samples = conformed(given);
   Hypothesis hypothesis = Hypothesis::of(samples, embedding());
   if (skipped != Step::mending || samples.hasNaN()) {
-    mend(hypothesis);
+    remove_noise(hypothesis);
   }
   return hypothesis;
 }

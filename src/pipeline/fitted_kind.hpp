@@ -33,7 +33,7 @@ public:
   /// The samples at the size at which they are recognised.
   [[nodiscard]] virtual Mat conformed(const Mat& samples) const { return samples; }
   /// Sound samples stay as they are.
-  virtual void mend(Hypothesis& /*hypothesis*/) const {}
+  virtual void remove_noise(Hypothesis& /*hypothesis*/) const {}
   /// Moved into place, with no other correction.
   [[nodiscard]] virtual Hypothesis registered(const Hypothesis& first) const { return first; }
   /// In turn, for the samples that are still unexplained.
@@ -45,7 +45,7 @@ public:
 
   /// The repair of the `given` samples, in their own frame. `corrected` and the costly `rebuilt`
   /// are in that of the hypothesis: as the method repairs them, and as it explains them.
-  [[nodiscard]] virtual Mat patched(const Mat& /*given*/, const Hypothesis& /*hypothesis*/,
+  [[nodiscard]] virtual Mat repaired_in_frame(const Mat& /*given*/, const Hypothesis& /*hypothesis*/,
                                     Mat corrected, const std::function<Mat()>& /*rebuilt*/) const {
     return corrected;
   }

@@ -140,7 +140,7 @@ template <class Options> Method make_method(const Recipe<Options>& recipe) {
     resolve_preprocessing(options, stats);
     return options;
   };
-  const auto restored = [](const Settings& settings) {
+  const auto options_from = [](const Settings& settings) {
     Options options;
     apply_choices({settings}, options.fields(), Options::method);
     return options;
@@ -162,11 +162,11 @@ template <class Options> Method make_method(const Recipe<Options>& recipe) {
             return std::pair(std::move(state), values_of(options.fields()));
           },
           [=](const Settings& settings, const DataStats& stats, const State& state) {
-            return recipe.make_predictor(restored(settings), stats, state);
+            return recipe.make_predictor(options_from(settings), stats, state);
           },
           [=](const Settings& settings, const State& earlier, Training& training,
               const Indices& renumbering) {
-            Options options = restored(settings);
+            Options options = options_from(settings);
             State state = recipe.enroll(options, earlier, training, renumbering);
             return std::pair(std::move(state), values_of(options.fields()));
           }};

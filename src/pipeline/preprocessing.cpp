@@ -88,7 +88,7 @@ Mat Preprocessing::apply(const MatRef& samples, const Indices& rows) const {
   return prepared;
 }
 
-Row Preprocessing::restore(const Row& prepared, const Row& raw) const {
+Row Preprocessing::inverse(const Row& prepared, const Row& raw) const {
   Row row = prepared;
   if (scaling_ == Scaling::standard) {
     row = row.cwiseProduct(scales_) + means_;

@@ -19,7 +19,7 @@ public:
   }
 
   /// Undoes `apply`. Unit scaling takes the length from the `raw` row.
-  [[nodiscard]] Row restore(const Row& prepared, const Row& raw) const;
+  [[nodiscard]] Row inverse(const Row& prepared, const Row& raw) const;
 
   [[nodiscard]] Scaling scaling() const { return scaling_; }
 

@@ -11,17 +11,17 @@ void mark_stuck_values(std::span<const float> sample, std::span<float> repaired)
   // Many is one place in so many, and no fewer than these: a rare value may be replaced by chance.
   constexpr std::size_t one_in = 50;
   constexpr std::size_t fewest = 5;
-  struct Tally {
+  struct Occurrences {
     std::size_t places = 0;
     std::size_t replaced = 0;
   };
-  std::unordered_map<float, Tally> tallies;
+  std::unordered_map<float, Occurrences> occurrences;
   for (std::size_t j = 0; j < sample.size(); ++j) {
-    ++tallies[sample[j]].places;
-    tallies[sample[j]].replaced += repaired[j] != sample[j] ? 1 : 0;
+    ++occurrences[sample[j]].places;
+    occurrences[sample[j]].replaced += repaired[j] != sample[j] ? 1 : 0;
   }
   for (std::size_t j = 0; j < sample.size(); ++j) {
-    const auto [places, replaced] = tallies[sample[j]];
+    const auto [places, replaced] = occurrences[sample[j]];
     if (5 * replaced > 2 * places && replaced >= std::max(sample.size() / one_in, fewest) &&
         places < sample.size()) {
       repaired[j] = NAN;
@@ -38,15 +38,15 @@ Mat Repairer::through(Mat (Recogniser::*step)(const MatRef&) const, Mat samples)
   for (Index i = 0; i < before.rows(); ++i) {
     auto raw = samples.row(i);
     const Row known = raw.array().isNaN().select(range_[0], raw);
-    const Row restored = preprocessing.restore(after.row(i), raw)
+    const Row original_scale = preprocessing.inverse(after.row(i), raw)
                              .cwiseMax(std::min(range_[0], known.minCoeff()))
                              .cwiseMin(std::max(range_[1], known.maxCoeff()));
-    raw = (after.row(i).array() == before.row(i).array()).select(raw, restored);
+    raw = (after.row(i).array() == before.row(i).array()).select(raw, original_scale);
   }
   return samples;
 }
 
-Mat Repairer::patched(const Mat& samples, bool errors_too) const {
+Mat Repairer::repaired_in_frame(const Mat& samples, bool errors_too) const {
   const auto without_gaps = [&](const Mat& rows) {
     return rows.hasNaN() ? through(&Recogniser::fill, rows) : rows;
   };
@@ -57,7 +57,7 @@ Mat Repairer::patched(const Mat& samples, bool errors_too) const {
     mark_stuck_values(viewed(whole).row(i), std::span(corrected.row(i).data(), corrected.cols()));
   }
   const auto rebuilt = [&] { return through(&Recogniser::rebuild, best.samples); };
-  return hstack(ensemble_.kind->patched(samples, best, without_gaps(corrected), rebuilt),
+  return hstack(ensemble_.kind->repaired_in_frame(samples, best, without_gaps(corrected), rebuilt),
                 best.embedding);
 }
 

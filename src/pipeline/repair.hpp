@@ -12,14 +12,14 @@ public:
       : ensemble_(ensemble), values_(values), recogniser_(values.recogniser()), range_(range) {}
 
   /// With their gross errors replaced.
-  [[nodiscard]] Mat repaired(const Mat& samples) const { return patched(samples, true); }
+  [[nodiscard]] Mat repaired(const Mat& samples) const { return repaired_in_frame(samples, true); }
   /// With their NaNs replaced.
-  [[nodiscard]] Mat filled(const Mat& samples) const {
-    return samples.array().isNaN().select(patched(samples, false), samples);
+  [[nodiscard]] Mat imputed(const Mat& samples) const {
+    return samples.array().isNaN().select(repaired_in_frame(samples, false), samples);
   }
 
 private:
-  [[nodiscard]] Mat patched(const Mat& samples, bool errors_too) const;
+  [[nodiscard]] Mat repaired_in_frame(const Mat& samples, bool errors_too) const;
   /// Runs a step that changes some preprocessed values, and makes those changes to the raw ones.
   [[nodiscard]] Mat through(Mat (Recogniser::*step)(const MatRef&) const, Mat samples) const;
 

@@ -82,7 +82,7 @@ struct View {
   /// Whether a pool's graph is made of it too, as it is of the views without a kernel.
   bool links_pools = false;
   /// Its weight where nothing can be left out, from one sample of each class.
-  std::function<float(const Mat&)> untested_prior = {};
+  std::function<float(const Mat&)> one_shot_weight = {};
 };
 
 } // namespace vicinal

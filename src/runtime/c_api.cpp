@@ -54,7 +54,7 @@ vicinal_status failed(vicinal_status status, const char* reason) noexcept {
 }
 
 /// No exception may pass through C's frames.
-vicinal_status guarded(const auto& work) noexcept {
+vicinal_status with_status(const auto& work) noexcept {
   try {
     caller().error.clear();
     caller().warnings.clear();
@@ -88,7 +88,7 @@ std::filesystem::path path_of(const char* path) {
 
 /// Hands the caller what `make` returns, or null.
 template <class T> vicinal_status made(T** out, const auto& make) noexcept {
-  return guarded([&] {
+  return with_status([&] {
     *given(out, "the place for the result") = nullptr;
     *out = new T(make());
   });
@@ -237,7 +237,7 @@ const char* vicinal_last_error() { return caller().error.c_str(); }
 const char* vicinal_last_warnings() { return caller().warnings.c_str(); }
 
 vicinal_status vicinal_set_threads(int threads) {
-  return guarded([&] { caller().context.threads = threads > 0 ? threads : -1; });
+  return with_status([&] { caller().context.threads = threads > 0 ? threads : -1; });
 }
 
 vicinal_status vicinal_load(const char* path, vicinal_model** model) {
@@ -252,13 +252,13 @@ vicinal_status vicinal_load_bytes(const void* bytes, size_t size, vicinal_model*
 }
 
 vicinal_status vicinal_save(const vicinal_model* model, const char* path) {
-  return guarded([&] { given(model, "model")->model.save(path_of(path)); });
+  return with_status([&] { given(model, "model")->model.save(path_of(path)); });
 }
 
 void vicinal_free_model(vicinal_model* model) { delete model; }
 
 vicinal_status vicinal_describe(const vicinal_model* model, const char** json) {
-  return guarded([&] {
+  return with_status([&] {
     const auto& [own, description] = *given(model, "model");
     *given(json, "json") = description.get(std::bind_front(description_of, own)).c_str();
   });
@@ -314,7 +314,7 @@ void vicinal_free_answers(vicinal_answers* answers) { delete answers; }
 
 vicinal_status vicinal_get_answer(const vicinal_answers* answers, size_t row,
                                   vicinal_answer* answer) {
-  return guarded([&] {
+  return with_status([&] {
     const Answers& found = given(answers, "answers")->found;
     const Model& model = answers->model;
     const Index i = below(row, found.familiarity.size(), "row");
@@ -328,7 +328,7 @@ vicinal_status vicinal_get_answer(const vicinal_answers* answers, size_t row,
 
 vicinal_status vicinal_get_estimate(const vicinal_answers* answers, size_t row, size_t target,
                                     vicinal_estimate* estimate) {
-  return guarded([&] {
+  return with_status([&] {
     const Index rows = given(answers, "answers")->found.familiarity.size();
     const Index targets = std::ssize(answers->estimates) / rows;
     const Estimate& one =
@@ -339,7 +339,7 @@ vicinal_status vicinal_get_estimate(const vicinal_answers* answers, size_t row, 
 
 vicinal_status vicinal_get_faults(vicinal_answers* answers, size_t row,
                                   const vicinal_fault** faults, size_t* count) {
-  return guarded([&] {
+  return with_status([&] {
     const Index i = below(row, given(answers, "answers")->found.familiarity.size(), "row");
     std::ignore = inspector_in(answers->model);
     std::vector<vicinal_fault>& own = answers->faults[i];

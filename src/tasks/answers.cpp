@@ -27,7 +27,7 @@ Findings finite_findings(const Task& task, const Mat& batch, Need need) {
 }
 
 /// The second score, over the first.
-float doubt_in(const Row& scores) {
+float ambiguity_of(const Row& scores) {
   const Row two = scores(most_alike(scores, 2));
   return two[0] > 0 ? two[two.size() - 1] / two[0] : 1;
 }
@@ -104,7 +104,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
               std::ranges::count(task.classes, "unknown") > 0 ? "(unknown)" : "unknown"};
   const Need need = count <= closely_seen ? Need::everything : Need::scores;
   std::vector<Indices> parts(count);
-  Row doubts(count);
+  Row ambiguities(count);
   std::once_flag sized;
   for_batches(mapped(samples), all_indices(count), [&](Index first, const Mat& batch) {
     const Findings found = finite_findings(task, batch, rates ? Need::everything : need);
@@ -118,7 +118,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
     for (Index i = 0; i < batch.rows(); ++i) {
       const Indices best = most_alike(found.scores.row(i), top);
       std::ranges::copy(best, all.ranked.row(first + i).begin());
-      doubts[first + i] = doubt_in(found.scores.row(i));
+      ambiguities[first + i] = ambiguity_of(found.scores.row(i));
       if (has_confidence) {
         all.confidence.row(first + i) = found.probabilities(i, best);
       }
@@ -144,7 +144,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
   if (question.name_of && !all.mismatch) {
     const bool is_partial = !rates && need != Need::everything && !task.schema.axis.empty();
     if (is_partial) {
-      const Indices rows = most_alike(doubts, closely_seen);
+      const Indices rows = most_alike(ambiguities, closely_seen);
       const Findings found = task.find(take_rows(mapped(samples), rows), Need::everything);
       for (std::size_t k = 0; k < found.parts.size(); ++k) {
         parts[rows[k]] = found.parts[k];
@@ -183,7 +183,7 @@ double least_rejection_rate(const Task& task) {
   return 1 / static_cast<double>(1 + task.known_familiarities().size());
 }
 
-std::optional<Message> doubt_about(const Task& task, double rate) {
+std::optional<Message> rate_warning(const Task& task, double rate) {
   const Promise promise(task.known_familiarities().size(), rate);
   return promise.is_kept()
              ? std::nullopt

@@ -53,6 +53,6 @@ float rejection_threshold(const Task& task, double rate);
 /// The least share that the task's samples can promise.
 double least_rejection_rate(const Task& task);
 /// What to say if the threshold for that rate may reject markedly more.
-std::optional<Message> doubt_about(const Task& task, double rate);
+std::optional<Message> rate_warning(const Task& task, double rate);
 
 } // namespace vicinal

@@ -8,7 +8,7 @@ namespace vicinal {
 namespace {
 
 constexpr float beyond_chance = 4; // deviations, which noise passes once in 30,000 tries
-constexpr float beyond_doubt = 3;  // a class this far past that cannot be taken for noise
+constexpr float decisive_z = 3;  // a class this far past that cannot be taken for noise
 constexpr float of_flat_rows = -100;
 
 /// The strongest correlation of a pattern with itself, two or three places along either axis.
@@ -47,10 +47,10 @@ Blanks::Blanks(const ImageShape& shape, const Examples& known)
   for (const Index c : random.choose(all_indices(std::ssize(members)), most_classes)) {
     if (const Indices rows = random.choose(members[c], per_class); !rows.empty()) {
       const Row found = evidence(take_rows(known_, rows), rows);
-      limit_ = std::min(limit_, quantile(found, 0.5F) - beyond_doubt);
+      limit_ = std::min(limit_, quantile(found, 0.5F) - decisive_z);
     }
   }
-  if (limit_ <= -beyond_doubt || known_.rows() == 0) {
+  if (limit_ <= -decisive_z || known_.rows() == 0) {
     limit_ = std::min(limit_, of_flat_rows / 2);
   }
   if (shape.size() < fewest_values) {
@@ -81,7 +81,7 @@ Row Blanks::evidence(const Mat& samples, const Indices& themselves) const {
     found[i] = own.row(i).isZero(0)
                    ? of_flat_rows
                    : per_correlation * order_in(own.row(i), shape_) - beyond_chance;
-    if (found[i] > of_flat_rows && found[i] < beyond_doubt) {
+    if (found[i] > of_flat_rows && found[i] < decisive_z) {
       found[i] =
           std::max(found[i], per_correlation * order_in(without_extremes(own.row(i)), shape_) -
                                  beyond_chance);
@@ -93,9 +93,9 @@ Row Blanks::evidence(const Mat& samples, const Indices& themselves) const {
   constexpr Index block = 64;
   Indices open = all_indices(own.rows());
   // Once a class has been as empty as noise, only flat samples can be told.
-  for (Index first = 0; first < known_.rows() && limit_ > -beyond_doubt; first += block) {
+  for (Index first = 0; first < known_.rows() && limit_ > -decisive_z; first += block) {
     std::erase_if(open,
-                  [&](Index i) { return found[i] >= beyond_doubt || found[i] <= of_flat_rows; });
+                  [&](Index i) { return found[i] >= decisive_z || found[i] <= of_flat_rows; });
     if (open.empty()) {
       break;
     }

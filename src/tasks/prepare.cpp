@@ -296,15 +296,15 @@ bool despike(Task& task, Prepared& data, const std::string& shape) {
     return false;
   }
   const Mat given = take_rows(data.examples().samples, rows);
-  const auto mended = without_stray_spikes(given, data.classes.subset(rows));
-  if (!mended ||
-      (shape == "auto" && find_shape(*mended, schema, data.classes.subset(rows)) != "signal")) {
+  const auto cleaned = without_stray_spikes(given, data.classes.subset(rows));
+  if (!cleaned ||
+      (shape == "auto" && find_shape(*cleaned, schema, data.classes.subset(rows)) != "signal")) {
     return false;
   }
   data.own = Mat(data.examples().samples);
-  (*data.own)(rows, Eigen::all) = *mended;
+  (*data.own)(rows, Eigen::all) = *cleaned;
   task.note(Note::Type::decision, "took spikes out of ",
-            (mended->array() != given.array()).rowwise().any().count(),
+            (cleaned->array() != given.array()).rowwise().any().count(),
             " of the samples, since their classmates have none at those places");
   return true;
 }
@@ -356,7 +356,7 @@ Indices among_kept(const Task& task, const MatRef& samples) {
 
 void require_length(const Task& task, Index points) {
   if (const Index shortest = task.schema.shortest;
-      task.info.looks_closely && 4 * points < 3 * shortest) {
+      task.info.finds_faults && 4 * points < 3 * shortest) {
     fail("the recording has ", points, " points, and the good ones had ", shortest,
          " or more, so it would seem faulty by its noise; record for longer, or train with a "
          "shorter ",
@@ -429,7 +429,7 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   if (Units& units = task.schema.units; !task.schema.axis.empty() && !units.background) {
     units.background = usual_background(samples, units.values);
   }
-  task.kind = make_kind({settled, samples.cols(), task.schema, task.info.looks_closely});
+  task.kind = make_kind({settled, samples.cols(), task.schema, task.info.finds_faults});
   task.kind->amend(task.schema);
   if (task.schema.frame > 0) { // its gaps have been filled, and its queries may be longer
     task.coding.reset();
@@ -484,7 +484,7 @@ Queries::Queries(const Task& task, MatrixView samples, bool gaps) : given_(sampl
                                                : require_finite(samples, !task.schema.axis.empty());
   if (task.coding) {
     encoded_ = task.coding->encoded(mapped(samples), gaps);
-    if (task.info.looks_closely && task.kind->drawing == Kind::Drawing::bars &&
+    if (task.info.finds_faults && task.kind->drawing == Kind::Drawing::bars &&
         mapped(samples).hasNaN()) {
       mark_lost_values(task, mapped(samples), *encoded_);
     }

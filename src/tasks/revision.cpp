@@ -68,7 +68,7 @@ void finish(Task& task, Revision revision, bool holds_all) {
       task.may_recode()) {
     code_table(task, all);
     task.kind = make_kind(
-        {task.kind->shape, all.examples().samples.cols(), task.schema, task.info.looks_closely});
+        {task.kind->shape, all.examples().samples.cols(), task.schema, task.info.finds_faults});
   }
   if (holds_all) {
     despike(task, all, task.kind->shape);
@@ -123,7 +123,7 @@ void enroll(Task& task, const TrainingSet& data) {
 
   Indices added;
   Indices changed;
-  Indices doubtful; // rows of a table that may be corrections, or trials that were run again
+  Indices ambiguous; // rows of a table that may be corrections, or trials that were run again
   const std::vector<std::uint64_t> prints = fingerprints(given.examples().samples);
   for (Index k = 0; k < std::ssize(prints); ++k) {
     const auto rows = held.equal_range(prints[k]);
@@ -140,14 +140,14 @@ void enroll(Task& task, const TrainingSet& data) {
       const bool may_recur = task.kind->drawing == Kind::Drawing::bars && contradicts &&
                              !is_measured(one.given.size() > 0 ? one.given : *one.own);
       (rows.first == rows.second || rows_repeat ? added
-       : may_recur                              ? doubtful
+       : may_recur                              ? ambiguous
                                                 : changed)
           .push_back(k);
     }
   }
-  if (doubtful.size() == prints.size()) {
+  if (ambiguous.size() == prints.size()) {
     Indices rows;
-    std::ranges::transform(doubtful, std::back_inserter(rows),
+    std::ranges::transform(ambiguous, std::back_inserter(rows),
                            [&](Index k) { return held.find(prints[k])->second; });
     fail("the model has these rows already, with other labels or values, as ",
          listed(take(all.names, rows)),
@@ -155,13 +155,13 @@ void enroll(Task& task, const TrainingSet& data) {
          "all");
   }
   // Among mostly known rows they are corrections, as when a whole table is given again.
-  Indices& rest = 2 * (added.size() + doubtful.size()) <= prints.size() ? changed : added;
-  if (&rest == &added && !doubtful.empty()) {
-    task.note(Note::Type::warning, "the model has ", listed(take(given.shown_names(), doubtful)),
+  Indices& rest = 2 * (added.size() + ambiguous.size()) <= prints.size() ? changed : added;
+  if (&rest == &added && !ambiguous.empty()) {
+    task.note(Note::Type::warning, "the model has ", listed(take(given.shown_names(), ambiguous)),
               " already, with another label or value, and now keeps both; if the old one was "
               "wrong, remove it");
   }
-  rest.insert(rest.end(), doubtful.begin(), doubtful.end());
+  rest.insert(rest.end(), ambiguous.begin(), ambiguous.end());
   std::ranges::sort(rest);
   Labels corrected;
   for (const Index k : changed) {

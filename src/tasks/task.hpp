@@ -20,8 +20,8 @@ struct TaskInfo {
   bool learns_numbers = false;
   /// Its answers are the user's own classes.
   bool names_classes = false;
-  /// It needs samples in more detail than telling classes apart does.
-  bool looks_closely = false;
+  /// The task judges samples good or faulty, so it needs more detail than classes do.
+  bool finds_faults = false;
   /// It can learn from samples without labels, beside others.
   bool takes_pool = false;
 };
@@ -96,7 +96,7 @@ public:
   [[nodiscard]] virtual std::string summary() const = 0;
   [[nodiscard]] virtual Mat transform(const Mat& batch) const = 0;
   [[nodiscard]] virtual Mat repaired(const Mat& /*batch*/) const { lacks("repair"); }
-  [[nodiscard]] virtual Mat filled(const Mat& /*batch*/) const { lacks("filling gaps"); }
+  [[nodiscard]] virtual Mat imputed(const Mat& /*batch*/) const { lacks("filling gaps"); }
 
   /// The familiarities to expect of new samples like the training ones, in order.
   [[nodiscard]] virtual const Row& known_familiarities() const { lacks("rejection"); }

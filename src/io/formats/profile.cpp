@@ -52,7 +52,7 @@ struct Marks {
   /// The decimal mark, if the cells show it.
   char decimal = 0;
   /// Else the mark that they have, and the first cell with it.
-  char doubtful = 0;
+  char ambiguous_mark = 0;
   Index row = 0;
   /// Other cells have the other mark, as 12.5 beside 1,234. That may be a slip of the hand.
   bool is_mixed = false;
@@ -65,13 +65,13 @@ Marks choose_format(Profile& column) {
       return cell.text.find(mark) != std::string_view::npos;
     });
   };
-  const auto is_doubtful = [](const GridCell& cell) {
+  const auto is_ambiguous = [](const GridCell& cell) {
     const std::size_t point = cell.text.find('.');
     return point == std::string_view::npos ||
            (point + 4 == cell.text.size() && !std::isnan(NumberFormat{',', true}(cell)));
   };
   const Index plain = read_numbers(column, {});
-  if (plain >= column.filled && !std::ranges::all_of(column.cells, is_doubtful)) {
+  if (plain >= column.filled && !std::ranges::all_of(column.cells, is_ambiguous)) {
     return {'.'};
   }
   if (plain >= column.filled) {
@@ -106,18 +106,18 @@ Marks choose_format(Profile& column) {
 char likely_mark(const Profile& column, const Marks& own, char shown, char separator,
                  const std::optional<NumberFormat>& usual) {
   // Between commas, decimal commas are in quotes, and other columns may have points.
-  if (shown != 0 && !own.is_mixed && (own.doubtful == ',' || separator != ',')) {
+  if (shown != 0 && !own.is_mixed && (own.ambiguous_mark == ',' || separator != ',')) {
     return shown;
   }
-  if (usual && (usual->grouped || (usual->decimal == own.doubtful && !own.is_mixed))) {
+  if (usual && (usual->grouped || (usual->decimal == own.ambiguous_mark && !own.is_mixed))) {
     return usual->decimal;
   }
   const auto is_bare = [&](const GridCell& cell) {
     return cell.is_numeral() && cell.text.find(',') == std::string_view::npos;
   };
   const bool is_customary =
-      own.doubtful == '.' || (separator == ';' && std::ranges::none_of(column.cells, is_bare));
-  return is_customary && !own.is_mixed ? own.doubtful : '\0';
+      own.ambiguous_mark == '.' || (separator == ';' && std::ranges::none_of(column.cells, is_bare));
+  return is_customary && !own.is_mixed ? own.ambiguous_mark : '\0';
 }
 
 void count_values(Profile& column) {
@@ -274,7 +274,7 @@ Profiles::Profiles(const Grid& table, char decimal, const UsualFormat& usual)
   const char shown = shows_commas == shows_points ? '\0' : shows_commas ? ',' : '.';
   double code = 0;
   for (Index j = 0; Profile & column : columns_) {
-    if (const Marks& own = marks[j]; own.doubtful != 0) {
+    if (const Marks& own = marks[j]; own.ambiguous_mark != 0) {
       const char mark = decimal != 0 ? decimal
                                      : likely_mark(column, own, shown, table.separator,
                                                    usual ? usual(j) : std::nullopt);
@@ -284,10 +284,10 @@ Profiles::Profiles(const Grid& table, char decimal, const UsualFormat& usual)
         fail(table.row_word, " ", rows_[own.row].line, " has '", column.cells[own.row].text,
              "', whose mark could be for decimals or thousands; name the decimal mark with ",
              Hint{"decimal"},
-             own.is_mixed ? Remedies{{own.doubtful == ',' ? by_point : by_comma}}
+             own.is_mixed ? Remedies{{own.ambiguous_mark == ',' ? by_point : by_comma}}
                           : Remedies{{by_comma, by_point}});
       }
-      read_numbers(column, {mark, mark != own.doubtful, column.format.unit});
+      read_numbers(column, {mark, mark != own.ambiguous_mark, column.format.unit});
     } else if (own.decimal == 0 && shown == ',') { // a later row may have a fraction
       column.format.decimal = ',';
     }

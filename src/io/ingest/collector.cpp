@@ -312,7 +312,7 @@ void Collector::add_note(Note note) {
 void Collector::check_labels() {
   Labels classes;
   std::ranges::copy(std::views::values(spellings_), std::back_inserter(classes));
-  std::ranges::for_each(doubts_about(classes), [&](const Note& own) { add_note(own); });
+  std::ranges::for_each(similar_label_warnings(classes), [&](const Note& own) { add_note(own); });
   if (spellings_.contains("None") && !options.expected) {
     note(Note::Type::warning,
          "'None' is taken for a class; if it marks a missing label, empty those cells");
@@ -391,7 +391,7 @@ Dataset Collector::finish() {
   return std::move(data);
 }
 
-std::vector<Note> doubts_about(const Labels& labels) {
+std::vector<Note> similar_label_warnings(const Labels& labels) {
   std::vector<Note> notes;
   std::map<std::string, std::string> alike;
   for (const std::string& label : std::set(labels.begin(), labels.end())) {

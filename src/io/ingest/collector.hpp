@@ -126,7 +126,7 @@ private:
 };
 
 /// Warns of labels that differ so little that they may be meant as one.
-std::vector<Note> doubts_about(const Labels& labels);
+std::vector<Note> similar_label_warnings(const Labels& labels);
 
 /// Whether pictures that are read so go through an encoder.
 inline bool encodes(const ReadOptions& options) {

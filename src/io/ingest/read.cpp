@@ -105,7 +105,7 @@ Reading read_partly_labelled(const std::vector<fs::path>& paths, const ReadOptio
   std::ranges::transform(samples, std::back_inserter(data.labels),
                          [](const SampleFile& sample) { return *sample.label; });
   std::erase_if(reading.notes, [](const Note& note) { return note.type == Note::Type::no_labels; });
-  std::ranges::copy(doubts_about(data.labels), std::back_inserter(reading.notes));
+  std::ranges::copy(similar_label_warnings(data.labels), std::back_inserter(reading.notes));
   if (std::ranges::all_of(data.labels, &std::string::empty)) {
     reading.notes.push_back(
         {Note::Type::no_labels,

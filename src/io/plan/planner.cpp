@@ -5,6 +5,7 @@
 #include "io/formats/names.hpp"
 #include "io/formats/recording.hpp"
 #include "io/formats/spectrum.hpp"
+#include "model/front_end.hpp"
 #include "numeric/power_spectra.hpp"
 
 namespace vicinal {
@@ -154,12 +155,12 @@ Index Planner::position_of(const std::string& name, Index k, Index count) const 
 
 bool wants_numbers(const ReadOptions& options) {
   return options.quantities.value_or(false) ||
-         (options.expected && options.expected->model && options.expected->model->is_regressor());
+         (options.expected && options.expected->model && task_of(*options.expected->model).info.learns_numbers);
 }
 
 bool inspects(const ReadOptions& options) {
   return options.inspection ||
-         (options.expected && options.expected->model && options.expected->model->is_inspector());
+         (options.expected && options.expected->model && task_of(*options.expected->model).info.finds_faults);
 }
 
 bool suits_model(const ReadOptions& options, Index features) {

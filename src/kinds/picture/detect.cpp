@@ -5,14 +5,14 @@ namespace vicinal {
 namespace {
 
 // The thresholds here are empirical. Looser ones find more pictures, and take more else for one.
-constexpr float shape_guard = 1e-30F; // for samples that are all alike
+constexpr float shape_epsilon = 1e-30F; // for samples that are all alike
 
 /// The correlation of values that lie `lag` apart.
 float correlation(const Mat& centred, Index lag) {
   const Index overlap = centred.cols() - lag;
   const auto left = centred.leftCols(overlap);
   const auto right = centred.rightCols(overlap);
-  return left.cwiseProduct(right).sum() / (left.norm() * right.norm() + shape_guard);
+  return left.cwiseProduct(right).sum() / (left.norm() * right.norm() + shape_epsilon);
 }
 
 Row squared_steps(const Mat& centred, Index lag) {
@@ -68,7 +68,7 @@ float likeness(const Mat& centred, const ImageShape& shape) {
 Mat centred_rows(const MatRef& samples) {
   constexpr Index enough_values = 400'000; // each width that is tried reads them
   Mat centred = some_rows(samples, enough_values);
-  centred /= std::max(centred.cwiseAbs().maxCoeff(), shape_guard);
+  centred /= std::max(centred.cwiseAbs().maxCoeff(), shape_epsilon);
   centred.rowwise() -= column_means(centred);
   centred.colwise() -= centred.rowwise().mean();
   return centred;

@@ -226,7 +226,7 @@ Inspected shrinking(const ImageShape& from, const ImageShape& to, Inspected view
 
 } // namespace
 
-Checklist picture_checklist(const ImageShape& shape, const std::optional<EncoderInfo>& encoder,
+DetectorConfig picture_detector_config(const ImageShape& shape, const std::optional<EncoderInfo>& encoder,
                             const Plane& inside) {
   const auto reduced = [&](Index pixels) {
     const ImageShape size = Reduction(shape, pixels).shape;

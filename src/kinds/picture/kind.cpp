@@ -71,7 +71,7 @@ public:
   }
 
   /// A pixel stays if most classmates' are nearer to it than to its repair.
-  [[nodiscard]] Row spared(const Row& given, Row repaired, const Mat& classmates,
+  [[nodiscard]] Row with_sound_values_back(const Row& given, Row repaired, const Mat& classmates,
                            const State& /*kept*/) const override {
     const Row nearer = ((classmates.rowwise() - given).cwiseAbs().array() * 2 <
                         (classmates.rowwise() - repaired).cwiseAbs().array())
@@ -81,11 +81,11 @@ public:
     return (nearer.array() > 0.5F).select(given, repaired);
   }
 
-  [[nodiscard]] Checklist checklist(const CommonOptions& /*options*/,
+  [[nodiscard]] DetectorConfig detector_config(const CommonOptions& /*options*/,
                                     const State& /*scales*/) const override {
     const Row inside =
         resized(inside_.data(), {layout.height, layout.width}, {working.height, working.width});
-    return picture_checklist(
+    return picture_detector_config(
         working, encoder_,
         (Plane::Map(inside.data(), working.height, working.width).array() > inside.maxCoeff() / 2)
             .cast<float>());

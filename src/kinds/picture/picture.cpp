@@ -31,7 +31,7 @@ Mat without_impulses(Mat samples, const ImageShape& shape) {
   return samples;
 }
 
-State learn_mended(const ImageShape& shape, const Mat& samples, const State& earlier) {
+State learn_denoised(const ImageShape& shape, const Mat& samples, const State& earlier) {
   // The edges depend on these, so they must outlast an enrolment.
   const auto lasting = [&](const char* name, float value) {
     return earlier.has(name) ? earlier.get(name)(0, 0) : value;
@@ -68,7 +68,7 @@ public:
                                                         : shrunk_pictures(samples, given_, shape_);
   }
 
-  void mend(Hypothesis& hypothesis) const override {
+  void remove_noise(Hypothesis& hypothesis) const override {
     for (Index i = 0; i < hypothesis.samples.rows(); ++i) {
       const Plane known =
           (!plane_of(&hypothesis.samples(i, 0), shape_, 0).array().isNaN()).cast<float>();
@@ -87,8 +87,8 @@ public:
     std::vector<Correction> all;
     for (const auto& [step, trigger, correct] :
          {std::tuple(Step::registering, 0.95F, &FittedPictures::moved),
-          {Step::uncovering, 1.2F, &FittedPictures::uncovered},
-          {Step::mending, 1.3F, &FittedPictures::restored}}) {
+          {Step::uncovering, 1.2F, &FittedPictures::with_cover_masked},
+          {Step::mending, 1.3F, &FittedPictures::with_errors_imputed}}) {
       if (step != skipped) {
         all.push_back({trigger, std::bind_front(correct, this)});
       }
@@ -114,12 +114,12 @@ public:
     return varied;
   }
 
-  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat corrected,
+  [[nodiscard]] Mat repaired_in_frame(const Mat& given, const Hypothesis& best, Mat corrected,
                             const std::function<Mat()>& rebuilt) const override {
     const Mat small = conformed(given).leftCols(shape_.size());
     const Mat smooth = first_hypothesis(given).smooth;
     Mat estimates = rebuilt();
-    Mat patched = given.leftCols(given.cols() - embedding_);
+    Mat result = given.leftCols(given.cols() - embedding_);
     for (Index i = 0; i < given.rows(); ++i) {
       const auto own = small.row(i).array();
       const auto hidden = best.repaired.row(i).array().isNaN();
@@ -138,14 +138,14 @@ public:
       }
       Row sound = (!wrong).cast<float>();
       Row repair = filled(small.row(i), sound, estimates.row(i));
-      if (patched.cols() > small.cols()) {
-        fill_impulses(&patched(i, 0), given_);
+      if (result.cols() > small.cols()) {
+        fill_impulses(&result(i, 0), given_);
         sound = resized(sound.data(), shape_, given_);
         repair = resized(repair.data(), shape_, given_);
       }
-      patched.row(i) = (sound.array() < 0.5F).select(repair, patched.row(i));
+      result.row(i) = (sound.array() < 0.5F).select(repair, result.row(i));
     }
-    return patched;
+    return result;
   }
 
 private:
@@ -204,7 +204,7 @@ private:
     return {hypothesis};
   }
 
-  [[nodiscard]] std::vector<Hypothesis> restored(Hypothesis hypothesis) const {
+  [[nodiscard]] std::vector<Hypothesis> with_errors_imputed(Hypothesis hypothesis) const {
     hypothesis.step = Step::mending;
     Mat& samples = hypothesis.samples;
     samples = samples.array().isNaN().select(hypothesis.smooth, samples);
@@ -220,7 +220,7 @@ private:
     return {hypothesis};
   }
 
-  [[nodiscard]] std::vector<Hypothesis> uncovered(Hypothesis hypothesis) const {
+  [[nodiscard]] std::vector<Hypothesis> with_cover_masked(Hypothesis hypothesis) const {
     hypothesis.step = Step::uncovering;
     const auto [sound, fits, features] = edge_fit_.get([&] {
       return PictureFit::of_edges(planes_, shape_);
@@ -264,7 +264,7 @@ Mat shrunk_pictures(const MatRef& samples, const ImageShape& given, const ImageS
 }
 
 State learn_pictures(const ImageShape& shape, const Mat& given, const State& earlier) {
-  return learn_mended(shape, without_impulses(given, shape), earlier);
+  return learn_denoised(shape, without_impulses(given, shape), earlier);
 }
 
 std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,

@@ -68,14 +68,14 @@ Eigen::ArrayXf Registrar::costs(const Level& level, const std::vector<Plane>& pl
 
 void Registrar::descend(const Level& level, const std::vector<Plane>& planes, float step,
                         Mat& poses) {
-  constexpr float guard = 1e-6F;
+  constexpr float epsilon = 1e-6F;
   Eigen::ArrayXf here = costs(level, planes, poses);
   for (Index axis = 0; axis < poses.cols(); ++axis) {
     const Pose stride = step * pose_units()[axis] * Pose::Unit(axis);
     const Eigen::ArrayXf behind = costs(level, planes, poses.rowwise() - stride);
     const Eigen::ArrayXf ahead = costs(level, planes, poses.rowwise() + stride);
     const Eigen::ArrayXf curve = behind + ahead - 2 * here;
-    const Eigen::ArrayXf move = ((behind - ahead) / (2 * curve.max(guard))).max(-1.0F).min(1.0F);
+    const Eigen::ArrayXf move = ((behind - ahead) / (2 * curve.max(epsilon))).max(-1.0F).min(1.0F);
     poses.col(axis).array() += stride[axis] * move;
     here += move * (ahead - behind + move * curve) / 2;
   }

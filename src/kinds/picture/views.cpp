@@ -89,10 +89,10 @@ View texture_view(const ImageShape& shape, float black) {
 View colour_view(const ImageShape& shape, float black, float white) {
   constexpr Index levels = 5; // a channel: more tell closer colours apart, but follow the light
   constexpr float last_place = levels - 1.001F; // so that the level above it exists
-  constexpr float guard = 1e-20F;
+  constexpr float epsilon = 1e-20F;
   const auto describe = [=](const Hypothesis& hypothesis) {
     Mat rows = Mat::Zero(hypothesis.samples.rows(), levels * levels * levels);
-    const float scale = levels / std::max(white - black, guard);
+    const float scale = levels / std::max(white - black, epsilon);
     for (Index i = 0; i < rows.rows(); ++i) {
       for (Index j = 0; j < shape.size(); j += 3) {
         // A pixel is shared among the eight nearest colours, so that a small change stays small.

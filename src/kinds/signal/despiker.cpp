@@ -44,33 +44,33 @@ Despiker::Despiker(const Mat& references)
 std::optional<Row> Despiker::operator()(const Row& signal) const {
   constexpr Index shortest_run = 3;
   constexpr float least_deviations = 5; // of the noise, in its medians
-  Row mended = signal;
+  Row cleaned = signal;
   bool has_dead_band = false;
   for (Index j = 0; j + shortest_run <= signal.size(); ++j) {
     if (signal[j] == 0 && signal.segment(j, shortest_run).isZero(0) &&
         is_live_.segment(j, shortest_run).isOnes(0)) {
-      mended.segment(j, shortest_run).setConstant(NAN);
+      cleaned.segment(j, shortest_run).setConstant(NAN);
       has_dead_band = true;
     }
   }
-  if (mended.array().isNaN().all()) {
+  if (cleaned.array().isNaN().all()) {
     return {};
   }
-  const Row whole = interpolated(mended);
+  const Row whole = interpolated(cleaned);
   const Row heights = spike_heights(whole);
   const float limit = heights.maxCoeff() > least_height_
                           ? std::max(least_height_, least_deviations * quantile(heights, 0.5F))
                           : INFINITY;
   if (!(heights.maxCoeff() > limit)) {
-    return has_dead_band ? std::optional(mended) : std::nullopt;
+    return has_dead_band ? std::optional(cleaned) : std::nullopt;
   }
-  return mended.array().isNaN().select(mended, bridged(whole, heights, limit));
+  return cleaned.array().isNaN().select(cleaned, bridged(whole, heights, limit));
 }
 
 std::optional<Mat> without_stray_spikes(const MatRef& signals, const Classes& classes) {
   constexpr float tall = 1;        // times the range that is left without it
   constexpr Index most_points = 8; // more are the signal's nature
-  Mat mended = signals;
+  Mat cleaned = signals;
   Row spiked = Row::Zero(classes.count);
   for (Index c = 0; const Indices& members : classes.members()) {
     Mat heights(std::ssize(members), signals.cols());
@@ -88,14 +88,14 @@ std::optional<Mat> without_stray_spikes(const MatRef& signals, const Classes& cl
     for (Index k = 0; k < heights.rows() && heights.rows() > 1; ++k) {
       const Row stray = (counts.array() > most_chance).select(0, heights.row(k));
       if (stray.maxCoeff() > tall && shown.row(k).sum() <= most_points) {
-        mended.row(members[k]) = bridged(signals.row(members[k]), stray, tall);
+        cleaned.row(members[k]) = bridged(signals.row(members[k]), stray, tall);
         ++spiked[c];
       }
     }
     ++c;
   }
   // Spikes that one class alone has may be what marks it.
-  return (spiked.array() > 0).count() > 1 && !classes.differ_in(spiked) ? std::optional(mended)
+  return (spiked.array() > 0).count() > 1 && !classes.differ_in(spiked) ? std::optional(cleaned)
                                                                         : std::nullopt;
 }
 

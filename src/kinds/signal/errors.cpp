@@ -70,10 +70,10 @@ Row with_own_bands(const Row& given, Row repaired, const Mat& classmates, float 
     const Row ramp = Row::LinSpaced(part.size(), -1, 1).normalized();
     return Row((part - part.dot(ramp) * ramp).array() - part.mean());
   };
-  const Row mended = repaired;
+  const Row cleaned = repaired;
   const auto is_shared = [&](Index first, Index count) {
     const Row own = above_line(whole.segment(first, count)).stableNormalized();
-    const Row rival = above_line(mended.segment(first, count)).stableNormalized();
+    const Row rival = above_line(cleaned.segment(first, count)).stableNormalized();
     float likeness = 0;
     float rivals_likeness = 0;
     for (Index k = 0; k < classmates.rows(); ++k) {

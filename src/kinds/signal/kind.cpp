@@ -83,9 +83,9 @@ public:
     schema.channels = schema.axis.empty() ? 1 : 0;
   }
 
-  [[nodiscard]] std::optional<Mat> mended(const MatRef& samples,
+  [[nodiscard]] std::optional<Mat> repaired_training(const MatRef& samples,
                                           const Classes& classes) const override {
-    return mend_training_signals(samples, classes);
+    return repaired_training_signals(samples, classes);
   }
 
   [[nodiscard]] State learn(const Mat& samples, const State& earlier) const override {
@@ -118,13 +118,13 @@ public:
     return all;
   }
 
-  [[nodiscard]] Row spared(const Row& given, Row repaired, const Mat& classmates,
+  [[nodiscard]] Row with_sound_values_back(const Row& given, Row repaired, const Mat& classmates,
                            const State& kept) const override {
     return with_own_bands(given, std::move(repaired), classmates, *peak_width(kept));
   }
 
   /// The shape of the values and slopes, and then the signal as it is.
-  [[nodiscard]] Checklist checklist(const CommonOptions& /*options*/,
+  [[nodiscard]] DetectorConfig detector_config(const CommonOptions& /*options*/,
                                     const State& /*scales*/) const override {
     // As shares of the length: slopes need a wide window, and errors are pooled over a narrow band.
     constexpr float slope_width = 0.01F;

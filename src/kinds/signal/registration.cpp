@@ -31,7 +31,7 @@ std::pair<Row, Row> ShiftFinder::operator()(const Mat& samples) const {
   constexpr Index most_steps = 10;
   // The first is a cosine's rounding.
   constexpr float least_cost = 1e-7F;
-  constexpr float guard = 1e-12F;
+  constexpr float epsilon = 1e-12F;
   const Index steps = std::clamp<Index>(samples.cols() / points_per_step, 1, most_steps);
   const float stride = 1 + std::floor(static_cast<float>(samples.cols()) / points_per_stride);
   const Mat details = details_of(samples);
@@ -54,7 +54,7 @@ std::pair<Row, Row> ShiftFinder::operator()(const Mat& samples) const {
     const auto [behind, here, ahead] =
         std::array{costs(i, best), costs(i, best + 1), costs(i, best + 2)};
     const float between = std::clamp(
-        (behind - ahead) / std::max(2 * (behind + ahead - 2 * here), guard), -1.0F, 1.0F);
+        (behind - ahead) / std::max(2 * (behind + ahead - 2 * here), epsilon), -1.0F, 1.0F);
     // Errors tilt the costs a little, so a shift must gain clearly.
     constexpr float clear_fall = 0.97F;
     const float lowest = here + between * (ahead - behind) / 4;

@@ -41,7 +41,7 @@ float harmless_grain(const Mat& references) {
          0.15F * std::sqrt(std::max(quantile(gaps.rowwise().minCoeff(), 0.5F), 0.0F));
 }
 
-Mat mended_rows(Mat signals, const Decomposition& found, float least = 0) {
+Mat without_errors(Mat signals, const Decomposition& found, float least = 0) {
   for (Index i = 0; i < signals.rows(); ++i) {
     signals.row(i) = without_errors(signals.row(i), found.fit.row(i), found.weights.row(i), least);
   }
@@ -73,7 +73,7 @@ public:
       : usual_grain_(harmless_grain(references)), find_shifts_(references), despiker_(references),
         references_(std::move(references)) {}
 
-  void mend(Hypothesis& hypothesis) const override { denoise(hypothesis); }
+  void remove_noise(Hypothesis& hypothesis) const override { denoise(hypothesis); }
 
   [[nodiscard]] Hypothesis registered(const Hypothesis& first) const override {
     const auto [shifts, gains] = find_shifts_(first.smooth);
@@ -94,11 +94,11 @@ public:
     return {all.begin() + (skipped == Step::despiking ? 1 : 0), all.end()};
   }
 
-  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat /*corrected*/,
+  [[nodiscard]] Mat repaired_in_frame(const Mat& given, const Hypothesis& best, Mat /*corrected*/,
                             const std::function<Mat()>& /*rebuilt*/) const override {
     const Row steps = best.poses.col(0).array().round();
     const Mat moved = shifted_rows(given, steps);
-    const Mat gross = shifted_back(given, mended_rows(moved, fit()(moved), gross_error), steps);
+    const Mat gross = shifted_back(given, without_errors(moved, fit()(moved), gross_error), steps);
     return (best.repaired.array() == given.array() || given.array().isNaN())
         .select(gross, best.repaired);
   }
@@ -132,10 +132,10 @@ private:
   }
 
   /// Whole steps change no value, so the errors can be shifted back.
-  static Mat shifted_back(const Mat& signals, const Mat& mended, const Row& steps) {
-    const Mat errors = shifted_rows(shifted_rows(signals, steps) - mended, -steps);
+  static Mat shifted_back(const Mat& signals, const Mat& cleaned, const Row& steps) {
+    const Mat errors = shifted_rows(shifted_rows(signals, steps) - cleaned, -steps);
     return (errors.array() == 0 && !signals.array().isNaN())
-        .select(signals, shifted_rows(mended, -steps));
+        .select(signals, shifted_rows(cleaned, -steps));
   }
 
   [[nodiscard]] std::vector<Hypothesis> corrected(const Hypothesis& first, Step skipped) const {
@@ -147,17 +147,17 @@ private:
     const Row steps = common.poses.col(0).array().round();
     const Mat moved = shifted_rows(first.samples, steps);
     const Decomposition found = fit()(moved);
-    Mat mended = moved;
+    Mat cleaned = moved;
     if (skipped != Step::mending) {
-      const Mat repaired = mended_rows(moved, found, visible_error);
+      const Mat repaired = without_errors(moved, found, visible_error);
       common.repaired = shifted_back(first.samples, repaired, steps);
       // A signal with no visible error is only new, and mending would erase what tells its class.
       const Eigen::ArrayX<bool> is_faulty = (repaired.array() != moved.array()).rowwise().any();
-      mended = is_faulty.replicate(1, moved.cols()).select(mended_rows(moved, found), moved);
+      cleaned = is_faulty.replicate(1, moved.cols()).select(without_errors(moved, found), moved);
     }
     common.features.merge(features_of(moved, found));
     for (const auto& [step, signals] :
-         {std::pair(Step::mending, mended), {Step::levelling, mended - found.fit + found.clean}}) {
+         {std::pair(Step::mending, cleaned), {Step::levelling, cleaned - found.fit + found.clean}}) {
       if (step != skipped) {
         Hypothesis& hypothesis = hypotheses.emplace_back(common);
         hypothesis.step = step;
@@ -177,7 +177,7 @@ private:
 
 } // namespace
 
-Mat mend_training_signals(Mat samples, const Classes& classes) {
+Mat repaired_training_signals(Mat samples, const Classes& classes) {
   ErrorModel errors = signal_errors(samples.cols());
   errors.shortlist = 10;
   errors.sweeps = 3;
@@ -190,17 +190,17 @@ Mat mend_training_signals(Mat samples, const Classes& classes) {
     if (members[c].size() >= 3 && std::ssize(members[c]) <= most_references) {
       const Mat own = take_rows(samples, members[c]);
       const Decomposition found = RobustFit(own, errors)(own, std::not_equal_to());
-      const Mat mended = mended_rows(own, found, 0.5F);
+      const Mat cleaned = without_errors(own, found, 0.5F);
       const Eigen::ArrayXf ranges = own.rowwise().maxCoeff() - own.rowwise().minCoeff();
       const Eigen::ArrayXf tallest =
-          (own - mended_rows(own, found)).cwiseAbs().rowwise().maxCoeff();
+          (own - without_errors(own, found)).cwiseAbs().rowwise().maxCoeff();
       bearers[c] = static_cast<float>((tallest > plain * ranges).count());
       for (Index k = 0; k < own.rows(); ++k) {
-        if (mended.row(k) != own.row(k)) {
+        if (cleaned.row(k) != own.row(k)) {
           Indices others = all_indices(own.rows());
           std::erase(others, k);
           samples.row(members[c][k]) =
-              with_own_bands(own.row(k), mended.row(k), take_rows(own, others), width);
+              with_own_bands(own.row(k), cleaned.row(k), take_rows(own, others), width);
         }
       }
     }

@@ -5,7 +5,7 @@
 namespace vicinal {
 
 /// The training signals without the gross errors that their classmates show them to have.
-Mat mend_training_signals(Mat samples, const Classes& classes);
+Mat repaired_training_signals(Mat samples, const Classes& classes);
 /// The deviation, in points, of a Gaussian that is about as wide as the signals' peaks; or what
 /// `known` holds of it.
 float find_peak_width(const Mat& samples, const State& known);

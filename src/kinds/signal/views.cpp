@@ -28,13 +28,13 @@ Mat slopes(const Mat& signals) {
 Mat curvature(const Mat& signals, float peak_width) {
   constexpr float points_per_width = 1.5F;
   constexpr float noise_in_medians = 3; // about two deviations of normal noise
-  constexpr float guard = 1e-20F;
+  constexpr float epsilon = 1e-20F;
   const auto size =
       static_cast<Index>(length_of(signals) / std::max(peak_width / points_per_width, 1.0F));
   Mat bends = differences(differences(smoothed(signals, std::max<Index>(size, 1), peak_width)));
   for (auto row : bends.rowwise()) {
     const float noise = noise_in_medians * quantile(row.cwiseAbs(), 0.5F);
-    row.array() *= (row.array().square() + noise * noise + guard).rsqrt().sqrt();
+    row.array() *= (row.array().square() + noise * noise + epsilon).rsqrt().sqrt();
   }
   return centred(bends);
 }

@@ -19,7 +19,7 @@ Calibration Calibration::extract(State& state, Index classes) {
   calibration.value_range = take_out("value_range", 2);
   calibration.label_noise = take_out("label_noise", 1).cwiseMax(0).cwiseMin(1);
   calibration.field_samples = take_out("field_samples", 1);
-  calibration.untested_reach = take_out("untested_reach", 1);
+  calibration.one_shot_radius = take_out("one_shot_radius", 1);
   if (state.has("novelty_standards")) {
     calibration.standards = state.get("novelty_standards", 2, 3);
     state = state.without({"novelty_standards"});
@@ -36,7 +36,7 @@ State Calibration::state() const {
                                      {"value_range", value_range},
                                      {"label_noise", label_noise},
                                      {"field_samples", field_samples},
-                                     {"untested_reach", untested_reach}}) {
+                                     {"one_shot_radius", one_shot_radius}}) {
     if (values.size() > 0) {
       state.put(name, Mat(values));
     }
@@ -100,7 +100,7 @@ void Calibration::keep_field_part(const Calibration& earlier) {
     familiarities = earlier.familiarities;
     label_noise = earlier.label_noise;
     field_samples = earlier.field_samples;
-    untested_reach = {};
+    one_shot_radius = {};
   }
 }
 
@@ -121,8 +121,8 @@ Mat Calibration::probabilities(const Mat& scores, const Row& familiarity, const 
   if (familiarities.size() > 0 && (standards.size() > 0 || usual_misfits[1] < 1e30F)) {
     // format 1 knew no usual residual
     constexpr double rare = 0.02; // the share of known samples that lose some trust too
-    constexpr float guard = 1e-20F;
-    const float far = conformal_threshold(familiarities, rare) + guard;
+    constexpr float epsilon = 1e-20F;
+    const float far = conformal_threshold(familiarities, rare) + epsilon;
     constexpr float unrelated = 0.05F; // of that familiarity: below it, the last trust goes too
     const Eigen::ArrayXf share = familiarity.transpose().array() / far;
     trust *= ((1 + share) / 2).min(share / unrelated).min(1.0F);

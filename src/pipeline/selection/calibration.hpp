@@ -29,7 +29,7 @@ struct Calibration {
   Row field_samples = {};
   /// One value, if no sample could be held out: the distance from a class's sample, over that to
   /// the next class's, at which an answer is trusted half.
-  Row untested_reach = {};
+  Row one_shot_radius = {};
 
   [[nodiscard]] bool has_probabilities() const { return inverse_temperature.size() > 0; }
   [[nodiscard]] bool is_from_field() const { return field_samples.size() > 0; }

@@ -29,16 +29,16 @@ Mat softmax(const MatRef& scores, float inverse_temperature) {
 Row fit_softmax(const std::vector<Mat>& terms, const Indices& truth, const Row& prior,
                 float stiffness) {
   const Index count = terms[0].rows();
-  const float doubt = 1 / static_cast<float>(count + 2);
-  Mat targets = Mat::Constant(count, terms[0].cols(), doubt / static_cast<float>(terms[0].cols()));
+  const float label_smoothing = 1 / static_cast<float>(count + 2);
+  Mat targets = Mat::Constant(count, terms[0].cols(), label_smoothing / static_cast<float>(terms[0].cols()));
   for (Index i = 0; i < count; ++i) {
-    targets(i, truth[i]) += 1 - doubt;
+    targets(i, truth[i]) += 1 - label_smoothing;
   }
   // The search starts where the mean logit is that far below the best, and stays within e^±reach.
   constexpr float first_gap = 6;
   constexpr float reach = 8;
-  constexpr float guard = 1e-20F;
-  const Row start = prior * (first_gap / std::max(-combined(terms, prior).mean(), guard));
+  constexpr float epsilon = 1e-20F;
+  const Row start = prior * (first_gap / std::max(-combined(terms, prior).mean(), epsilon));
   const auto coefficients_at = [&](const Row& logs) -> Row {
     return start.array() * logs.array().max(-reach).min(reach).exp();
   };

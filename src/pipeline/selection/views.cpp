@@ -40,7 +40,7 @@ ViewedExamples::ViewedExamples(const FittedKind& kind, const std::vector<View>& 
   if (rows.front().size() > 0 && rows.front() == values) { // one copy is enough
     rows.front() = Mat();
   }
-  const MatRef mended = rows.front().size() > 0 ? MatRef(rows.front()) : values;
+  const MatRef cleaned = rows.front().size() > 0 ? MatRef(rows.front()) : values;
 
   // Many samples show by themselves how they vary. One a class gives a metric that needs labels
   // nothing else to learn.
@@ -57,7 +57,7 @@ ViewedExamples::ViewedExamples(const FittedKind& kind, const std::vector<View>& 
     originals.resize(enough_copies);
     std::ranges::generate(originals, [&, k = Index{0}]() mutable { return order[k++ % count]; });
   }
-  const Mat copies = hstack(kind.augment(take_rows(mended, originals), random),
+  const Mat copies = hstack(kind.augment(take_rows(cleaned, originals), random),
                             take_rows(given.samples.rightCols(kind.embedding()), originals));
   std::vector<Mat> copied = describe_all(kind, views, copies, skipped);
   for (std::size_t v = 0; const View& view : views) {

@@ -97,7 +97,7 @@ std::vector<Candidate> fit_class_ridges(std::vector<View> views, const Hypothesi
   const Mat one_of_each = take_rows(samples.smooth, dealt_rows(classes, classes.count, random));
   const auto share = static_cast<float>(classes.count) / static_cast<float>(classes.of.size());
   for (View& view : views) {
-    const float shown = view.untested_prior ? view.untested_prior(one_of_each) : 0;
+    const float shown = view.one_shot_weight ? view.one_shot_weight(one_of_each) : 0;
     view.prior = judged.empty() ? shown : std::max(view.prior, share * shown);
   }
   std::erase_if(views, [](const View& view) { return !(view.prior >= least_useful); });

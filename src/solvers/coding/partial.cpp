@@ -7,7 +7,7 @@ namespace vicinal {
 
 namespace {
 
-constexpr float part_guard = 1e-20F; // for an atom that is 0 on the known part
+constexpr float part_epsilon = 1e-20F; // for an atom that is 0 on the known part
 
 /// Writes gain · atom - part where values are known, at the gain that gives both one length there.
 VICINAL_VECTORISED float matched_offset(const float* atom, const float* known, const float* part,
@@ -20,7 +20,7 @@ VICINAL_VECTORISED float matched_offset(const float* atom, const float* known, c
     seen += atom[j] * atom[j] * known[j];
   }
   constexpr float least_seen = 1e-3F; // of an atom's length, so that a trace is not blown up
-  const float gain = length / std::max(std::sqrt(seen), least_seen * std::sqrt(whole) + part_guard);
+  const float gain = length / std::max(std::sqrt(seen), least_seen * std::sqrt(whole) + part_epsilon);
   for (Index j = 0; j < size; ++j) {
     offset[j] = gain * atom[j] * known[j] - part[j];
   }
@@ -64,7 +64,7 @@ Mat partial_cosines(const Mat& samples, const MatRef& atoms) {
     cosines.middleCols(first, size).array() /=
         times_t(known, Mat(atoms.middleRows(first, size).cwiseAbs2()))
             .array()
-            .max(part_guard)
+            .max(part_epsilon)
             .sqrt();
   }
   return cosines;

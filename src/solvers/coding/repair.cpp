@@ -42,8 +42,8 @@ VICINAL_VECTORISED void keep_plausible(const float* sample, const float* limits,
 float robust_deviation(const MatRef& samples, const Mat& projections, Random& random) {
   constexpr float deviations_per_median = 1.48F; // 1 / Φ⁻¹(3/4), for normal noise
   constexpr std::size_t draws = 4096;            // they give the median to about 2 %
-  constexpr float guard = 1e-20F;
-  const Eigen::VectorXf lengths = projections.rowwise().norm().cwiseMax(guard);
+  constexpr float epsilon = 1e-20F;
+  const Eigen::VectorXf lengths = projections.rowwise().norm().cwiseMax(epsilon);
   std::vector<float> gaps(draws);
   for (float& gap : gaps) {
     const Index i = random.below(samples.rows());

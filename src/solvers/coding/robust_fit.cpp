@@ -48,8 +48,8 @@ VICINAL_VECTORISED Row weighted_sum(const std::vector<const float*>& rows, const
 Row sigmoid(const Row& log_odds) { return 1 / (1 + (-log_odds.array()).exp()); }
 
 Row logit(const Row& shares) {
-  constexpr float doubt = 0.05F; // keeps the odds finite at shares of 0 and 1
-  return ((shares.array() + doubt) / (1 + doubt - shares.array())).log();
+  constexpr float pseudo_count = 0.05F; // keeps the odds finite at shares of 0 and 1
+  return ((shares.array() + pseudo_count) / (1 + pseudo_count - shares.array())).log();
 }
 
 /// For each value, the mean of `wrong` over those that are about as large.
@@ -151,13 +151,13 @@ RobustFit::Problem RobustFit::problem_of(const Row& given) const {
   // Errors may be far larger than the sample, so the first guess leaves the extremes out.
   constexpr float low = 0.02F;
   constexpr float high = 0.98F;
-  constexpr float guard = 1e-30F;
+  constexpr float epsilon = 1e-30F;
   constexpr float least_kept = 0.1F; // of the length, where the extremes are all there is
   // The noise starts high, as a share of the variance, and above 0 even for a flat sample.
   constexpr float first_noise = 0.1F;
   constexpr float flat_noise = 1e-5F;
   Row guess = values.cwiseMax(quantile(values, low)).cwiseMin(quantile(values, high));
-  const float length = std::max({guess.stableNorm(), least_kept * values.stableNorm(), guard});
+  const float length = std::max({guess.stableNorm(), least_kept * values.stableNorm(), epsilon});
   guess /= length;
   const float spread = (guess.array() - guess.mean()).square().mean();
   return {values / length,

@@ -69,9 +69,9 @@ Mat offsets_gram(const Row& sample, const Indices& suspect, const MatRef& atoms,
 }
 
 Row weights_from_gram(Mat system, const Row& penalties, float weight) {
-  constexpr float guard = 1e-30F;
+  constexpr float epsilon = 1e-30F;
   const float mean_square = system.diagonal().mean();
-  system *= mean_square > guard ? 1 / mean_square : 1;
+  system *= mean_square > epsilon ? 1 / mean_square : 1;
   system.diagonal() += weight * penalties.transpose();
   const Row weights = Cholesky(system).solve(Mat::Ones(1, system.rows()));
   return weights / weights.sum();

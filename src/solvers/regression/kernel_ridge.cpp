@@ -275,12 +275,12 @@ KernelFit KernelSpace::fitted(const MatD& targets, const RowD& ridges,
 
 KernelFit fit_kernel_ridge(const MatRef& rows, const Kernel& kernel, const Regression& problem) {
   constexpr Index enough_targets = 32; // to choose by
-  constexpr double untested_ridge = 0.01;
+  constexpr double default_ridge = 0.01;
   const KernelSpace space(rows, kernel, problem.centres);
   const MatD targets = problem.targets.cast<double>();
   const MatD some = targets(
       Eigen::all, Eigen::seq(0, targets.cols() - 1, 1 + (targets.cols() - 1) / enough_targets));
-  double best = untested_ridge;
+  double best = default_ridge;
   double least_error = INFINITY;
   const std::vector<double> ridges =
       problem.judged.empty() ? std::vector<double>() : space.ridges();

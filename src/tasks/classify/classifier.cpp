@@ -51,7 +51,7 @@ void keep_atoms_as_samples(Classifier& model) {
       Row::Constant(values.features, model.calibration.value_range.cwiseAbs().maxCoeff() / 2);
   Mat atoms = values.recogniser().atoms();
   for (auto atom : atoms.rowwise()) {
-    atom = values.preprocessing.restore(atom, middling);
+    atom = values.preprocessing.inverse(atom, middling);
   }
   const Examples examples{atoms, values.recogniser().atom_classes()};
   model.support =
@@ -61,9 +61,9 @@ void keep_atoms_as_samples(Classifier& model) {
 
 /// Where nothing could be held out, what sets two samples apart may be chance. That is unlikely
 /// only for a query that is much nearer to one of them than they are to each other.
-Row untested_trust(const Classifier& model, const Mat& samples) {
+Row one_shot_trust(const Classifier& model, const Mat& samples) {
   Row trust = Row::Ones(samples.rows());
-  if (const Row& reach = model.calibration.untested_reach;
+  if (const Row& reach = model.calibration.one_shot_radius;
       reach.size() > 0 && model.support.has_classes()) {
     const Examples kept = model.kept();
     const Preprocessing& preprocessing = model.values().preprocessing;
@@ -115,12 +115,12 @@ std::vector<View> views_of(const Kind& kind, const State& kept, bool with_kernel
   return views;
 }
 
-Row Classifier::spared(const Row& sample, const Row& repair, const MatRef& references,
+Row Classifier::with_sound_values_back(const Row& sample, const Row& repair, const MatRef& references,
                        const Indices& classmates) const {
   constexpr Index enough = 20;
   return classmates.empty() || sample.size() != references.cols()
              ? repair
-             : kind->spared(sample, repair,
+             : kind->with_sound_values_back(sample, repair,
                             take_rows(references, Random(0).choose(classmates, enough)),
                             support.state);
 }
@@ -152,7 +152,7 @@ Findings Classifier::find(const Mat& batch, Need need) const {
   if (need != Need::everything) {
     return all;
   }
-  Row trust = untested_trust(*this, samples);
+  Row trust = one_shot_trust(*this, samples);
   for (const Index i : blank_rows(samples)) {
     if (!samples.row(i).isConstant(samples(i, 0)) && !may_be_noise(*this, all.familiarity, i)) {
       continue;
@@ -196,7 +196,7 @@ Mat Classifier::repaired(const Mat& batch) const {
   for (Index i = 0; i < batch.rows(); ++i) {
     for (const Indices best = most_alike(scores.row(i), 2); const Index c : best) {
       if (2 * scores(i, c) >= scores(i, best[0])) {
-        repairs.row(i) = spared(batch.row(i), repairs.row(i), references.samples, members[c]);
+        repairs.row(i) = with_sound_values_back(batch.row(i), repairs.row(i), references.samples, members[c]);
       }
     }
   }
@@ -212,9 +212,9 @@ Mat Classifier::repaired(const Mat& batch) const {
   return repairs;
 }
 
-Mat Classifier::filled(const Mat& batch) const {
+Mat Classifier::imputed(const Mat& batch) const {
   require("filling gaps");
-  return repairer().filled(batch);
+  return repairer().imputed(batch);
 }
 
 const Row& Classifier::known_familiarities() const {

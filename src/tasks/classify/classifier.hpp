@@ -32,7 +32,7 @@ public:
   [[nodiscard]] std::string summary() const override;
   [[nodiscard]] Mat transform(const Mat& batch) const override;
   [[nodiscard]] Mat repaired(const Mat& batch) const override;
-  [[nodiscard]] Mat filled(const Mat& batch) const override;
+  [[nodiscard]] Mat imputed(const Mat& batch) const override;
   [[nodiscard]] const Row& known_familiarities() const override;
   [[nodiscard]] std::optional<Message> mismatch(const MatRef& queries, const Row& familiarity,
                                                 std::optional<double> reject) const override;
@@ -48,7 +48,7 @@ public:
   }
   [[nodiscard]] Repairer repairer() const { return {ensemble, values(), calibration.value_range}; }
   /// The repair of a sample, with what those rows of the `references` have too put back.
-  [[nodiscard]] Row spared(const Row& sample, const Row& repair, const MatRef& references,
+  [[nodiscard]] Row with_sound_values_back(const Row& sample, const Row& repair, const MatRef& references,
                            const Indices& classmates) const;
   /// Throws unless its method is a recogniser.
   void require(std::string_view ability) const;

@@ -21,7 +21,7 @@ void Classifier::calibrate(const Prepared& data) {
     return hstack(own, novelty_measures(inference, own, ensemble.usual_lead));
   });
   const Mat scores = calibration.with_offsets(mapped(found).leftCols(std::ssize(classes)));
-  calibration.label_noise = calibration.untested_reach = {};
+  calibration.label_noise = calibration.one_shot_radius = {};
   calibration.field_samples = Row{{static_cast<float>(count)}};
   calibration.inverse_temperature = Row{{calibrated_inverse_temperature(scores, data.classes.of)}};
   if (recipe().is_recogniser) {

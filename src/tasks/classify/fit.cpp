@@ -54,7 +54,7 @@ std::pair<Candidate, Tuned> fit_method(const Classifier& model, const Choices& c
   return {{{.view = view, .expert = expert, .tuned = tuned.settings}}, tuned};
 }
 
-void doubt_accuracy(Classifier& model, const Classes& classes, double accuracy) {
+void warn_if_near_chance(Classifier& model, const Classes& classes, double accuracy) {
   constexpr double least_gain = 0.2; // as a share of the way from chance to no mistake
   const double chance =
       static_cast<double>(classes.largest()) / static_cast<double>(classes.of.size());
@@ -109,16 +109,16 @@ LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices cho
       return left_out;
     }
   }
-  auto mended = kind.mended(given.samples, given.classes);
-  if (mended && mended->size() == 0) {
-    mended.reset();
+  auto cleaned = kind.repaired_training(given.samples, given.classes);
+  if (cleaned && cleaned->size() == 0) {
+    cleaned.reset();
     if (chosen<Step>(common_options(model.settings).skip) == Step::nothing) {
       model.settings["skip"] = choices.given["skip"] = "mending";
       model.note(Note::Type::decision, "most samples of a class have peaks that their classmates "
                                        "have elsewhere, so such peaks are not taken for damage");
     }
   }
-  const Examples examples{.samples = mended ? MatRef(*mended) : given.samples,
+  const Examples examples{.samples = cleaned ? MatRef(*cleaned) : given.samples,
                           .classes = given.classes,
                           .names = given.names};
 
@@ -179,7 +179,7 @@ LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices cho
     }
   }
   if (const auto accuracy = model.report.validation_accuracy) {
-    doubt_accuracy(model, examples.classes, *accuracy);
+    warn_if_near_chance(model, examples.classes, *accuracy);
   }
   return left_out;
 }

@@ -150,9 +150,9 @@ void calibrate_untested(Classifier& model, std::optional<float> inverse_temperat
   model.calibration.inverse_temperature =
       Row{{inverse_temperature.value_or(model.kind->sharpness * std::pow(classes, growth))}};
   // The more classes, the less likely that chance sets them all apart. Past five it hardly counts.
-  constexpr float most_doubted = 5;
-  if (model.recipe().is_recogniser && classes <= most_doubted && model.kind->reach > 0) {
-    model.calibration.untested_reach = Row{{model.kind->reach * std::pow(classes - 1, 2.0F)}};
+  constexpr float most_classes = 5;
+  if (model.recipe().is_recogniser && classes <= most_classes && model.kind->reach > 0) {
+    model.calibration.one_shot_radius = Row{{model.kind->reach * std::pow(classes - 1, 2.0F)}};
   }
 }
 

@@ -43,32 +43,32 @@ Indices drawn_from(const MatRef& samples, Indices rows, Index count) {
 Detector::Detector(const Kind& kind, const CommonOptions& options, const Examples& good,
                    const Indices& rows, Index most_kept)
     : scales_(kind.has_nuisances ? State() : scales_of(options, good.samples, rows)) {
-  const Checklist checklist = kind.checklist(options, scales_);
+  const DetectorConfig config = kind.detector_config(options, scales_);
   State errors;
   errors.put("references/count",
-             Mat{{static_cast<float>(std::min(checklist.most_references, most_kept))}});
-  open(checklist, good, rows, errors, true);
+             Mat{{static_cast<float>(std::min(config.most_references, most_kept))}});
+  open(config, good, rows, errors, true);
 }
 
 Detector::Detector(const Kind& kind, const CommonOptions& options, const Examples& good,
                    const Indices& rows, const State& state)
     : scales_(state.within("")) {
-  open(kind.checklist(options, scales_), good, rows, state.below("errors/"), false);
+  open(kind.config(options, scales_), good, rows, state.below("errors/"), false);
   offset = state.has("threshold/offset") ? state.get("threshold/offset", 1, 1)(0, 0) : 0;
   const State stored = state.within("standards/");
-  if (!std::ranges::all_of(standards, [&](const Standard& one) { return stored.has(one.name); })) {
-    standards = learned(standards, measures_of(good.samples, rows));
+  if (!std::ranges::all_of(z_scores, [&](const ZScore& one) { return stored.has(one.name); })) {
+    z_scores = learned(z_scores, measures_of(good.samples, rows));
   }
-  for (Standard& one : standards) {
+  for (ZScore& one : z_scores) {
     // A measure that came after a file leaves its scores alone, but for what is far out.
     const Row own = stored.has(one.name)
                         ? Row(stored.get(one.name))
-                        : Row{{one.middle, one.spread, &one == standards.data() ? 1.0F : 0.0F}};
+                        : Row{{one.middle, one.spread, &one == z_scores.data() ? 1.0F : 0.0F}};
     one = {one.name, one.is_level, own[2], one.slack, own[0], own[1]};
   }
 }
 
-void Detector::open(const Checklist& checklist, const Examples& good, const Indices& rows,
+void Detector::open(const DetectorConfig& config, const Examples& good, const Indices& rows,
                     const State& errors, bool learns) {
   // As logarithms. A view that only helps a better one is to raise an alarm for gross faults alone.
   constexpr float slack_of_levels = 0.04F;
@@ -83,12 +83,12 @@ void Detector::open(const Checklist& checklist, const Examples& good, const Indi
   const Indices chosen =
       drawn_from(good.samples, rows, std::lround(std::min(count, static_cast<float>(rows.size()))));
   references_ = take_rows(good.samples, chosen);
-  const State placing = learns && checklist.learn_registration
-                            ? checklist.learn_registration(references_)
+  const State placing = learns && config.learn_registration
+                            ? config.learn_registration(references_)
                             : errors.within("registration/");
   learned_.add(placing, "registration/");
-  if (checklist.registration && !placing.arrays().empty()) {
-    registration_ = checklist.registration(placing);
+  if (config.registration && !placing.arrays().empty()) {
+    registration_ = config.registration(placing);
     for_batches(good.samples, chosen, [&](Index first, const Mat& batch) {
       references_.middleRows(first, batch.rows()) = (*registration_)(batch).samples;
     });
@@ -96,21 +96,21 @@ void Detector::open(const Checklist& checklist, const Examples& good, const Indi
   Indices groups;
   std::ranges::transform(chosen, std::back_inserter(groups),
                          [&](Index i) { return good.classes.group_of(i); });
-  for (const Inspected& view : checklist.views) {
+  for (const Inspected& view : config.views) {
     // A file has only the views that its release had.
     const State own = errors.within(view.name + "/");
     if (learns || scorers_.empty() || !own.arrays().empty() || errors.arrays().empty()) {
       scorers_.emplace_back(view, viewed(references_), groups, own);
       const float slack = view.weight > 0 && view.weight < 1 ? slack_of_helpers : slack_of_errors;
-      standards.push_back({view.name, false, view.weight, slack});
-      standards.push_back({view.name + ".peak", false, 0, slack});
+      z_scores.push_back({view.name, false, view.weight, slack});
+      z_scores.push_back({view.name + ".peak", false, 0, slack});
     }
   }
-  levels_ = checklist.levels;
+  levels_ = config.levels;
   const Index levels = (levels_ ? levels_(references_.topRows(1)).cols() : 0) +
                        (registration_ ? Registration::move_count : 0);
   for (const Index k : all_indices(levels)) {
-    standards.push_back({concat("level.", k), true, 0, slack_of_levels});
+    z_scores.push_back({concat("level.", k), true, 0, slack_of_levels});
   }
   for (const Index i : rows) {
     const auto twin = std::ranges::lower_bound(chosen, i);
@@ -128,7 +128,7 @@ State Detector::state() const {
   for (const Scorer& scorer : scorers_) {
     state.add(scorer.learned(), "errors/" + scorer.inspected().name + "/");
   }
-  for (const Standard& one : standards) {
+  for (const ZScore& one : z_scores) {
     state.put("standards/" + one.name, Mat{{one.middle, one.spread, one.weight}});
   }
   return state;
@@ -159,7 +159,7 @@ Detector::Found Detector::measured(const Mat& given) const {
 }
 
 Mat Detector::measures_of(const MatRef& samples, const Indices& rows) const {
-  Mat measures(std::ssize(rows), std::ssize(standards));
+  Mat measures(std::ssize(rows), std::ssize(z_scores));
   for_batches(samples, rows, [&](Index first, const Mat& batch) {
     measures.middleRows(first, batch.rows()) = measured(batch).measures;
   });
@@ -170,10 +170,10 @@ std::vector<Detector::Assessment> Detector::assess(const Mat& samples,
                                                    const std::optional<ImageShape>& grid) const {
   const Found found = measured(samples);
   const Index errors = 2 * std::ssize(scorers_);
-  const Row all = excesses(found.measures, standards);
+  const Row all = excesses(found.measures, z_scores);
   const Row of_errors =
-      excesses(found.measures.leftCols(errors), {standards.begin(), standards.begin() + errors});
-  const Mat alone = excesses_alone(found.measures, standards);
+      excesses(found.measures.leftCols(errors), {z_scores.begin(), z_scores.begin() + errors});
+  const Mat alone = excesses_alone(found.measures, z_scores);
   const float alike = scales_.arrays().empty() ? 1 : 0;
   std::vector<Assessment> each;
   for (Index i = 0; i < samples.rows(); ++i) {
@@ -194,7 +194,7 @@ std::vector<Detector::Assessment> Detector::assess(const Mat& samples,
 ImageShape Detector::grid(float least_weight) const {
   ImageShape finest = scorers_.front().grid();
   for (std::size_t v = 0; const Scorer& scorer : scorers_) {
-    if (standards[2 * v++].weight >= least_weight && scorer.grid().size() > finest.size()) {
+    if (z_scores[2 * v++].weight >= least_weight && scorer.grid().size() > finest.size()) {
       finest = scorer.grid();
     }
   }
@@ -210,8 +210,8 @@ void Detector::join_maps(const Found& found, Index row, const ImageShape& grid,
   float limits = 0;
   float units = std::numeric_limits<float>::min();
   for (Index v = 0; const Scorer& scorer : scorers_) {
-    const float weight = v == 0 || scorer.grid().size() > 1 ? standards[2 * v].weight : 0;
-    const Standard& peak = standards[2 * v + 1];
+    const float weight = v == 0 || scorer.grid().size() > 1 ? z_scores[2 * v].weight : 0;
+    const ZScore& peak = z_scores[2 * v + 1];
     // Each counts as a share of its usual peak, or the view with the longest tail would decide.
     const float unit = weight * std::exp(-2 * peak.middle);
     if (weight > 0) {

@@ -3,7 +3,7 @@
 #include "kinds/kind.hpp"
 #include "pipeline/estimator.hpp"
 #include "tasks/inspect/scorer.hpp"
-#include "tasks/inspect/standards.hpp"
+#include "tasks/inspect/z_scores.hpp"
 
 #include <list>
 
@@ -13,7 +13,7 @@ namespace vicinal {
 class Detector {
 public:
   /// Learns from those rows of the good samples, of which a model will keep the `most_kept`. Its
-  /// `standards` are still to be learned.
+  /// `z_scores` are still to be learned.
   Detector(const Kind& kind, const CommonOptions& options, const Examples& good,
            const Indices& rows, Index most_kept);
   /// From an earlier one's state, and the rows that were kept.
@@ -59,7 +59,7 @@ public:
   /// The finest grid of the views that have at least that weight.
   [[nodiscard]] ImageShape grid(float least_weight) const;
 
-  Standards standards;
+  ZScores z_scores;
   /// Taken off each excess, so that one threshold serves every sort.
   float offset = 0;
 
@@ -72,7 +72,7 @@ private:
     Row misfits = {};
   };
 
-  void open(const Checklist& checklist, const Examples& good, const Indices& rows,
+  void open(const DetectorConfig& config, const Examples& good, const Indices& rows,
             const State& errors, bool learns);
   [[nodiscard]] Found measured(const Mat& samples) const;
   void join_maps(const Found& found, Index row, const ImageShape& grid, Assessment& own) const;

@@ -116,12 +116,12 @@ Row Inspector::scores_of(const MatRef& samples, const Indices& rows) const {
 /// An excess is put as the error of the first view that is as far out.
 float Inspector::score_at(float excess) const {
   constexpr float largest_log = 60; // the score stays above 0
-  const Standard& first = detectors()[0]->standards[0];
+  const ZScore& first = detectors()[0]->z_scores[0];
   return 1 / (1 + std::exp(std::min(first.middle + first.spread * excess, largest_log)));
 }
 
 float Inspector::excess_at(float score) const {
-  const Standard& first = detectors()[0]->standards[0];
+  const ZScore& first = detectors()[0]->z_scores[0];
   return (std::log(1 / score - 1) - first.middle) / first.spread;
 }
 
@@ -293,8 +293,8 @@ void Inspector::read(const Json& description, const State& arrays) {
       state.add(own.below(part), part);
     }
     for (const auto& [name, values] : own.within("standards/").arrays()) {
-      if (const Row standard = own.get("standards/" + name, 1, 3);
-          standard[1] <= 0 || standard[2] < 0) {
+      if (const Row z_score = own.get("standards/" + name, 1, 3);
+          z_score[1] <= 0 || z_score[2] < 0) {
         malformed("array 'standards/" + name + "'");
       }
     }

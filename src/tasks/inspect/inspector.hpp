@@ -14,7 +14,7 @@ public:
   static constexpr Index good = 0;
   static constexpr Index faulty = 1;
 
-  Inspector() : Task({.looks_closely = true}) { classes = {"good", "faulty"}; }
+  Inspector() : Task({.finds_faults = true}) { classes = {"good", "faulty"}; }
   [[nodiscard]] std::unique_ptr<Task> clone() const override {
     return std::make_unique<Inspector>(*this);
   }

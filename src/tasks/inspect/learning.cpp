@@ -165,7 +165,7 @@ std::unique_ptr<Detector> Inspector::another_sort(const Examples& examples, Indi
   Learned own = learn_sort(examples, drawn_from(examples.samples, rows, enough), enough);
   const MatRef samples = kept().samples;
   const Indices some = drawn_from(samples, all_indices(samples.rows()), enough);
-  const Row found = excesses(own.detector->measures_of(samples, some), own.detector->standards);
+  const Row found = excesses(own.detector->measures_of(samples, some), own.detector->z_scores);
   constexpr float most = 2.0F / 3;
   const auto foreign =
       std::ranges::count_if(judged(take_rows(examples.samples, own.rows)), [&](const Judged& one) {
@@ -296,12 +296,12 @@ Inspector::Learned Inspector::learn_sort(const Examples& examples, Indices rows,
   };
   Learned own{detector_of(rows), std::move(rows)};
   Mat measures = own.detector->measures_of(examples.samples, own.rows);
-  const Standards standards = own.detector->standards;
-  Indices far = outlying_groups(measures, standards, examples.classes.subset(own.rows));
-  far = far.empty() ? outliers(measures, standards) : far;
+  const ZScores z_scores = own.detector->z_scores;
+  Indices far = outlying_groups(measures, z_scores, examples.classes.subset(own.rows));
+  far = far.empty() ? outliers(measures, z_scores) : far;
   const Indices sound = without(all_indices(measures.rows()), far);
   if (!far.empty() && count_parts(examples.classes, take(own.rows, sound)) > 1) {
-    own.is_plain = is_plain_fault(measures, standards, far, sound);
+    own.is_plain = is_plain_fault(measures, z_scores, far, sound);
     own.odd = take(own.rows, far);
     own.rows = take(own.rows, sound);
     own.detector = detector_of(own.rows);
@@ -323,8 +323,8 @@ Inspector::Learned Inspector::learn_sort(const Examples& examples, Indices rows,
       }
     });
   }
-  own.excesses = left_out_excesses(measures, own.detector->standards, groups);
-  own.detector->standards = learned(own.detector->standards, measures);
+  own.excesses = left_out_excesses(measures, own.detector->z_scores, groups);
+  own.detector->z_scores = learned(own.detector->z_scores, measures);
   return own;
 }
 
@@ -350,7 +350,7 @@ void Inspector::calibrate(const Prepared& data) {
   Indices rows = good_rows(data);
   const Row scores = scores_of(examples.samples, all_indices(examples.samples.rows()));
   const Mat measures = (1 / scores(rows).transpose().array() - 1).log();
-  const Standards one{{"score", false, 1, 0}};
+  const ZScores one{{"score", false, 1, 0}};
   const Indices far = outliers(measures, one);
   const Indices sound = without(all_indices(measures.rows()), far);
   const Indices odd = take(rows, far);
@@ -405,13 +405,13 @@ void Inspector::place_threshold() {
     const auto lacking =
         static_cast<float>(std::max(1 / (asked * static_cast<double>(known.parts + 1)), 1.0));
     const float odds =
-        (1 / threshold_.score - 1) * std::pow(lacking, tail * detectors()[0]->standards[0].spread);
+        (1 / threshold_.score - 1) * std::pow(lacking, tail * detectors()[0]->z_scores[0].spread);
     threshold_.score = std::min(1 / (1 + odds), score_at(least_excess));
   }
   if (const Mat samples = aside("faulty"); samples.rows() > 0 && !asked_false_alarms()) {
     const Row faults = scores_of(samples, all_indices(samples.rows()));
     threshold_ =
-        moved_for_faults(threshold_, known.scores, faults, detectors()[0]->standards[0].spread);
+        moved_for_faults(threshold_, known.scores, faults, detectors()[0]->z_scores[0].spread);
     note(Note::Type::decision, "the threshold catches ", (faults.array() < threshold()).count(),
          " of the ", faults.size(), " known faults");
   }

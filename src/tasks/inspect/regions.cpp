@@ -114,13 +114,13 @@ std::vector<Fault> regions_in(const Plane& errors, float limit, Joins joins,
   // A gross fault bends the fit, and so raises the errors elsewhere: by this share of its own, but
   // to no more than a few times the limit.
   constexpr float echo = 0.15F;
-  constexpr float beyond_doubt = 3;
+  constexpr float decisive_factor = 3;
   // A region ends half way from the usual error of 1 to the highest one nearby. So a gross fault
   // does not hide a slight one, unless it lies within this share of the side.
   constexpr double reach = 0.05;
   const float highest = errors.maxCoeff();
   const float least_peak =
-      std::min(std::clamp(1 + echo * (highest - 1), limit, beyond_doubt * limit), highest);
+      std::min(std::clamp(1 + echo * (highest - 1), limit, decisive_factor * limit), highest);
   const double side = joins.down ? std::sqrt(errors.size()) : static_cast<double>(errors.cols());
   const auto near = static_cast<Index>(std::ceil(reach * side));
   const Plane peaks = highest_nearby(highest_nearby(errors, joins.across ? near : 0).transpose(),

@@ -50,9 +50,9 @@ Indices slips_in(const Validation& with, const Validation& without, const Indice
   Indices slips;
   Indices refuted;
   for (const Index i : rows) {
-    const Validation::Doubt doubt = without.doubt_about(i, t, with.values(i, t));
-    if (doubt != Validation::Doubt::none) {
-      (doubt == Validation::Doubt::refuted ? refuted : slips).push_back(i);
+    const Validation::Refutation refutation = without.refutation_of(i, t, with.values(i, t));
+    if (refutation != Validation::Refutation::none) {
+      (refutation == Validation::Refutation::refuted ? refuted : slips).push_back(i);
     }
   }
   if (shows_all && std::ssize(classes.subset(refuted).group_members()) <= most_unexplained) {
@@ -128,24 +128,24 @@ Regressor::Attempt Regressor::without_slips(const Examples& examples, Attempt fi
   constexpr Index samples_per_slip = 4;
   for (Index round = 0; round < most_rounds; ++round) {
     const Mat& values = first.validation.values;
-    Mat doubted = values;
+    Mat without_suspects = values;
     for (Index t = 0; t < values.cols(); ++t) {
       const Indices rows = first.validation.suspects(t, examples.classes);
       const Classes known = examples.classes.subset(known_rows(values, t));
       if (std::ssize(known.group_members()) >= fewest_specimens &&
           samples_per_slip * rows.size() <= known.of.size()) {
-        doubted(rows, t).setConstant(NAN);
+        without_suspects(rows, t).setConstant(NAN);
       }
     }
     const auto gaps = [](const Mat& own) { return own.array().isNaN().count(); };
-    if (gaps(doubted) == gaps(values)) {
+    if (gaps(without_suspects) == gaps(values)) {
       break;
     }
-    Attempt second = attempt(examples, doubted);
+    Attempt second = attempt(examples, without_suspects);
     Mat sound = values;
     for (Index t = 0; t < values.cols(); ++t) {
       Indices rows = known_rows(values, t);
-      std::erase_if(rows, [&](Index i) { return !std::isnan(doubted(i, t)); });
+      std::erase_if(rows, [&](Index i) { return !std::isnan(without_suspects(i, t)); });
       sound(slips_in(first.validation, second.validation, rows, t, examples.classes,
                      kind->has_nuisances),
             t)
@@ -154,7 +154,7 @@ Regressor::Attempt Regressor::without_slips(const Examples& examples, Attempt fi
     if (gaps(sound) == gaps(values)) {
       break;
     }
-    first = gaps(sound) == gaps(doubted) ? std::move(second) : attempt(examples, sound);
+    first = gaps(sound) == gaps(without_suspects) ? std::move(second) : attempt(examples, sound);
   }
   return first;
 }
@@ -176,21 +176,21 @@ void Regressor::refit(const Prepared& data) {
   constexpr float clearly_strange = 2;
   constexpr double clear_gain = 0.8;
   const Indices strange = strange_rows(best.left_out, clearly_strange);
-  const Mat mended =
+  const Mat cleaned =
       strange.empty() ? Mat() : best.fusion.kind().despiked_at(given.samples, strange);
-  bool is_mended = false;
-  if (!strange.empty() && mended != given.samples) {
-    Attempt other = attempt({mended, given.classes}, references_);
-    is_mended = 1 - mean_r2(other.validation) < clear_gain * (1 - mean_r2(best.validation));
-    best = is_mended ? std::move(other) : std::move(best);
+  bool is_cleaned = false;
+  if (!strange.empty() && cleaned != given.samples) {
+    Attempt other = attempt({cleaned, given.classes}, references_);
+    is_cleaned = 1 - mean_r2(other.validation) < clear_gain * (1 - mean_r2(best.validation));
+    best = is_cleaned ? std::move(other) : std::move(best);
   }
-  if (Indices rows = strange; is_mended) {
-    std::erase_if(rows, [&](Index i) { return mended.row(i) == given.samples.row(i); });
+  if (Indices rows = strange; is_cleaned) {
+    std::erase_if(rows, [&](Index i) { return cleaned.row(i) == given.samples.row(i); });
     note(Note::Type::decision, "took spikes or dead points out of ",
          rows.size() > 1 ? "the samples " : "the sample ", listed(take(data.shown_names(), rows)));
   }
   best =
-      without_slips({is_mended ? MatRef(mended) : given.samples, given.classes}, std::move(best));
+      without_slips({is_cleaned ? MatRef(cleaned) : given.samples, given.classes}, std::move(best));
 
   validation_ = best.validation;
   fusion_ = best.fusion;

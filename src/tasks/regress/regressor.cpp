@@ -40,10 +40,10 @@ std::vector<Target> Regressor::targets() const {
 
 std::vector<Suspect> Regressor::suspects(const Prepared& data) const {
   constexpr float even_odds = 4.5F; // times the median miss, which is three deviations
-  constexpr float guard = 1e-30F;
+  constexpr float epsilon = 1e-30F;
   constexpr float surest = 1e6F;
   const Found found = validation_.left_out();
-  Mat misses = (found.values - references_).array().abs() / (found.variances.array() + guard);
+  Mat misses = (found.values - references_).array().abs() / (found.variances.array() + epsilon);
   for (Index t = 0; t < misses.cols(); ++t) {
     misses.col(t) /= even_odds * quantile(misses(known_rows(references_, t), t), 0.5F) +
                      std::numeric_limits<float>::epsilon();

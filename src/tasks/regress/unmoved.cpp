@@ -38,7 +38,7 @@ float amount_in(const Row& change, const Row& pattern, Index lag) {
 
 } // namespace
 
-void Unmoved::mend(Hypothesis& hypothesis) const {
+void Unmoved::remove_noise(Hypothesis& hypothesis) const {
   hypothesis.smooth = interpolated_rows(hypothesis.smooth);
 }
 

@@ -16,11 +16,11 @@ public:
       : kind_(std::move(kind)), kept_(std::move(kept)), targets_(std::move(targets)) {}
 
   [[nodiscard]] Index embedding() const override { return kind_->embedding; }
-  void mend(Hypothesis& hypothesis) const override;
+  void remove_noise(Hypothesis& hypothesis) const override;
   [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override;
-  [[nodiscard]] Mat patched(const Mat& given, const Hypothesis& best, Mat corrected,
+  [[nodiscard]] Mat repaired_in_frame(const Mat& given, const Hypothesis& best, Mat corrected,
                             const std::function<Mat()>& rebuilt) const override {
-    return whole().patched(given, best, std::move(corrected), rebuilt);
+    return whole().repaired_in_frame(given, best, std::move(corrected), rebuilt);
   }
 
   /// The samples, with those rows freed of the glitches that show without a fit.

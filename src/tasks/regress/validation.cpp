@@ -29,17 +29,17 @@ double student_reach(double coverage, double freedom) {
 /// 0 unless that is clearly likelier.
 float growth_of(const Row& misses, const Row& levels, Index specimens) {
   constexpr float clear_gain = 2; // as a likelihood ratio test at 5 % asks
-  constexpr float guard = 1e-30F;
+  constexpr float epsilon = 1e-30F;
   const auto loss = [&](float growth) {
     const Eigen::ArrayXf scales = 1 + growth * levels.transpose().array();
     return static_cast<float>(specimens) *
            (scales.log().mean() +
-            std::log((misses.transpose().array() / scales).square().mean() + guard) / 2);
+            std::log((misses.transpose().array() / scales).square().mean() + epsilon) / 2);
   };
   float best = 0;
   float least = loss(0) - clear_gain;
   for (const float times_mean : {0.5F, 1.0F, 2.0F, 4.0F, 8.0F, 16.0F}) {
-    if (const float growth = times_mean / (levels.mean() + guard); loss(growth) < least) {
+    if (const float growth = times_mean / (levels.mean() + epsilon); loss(growth) < least) {
       least = loss(growth);
       best = growth;
     }
@@ -191,7 +191,7 @@ Indices Validation::suspects(Index t, const Classes& classes) const {
   return found;
 }
 
-Validation::Doubt Validation::doubt_about(Index row, Index t, float value) const {
+Validation::Refutation Validation::refutation_of(Index row, Index t, float value) const {
   constexpr double telling = 0.7;
   constexpr float far = 8; // deviations
   const Row known = values(known_rows(values, t), t);
@@ -207,7 +207,7 @@ Validation::Doubt Validation::doubt_about(Index row, Index t, float value) const
   // Where most values are one, such as 0, any other would seem far out.
   if (middle == low || middle == high || !(miss > (has_dropped ? far / 2 : far)) ||
       std::abs(found - value) < least_slip * scales_[t]) {
-    return Doubt::none;
+    return Refutation::none;
   }
   const float past = std::max(value - high, low - value) / (high - low);
   const float undone = value / std::pow(10.0F, std::round(std::log10(std::abs(value / found))));
@@ -216,13 +216,13 @@ Validation::Doubt Validation::doubt_about(Index row, Index t, float value) const
   const bool is_even = high - middle < 3 * (middle - low);
   if (std::abs(undone - found) < std::min(3 * rmse, std::abs(found) / 2) &&
       (has_dropped || (is_telling ? past > 0.5F : is_even && past > 1.5F))) {
-    return Doubt::slipped;
+    return Refutation::slipped;
   }
   constexpr float ranges_past = 5;
   constexpr float far_for_little = 20;
-  return miss < (is_telling ? far : far_for_little) ? Doubt::none
-         : past > ranges_past && is_even            ? Doubt::impossible
-                                                    : Doubt::refuted;
+  return miss < (is_telling ? far : far_for_little) ? Refutation::none
+         : past > ranges_past && is_even            ? Refutation::impossible
+                                                    : Refutation::refuted;
 }
 
 } // namespace vicinal

@@ -36,10 +36,10 @@ public:
   [[nodiscard]] double reach(Index target, double coverage, Index field = 0) const;
   /// The rows whose left-out error is so large that a slip in their reference value may explain it.
   [[nodiscard]] Indices suspects(Index target, const Classes& classes) const;
-  enum class Doubt { none, refuted, slipped, impossible };
+  enum class Refutation { none, refuted, slipped, impossible };
   /// Of that `value`, for a row that was not learned from: whether the other samples refute it; if
   /// so, whether a slipped decimal explains it; and whether it lies past any that could be true.
-  [[nodiscard]] Doubt doubt_about(Index row, Index target, float value) const;
+  [[nodiscard]] Refutation refutation_of(Index row, Index target, float value) const;
 
   /// The reference values that are learned from.
   Mat values;

@@ -106,7 +106,7 @@ private:
 
   [[nodiscard]] Row values_of_atom(Index atom) const {
     const FittedEstimator& values = classifier_.values();
-    return kind_.at_given_size(values.preprocessing.restore(values.recogniser().atoms().row(atom),
+    return kind_.at_given_size(values.preprocessing.inverse(values.recogniser().atoms().row(atom),
                                                             Row::Ones(values.features)));
   }
 

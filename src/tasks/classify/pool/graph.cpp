@@ -9,13 +9,13 @@
 namespace vicinal {
 namespace {
 
-constexpr float pool_guard = 1e-30F;  // for points that are all alike
+constexpr float pool_epsilon = 1e-30F;  // for points that are all alike
 constexpr float least_degree = 1e-6F; // a divisor
 
 /// Many values are compared by their angle. Of a few, the length is too much to lose.
 Mat at_unit_length(Mat points) {
   if (DataStats{.features = points.cols()}.is_table()) {
-    return points / std::sqrt(points.rowwise().squaredNorm().mean() + pool_guard);
+    return points / std::sqrt(points.rowwise().squaredNorm().mean() + pool_epsilon);
   }
   normalise_rows(points);
   return points;
@@ -31,7 +31,7 @@ struct CentredView {
     mean = column_means(rows);
     const Row deviations = (rows.rowwise() - mean).colwise().stableNorm();
     scales = has_units ? Row((deviations.array() > 0).select(deviations, 1))
-                       : Row(Row::Constant(mean.size(), deviations.stableNorm() + pool_guard));
+                       : Row(Row::Constant(mean.size(), deviations.stableNorm() + pool_epsilon));
   }
 
   [[nodiscard]] Mat described(const Hypothesis& hypothesis) const {
@@ -139,7 +139,7 @@ void PoolGraph::connect(const Mat& places) {
   degrees = (weights * Eigen::VectorXf::Ones(size)).cwiseMax(least_degree);
   neighbour_scatter =
       t_times(points, Mat(degrees.asDiagonal() * points - decoded(weights, points)));
-  neighbour_scatter /= std::max(neighbour_scatter.trace(), pool_guard);
+  neighbour_scatter /= std::max(neighbour_scatter.trace(), pool_epsilon);
 }
 
 PoolGraph PoolGraph::subset(const Indices& rows) const {

@@ -112,7 +112,7 @@ Mat class_shares(const PoolGraph& graph, const Classes& given, const Prior& prio
   // These keep divisors above 0.
   constexpr float least_odds = 1e-9F;
   constexpr float least_score = 1e-3F;
-  constexpr float guard = 1e-20F;
+  constexpr float epsilon = 1e-20F;
   const Index size = graph.points.rows();
   const Indices labelled = rows_of(given, true);
   const Mat truth = given.subset(labelled).indicator();
@@ -134,16 +134,16 @@ Mat class_shares(const PoolGraph& graph, const Classes& given, const Prior& prio
     const Classes classes = guessed.subset(sure);
     Mat offsets = take_rows(graph.points, sure);
     offsets -= take_rows(classes.means(offsets), classes.of);
-    const Mat scatter = column_gram(offsets) / (offsets.squaredNorm() + guard);
+    const Mat scatter = column_gram(offsets) / (offsets.squaredNorm() + epsilon);
     const Mat scores = kernel_scores(graph.whitened(scatter + graph.neighbour_scatter, shrinkage),
                                      sure, classes, evenness);
 
     const float usual_score = std::max(quantile(scores.rowwise().maxCoeff(), 0.5F), least_score);
     Mat beliefs = with_prior(softmax(scores, usual_logit / usual_score));
     // A label counts for more, the more of the pool it must speak for.
-    constexpr float say = 0.3F;
+    constexpr float label_weight = 0.3F;
     beliefs(labelled, Eigen::all) =
-        truth * (1 + say * static_cast<float>(size) / static_cast<float>(labelled.size()));
+        truth * (1 + label_weight * static_cast<float>(size) / static_cast<float>(labelled.size()));
     shares = as_shares(graph.spread(graph.degrees.asDiagonal() * beliefs, belief_reach), evenness);
   }
   return with_prior(shares);

@@ -1,4 +1,4 @@
-#include "tasks/inspect/standards.hpp"
+#include "tasks/inspect/z_scores.hpp"
 
 #include "solvers/coding/partial.hpp"
 
@@ -6,12 +6,12 @@ namespace vicinal {
 
 namespace {
 
-constexpr float beyond_doubt =
-    3; // times the outlying excess: one that lies only a little outside may be good
+/// Times the outlying excess, since a sample that lies only a little outside may be good.
+constexpr float decisive_factor = 3;
 
 } // namespace
 
-Standards learned(Standards standards, const Mat& measures) {
+ZScores learned(ZScores z_scores, const Mat& measures) {
   // A few errors may agree by chance, so some more are supposed, with this spread.
   constexpr float supposed = 4;
   constexpr float usual_spread = 0.1F;
@@ -20,25 +20,25 @@ Standards learned(Standards standards, const Mat& measures) {
   const auto count = static_cast<float>(measures.rows());
   // Of many levels, as each channel has its own, one will often stray far.
   constexpr Index few_levels = 5;
-  const float widening = std::ranges::count_if(standards, &Standard::is_level) > few_levels ? 2 : 1;
-  for (Index m = 0; Standard & standard : standards) {
+  const float widening = std::ranges::count_if(z_scores, &ZScore::is_level) > few_levels ? 2 : 1;
+  for (Index m = 0; ZScore & z_score : z_scores) {
     const Row values = measures.col(m++);
-    standard.middle = quantile(values, 0.5F);
-    const float squares = (values.array() - standard.middle).square().sum();
-    standard.spread = standard.is_level
+    z_score.middle = quantile(values, 0.5F);
+    const float squares = (values.array() - z_score.middle).square().sum();
+    z_score.spread = z_score.is_level
                           ? std::max(widening * std::sqrt(squares / count) * (1 + for_few / count),
                                      least_for_levels)
                           : std::sqrt((squares + supposed * usual_spread * usual_spread) /
                                       (count - 1 + supposed));
   }
-  return standards;
+  return z_scores;
 }
 
-Mat excesses_alone(const Mat& measures, const Standards& standards) {
+Mat excesses_alone(const Mat& measures, const ZScores& z_scores) {
   // In spreads. Without it, each of the many measures would get its chance at a false alarm.
   constexpr float margin = 1.5F;
   Mat each(measures.rows(), measures.cols());
-  for (Index m = 0; const Standard& one : standards) {
+  for (Index m = 0; const ZScore& one : z_scores) {
     const Eigen::ArrayXf gaps = measures.col(m).array() - one.middle;
     each.col(m++) =
         ((one.is_level ? Eigen::ArrayXf(gaps.abs()) : gaps) - one.slack) / one.spread - margin;
@@ -46,26 +46,26 @@ Mat excesses_alone(const Mat& measures, const Standards& standards) {
   return each;
 }
 
-Row excesses(const Mat& measures, const Standards& standards) {
+Row excesses(const Mat& measures, const ZScores& z_scores) {
   Row sum = Row::Zero(measures.rows());
   float weights = std::numeric_limits<float>::min();
-  for (Index m = 0; const Standard& one : standards) {
+  for (Index m = 0; const ZScore& one : z_scores) {
     sum.array() += one.weight / one.spread * (measures.col(m++).transpose().array() - one.middle);
     weights += one.weight;
   }
   return (sum / weights)
-      .cwiseMax(excesses_alone(measures, standards).rowwise().maxCoeff().transpose());
+      .cwiseMax(excesses_alone(measures, z_scores).rowwise().maxCoeff().transpose());
 }
 
-Row left_out_excesses(const Mat& measures, const Standards& standards, const Classes& groups) {
+Row left_out_excesses(const Mat& measures, const ZScores& z_scores, const Classes& groups) {
   constexpr Index most_groups = 200; // among more, one hardly moves the standards
-  Row all = excesses(measures, learned(standards, measures));
+  Row all = excesses(measures, learned(z_scores, measures));
   const std::vector<Indices> members = groups.group_members();
   for (const Indices& own :
        members | std::views::take(std::ssize(members) > most_groups ? 0 : most_groups)) {
     Indices others;
     std::ranges::set_difference(all_indices(measures.rows()), own, std::back_inserter(others));
-    all(own) = excesses(take_rows(measures, own), learned(standards, take_rows(measures, others)));
+    all(own) = excesses(take_rows(measures, own), learned(z_scores, take_rows(measures, others)));
   }
   return all;
 }
@@ -77,7 +77,7 @@ float outlying_excess(Index count) {
 }
 
 /// This is Rosner's test, in which several faulty samples cannot hide each other.
-Indices outliers(const Mat& measures, const Standards& standards) {
+Indices outliers(const Mat& measures, const ZScores& z_scores) {
   constexpr Index good_per_faulty = 10; // more are rather a second sort of good sample
   constexpr Index fewest_left = 4;
   constexpr float least_gap = 1.5F; // the faulty stand apart, where good ones thin out by degrees
@@ -90,13 +90,13 @@ Indices outliers(const Mat& measures, const Standards& standards) {
     column = column.cwiseMax(quantile(values, tail)).cwiseMin(quantile(values, 1 - tail));
   }
   Indices removed =
-      most_alike(excesses(measures, learned(standards, tamed)),
+      most_alike(excesses(measures, learned(z_scores, tamed)),
                  std::clamp<Index>(count - fewest_left, 0, 1 + count / good_per_faulty));
   Indices rest = all_indices(count);
   Index found = 0;
   for (Index k = 1; const Index row : removed) {
     std::erase(rest, row);
-    const Row excess = excesses(measures, learned(standards, take_rows(measures, rest)));
+    const Row excess = excesses(measures, learned(z_scores, take_rows(measures, rest)));
     if (excess[row] > std::max(outlying_excess(count), least_gap * excess(rest).maxCoeff())) {
       found = k;
     }
@@ -106,7 +106,7 @@ Indices outliers(const Mat& measures, const Standards& standards) {
   return removed;
 }
 
-Indices outlying_groups(const Mat& measures, const Standards& standards, const Classes& groups) {
+Indices outlying_groups(const Mat& measures, const ZScores& z_scores, const Classes& groups) {
   constexpr Index fewest_members = 3;
   std::vector<Indices> members = groups.group_members();
   if (fewest_members * std::ssize(members) > measures.rows()) {
@@ -124,16 +124,16 @@ Indices outlying_groups(const Mat& measures, const Standards& standards, const C
     std::ranges::sort(far);
     Indices rest;
     std::ranges::set_difference(all_indices(measures.rows()), far, std::back_inserter(rest));
-    const Row excess = excesses(measures, learned(standards, take_rows(measures, rest)));
-    found = middle_of(excess, own) > beyond_doubt * outlying_excess(std::ssize(rest)) ? far : found;
+    const Row excess = excesses(measures, learned(z_scores, take_rows(measures, rest)));
+    found = middle_of(excess, own) > decisive_factor * outlying_excess(std::ssize(rest)) ? far : found;
   }
   return found;
 }
 
-bool is_plain_fault(const Mat& measures, const Standards& standards, const Indices& far,
+bool is_plain_fault(const Mat& measures, const ZScores& z_scores, const Indices& far,
                     const Indices& sound) {
-  return excesses(take_rows(measures, far), learned(standards, take_rows(measures, sound)))
-             .maxCoeff() > beyond_doubt * outlying_excess(measures.rows());
+  return excesses(take_rows(measures, far), learned(z_scores, take_rows(measures, sound)))
+             .maxCoeff() > decisive_factor * outlying_excess(measures.rows());
 }
 
 } // namespace vicinal
