@@ -21,8 +21,10 @@ import pandas as pd
 from common import DATA, Array, load_idx
 from grid_search import models, moved, task_of, tasks
 from libraries import planted_library, unit_slopes
+from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import roc_auc_score
-from sklearn.preprocessing import normalize
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, normalize
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 from timing import Task, print_row, seconds
@@ -69,6 +71,19 @@ def fits() -> Iterator[Row]:
         times = [seconds(partial(model.fit, task.X, task.y), 1) for model in (ours, peer)]
         scores = [100 * model.score(task.queries, task.truth) for model in (ours, peer)]
         yield Row(f"A tuned fit: {name}", *times, *scores)
+
+
+def peers() -> Iterator[Row]:
+    """A fit and 1,000 answers, beside the fastest peer and the most accurate one."""
+    fastest = make_pipeline(Normalizer(), RidgeClassifier(0.1))
+    for name, task in tasks().items():
+
+        def job(model: Any, task: Task = task) -> Any:
+            return model.fit(task.X, task.y).predict(task.queries)
+
+        ours = partial(job, LCLRDClassifier(n_jobs=1))
+        for label, peer in {"ridge": fastest, "scattering": models()["scattering, ridge"]}.items():
+            yield beside(f"{name}, beside {label}", ours, partial(job, peer), task.truth)
 
 
 def photograph() -> Iterator[Row]:
@@ -129,7 +144,7 @@ def inspection() -> Iterator[Row]:
 
 
 def main() -> None:
-    groups = queries, fits, photograph, library, cube, suggestions, inspection
+    groups = queries, fits, peers, photograph, library, cube, suggestions, inspection
     parser = argparse.ArgumentParser()
     parser.add_argument("names", nargs="*", default=[group.__name__ for group in groups])
     parser.add_argument("--earlier")

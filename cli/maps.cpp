@@ -139,7 +139,8 @@ std::string MapPicture::of_classes(const Labels& classes) const {
   };
   Sheet sheet;
   const Raster raster(places_, 600);
-  raster.draw(sheet, margin, margin, [&](Index sample) { return colour(shares_[sample].of_class); });
+  raster.draw(sheet, margin, margin,
+              [&](Index sample) { return colour(shares_[sample].of_class); });
   for (Index k = 0; const auto& [share, c] : commonest()) {
     const Index top = margin + k % in_column * line_height;
     const Index left = raster.width + 2 * margin + k++ / in_column * column_width;
@@ -177,7 +178,8 @@ std::string MapPicture::of_shares(const Labels& classes) const {
         2 * margin + line_height + k / in_line * (raster.height + line_height + margin);
     const Index left = margin + k++ % in_line * (std::max(raster.width, Index{side}) + margin);
     sheet.write(top, left, caption(classes[c], mean));
-    raster.draw(sheet, top + line_height, left, [&](Index sample) { return shade_of(own[sample]); });
+    raster.draw(sheet, top + line_height, left,
+                [&](Index sample) { return shade_of(own[sample]); });
   }
   return sheet.png();
 }

@@ -107,7 +107,7 @@ struct Repair {
     }
     const Index number = name == file ? 0 : std::stol(name.substr(name.rfind('#') + 1)) - 1;
     const auto [cleaned, taken] = repaired_trace(trace_in(file, number, query.data.options),
-                                                query.data.options, repair, errors);
+                                                 query.data.options, repair, errors);
     const bool as_jcamp = is_jcamp(ByteSource(file).read(4096));
     return {trace_text(cleaned, as_jcamp), trace_text(taken, as_jcamp)};
   }

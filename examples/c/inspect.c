@@ -32,7 +32,8 @@ int main(void) {
     const int is_chip = abs(i % SIDE - 24) < 3 && abs(i / SIDE - 9) < 3;
     pixels[i] = is_chip ? 60 : washer_at(i);
   }
-  const vicinal_frame frame = {.pixels = pixels, .size = PIXELS, .width = SIDE, .height = SIDE, .channels = 1};
+  const vicinal_frame frame = {
+      .pixels = pixels, .size = PIXELS, .width = SIDE, .height = SIDE, .channels = 1};
   vicinal_answers* answers;
   check(vicinal_answer_frame(model, &frame, 0, &answers));
 
@@ -43,7 +44,8 @@ int main(void) {
   check(vicinal_get_faults(answers, 0, &faults, &count));
   printf("%s\n", answer.label);
   for (size_t k = 0; k < count; ++k) {
-    printf("around %d,%d\n", (int)(faults[k].left + faults[k].right) / 2, (int)(faults[k].top + faults[k].bottom) / 2);
+    printf("around %d,%d\n", (int)(faults[k].left + faults[k].right) / 2,
+           (int)(faults[k].top + faults[k].bottom) / 2);
   }
   vicinal_free_answers(answers);
   vicinal_free_model(model);

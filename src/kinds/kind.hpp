@@ -53,7 +53,7 @@ public:
   /// The training samples without the errors that their classmates show, if the kind seeks any.
   /// There are no rows if such errors prove to be what tells the classes.
   [[nodiscard]] virtual std::optional<Mat> repaired_training(const MatRef& /*samples*/,
-                                                  const Classes& /*classes*/) const {
+                                                             const Classes& /*classes*/) const {
     return {};
   }
   /// What it needs to know of the samples. After an enrolment, `earlier` is what it knew before.
@@ -72,14 +72,15 @@ public:
   [[nodiscard]] std::vector<View> views_for(Use use, const State& kept, bool current = true) const;
   /// The `repaired` sample, with whatever its classmates show to be no damage put back. All are
   /// at the working size, and `kept` is what the kind learned.
-  [[nodiscard]] virtual Row with_sound_values_back(const Row& /*given*/, Row repaired, const Mat& /*classmates*/,
-                                   const State& /*kept*/) const {
+  [[nodiscard]] virtual Row with_sound_values_back(const Row& /*given*/, Row repaired,
+                                                   const Mat& /*classmates*/,
+                                                   const State& /*kept*/) const {
     return repaired;
   }
 
   /// Unless it has nuisances, its rows are preprocessed with those options and `scales`.
   [[nodiscard]] virtual DetectorConfig detector_config(const CommonOptions& options,
-                                            const State& scales) const;
+                                                       const State& scales) const;
   /// If samples add up to mixtures: the deviation of their peaks, in points.
   [[nodiscard]] virtual std::optional<float> peak_width(const State& /*kept*/) const { return {}; }
   /// What may help a fit whose held-out accuracy is that low.

@@ -180,8 +180,8 @@ private:
       const Row centred = scores.row(i).array() - scores.row(i).mean();
       const Row by_class = (1 - centred.stableNormalized().array()).max(0.0F).sqrt();
       by_atom = by_class(owners_.of);
-      far.row(i) =
-          far.row(i) / (far.row(i).mean() + epsilon) + by_atom * (weight / (by_atom.mean() + epsilon));
+      far.row(i) = far.row(i) / (far.row(i).mean() + epsilon) +
+                   by_atom * (weight / (by_atom.mean() + epsilon));
     }
     return far;
   }

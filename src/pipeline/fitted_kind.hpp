@@ -45,8 +45,9 @@ public:
 
   /// The repair of the `given` samples, in their own frame. `corrected` and the costly `rebuilt`
   /// are in that of the hypothesis: as the method repairs them, and as it explains them.
-  [[nodiscard]] virtual Mat repaired_in_frame(const Mat& /*given*/, const Hypothesis& /*hypothesis*/,
-                                    Mat corrected, const std::function<Mat()>& /*rebuilt*/) const {
+  [[nodiscard]] virtual Mat repaired_in_frame(const Mat& /*given*/,
+                                              const Hypothesis& /*hypothesis*/, Mat corrected,
+                                              const std::function<Mat()>& /*rebuilt*/) const {
     return corrected;
   }
 };

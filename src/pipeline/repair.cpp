@@ -39,8 +39,8 @@ Mat Repairer::through(Mat (Recogniser::*step)(const MatRef&) const, Mat samples)
     auto raw = samples.row(i);
     const Row known = raw.array().isNaN().select(range_[0], raw);
     const Row original_scale = preprocessing.inverse(after.row(i), raw)
-                             .cwiseMax(std::min(range_[0], known.minCoeff()))
-                             .cwiseMin(std::max(range_[1], known.maxCoeff()));
+                                   .cwiseMax(std::min(range_[0], known.minCoeff()))
+                                   .cwiseMin(std::max(range_[1], known.maxCoeff()));
     raw = (after.row(i).array() == before.row(i).array()).select(raw, original_scale);
   }
   return samples;

@@ -8,7 +8,7 @@ namespace vicinal {
 namespace {
 
 constexpr float beyond_chance = 4; // deviations, which noise passes once in 30,000 tries
-constexpr float decisive_z = 3;  // a class this far past that cannot be taken for noise
+constexpr float decisive_z = 3;    // a class this far past that cannot be taken for noise
 constexpr float of_flat_rows = -100;
 
 /// The strongest correlation of a pattern with itself, two or three places along either axis.

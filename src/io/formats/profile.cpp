@@ -115,8 +115,8 @@ char likely_mark(const Profile& column, const Marks& own, char shown, char separ
   const auto is_bare = [&](const GridCell& cell) {
     return cell.is_numeral() && cell.text.find(',') == std::string_view::npos;
   };
-  const bool is_customary =
-      own.ambiguous_mark == '.' || (separator == ';' && std::ranges::none_of(column.cells, is_bare));
+  const bool is_customary = own.ambiguous_mark == '.' ||
+                            (separator == ';' && std::ranges::none_of(column.cells, is_bare));
   return is_customary && !own.is_mixed ? own.ambiguous_mark : '\0';
 }
 

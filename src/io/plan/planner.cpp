@@ -155,12 +155,13 @@ Index Planner::position_of(const std::string& name, Index k, Index count) const 
 
 bool wants_numbers(const ReadOptions& options) {
   return options.quantities.value_or(false) ||
-         (options.expected && options.expected->model && task_of(*options.expected->model).info.learns_numbers);
+         (options.expected && options.expected->model &&
+          task_of(*options.expected->model).info.learns_numbers);
 }
 
 bool inspects(const ReadOptions& options) {
-  return options.inspection ||
-         (options.expected && options.expected->model && task_of(*options.expected->model).info.finds_faults);
+  return options.inspection || (options.expected && options.expected->model &&
+                                task_of(*options.expected->model).info.finds_faults);
 }
 
 bool suits_model(const ReadOptions& options, Index features) {

@@ -33,7 +33,7 @@ public:
 
   /// Each channel has its own units, and may be dead. Its points share them.
   [[nodiscard]] DetectorConfig detector_config(const CommonOptions& options,
-                                    const State& scales) const override {
+                                               const State& scales) const override {
     State shared = scales;
     if (scales.has("column_scales")) {
       Mat own = scales.get("column_scales", 1, features);
@@ -43,7 +43,8 @@ public:
       shared = scales.without({"column_scales"});
       shared.put("column_scales", own);
     }
-    return {Kind::detector_config(options, shared).views, [channels = channels_](const Mat& samples) {
+    return {Kind::detector_config(options, shared).views,
+            [channels = channels_](const Mat& samples) {
               return gains_and_offsets(samples, channels);
             }};
   }

@@ -226,8 +226,9 @@ Inspected shrinking(const ImageShape& from, const ImageShape& to, Inspected view
 
 } // namespace
 
-DetectorConfig picture_detector_config(const ImageShape& shape, const std::optional<EncoderInfo>& encoder,
-                            const Plane& inside) {
+DetectorConfig picture_detector_config(const ImageShape& shape,
+                                       const std::optional<EncoderInfo>& encoder,
+                                       const Plane& inside) {
   const auto reduced = [&](Index pixels) {
     const ImageShape size = Reduction(shape, pixels).shape;
     return ImageShape{size.height, size.width, shape.channels};

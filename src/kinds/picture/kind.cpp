@@ -72,7 +72,7 @@ public:
 
   /// A pixel stays if most classmates' are nearer to it than to its repair.
   [[nodiscard]] Row with_sound_values_back(const Row& given, Row repaired, const Mat& classmates,
-                           const State& /*kept*/) const override {
+                                           const State& /*kept*/) const override {
     const Row nearer = ((classmates.rowwise() - given).cwiseAbs().array() * 2 <
                         (classmates.rowwise() - repaired).cwiseAbs().array())
                            .cast<float>()
@@ -82,7 +82,7 @@ public:
   }
 
   [[nodiscard]] DetectorConfig detector_config(const CommonOptions& /*options*/,
-                                    const State& /*scales*/) const override {
+                                               const State& /*scales*/) const override {
     const Row inside =
         resized(inside_.data(), {layout.height, layout.width}, {working.height, working.width});
     return picture_detector_config(

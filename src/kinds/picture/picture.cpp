@@ -115,7 +115,7 @@ public:
   }
 
   [[nodiscard]] Mat repaired_in_frame(const Mat& given, const Hypothesis& best, Mat corrected,
-                            const std::function<Mat()>& rebuilt) const override {
+                                      const std::function<Mat()>& rebuilt) const override {
     const Mat small = conformed(given).leftCols(shape_.size());
     const Mat smooth = first_hypothesis(given).smooth;
     Mat estimates = rebuilt();

@@ -17,8 +17,9 @@ std::shared_ptr<const FittedKind> fitted_pictures(const ImageShape& given,
 
 /// What is inspected of pictures of that size, with any features of that encoder after them.
 /// `inside` is 1 for each pixel that is to be looked at, and else 0.
-DetectorConfig picture_detector_config(const ImageShape& shape, const std::optional<EncoderInfo>& encoder,
-                            const Mat& inside);
+DetectorConfig picture_detector_config(const ImageShape& shape,
+                                       const std::optional<EncoderInfo>& encoder,
+                                       const Mat& inside);
 /// Empty unless the good pictures show a part that can be found.
 State learn_part(const ImageShape& shape, const Mat& good, const Mat& inside);
 std::shared_ptr<const Registration> part_registration(const ImageShape& shape, const State& state);

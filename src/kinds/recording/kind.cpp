@@ -116,7 +116,7 @@ public:
 
   /// The spectrum's shape, by its z-score at each frequency; and each channel's level and offset.
   [[nodiscard]] DetectorConfig detector_config(const CommonOptions& /*options*/,
-                                    const State& /*scales*/) const override {
+                                               const State& /*scales*/) const override {
     const Index bins = spectra_.bins();
     const auto describe = [=, channels = channels_](const Mat& rows) {
       Mat own = rows.leftCols(channels * bins);

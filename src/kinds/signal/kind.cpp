@@ -84,7 +84,7 @@ public:
   }
 
   [[nodiscard]] std::optional<Mat> repaired_training(const MatRef& samples,
-                                          const Classes& classes) const override {
+                                                     const Classes& classes) const override {
     return repaired_training_signals(samples, classes);
   }
 
@@ -119,13 +119,13 @@ public:
   }
 
   [[nodiscard]] Row with_sound_values_back(const Row& given, Row repaired, const Mat& classmates,
-                           const State& kept) const override {
+                                           const State& kept) const override {
     return with_own_bands(given, std::move(repaired), classmates, *peak_width(kept));
   }
 
   /// The shape of the values and slopes, and then the signal as it is.
   [[nodiscard]] DetectorConfig detector_config(const CommonOptions& /*options*/,
-                                    const State& /*scales*/) const override {
+                                               const State& /*scales*/) const override {
     // As shares of the length: slopes need a wide window, and errors are pooled over a narrow band.
     constexpr float slope_width = 0.01F;
     constexpr float pool_width = 0.002F;

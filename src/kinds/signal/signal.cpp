@@ -41,7 +41,7 @@ float harmless_grain(const Mat& references) {
          0.15F * std::sqrt(std::max(quantile(gaps.rowwise().minCoeff(), 0.5F), 0.0F));
 }
 
-Mat without_errors(Mat signals, const Decomposition& found, float least = 0) {
+Mat rows_without_errors(Mat signals, const Decomposition& found, float least = 0) {
   for (Index i = 0; i < signals.rows(); ++i) {
     signals.row(i) = without_errors(signals.row(i), found.fit.row(i), found.weights.row(i), least);
   }
@@ -95,10 +95,11 @@ public:
   }
 
   [[nodiscard]] Mat repaired_in_frame(const Mat& given, const Hypothesis& best, Mat /*corrected*/,
-                            const std::function<Mat()>& /*rebuilt*/) const override {
+                                      const std::function<Mat()>& /*rebuilt*/) const override {
     const Row steps = best.poses.col(0).array().round();
     const Mat moved = shifted_rows(given, steps);
-    const Mat gross = shifted_back(given, without_errors(moved, fit()(moved), gross_error), steps);
+    const Mat gross =
+        shifted_back(given, rows_without_errors(moved, fit()(moved), gross_error), steps);
     return (best.repaired.array() == given.array() || given.array().isNaN())
         .select(gross, best.repaired);
   }
@@ -149,15 +150,16 @@ private:
     const Decomposition found = fit()(moved);
     Mat cleaned = moved;
     if (skipped != Step::mending) {
-      const Mat repaired = without_errors(moved, found, visible_error);
+      const Mat repaired = rows_without_errors(moved, found, visible_error);
       common.repaired = shifted_back(first.samples, repaired, steps);
       // A signal with no visible error is only new, and mending would erase what tells its class.
       const Eigen::ArrayX<bool> is_faulty = (repaired.array() != moved.array()).rowwise().any();
-      cleaned = is_faulty.replicate(1, moved.cols()).select(without_errors(moved, found), moved);
+      cleaned =
+          is_faulty.replicate(1, moved.cols()).select(rows_without_errors(moved, found), moved);
     }
     common.features.merge(features_of(moved, found));
-    for (const auto& [step, signals] :
-         {std::pair(Step::mending, cleaned), {Step::levelling, cleaned - found.fit + found.clean}}) {
+    for (const auto& [step, signals] : {std::pair(Step::mending, cleaned),
+                                        {Step::levelling, cleaned - found.fit + found.clean}}) {
       if (step != skipped) {
         Hypothesis& hypothesis = hypotheses.emplace_back(common);
         hypothesis.step = step;
@@ -190,10 +192,10 @@ Mat repaired_training_signals(Mat samples, const Classes& classes) {
     if (members[c].size() >= 3 && std::ssize(members[c]) <= most_references) {
       const Mat own = take_rows(samples, members[c]);
       const Decomposition found = RobustFit(own, errors)(own, std::not_equal_to());
-      const Mat cleaned = without_errors(own, found, 0.5F);
+      const Mat cleaned = rows_without_errors(own, found, 0.5F);
       const Eigen::ArrayXf ranges = own.rowwise().maxCoeff() - own.rowwise().minCoeff();
       const Eigen::ArrayXf tallest =
-          (own - without_errors(own, found)).cwiseAbs().rowwise().maxCoeff();
+          (own - rows_without_errors(own, found)).cwiseAbs().rowwise().maxCoeff();
       bearers[c] = static_cast<float>((tallest > plain * ranges).count());
       for (Index k = 0; k < own.rows(); ++k) {
         if (cleaned.row(k) != own.row(k)) {

@@ -30,7 +30,8 @@ Row fit_softmax(const std::vector<Mat>& terms, const Indices& truth, const Row& 
                 float stiffness) {
   const Index count = terms[0].rows();
   const float label_smoothing = 1 / static_cast<float>(count + 2);
-  Mat targets = Mat::Constant(count, terms[0].cols(), label_smoothing / static_cast<float>(terms[0].cols()));
+  Mat targets =
+      Mat::Constant(count, terms[0].cols(), label_smoothing / static_cast<float>(terms[0].cols()));
   for (Index i = 0; i < count; ++i) {
     targets(i, truth[i]) += 1 - label_smoothing;
   }

@@ -20,7 +20,8 @@ VICINAL_VECTORISED float matched_offset(const float* atom, const float* known, c
     seen += atom[j] * atom[j] * known[j];
   }
   constexpr float least_seen = 1e-3F; // of an atom's length, so that a trace is not blown up
-  const float gain = length / std::max(std::sqrt(seen), least_seen * std::sqrt(whole) + part_epsilon);
+  const float gain =
+      length / std::max(std::sqrt(seen), least_seen * std::sqrt(whole) + part_epsilon);
   for (Index j = 0; j < size; ++j) {
     offset[j] = gain * atom[j] * known[j] - part[j];
   }

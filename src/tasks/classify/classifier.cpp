@@ -115,14 +115,14 @@ std::vector<View> views_of(const Kind& kind, const State& kept, bool with_kernel
   return views;
 }
 
-Row Classifier::with_sound_values_back(const Row& sample, const Row& repair, const MatRef& references,
-                       const Indices& classmates) const {
+Row Classifier::with_sound_values_back(const Row& sample, const Row& repair,
+                                       const MatRef& references, const Indices& classmates) const {
   constexpr Index enough = 20;
   return classmates.empty() || sample.size() != references.cols()
              ? repair
-             : kind->with_sound_values_back(sample, repair,
-                            take_rows(references, Random(0).choose(classmates, enough)),
-                            support.state);
+             : kind->with_sound_values_back(
+                   sample, repair, take_rows(references, Random(0).choose(classmates, enough)),
+                   support.state);
 }
 
 Findings Classifier::find(const Mat& batch, Need need) const {
@@ -196,7 +196,8 @@ Mat Classifier::repaired(const Mat& batch) const {
   for (Index i = 0; i < batch.rows(); ++i) {
     for (const Indices best = most_alike(scores.row(i), 2); const Index c : best) {
       if (2 * scores(i, c) >= scores(i, best[0])) {
-        repairs.row(i) = with_sound_values_back(batch.row(i), repairs.row(i), references.samples, members[c]);
+        repairs.row(i) =
+            with_sound_values_back(batch.row(i), repairs.row(i), references.samples, members[c]);
       }
     }
   }

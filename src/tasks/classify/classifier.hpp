@@ -48,8 +48,9 @@ public:
   }
   [[nodiscard]] Repairer repairer() const { return {ensemble, values(), calibration.value_range}; }
   /// The repair of a sample, with what those rows of the `references` have too put back.
-  [[nodiscard]] Row with_sound_values_back(const Row& sample, const Row& repair, const MatRef& references,
-                           const Indices& classmates) const;
+  [[nodiscard]] Row with_sound_values_back(const Row& sample, const Row& repair,
+                                           const MatRef& references,
+                                           const Indices& classmates) const;
   /// Throws unless its method is a recogniser.
   void require(std::string_view ability) const;
 

@@ -39,7 +39,8 @@ std::vector<Suspect> Classifier::suspects(const Prepared& data) const {
         const Index truth = examples.classes.of[row];
         Indices others = members[truth];
         std::erase(others, row);
-        const Row repair = with_sound_values_back(batch.row(i), repaired.row(i), examples.samples, others);
+        const Row repair =
+            with_sound_values_back(batch.row(i), repaired.row(i), examples.samples, others);
         const float damage = (repair.array() != batch.row(i).array()).cast<float>().mean();
         const float doubt = std::max(1 - shares(i, truth), damage / (damage + even_odds));
         by_fold[f][first + i] = {data.rows[row], classes[argmax(shares, i)], doubt, damage};

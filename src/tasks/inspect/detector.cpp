@@ -53,7 +53,7 @@ Detector::Detector(const Kind& kind, const CommonOptions& options, const Example
 Detector::Detector(const Kind& kind, const CommonOptions& options, const Examples& good,
                    const Indices& rows, const State& state)
     : scales_(state.within("")) {
-  open(kind.config(options, scales_), good, rows, state.below("errors/"), false);
+  open(kind.detector_config(options, scales_), good, rows, state.below("errors/"), false);
   offset = state.has("threshold/offset") ? state.get("threshold/offset", 1, 1)(0, 0) : 0;
   const State stored = state.within("standards/");
   if (!std::ranges::all_of(z_scores, [&](const ZScore& one) { return stored.has(one.name); })) {
@@ -83,9 +83,8 @@ void Detector::open(const DetectorConfig& config, const Examples& good, const In
   const Indices chosen =
       drawn_from(good.samples, rows, std::lround(std::min(count, static_cast<float>(rows.size()))));
   references_ = take_rows(good.samples, chosen);
-  const State placing = learns && config.learn_registration
-                            ? config.learn_registration(references_)
-                            : errors.within("registration/");
+  const State placing = learns && config.learn_registration ? config.learn_registration(references_)
+                                                            : errors.within("registration/");
   learned_.add(placing, "registration/");
   if (config.registration && !placing.arrays().empty()) {
     registration_ = config.registration(placing);

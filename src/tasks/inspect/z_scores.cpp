@@ -26,10 +26,10 @@ ZScores learned(ZScores z_scores, const Mat& measures) {
     z_score.middle = quantile(values, 0.5F);
     const float squares = (values.array() - z_score.middle).square().sum();
     z_score.spread = z_score.is_level
-                          ? std::max(widening * std::sqrt(squares / count) * (1 + for_few / count),
-                                     least_for_levels)
-                          : std::sqrt((squares + supposed * usual_spread * usual_spread) /
-                                      (count - 1 + supposed));
+                         ? std::max(widening * std::sqrt(squares / count) * (1 + for_few / count),
+                                    least_for_levels)
+                         : std::sqrt((squares + supposed * usual_spread * usual_spread) /
+                                     (count - 1 + supposed));
   }
   return z_scores;
 }
@@ -125,7 +125,8 @@ Indices outlying_groups(const Mat& measures, const ZScores& z_scores, const Clas
     Indices rest;
     std::ranges::set_difference(all_indices(measures.rows()), far, std::back_inserter(rest));
     const Row excess = excesses(measures, learned(z_scores, take_rows(measures, rest)));
-    found = middle_of(excess, own) > decisive_factor * outlying_excess(std::ssize(rest)) ? far : found;
+    found =
+        middle_of(excess, own) > decisive_factor * outlying_excess(std::ssize(rest)) ? far : found;
   }
   return found;
 }

@@ -226,7 +226,8 @@ Mat Fusion::repaired(const Mat& given, const Mat& samples) const {
   Mat repairs = interpolated_rows(given);
   for (Index i = 0; i < given.rows(); ++i) {
     if (const Hypothesis own = best.rows({i}); as_given(i, 0) < 0.5F) {
-      const Mat patch = kind_->repaired_in_frame(given.row(i), own, own.smooth, [&] { return own.smooth; });
+      const Mat patch =
+          kind_->repaired_in_frame(given.row(i), own, own.smooth, [&] { return own.smooth; });
       repairs.row(i).head(patch.cols()) = patch;
     }
   }

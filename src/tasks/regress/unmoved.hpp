@@ -19,7 +19,7 @@ public:
   void remove_noise(Hypothesis& hypothesis) const override;
   [[nodiscard]] std::vector<Correction> corrections(Step skipped) const override;
   [[nodiscard]] Mat repaired_in_frame(const Mat& given, const Hypothesis& best, Mat corrected,
-                            const std::function<Mat()>& rebuilt) const override {
+                                      const std::function<Mat()>& rebuilt) const override {
     return whole().repaired_in_frame(given, best, std::move(corrected), rebuilt);
   }
 

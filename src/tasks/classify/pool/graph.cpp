@@ -9,8 +9,8 @@
 namespace vicinal {
 namespace {
 
-constexpr float pool_epsilon = 1e-30F;  // for points that are all alike
-constexpr float least_degree = 1e-6F; // a divisor
+constexpr float pool_epsilon = 1e-30F; // for points that are all alike
+constexpr float least_degree = 1e-6F;  // a divisor
 
 /// Many values are compared by their angle. Of a few, the length is too much to lose.
 Mat at_unit_length(Mat points) {
