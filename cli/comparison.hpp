@@ -21,7 +21,7 @@ struct Comparison {
 void show(const std::vector<Comparison>& comparisons, const Labels& methods,
           const std::string& title, bool json, const std::string& folder, const RunFlags& flags);
 
-/// The same for regressors.
+/// As `show`, for regressors.
 void show_errors(const std::vector<Comparison>& comparisons, const Labels& methods,
                  const std::string& title, bool json, const std::string& folder,
                  const RunFlags& flags);

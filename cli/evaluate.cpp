@@ -140,7 +140,7 @@ struct Evaluate {
     append_test_set(dataset, added);
   }
 
-  /// Those for each training size. Adds the test data, if any, to `dataset`.
+  /// The splits for each training size. Adds the test data, if any, to `dataset`.
   std::vector<std::vector<Split>> make_splits(Dataset& dataset,
                                               const Collector::Damage& test_damage) const {
     std::vector<std::vector<Split>> sweep;

@@ -94,7 +94,7 @@ Indices rows_among(Indices numbers, Index count);
 /// table of `suggest` gives.
 void append_pool(Dataset& data, DataFlags pool, const RunFlags& run);
 
-/// Of data that holds a split.
+/// Drops the test part, if the data holds a split.
 void keep_training_part(Dataset& data, const RunFlags& run);
 
 /// Makes a subcommand whose flags live in a `Command`, with the members `add_to` and `run`.

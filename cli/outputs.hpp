@@ -25,7 +25,7 @@ enum class Output {
 /// anything but an earlier output of the same kind. An empty path stands for standard output.
 void check_output(const std::string& path, Output kind, const std::vector<std::string>& inputs);
 
-/// The same for each of the files of an experiment's outcome.
+/// Runs `check_output` on each file of an experiment's outcome.
 void check_outcome(const std::string& folder, const std::string& name,
                    const std::vector<std::string>& inputs);
 

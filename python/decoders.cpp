@@ -40,7 +40,7 @@ std::string text_of(const nb::handle& bytes) {
   return {own.c_str(), own.size()};
 }
 
-/// Of a function from a size to bytes.
+/// A stream that calls Python's `read(size)` for its bytes.
 ByteStream stream_of(nb::object read) {
   return [read = held(std::move(read))](Index size) {
     return in_python([&](const nb::module_&) { return text_of((*read)(size)); });

@@ -76,7 +76,7 @@ inline std::vector<ImageShape> shapes_of(const Sizes& sizes) {
   return shapes;
 }
 
-/// Of a pair of an array, H × W × C, and its orientation. It needs the GIL.
+/// A picture from a pair: an array of H × W × C, and its orientation. The caller must hold the GIL.
 Picture picture_of(const nb::handle& page);
 
 void bind_reading(nb::module_& module);

@@ -11,7 +11,7 @@ namespace vicinal::cli {
 struct Request {
   std::string path;
   std::map<std::string, std::string> query;
-  /// Its headers of those names, or empty.
+  /// The Host and Origin headers. Each is empty if it was not sent.
   std::string host;
   std::string origin;
   /// As it declares. The `body` is read only if it is called, and is no longer than that.

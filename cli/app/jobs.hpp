@@ -15,7 +15,7 @@ std::optional<int> spawn(const Labels& words, const std::filesystem::path& outpu
 /// would type, and can be cancelled at any point.
 class Jobs {
 public:
-  /// They may touch only the current folder and the `scratch` one.
+  /// Jobs may touch only the current folder and the `scratch` one.
   Jobs(Labels launcher, std::filesystem::path scratch);
 
   /// Starts the job of that key, unless that has been done, as before a reload. Waits for it a

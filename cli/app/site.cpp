@@ -24,7 +24,7 @@ fs::path private_folder() {
   return name;
 }
 
-/// It takes as long wherever they differ.
+/// Compares in constant time, so that the time does not tell where a guess went wrong.
 bool is_same_secret(const std::string& one, const std::string& other) {
   unsigned differences = one.size() == other.size() ? 0 : 1;
   for (std::size_t k = 0; k < std::min(one.size(), other.size()); ++k) {
@@ -64,7 +64,7 @@ Json listing(const fs::path& folder) {
   return {{"entries", entries}, {"more", all.size() - entries.size()}};
 }
 
-/// One that nothing has yet.
+/// A name for a model that no file has yet.
 std::string model_name(const std::string& stem) {
   std::string name = stem + ".vicinal";
   for (int k = 2; exists(fs::symlink_status(name)); ++k) {

@@ -29,12 +29,12 @@ struct Region {
   Index right = 0;
   Index bottom = 0;
   ImageShape picture = {};
-  /// Of a sample's pixels, in order: how many lie outside the mask, then inside, and so on in turn.
-  /// It is empty if there is no mask.
+  /// Run lengths over a sample's pixels: how many lie outside the mask, then inside, and so on in
+  /// turn. Empty if there is no mask.
   std::vector<Index> mask = {};
 
   [[nodiscard]] ImageShape size() const { return {bottom - top, right - left}; }
-  /// The same box, in a picture of another size.
+  /// This box, scaled to a picture of another size.
   [[nodiscard]] Region in(const ImageShape& other) const {
     const auto across = [&](Index x, Index up) { return (x * other.width + up) / picture.width; };
     const auto down = [&](Index y, Index up) { return (y * other.height + up) / picture.height; };
@@ -47,9 +47,10 @@ struct Region {
 struct EncoderInfo {
   /// "dinov2-small", or the name of the user's file. It is only ever shown.
   std::string name;
-  /// Of its weights, in hexadecimal.
+  /// The hash of the weights, in hexadecimal.
   std::string sha256;
-  /// It takes pictures of this size, as values from 0 to 1, less `mean` and over `deviation`.
+  /// The encoder takes pictures of this size, as values from 0 to 1, less `mean` and over
+  /// `deviation`.
   ImageShape input;
   std::array<float, 3> mean;
   std::array<float, 3> deviation;
@@ -62,16 +63,16 @@ struct EncoderInfo {
   /// Which of the network's outputs counts, and whether its first token stands for the picture.
   Index output = 0;
   bool has_class_token = true;
-  /// Of dinov2-small: how many layers are run, and the bits of the numbers that they multiply.
+  /// For dinov2-small: how many layers are run, and the bits of the numbers that they multiply.
   int layers = 12;
   int precision = 32;
 };
 
-/// Of spectra. What is not known is empty.
+/// The units of spectra. What is not known is empty.
 struct Units {
   /// "absorbance", "transmittance", "reflectance" or "Kubelka-Munk".
   std::string values = {};
-  /// Such as "cm-1", "um", "nm" or "Raman shift".
+  /// The axis's unit, such as "cm-1", "um", "nm" or "Raman shift".
   std::string axis = {};
   /// The value where nothing absorbs: 0 under peaks, and 1 or 100 over dips.
   std::optional<double> background = {};
@@ -108,22 +109,22 @@ struct Schema {
   bool upright = true;
   /// Whether stuck pixels are filled before a picture is resized.
   bool mended = false;
-  /// Its embedding ends each row, after the `image` if there is one.
+  /// The encoder whose embedding ends each row, after the `image` if there is one.
   std::optional<EncoderInfo> encoder = {};
   /// For signals, where each feature lies, such as its wavenumber. It only rises, or only falls.
   std::vector<double> axis = {};
   Units units = {};
   /// Whether picture files of real numbers from 0 to 1 are scaled to 255.
   bool scales_shares = false;
-  /// Of signals without an axis, which are resampled to one length; else 0. A row holds one channel
-  /// after another.
+  /// The channels of signals without an axis, which are resampled to one length; else 0. A row
+  /// holds one channel after another.
   Index channels = 0;
   /// The sheet, or the column or block of files of spectra, if the user chose one.
   std::string variable = {};
   /// The parts of the axis that the user chose, if any, and the axis before they were cut out.
   std::string range = {};
   std::vector<double> whole_axis = {};
-  /// Of a table, one for each feature. With them, samples may have categories and gaps.
+  /// A table's columns, one for each feature. With them, samples may have categories and gaps.
   std::vector<Column> columns = {};
   /// A letter for each column that the table had: f for a feature, t for the target, else -.
   std::string source_columns = {};
@@ -137,13 +138,13 @@ struct Schema {
   Labels targets = {};
   /// If it is set, the `image` shows only this part of a picture.
   std::optional<Region> region = {};
-  /// Of recordings: their points a second, and the windows that they are cut into, where known.
+  /// For recordings: their points a second, and the windows that they are cut into, where known.
   double rate = 0;
   Index window = 0;
   Index hop = 0;
   /// Unless it is 0, a sample holds a recording's power spectra, from frames of so many points.
   Index frame = 0;
-  /// Of a recording's channels, if its file named them.
+  /// The names of a recording's channels, if its file had them.
   Labels channel_names = {};
   /// The points of the shortest recording that a spectrum stands for.
   Index shortest = 0;

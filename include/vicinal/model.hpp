@@ -104,23 +104,24 @@ struct Inspection {
   float threshold;
   /// For each sample, the error at each place, in usual deviations.
   Matrix errors;
-  /// Of those places. Unless the samples are pictures, it has one line.
+  /// How the places are laid out. Unless the samples are pictures, the grid has one line.
   ImageShape grid;
 };
 
 /// A faulty region of a picture, a stretch of a signal, or a table's column.
 struct Fault {
-  /// Its box, from 0, with `right` and `bottom` just past it. A signal's channels are its lines.
+  /// The fault's box, from 0, with `right` and `bottom` just past it. A signal's channels are its
+  /// lines.
   Index left;
   Index top;
   Index right;
   Index bottom;
-  /// Its lowest and highest place on a signal's axis; without one, `left` and `right` less 1.
+  /// The lowest and highest place on a signal's axis; without an axis, `left` and `right` less 1.
   double from;
   double to;
   /// In pixels or points.
   Index area;
-  /// Its highest error, in usual deviations.
+  /// The highest error in the fault, in usual deviations.
   float peak;
   /// For each place of the box, line by line, whether it belongs to the fault.
   std::vector<bool> mask;

@@ -71,7 +71,8 @@ struct ReadOptions {
   /// left alone.
   std::optional<ImageShape> shape = {};
 
-  /// Of spectra whose files do not say, such as "transmittance", "nm" or "absorbance,cm-1".
+  /// The units of spectra whose files do not say, such as "transmittance", "nm" or
+  /// "absorbance,cm-1".
   std::string units = {};
   /// Give the samples that have no label an empty one, and do not refuse them.
   bool unlabelled = false;
@@ -122,7 +123,7 @@ VICINAL_EXPORT std::string plan_dataset(const std::filesystem::path& path,
 VICINAL_EXPORT Matrix read_for(const Model& model, const std::filesystem::path& path,
                                ReadOptions options = {}, const Context& context = {});
 
-/// The same for rows in memory. Spectra on the model's axis are converted to its units.
+/// Prepares rows in memory for the model. Spectra on the model's axis are converted to its units.
 VICINAL_EXPORT Matrix read_for(const Model& model, MatrixView rows, ReadOptions options = {},
                                const Context& context = {});
 
@@ -137,7 +138,7 @@ struct Frame {
   bool bgr = false;
 };
 
-/// The same for a frame, which is stretched to the model's size.
+/// Prepares a frame for the model, and stretches it to the model's size.
 VICINAL_EXPORT Matrix read_for(const Model& model, const Frame& frame, const Context& context = {});
 
 /// Reads the splits in a file, or in each file of a folder, for data with that many samples.

@@ -10,7 +10,7 @@ namespace vicinal {
 /// Nothing unless the whole text is one number, with a decimal point whatever the locale.
 double real_or_nan(std::string_view text);
 
-/// The same, and nothing for NaN.
+/// As `real_or_nan`, but gives nothing in place of NaN.
 inline std::optional<double> read_real(std::string_view text) {
   const double value = real_or_nan(text);
   return std::isnan(value) ? std::nullopt : std::optional(value);

@@ -87,7 +87,7 @@ Inspected::Explain by_mean(const Excuse& excuse) {
   };
 }
 
-/// It is the variance of a Gaussian process with the kernel x·y + 1, which is Mahalanobis's
+/// The error is the variance of a Gaussian process with the kernel x·y + 1, which is Mahalanobis's
 /// distance under a ridge. Leaving rows out takes only a block of the kernel's inverse.
 Inspected::Explain by_subspace(float ridge) {
   return [=](const Good& good, State& learned) -> Inspected::Errors {

@@ -8,7 +8,7 @@ namespace vicinal {
 
 /// The good rows that may not help to explain a sample, in order: itself and its replicates.
 using LeftOut = Indices;
-/// The same, for points of which each good row has so many.
+/// Admits the points of every good row that is not left out. Each row has so many `points`.
 inline Admits all_but(const LeftOut& left_out, Index points = 1) {
   return [&left_out, points](Index /*query*/, Index point) {
     return !std::ranges::binary_search(left_out, point / points);
@@ -26,10 +26,10 @@ struct Inspected {
   using Pool = std::function<Row(const Row&)>;
 
   std::string name;
-  /// Of samples at the working size, without gaps.
+  /// Describes samples that are at the working size and have no gaps.
   std::function<Mat(const Mat& samples)> describe;
   Explain explain;
-  /// Of the places. A row holds all places of one channel, then of the next.
+  /// How the places are laid out. A row holds all places of one channel, then of the next.
   ImageShape grid = {1, 1};
   /// A sample's error is the root mean of this share of its places, the worst.
   float worst_share = 1;

@@ -65,10 +65,10 @@ public:
   /// With the coefficients that benchmarks/fit_gate.py found.
   [[nodiscard]] virtual Gate gate() const { return with_defaults({}); }
 
-  /// Its catalogue, for samples at the working size. The first view is of their own values, and
-  /// those with a kernel come last. `kept` holds at least some "samples".
+  /// Every view of the kind, for samples at the working size. The first is of their own values, and
+  /// views with a kernel come last. `kept` holds at least some "samples".
   [[nodiscard]] virtual std::vector<View> views(const State& kept) const = 0;
-  /// Those that a model of that `use` may have. A new model has only the `current` ones.
+  /// The views that a model of that `use` may have. A new model has only the `current` ones.
   [[nodiscard]] std::vector<View> views_for(Use use, const State& kept, bool current = true) const;
   /// The `repaired` sample, with whatever its classmates show to be no damage put back. All are
   /// at the working size, and `kept` is what the kind learned.

@@ -27,7 +27,7 @@ Indices rows_to_compare_on(const Classes& classes) {
   return rows;
 }
 
-/// Of the kind's best view with a kernel. There are none if no sample can be tested.
+/// Each sample's left-out loss under the kind's best kernel view. Empty if none can be left out.
 Eigen::ArrayXd left_out_losses(const Kind& kind, const Mat& samples, Classes classes) {
   classes.count = std::ranges::max(classes.of) + 1;
   join_duplicates(samples, classes);

@@ -18,7 +18,7 @@ Mat shortened_channels(const Mat& signals, Index length) {
              : smoothed(channels, most_points, blur * static_cast<float>(length) / most_points);
 }
 
-/// Its mean and deviation, which is 1 if it is flat.
+/// The mean and the deviation of all values. The deviation of flat values is taken as 1.
 Row level_of(const Mat& values) {
   const auto mean = static_cast<float>(values.cast<double>().mean());
   const auto deviation =

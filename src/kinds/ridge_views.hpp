@@ -5,16 +5,17 @@
 // The views for kernel ridge regression that several kinds share.
 namespace vicinal {
 
-/// Of the rows that `describe` makes of whole samples. They keep what a method's views discard.
+/// A kernel ridge view of the rows that `describe` makes of whole samples. Such views keep what a
+/// method's own views discard.
 View ridge_view(const std::string& name, float prior,
                 const std::function<Mat(const Mat&)>& describe, Kernel kernel = {},
                 Use use = Use::both);
-/// The same view for another use.
+/// A copy of the view for another use.
 View used_for(Use use, View view);
 
 /// The values as they are, with their level and units.
 View values_view(float prior);
-/// The same under a Gaussian kernel, which can single out the middle one of three levels.
+/// The values under a Gaussian kernel, which can single out the middle one of three levels.
 View distances_view(float prior);
 /// Each column over its deviation.
 View standardised_view(float prior);

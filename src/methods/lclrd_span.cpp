@@ -52,7 +52,7 @@ Mat nuisance_axes(const Mat& differences, const Mat& atoms, Random random) {
 
 class SpanExpert : public Expert {
 public:
-  /// It cannot be asked before it has its weights.
+  /// The expert cannot answer until it has been given its weights.
   SpanExpert(const Settings& used, const DataStats& stats, const State& arrays)
       : options_(lclrd_options(used)), preprocessing_(options_, arrays, stats.features),
         atoms_(arrays.get("atoms", State::some, stats.features)),
@@ -292,7 +292,7 @@ Candidate fit_once(const View& view, const Choices& choices, const Examples& exa
 bool suits_span(const Settings& given, Index samples) {
   constexpr Index most_samples = 2500; // the time grows with their cube
 
-  // These change the atoms or the coder, which then need folds.
+  // Other values of these settings change the atoms or the coder, and then folds are needed.
   const Settings plain{{"atoms_per_class", {}},
                        {"alpha", 0.0},
                        {"gamma", 0.0},

@@ -40,7 +40,7 @@ void read_for_fit(ReadOptions& options, const std::string& method, const Setting
 /// Without two classes, samples can only be inspected.
 std::string method_for_suspects(const Labels& labels);
 
-/// Of a regressor's answers.
+/// A regressor's answers as estimates with intervals.
 std::vector<Estimate> estimates_in(const Model& model, const Answers& found, double coverage);
 
 Answers answers(const Model& model, MatrixView samples, const Question& question,

@@ -86,7 +86,7 @@ void to_format_6(Json& description, State& state) {
   }
 }
 
-/// Those of release 0.4, which it gave to every file that lacked them.
+/// The coefficients that release 0.4 gave to every file that lacked them.
 Json released_coefficients(bool of_signals) {
   constexpr const char* pictures = R"(
       {"edges.noise":-1.49, "edges.residual":-1.06, "familiarity":0.42,

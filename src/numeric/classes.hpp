@@ -19,7 +19,7 @@ struct Classes {
 
   [[nodiscard]] Index group_of(Index row) const { return groups.empty() ? row : groups[row]; }
 
-  /// Of each class.
+  /// The number of samples in each class.
   [[nodiscard]] Row sizes() const {
     Row counts = Row::Zero(count);
     for (const Index c : of) {

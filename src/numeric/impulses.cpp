@@ -16,8 +16,8 @@ struct Band {
   float crowding;
 };
 
-/// Those that hold that share of the values and are far denser than their flanks, the most crowded
-/// first. They do not overlap.
+/// Disjoint bands of the histogram that hold `share` of the values and are far denser than their
+/// flanks, the most crowded first.
 std::vector<Band> crowded_bands(const Plane& plane, float share, std::size_t most) {
   // A bin for each level of an 8-bit picture.
   constexpr int bins = 256;

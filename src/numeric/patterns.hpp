@@ -14,7 +14,7 @@ struct Patterns {
 
   /// A row for each filter at each dilation: the dilation, and its channels or -1.
   Mat sources;
-  /// The same rows, with a column for each level.
+  /// A row for each row of `sources`, with a column for each level that a response may exceed.
   Mat levels;
 
   /// A signal is a row of one channel after another. The levels are quantiles of their responses.

@@ -51,7 +51,7 @@ public:
   Blur(const ImageShape& shape, float sigma) : Blur(shape, shape, sigma) {}
 
   [[nodiscard]] Plane operator()(const Plane& plane) const;
-  /// Of rows that hold several channels for each pixel.
+  /// Filters rows that hold several channels for each pixel.
   [[nodiscard]] Mat operator()(const Mat& values, Index channels) const;
 
 private:
@@ -77,12 +77,12 @@ private:
   std::optional<Blur> blur_;
 };
 
-/// Of each pixel with its eight neighbours.
+/// Statistics of each pixel's 3 × 3 neighbourhood.
 struct Neighbourhoods {
   explicit Neighbourhoods(const Plane& plane);
 
   Plane median;
-  /// Their range, but for the highest and the lowest column.
+  /// The neighbourhood's range, without its highest and its lowest column.
   Plane spread;
 };
 

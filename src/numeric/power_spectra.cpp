@@ -48,7 +48,7 @@ Mat course_of(const Mat& band_power) {
   return times(weights, Mat((band_power.array() + quietest * band_power.mean() + 1e-12F).log()));
 }
 
-/// Of one channel's rows.
+/// How the rows of one channel oscillate.
 Oscillation oscillation_in(Mat rows, bool series) {
   constexpr Index slow_cycles = 5;
   constexpr Index frame = 64;

@@ -22,9 +22,9 @@ public:
   /// A row for each band, with the weight of each bin.
   [[nodiscard]] const Mat& band_weights() const { return bands_; }
 
-  /// Of a recording with a row for each channel, at `speed` times the usual rate.
+  /// The spectra of a recording with a row for each channel, at `speed` times the usual rate.
   [[nodiscard]] Row operator()(const MatRef& recording, double speed = 1) const;
-  /// Of rows that hold one channel after another.
+  /// The spectra of many recordings, each a row that holds one channel after another.
   [[nodiscard]] Mat of_rows(const MatRef& rows) const;
 
 private:

@@ -16,7 +16,7 @@ inline bool is_ratio(const std::string& unit) {
   return unit != "single beam" && unit != "interferogram";
 }
 
-/// Those that a heading such as "%T" or "Wavelength (nm)" names, with any scale that it states.
+/// The units that a heading such as "%T" or "Wavelength (nm)" names, with any scale that it states.
 Units units_in(const std::string& text);
 
 /// Throws if the one cannot be had from the other.
@@ -24,7 +24,7 @@ Axis converted_axis(Axis axis, const std::string& from, const std::string& to);
 
 /// Nearly the greatest value of a spectrum.
 float top_of(const Row& values);
-/// Of a spectrum that plainly has peaks or dips.
+/// The level where nothing absorbs, if the spectrum plainly has peaks or dips.
 std::optional<double> background_of(const Row& values);
 /// One for all these spectra: that of their unit, or else the one that most of them plainly have.
 std::optional<double> usual_background(const MatRef& spectra, const std::string& unit = {});

@@ -34,7 +34,7 @@ struct Evidence {
   Indices rows;
   Features features;
   std::vector<Vote> votes;
-  /// Of the hypothesis: the step that made it, each sample's noise, and how far that was moved.
+  /// The step that made the hypothesis, each sample's noise, and how far each was moved.
   Step step;
   Row noise;
   Row move;

@@ -36,7 +36,7 @@ struct Member {
   View view;
   std::shared_ptr<const Expert> expert;
   float weight = 1;
-  /// Its weight in the mean of the members' residuals.
+  /// The member's weight in the mean of all members' residuals.
   float attention = weight;
   /// The medians over left-out samples.
   float usual_familiarity = 1;
@@ -71,7 +71,8 @@ struct Described {
   Matrix rows;
 };
 
-/// Its residual is the process's deviation, over the usual one. The `state` is its view's.
+/// A kernel ridge expert, whose residual is the Gaussian process's deviation over the usual one.
+/// `state` is what its view learned.
 Candidate ridge_candidate(View view, State state, const Hypothesis& example, const KernelFit& fit);
 Candidate fit_ridge(const View& view, const Hypothesis& samples, const Regression& problem,
                     int seed);

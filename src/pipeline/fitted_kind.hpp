@@ -6,7 +6,7 @@ namespace vicinal {
 
 /// Makes other hypotheses from the first.
 struct Correction {
-  /// It is for the samples whose residual is at least this many times the usual one.
+  /// The correction is tried where a sample's residual is at least this many times the usual one.
   float trigger;
   std::function<std::vector<Hypothesis>(const Hypothesis&)> apply;
   /// If it is set, it tells the samples that the correction would change.

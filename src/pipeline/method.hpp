@@ -57,10 +57,9 @@ struct Stage {
   std::vector<Settings> candidates;
   /// The least fall in validation loss that is worth the change.
   double margin = 0;
-  /// It is tried only where some class has this many samples.
+  /// The stage is tried only where some class has this many samples.
   Index least_class_size = 0;
-  /// Its candidates stand for the later stages'. If none wins, those cannot pay, and the search
-  /// ends.
+  /// The stage's candidates stand for the later stages'. If none wins, the search ends.
   bool scouts = false;
 };
 using Search = std::vector<Stage>;
@@ -87,7 +86,7 @@ Stage power_stage(const DataStats& stats);
 
 void apply_choices(const Choices& choices, const Fields& fields, std::string_view method);
 Settings values_of(const Fields& fields);
-/// Those of a method's settings that every method has.
+/// Picks out the settings that every method has.
 CommonOptions common_options(const Settings& settings);
 
 template <class Options> MethodInfo info_of(const std::string& summary, bool needs_labels) {

@@ -24,7 +24,7 @@ VICINAL_VECTORISED RowD raised(const float* values, Index size, float power) {
   return result;
 }
 
-/// Of the values that are not NaN.
+/// The Euclidean length of the values that are not NaN.
 double known_length(const RowD& row) {
   const double length = row.norm();
   return std::isnan(length) ? row.array().isNaN().select(0, row).norm() : length;

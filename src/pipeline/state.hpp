@@ -25,7 +25,7 @@ public:
 
   /// The arrays whose names start with the prefix, without it. Names with a further '/' stay out.
   [[nodiscard]] State within(const std::string& prefix) const;
-  /// The same, with those too.
+  /// As `within`, but names with a further '/' are included.
   [[nodiscard]] State below(const std::string& prefix) const;
   [[nodiscard]] State without(std::initializer_list<const char*> names) const;
 

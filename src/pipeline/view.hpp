@@ -40,7 +40,7 @@ enum class Use : std::uint8_t {
   both,
   /// Released models have it, but it earns too little for a new classifier.
   retired,
-  /// The same, though new regressors take it.
+  /// Retired for classifiers only: new regressors still take the view.
   retired_for_classes
 };
 
@@ -59,7 +59,7 @@ struct View {
   Index features = 0;
   /// Empty for the samples' own values. Others are on one scale, and free of gross errors.
   Describe describe = {};
-  /// Its weight, before left-out samples show its worth.
+  /// The view's weight before left-out samples show its worth.
   float prior = 1;
   /// How LC-LRD is fitted to these rows.
   Preset preset = {};
@@ -75,13 +75,13 @@ struct View {
 
   /// If it is set, the view's expert is kernel ridge regression, and not the model's method.
   std::optional<Kernel> kernel = {};
-  /// Such a view may need to know the training samples, though not their labels. Then `open` gives
-  /// its `describe` from what it learned, and throws unless that is sound.
+  /// A kernel view may learn from the training samples, though not from their labels. Then `open`
+  /// makes its `describe` from what it learned, and throws unless that is sound.
   std::function<State(const Mat& samples, Random&)> learn = {};
   std::function<Describe(const State&)> open = {};
   /// Whether a pool's graph is made of it too, as it is of the views without a kernel.
   bool links_pools = false;
-  /// Its weight where nothing can be left out, from one sample of each class.
+  /// The view's weight at one sample a class, where nothing can be left out.
   std::function<float(const Mat&)> one_shot_weight = {};
 };
 

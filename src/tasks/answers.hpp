@@ -31,17 +31,17 @@ struct Answers {
   Indices blank = {};
   /// Further columns, by name.
   std::vector<std::pair<std::string, Row>> figures = {};
-  /// Of the queries as a whole, and of single ones.
+  /// Warnings: one on the queries as a whole, and one on single queries.
   std::optional<Message> mismatch = {};
   std::optional<Message> remark = {};
 
   [[nodiscard]] Indices winners() const { return {ranked.col(0).begin(), ranked.col(0).end()}; }
 };
 
-/// It holds no more than a batch's scores, however many the classes.
+/// Answers in batches, and so holds only one batch's scores, however many the classes.
 Answers answer(const Task& task, MatrixView samples, const Question& question);
 
-/// Those of the samples that are flat, unless some known ones are too.
+/// The rows whose samples are flat. Empty if some known samples are flat too.
 Indices flat_rows(const Task& task, const MatRef& samples);
 
 /// Stacks a part of the findings for each batch of queries.

@@ -171,7 +171,7 @@ void check_width(const Task& task, MatrixView samples) {
   }
 }
 
-/// The same for a task that is fitted already, which takes labelled samples only.
+/// Checks samples for a task that is fitted already, which takes labelled samples only.
 Prepared checked_for(Task& task, const TrainingSet& data, Labels& classes) {
   check_width(task, data.samples);
   TrainingSet marked = data;

@@ -43,9 +43,9 @@ void require_length(const Task& task, Index points);
 
 /// For a new task, which gets its schema, kind, classes and ledger here. `shape` may be "auto".
 Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& shape);
-/// The same for a task that is fitted already. It gets their classes.
+/// For a task that is fitted already, which gains any new classes here.
 Prepared prepare_to_enroll(Task& task, const TrainingSet& data);
-/// Those of its classes that the task does not hold: it would know the others too well.
+/// The samples of the task's classes, but for any that it holds: it would know those too well.
 Prepared prepare_to_calibrate(Task& task, const TrainingSet& data);
 
 /// If they are signals of that `shape`, which may be "auto", frees a classifier's samples of stray

@@ -22,7 +22,7 @@ void enroll(Task& task, const TrainingSet& data);
 /// Each name is that of a class, or else one of `sample_names`.
 void remove(Task& task, const Labels& names);
 
-/// Of the samples that the task holds. No two are the same.
+/// A distinct name for each sample that the task holds.
 Labels sample_names(const Prepared& held);
 
 } // namespace vicinal

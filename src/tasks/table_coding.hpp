@@ -25,7 +25,7 @@ public:
   /// Empties the names of the categories that have no indicator, and makes them -1 in the `given`
   /// rows. A rare one may name a person.
   void forget_rare_categories(Schema& schema, Mat& given) const;
-  /// Such as "mass", "island=Dream" and "mass missing".
+  /// The coded columns' names, such as "mass", "island=Dream" and "mass missing".
   [[nodiscard]] Labels names(const Schema& schema) const;
 
   [[nodiscard]] Index indicators() const { return levels_.size(); }

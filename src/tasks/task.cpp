@@ -67,7 +67,7 @@ Indices Task::blank_rows(const Mat& samples) const {
 
 std::optional<Message> Task::scale_mismatch(const MatRef& queries, float low, float high) const {
   constexpr Index looked_at = 64;
-  // Both lie well within the 255 between bytes and shares, and well past any change of light.
+  // The ratios lie well within the 255 between bytes and shares, and well past any change of light.
   constexpr float too_large = 20;
   constexpr float too_small = 100;
   const auto some = queries.topLeftCorner(std::min(queries.rows(), looked_at), kind->layout.size());

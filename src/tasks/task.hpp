@@ -16,13 +16,13 @@ struct Revision;
 
 /// What a task takes and gives.
 struct TaskInfo {
-  /// Its labels are numbers. Then it has one class, and `numbers_in` gives them.
+  /// The labels are numbers. Then the task has one class, and `numbers_in` gives them.
   bool learns_numbers = false;
-  /// Its answers are the user's own classes.
+  /// The answers are the user's own classes.
   bool names_classes = false;
   /// The task judges samples good or faulty, so it needs more detail than classes do.
   bool finds_faults = false;
-  /// It can learn from samples without labels, beside others.
+  /// The task can learn from samples without labels, beside labelled ones.
   bool takes_pool = false;
 };
 
@@ -113,7 +113,7 @@ public:
     return {};
   }
 
-  /// Its own part of the model file. The members below are not its concern.
+  /// Writes the task's own part of the model file. The data members below are written for it.
   virtual void write(Json& description, State& arrays) const = 0;
   /// Throws unless that part is sound.
   virtual void read(const Json& description, const State& arrays) = 0;
@@ -124,11 +124,11 @@ public:
   /// Warns of those of the options that were moved off their defaults.
   void note_unheeded(const Choices& choices, const Labels& keys);
   [[nodiscard]] Examples kept() const { return support.examples(*kind, std::ssize(classes)); }
-  /// Of a sample as it is given. The kind has those of its code.
+  /// The width of a sample as it is given. The kind counts a table's features after their coding.
   [[nodiscard]] Index given_features() const {
     return coding ? std::ssize(schema.columns) : kind->features;
   }
-  /// Those of the samples, at the working size, that hold no information.
+  /// The rows that hold no information. The samples are at the working size.
   [[nodiscard]] Indices blank_rows(const Mat& samples) const;
   /// What to say if the queries' values are on another scale than that of the training data.
   [[nodiscard]] std::optional<Message> scale_mismatch(const MatRef& queries, float low,
@@ -140,14 +140,14 @@ public:
   /// At the values that the fit used.
   Settings settings;
   Schema schema;
-  /// Of a table. Everything else in the task sees only its codes.
+  /// How a table's columns become numbers. Everything else in the task sees only those.
   std::optional<TableCoding> coding;
   std::shared_ptr<const Kind> kind;
   Labels classes;
   Ledger ledger;
   SupportSet support;
   FitReport report;
-  /// Of the last fit or revision.
+  /// What the last fit or revision has to tell.
   std::vector<Note> notes;
 
 private:

@@ -14,7 +14,7 @@ std::tm local_time();
 
 /// Opens a shared library by its bare name, such as "onnxruntime". Throws if it cannot.
 void* open_library(const std::string& name, int version);
-/// Of that library, or of any that is loaded if it is null. Null if there is none.
+/// A symbol's address in the library, or in any loaded one if `library` is null. Null if not found.
 void* find_symbol(void* library, const char* name);
 
 /// Sets a variable of the environment while it lives, unless that is set already.

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <thread>
 #include <windows.h>
-// These need windows.h before them.
+// The headers below need windows.h before them.
 #include <bcrypt.h>
 #include <shlwapi.h>
 
@@ -64,7 +64,7 @@ bool fits_wildcards(const std::string& pattern, const std::filesystem::path& nam
 
 bool may_write(const std::filesystem::path& path) { return _waccess(path.c_str(), W_OK) == 0; }
 
-/// It has its folder's permissions, as is usual on Windows.
+/// The file inherits its folder's permissions, as is usual on Windows.
 bool create_file(const std::filesystem::path& path, bool /*is_private*/) {
   const int descriptor = _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL, _S_IREAD | _S_IWRITE);
   return descriptor >= 0 && _close(descriptor) == 0;

@@ -14,7 +14,8 @@ public:
   static std::optional<PictureEncoder> open(const ReadOptions& options,
                                             const ImageShape& proportions);
 
-  /// Of RGB values from 0 to `white`, at any size. Any number of threads may call it.
+  /// The embedding of RGB values from 0 to `white`, at any size. Any number of threads may call
+  /// this.
   [[nodiscard]] Row operator()(const Row& pixels, const ImageShape& shape, float white) const;
 
   EncoderInfo info;

@@ -7,7 +7,7 @@ namespace vicinal {
 
 /// What a network made of a picture, whichever way its exporter laid that out.
 struct NetworkOutput {
-  /// Of a picture of that size. A map's channels lie as the input's do, unless its shape tells.
+  /// `input` is the picture's size. A map's channels lie as the input's do, unless its shape tells.
   NetworkOutput(const Tensor& output, const ImageShape& input, bool channels_last);
 
   /// The first token if it stands for the picture, or else the mean of all.
@@ -17,7 +17,7 @@ struct NetworkOutput {
 
   /// A row for each token of a sequence or place of a map, or else just one.
   Mat tokens;
-  /// Of the patches, which are the last tokens. Its size is 0 if there are none.
+  /// How the patches, which are the last tokens, are laid out. The size is 0 if there are none.
   ImageShape grid;
   bool is_map;
 };

@@ -16,12 +16,12 @@ inline constexpr const char* dinov2_sha256 =
 /// else from their publisher.
 std::string dinov2_weights(const fs::path& folder);
 
-/// Of an ONNX file, with the weights that it keeps in files beside it.
+/// The hash of an ONNX file, together with the weights that it keeps in files beside it.
 std::string onnx_sha256(const fs::path& file);
 
 /// Keeps a copy of the user's network under its hash, so that a model need not name its path.
 void keep_onnx(const fs::path& file, const std::string& sha256);
-/// That copy, if it is there and unchanged.
+/// The copy that `keep_onnx` made, if it is there and unchanged.
 std::optional<fs::path> kept_onnx(const std::string& sha256);
 
 /// What `make` gives, or gave for the same `key` on this machine.

@@ -35,12 +35,12 @@ struct Array {
   /// The label for the value at that place. Empty if `read` is.
   std::function<std::string(Index place)> label = {};
 
-  /// Of its whole numbers, and 0 for real ones.
+  /// The bits of each value if they are whole numbers, and 0 for real ones.
   int bits = 0;
 
   /// Sets `read` and `label`, for values that `bytes` gives by their offset and size in bytes.
   void attach(NumberType type, const std::function<std::string(Index, Index)>& bytes);
-  /// The same for values in memory, which `owner` keeps alive.
+  /// Sets `read` and `label`, for values in memory that `owner` keeps alive.
   void attach(NumberType type, const void* data, std::shared_ptr<const void> owner);
   /// Sets `read`, for a matrix of compressed columns.
   void attach_sparse(std::vector<Index> starts, std::vector<Index> rows,

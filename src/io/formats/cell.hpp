@@ -16,8 +16,8 @@ struct GridCell {
 
   [[nodiscard]] bool empty() const { return text.empty() && std::isnan(number); }
   [[nodiscard]] std::string spelled() const;
-  /// Its number in whichever format reads it, without a unit; else NaN. 1,234 is about one, unless
-  /// `grouping_first`.
+  /// The cell's number in whichever format reads it, without a unit; else NaN. 1,234 is about one,
+  /// unless `grouping_first`.
   [[nodiscard]] double value(bool grouping_first = false) const;
   [[nodiscard]] bool is_numeral() const { return !std::isnan(value()); }
   /// Whether it is text that is neither a numeral nor a mark for a gap.

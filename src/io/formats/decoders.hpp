@@ -30,7 +30,7 @@ void parse_xml(const ByteStream& stream, const XmlVisitor& ended);
 
 /// A variable of a MAT file, or a part of one.
 struct MatValue {
-  /// Of a cell or a struct, only the name and the shape.
+  /// The values. A cell or a struct has only a name and a shape here.
   Array array;
   /// A cell's items, or each field of each element of a struct in turn.
   std::vector<MatValue> children = {};
@@ -54,7 +54,7 @@ struct Sound {
   /// The next points, from -1 to 1 and each with all its channels: fewer only at the end.
   std::function<std::vector<float>(Index count)> read;
 };
-/// Of WAV or FLAC.
+/// Opens a WAV or FLAC file.
 Sound decode_sound(const fs::path& path);
 
 /// Grey or colour pixels, a row for each line, as a `data:` address that a page can hold.

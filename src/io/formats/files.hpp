@@ -21,7 +21,7 @@ class ByteSource {
 public:
   /// Decompresses the file if it is gzipped.
   explicit ByteSource(const fs::path& path);
-  /// Such a stream only goes forwards, so going back opens it again.
+  /// A stream only goes forwards, so going back calls `open` again.
   ByteSource(std::function<ByteStream()> open, Index most_bytes);
 
   /// Fewer than `size` bytes only at the end.

@@ -58,7 +58,7 @@ struct Grid {
   /// What a message calls a row.
   std::string row_word = "line";
 
-  /// Of rows that own their text, or borrow it from the `owner`.
+  /// A grid of rows that own their text, or borrow it from the `owner`.
   static Grid of(std::vector<Record> rows, std::shared_ptr<const void> owner = {});
   void for_each(const std::function<void(const Record&)>& step) const;
   [[nodiscard]] std::vector<Record> first_rows(Index most_rows, Index most_cells) const;

@@ -24,9 +24,9 @@ bool names_indices(const std::string& name);
 
 /// Stricter than `names_labels`: in a table, y may be a coordinate.
 bool names_label_column(const std::string& name);
-/// Such as "id", "Sample No" or "PassengerId", and the empty name.
+/// True for names such as "id", "Sample No" or "PassengerId", and for the empty name.
 bool names_identifier(const std::string& name);
-/// Such as "Wavenumber (cm-1)".
+/// True for names such as "Wavenumber (cm-1)".
 bool names_axis(const std::string& name);
 /// Finds the names of a spectrum's values, such as "Absorbance".
 const std::regex& value_names();

@@ -10,7 +10,7 @@ namespace vicinal {
 struct SkippedLines {
   Index first = 0;
   Index last = 0;
-  /// It goes on from "2 lines", as in "of text above the data".
+  /// Why the lines are skipped, worded to follow "2 lines", as in "of text above the data".
   std::string reason = {};
   /// How the first begins, so that a plan skips nothing in a file that it was not made for.
   std::string text = {};

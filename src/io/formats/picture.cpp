@@ -137,7 +137,7 @@ Row conform(const Picture& picture, const ImageShape& shape) {
     scaled.gain = 255;
     return conform(scaled, shape) / scaled.gain;
   }
-  // It is turned last, when it is small.
+  // The picture is turned upright last, when it is small.
   const Index height = picture.orientation >= 5 ? shape.width : shape.height;
   const Index width = picture.orientation >= 5 ? shape.height : shape.width;
   const Index channels = picture.shown().channels;

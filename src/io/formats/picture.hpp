@@ -23,11 +23,11 @@ struct Picture {
   bool inks = false;
   /// The last channel is no alpha, but a band such as infrared.
   bool has_other_band = false;
-  /// Its file's pages are the channels of a picture.
+  /// The file's pages are the channels of one picture.
   bool is_channel = false;
   /// Multiplies floats.
   float gain = 1;
-  /// Of the whole numbers that the floats of an array were made from, and else 0.
+  /// If an array's floats were made from whole numbers, their bits; else 0.
   int bits = 0;
   /// The value of white, if the file states one that its depth does not.
   double white = 0;

@@ -51,7 +51,7 @@ Index read_numbers(Profile& column, const NumberFormat& format) {
 struct Marks {
   /// The decimal mark, if the cells show it.
   char decimal = 0;
-  /// Else the mark that they have, and the first cell with it.
+  /// A mark that could be a decimal or a thousands one, and the first cell that has it.
   char ambiguous_mark = 0;
   Index row = 0;
   /// Other cells have the other mark, as 12.5 beside 1,234. That may be a slip of the hand.

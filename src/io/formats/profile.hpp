@@ -17,7 +17,7 @@ enum class ColumnType {
 struct Profile {
   /// In order from the first row, as many as were looked at.
   std::vector<GridCell> cells = {};
-  /// Their values, and NaN for what is no number.
+  /// The cells' values, and NaN for what is no number.
   std::vector<double> numbers = {};
   NumberFormat format = {};
   ColumnType type = ColumnType::empty;
@@ -32,7 +32,7 @@ struct Profile {
   Index distinct = 0;
   Index singles = 0;
 
-  /// Of cells that are no part of a table, such as labels. It borrows them.
+  /// Profiles cells that are no part of a table, such as labels. `texts` must outlive the profile.
   static Profile of(const Labels& texts);
 
   [[nodiscard]] bool is_numeric() const {
@@ -46,8 +46,8 @@ struct Profile {
   [[nodiscard]] Labels labels() const;
 };
 
-/// Those of all the columns of a tidy grid. A column that does not show its decimal mark takes the
-/// `decimal` that is given, else that of the others, else the `usual` one. Without any, this
+/// The profiles of all columns of a tidy grid. A column that does not show its decimal mark takes
+/// the `decimal` that is given, else the other columns', else the `usual` one. Without any, this
 /// throws.
 class Profiles {
 public:

@@ -16,7 +16,7 @@ struct Recording {
   /// Whether its format is one of sound, and whether its points lie on another axis than time.
   bool is_sound = false;
   bool has_axis = false;
-  /// Of its channels, if the file has any.
+  /// The channels' names, if the file has any.
   Labels names = {};
 };
 
@@ -24,9 +24,9 @@ struct Recording {
 bool is_sound(std::string_view start);
 bool names_sound(const fs::path& path);
 
-/// Of WAV or FLAC; of text with a line for each point; or of a file of arrays. There a `variable`,
-/// unless it is empty, is the end of the names to read. `decimal` is '.', ',' or 0. Throws if the
-/// file is no recording.
+/// Opens WAV or FLAC, text with a line for each point, or a file of arrays. In the last, a
+/// `variable` that is not empty is the end of the names to read. `decimal` is '.', ',' or 0. Throws
+/// if the file is no recording.
 Recording open_recording(const fs::path& path, const std::string& variable, char decimal);
 
 } // namespace vicinal

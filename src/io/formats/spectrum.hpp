@@ -13,7 +13,7 @@ struct Trace {
   /// What the file calls its axis and its values, which may name their units.
   std::string axis_heading = {};
   std::string value_heading = {};
-  /// It is the dark or the lamp, which an instrument saves beside the sample.
+  /// The trace is the dark or the lamp, which an instrument saves beside the sample.
   bool is_background = false;
 
   /// Drops the points without a value, and joins those at one place. Throws unless most of the rest
@@ -30,7 +30,7 @@ struct Spectra {
 
   Axis axis;
   Index count;
-  /// Of each, from 0. What the instrument did not measure is NaN.
+  /// Gives a spectrum by its number, from 0. What the instrument did not measure is NaN.
   std::function<std::vector<double>(Index)> values;
   std::string axis_heading = {};
   std::string value_heading = {};
@@ -71,7 +71,7 @@ std::optional<fs::path> envi_header_of(const fs::path& path);
 /// with its axis on the first line, and then x, y and a spectrum on each.
 Index columns_of_numbers(const fs::path& path);
 inline constexpr Index wide_map_columns = std::numeric_limits<Index>::max();
-/// Of such a map, or of text or a small workbook with a place and a value on each line. Among more
+/// Reads a wide map, or text or a small workbook with a place and a value on each line. Among more
 /// columns, their names must tell, or `column` give the values' name or number. Columns x and y
 /// make it a map, with a spectrum for each point.
 std::vector<Spectra> read_columns(const fs::path& path, const std::string& column, char decimal);

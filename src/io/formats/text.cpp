@@ -171,7 +171,7 @@ Labels some_lines(const fs::path& path) {
   return some;
 }
 
-/// Of the lines that have the usual width: each counts, and more so for its numbers.
+/// Scores a separator. Each line that it splits to the usual width counts, and more so for numbers.
 double fitness_of(char separator, const Labels& lines) {
   constexpr Index looked_at = 16;
   constexpr double of_words = 0.25; // titles and labels have blanks too

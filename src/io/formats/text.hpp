@@ -12,7 +12,7 @@ public:
   /// The line lasts until the next call.
   std::optional<std::string_view> next_view();
   std::optional<std::string> next() { return std::optional<std::string>(next_view()); }
-  /// Of the last line that was given, from 1.
+  /// The number of the last line that was given, from 1.
   [[nodiscard]] Index number() const { return number_; }
   /// In all lines so far.
   [[nodiscard]] Index bytes() const { return bytes_; }

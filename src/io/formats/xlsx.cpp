@@ -37,7 +37,7 @@ Index column_of(const std::string& reference) {
   return column - 1;
 }
 
-/// Of so many days since the end of 1899.
+/// The date that lies so many days after the end of 1899.
 std::string date_of(double days) {
   using namespace std::chrono;
   const year_month_day day =

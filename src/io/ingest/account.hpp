@@ -16,7 +16,7 @@ public:
     /// Whether to tell of it unasked.
     bool is_guess;
     Index count = 0;
-    /// Of the first few.
+    /// The names of the first few items.
     Labels names = {};
 
     /// "2 files that are hidden: .a, .b"
@@ -24,7 +24,7 @@ public:
     [[nodiscard]] std::string role_name() const;
   };
 
-  /// Of a plan for queries, the guesses on columns are not told.
+  /// Enters a plan's items. For queries, the guesses on columns are left out.
   void add(const Plan& plan, bool is_query);
   void assign(Role role, const std::string& kind, const std::string& name) {
     enter({role, kind, "", false}, name);

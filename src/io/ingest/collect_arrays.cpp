@@ -214,7 +214,7 @@ struct Selection {
   std::vector<std::pair<const VariablePlan*, const Array*>> targets = {};
   Labels groups = {};
 
-  /// Those of the samples which hold their labels, from 0, the last first.
+  /// The samples' own columns that hold their labels, from 0, the last first.
   [[nodiscard]] std::set<Index, std::greater<>> own_columns() const {
     std::set<Index, std::greater<>> columns;
     for (const auto& [target, labels] : targets) {

@@ -24,7 +24,7 @@
 namespace vicinal {
 namespace {
 
-/// Those that bear on some data only.
+/// The options that were given, among those that bear on some data only.
 std::vector<const char*> given_options(const ReadOptions& options) {
   std::vector<const char*> given;
   for (const auto& [option, is_set] :

@@ -56,7 +56,7 @@ public:
   void for_file(const std::filesystem::path& path, const std::function<void()>& work) const;
   Dataset finish();
 
-  /// That of the options or their model, which is opened once. Null if there is none.
+  /// The encoder that the options or their model name, which is opened once. Null if there is none.
   const PictureEncoder* encoder(const ImageShape& proportions = {1, 1});
 
   /// Queries need none.
@@ -73,7 +73,7 @@ public:
   [[nodiscard]] const Schema* model() const {
     return options.expected ? &options.expected->schema : nullptr;
   }
-  /// Those that a file's headings name, and else those of the option.
+  /// The units that a file's headings name, or else those of the option `units`.
   [[nodiscard]] Units units_of(const std::string& axis_heading,
                                const std::string& value_heading) const;
   /// The part of a table's label that the option `label_pattern` finds, if it is set.

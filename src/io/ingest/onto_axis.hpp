@@ -5,7 +5,7 @@
 
 namespace vicinal {
 
-/// Those that a file's headings name, and else those of the option.
+/// The units that a file's headings name, or else those of the option `units`.
 Units units_of(const std::string& axis_heading, const std::string& value_heading,
                const ReadOptions& options);
 
@@ -27,7 +27,7 @@ class OntoAxis {
 public:
   /// Throws if the two hardly overlap.
   OntoAxis(Collector& collector, const Axis& own, Units units);
-  /// It may have NaNs at its ends.
+  /// Adds one spectrum, which may have NaNs at its ends.
   void add(std::span<const double> values, const std::optional<std::string>& label,
            const Origin& origin) const;
 

@@ -49,7 +49,7 @@ bool may_be_deep(const SampleFile& file) {
          (format == "PNG" && start.size() > png_depth && start[png_depth] == 16);
 }
 
-/// Of the middle shape and size, but no more pixels than recognition gains from.
+/// A size with the median proportions and area, but no more pixels than recognition gains from.
 ImageShape sensible_size(std::vector<ImageShape> shapes, Index most = sensible_pixels) {
   const auto middle = shapes.begin() + std::ssize(shapes) / 2;
   std::ranges::nth_element(shapes, middle, {}, aspect_of);
@@ -107,7 +107,7 @@ private:
     return shape;
   }
 
-  /// Of the part of a picture that is looked at.
+  /// The size of the part of a picture that is looked at.
   [[nodiscard]] ImageShape size_seen(const Picture& picture) const {
     const ImageShape own = upright(picture).shown();
     const ImageShape size = schema_.region ? schema_.region->in(own).size() : own;

@@ -12,7 +12,7 @@ struct Reading {
   std::vector<Note> notes;
   Account account;
   PlanFile plan = {};
-  /// Of queries of which only some have a label. The data then has none.
+  /// The labels of queries of which only some have one. The data itself then has none.
   Labels some_labels = {};
 
   /// Throws if there are no labels, with the reason.
@@ -25,8 +25,8 @@ Reading read_all(const std::vector<fs::path>& paths, const ReadOptions& options,
                  const Collector::Consumer& consumer = {}, const Collector::Damage& damage = {},
                  const Collector::Excuse& excuse = {});
 
-/// The same for whatever `fill` collects. If its pictures turn out to differ in size, it runs
-/// again.
+/// Reads whatever `fill` gives to the collector. If the pictures turn out to differ in size, `fill`
+/// runs again.
 Reading collect(const ReadOptions& options, const std::function<void(Collector&)>& fill,
                 const Collector::Consumer& consumer = {});
 

@@ -8,10 +8,10 @@ namespace vicinal {
 
 /// Throws unless the plan gives each column and each file of the data a role, and names no other.
 void check(const Plan& plan, Sources& sources, const fs::path& path);
-/// It takes no options, so it cannot guess.
+/// Reads the data as the plan says. This takes no options, so it cannot guess.
 void execute(const Plan& plan, Sources& sources, const fs::path& path, Collector& collector);
 
-/// Of a tidy table. A `sheet` has the labels, if no column has.
+/// Collects a tidy table's rows. A `sheet` has the labels, if no column has.
 void collect_table(Collector& collector, const Grid& table, const TablePlan& plan,
                    const LabelSheet* sheet = nullptr);
 void collect_arrays(Collector& collector, const Plan& plan, const Arrays& arrays,
@@ -36,7 +36,7 @@ struct MixedSizes : std::exception {
   Message reason;
 };
 void collect_pictures(Collector& collector, const SampleFiles& files);
-/// Of NPY files, such as an embedding in each.
+/// Collects one vector from each NPY file, such as an embedding.
 void collect_vectors(Collector& collector, const SampleFiles& files);
 /// Pictures, spectra, recordings or vectors, as the first is.
 void collect_files(Collector& collector, const SampleFiles& files);

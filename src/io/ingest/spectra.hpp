@@ -8,7 +8,7 @@ namespace vicinal {
 
 /// By the column that the options name, or else by the model's if the file offers a choice.
 std::vector<Spectra> spectra_in(const fs::path& path, const ReadOptions& options);
-/// That one of the file's spectra, from 0.
+/// One of the file's spectra, by its `number` from 0.
 Trace trace_in(const fs::path& path, Index number, const ReadOptions& options);
 void collect_spectra(Collector& collector, const SampleFiles& files);
 

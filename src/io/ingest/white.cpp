@@ -23,7 +23,7 @@ double greatest_in(const Picture& picture) {
                                                  : greatest(float{});
 }
 
-/// That of 8, 10, 12, 14 or 16 bits. Processing may push values a little past it.
+/// The white of 8, 10, 12, 14 or 16 bits that holds `top`. Processing may overshoot white a little.
 double white_above(double top) {
   constexpr double overshoot = 1.2;
   double white = byte_white;

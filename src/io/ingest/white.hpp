@@ -12,7 +12,7 @@ void settle_white(Collector& collector, const std::vector<Picture>& some, bool a
 /// What to multiply a picture by, once `conform` has made a row of it.
 float gain_of(const Schema& schema, const Picture& picture, bool is_file);
 
-/// Both, for a stack of pictures.
+/// Settles the scale of a stack of pictures, and returns its gain.
 float array_gain(Collector& collector, const Array& stack);
 
 } // namespace vicinal

@@ -234,7 +234,7 @@ private:
   const ReadOptions& options_;
   fs::path root_;
   fs::path sheet_;
-  /// That of the recordings, if it holds those.
+  /// The ending of the recordings' files, if the folder holds recordings.
   std::string ending_;
   Holds holds_;
 };

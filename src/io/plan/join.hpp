@@ -9,7 +9,7 @@ namespace vicinal {
 class IdIndex {
 public:
   IdIndex(const Labels& ids, Pairing pairing);
-  /// Of a sample's id or path. Of several rows with one id, the first.
+  /// The row for a sample's id or path. If several rows have one id, the first.
   [[nodiscard]] std::optional<Index> find(const std::string& name) const;
   /// False if the pairing has made two ids one.
   bool keeps_ids_apart = true;
@@ -26,9 +26,9 @@ class LabelSheet {
 public:
   LabelSheet(const Grid& table, const JoinPlan& plan, std::string name);
 
-  /// Of the sample with that id, or that place from 0. Throws if its rows disagree.
+  /// The row for the sample with that id, or that place from 0. Throws if its rows disagree.
   [[nodiscard]] std::optional<Index> row_of(const std::string& id, Index place) const;
-  /// The same, but a sample that the sheet lacks is an error unless that is `allowed`.
+  /// Throws if the sheet lacks the sample, unless that is `allowed`.
   [[nodiscard]] std::pair<std::string, std::string>
   label_and_group(const std::string& id, Index place, bool allowed) const;
   /// Throws if rows are paired by position, and their number is another.

@@ -36,7 +36,7 @@ struct ColumnPlan : Item {
 };
 
 struct TablePlan {
-  /// Of a workbook, or the variable of a file of arrays.
+  /// A workbook's sheet, or the variable of a file of arrays.
   std::string sheet = {};
   char separator = 0;
   Outline outline = {};
@@ -76,7 +76,7 @@ struct JoinPlan {
   bool makes_groups = false;
 };
 
-/// Its name counts from the folder, if the data is one.
+/// One file. If the data is a folder, the file's name is relative to it.
 struct FilePlan : Item {
   std::optional<std::string> label = {};
   std::string group = {};
@@ -88,7 +88,7 @@ struct VariablePlan : Item {
   std::string file = {};
   /// Samples lie along the first axis in "rows", along the last in "columns", or in a "cube".
   std::string layout = {};
-  /// Of a target that is one column of a matrix, from 1.
+  /// For a target that is one column of a matrix: that column, from 1.
   Index column = 0;
   bool is_test = false;
   /// A number among a target's that stands for a gap, or 0.
@@ -110,7 +110,7 @@ struct Plan {
   /// The name and the type of a target that is no column of the `table` or the `join`.
   std::string target = {};
   ColumnType target_type = ColumnType::text;
-  /// Their names, if they are several.
+  /// The targets' names, if there are several.
   Labels targets = {};
 
   /// The target's column, if it has one.

@@ -24,7 +24,7 @@ class PlanFields {
 public:
   PlanFields(Document& json, bool writes) : json_(json), writes_(writes) {}
 
-  /// It is written even at its default.
+  /// A field that is written even at its default.
   template <class T> void always(const char* key, T& value) {
     if (writes_ || json_.contains(key)) {
       transfer(json_[key], value);

@@ -83,7 +83,7 @@ bool is_lone_recording(const fs::path& path, const ReadOptions& options) {
          (model->schema.frame > 0 && channels < PowerSpectra::fewest_points);
 }
 
-/// Of a folder, or a file that holds a whole data set.
+/// Plans a folder, or a file that holds a whole data set.
 void plan_path(Planner& planner, const fs::path& path) {
   if (fs::is_directory(path)) {
     plan_folder(planner, path);

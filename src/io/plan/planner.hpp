@@ -45,8 +45,8 @@ struct Planner {
   [[nodiscard]] Labels wanted_parts() const;
   /// Whether the name is the wanted one, or one of those.
   [[nodiscard]] bool wants(const std::string& name) const;
-  /// Of the target of that name, which is number k from 0 of so many: as the model has it, or else
-  /// as it is listed. It is 0 for the only one.
+  /// A target's position from 1: as the model has it, or else by its place `k` from 0 in a list of
+  /// `count`. The only target has position 0.
   [[nodiscard]] Index position_of(const std::string& name, Index k, Index count) const;
   /// Queries need no labels.
   [[nodiscard]] bool needs_labels() const { return !options.expected && !options.unlabelled; }
@@ -101,7 +101,7 @@ bool may_be_spectrum(const fs::path& path);
 void plan_table(Planner& planner, const fs::path& path);
 void plan_arrays(Planner& planner, const fs::path& path);
 void plan_folder(Planner& planner, const fs::path& folder);
-/// Of single files, which the options may label.
+/// Plans single files, which the options may label.
 void plan_files(Planner& planner, SampleFiles files);
 /// False unless the text file lists the files of samples.
 bool plan_list(Planner& planner, const fs::path& list);

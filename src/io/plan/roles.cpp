@@ -366,7 +366,7 @@ private:
     return !is_declared && is_text && is_prose ? "of free text" : nullptr;
   }
 
-  /// Of a column that has no special role.
+  /// Settles a column that has no special role.
   void settle(Index j) {
     const Profile& own = data_[j];
     const bool is_declared = roles_[j].ends_with("category");

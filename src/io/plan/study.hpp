@@ -17,14 +17,14 @@ struct Study {
   /// By its name, or else by its number from 1.
   [[nodiscard]] std::optional<Index> find(const std::string& name,
                                           const char* option = "target") const;
-  /// The same, but it throws if there is none.
+  /// As `find`, but throws if there is no such column.
   [[nodiscard]] Index chosen(const std::string& name, const char* option) const;
   /// What the file calls the column, which may be nothing.
   [[nodiscard]] std::string heading(Index j) const {
     return table.names.empty() ? "" : table.names[j];
   }
   [[nodiscard]] std::string described(const Indices& columns) const;
-  /// Those columns as values of an option.
+  /// Offers each of the `columns` as a value of the option.
   [[nodiscard]] Remedies choices(const char* option, const Indices& columns) const;
   [[nodiscard]] Indices where(const std::function<bool(Index)>& wanted) const;
   /// By its name, or because it counts the rows.

@@ -29,7 +29,7 @@ Row variances_of(const Mat& rows) {
   return (rows.rowwise() - column_means(rows)).colwise().squaredNorm() / (rows.rows() - 1);
 }
 
-/// Of what stands out from the plane's median, as a shift.
+/// The centre of mass of what stands out from the plane's median, as a shift.
 Pose centre_of(const Plane& plane) {
   const Plane mass = at_unit_variance(flattened(plane), Row::Ones(plane.size()))
                          .reshaped<Eigen::RowMajor>(plane.rows(), plane.cols());

@@ -55,7 +55,7 @@ float likeness(const Mat& centred, const ImageShape& shape) {
   const Index line = shape.width * step;
   const float below = correlation(centred, line);
   const float far = correlation(centred, shape.width / 2 * step);
-  // That of a correlation is 1 / √n.
+  // A correlation's standard error is 1 / √n.
   constexpr float least_lead = 0.02F;
   constexpr float standard_errors = 5;
   const float chance = least_lead + standard_errors / std::sqrt(static_cast<float>(centred.size()));

@@ -13,7 +13,8 @@ public:
   /// `cell` is a cell's side, and `smoothing` the blur before the gradient, in pixels.
   Edges(const ImageShape& shape, float cell, float smoothing = 0);
 
-  /// Of unit length, unless the plane is flat. A cell's directions lie together.
+  /// A histogram of edge directions for each cell in turn. It has unit length, unless the plane is
+  /// flat.
   [[nodiscard]] Row operator()(const Plane& plane) const;
   /// Each cell's mean.
   [[nodiscard]] Plane pooled(const Plane& plane) const { return pool_(plane); }

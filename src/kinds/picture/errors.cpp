@@ -57,7 +57,7 @@ ErrorModel pixel_errors(const ImageShape& grid) {
 Mat partial_starts(const ImageShape& grid) {
   constexpr float left_out = 0.45F;
   constexpr std::array steps{-1.5F, -0.5F, 0.5F, 1.5F}; // from the centre
-  // Of the points, to a side.
+  // The lines lie this share of a side apart. A side is so many spacings of the points long.
   constexpr float line_spacing = 0.2F;
   constexpr float spacings = 7.5F;
   const Plane down = Eigen::VectorXf::LinSpaced(grid.height, -0.5F, 0.5F).replicate(1, grid.width);

@@ -136,7 +136,7 @@ Inspected inspected_texture(const ImageShape& shape) {
           .weight = 2}; // alone, it finds the most faults
 }
 
-/// The same strokes at the finest scale, and tints, which may lie anywhere.
+/// A view of strokes at the finest scale and of tints, wherever in the picture they lie.
 Inspected inspected_detail(const ImageShape& shape, const std::string& name) {
   constexpr std::array widths{0.7F, 1.4F}; // in pixels, as the cell is
   constexpr float cell = 3;

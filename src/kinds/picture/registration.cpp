@@ -59,7 +59,7 @@ Eigen::ArrayXf Registrar::costs(const Level& level, const std::vector<Plane>& pl
     edges.row(i) = level.edges(warped(planes[i], poses.row(i), Interpolation::linear));
   }
   const Eigen::ArrayXf explained = times_t(edges, level.axes).rowwise().squaredNorm();
-  // Of two poses that explain as much, the nearer is likelier.
+  // Where two poses explain as much, the nearer is likelier.
   constexpr float stiffness = 3;
   constexpr float least_unexplained = 1e-4F;
   return (1 - explained).max(least_unexplained).log() +

@@ -31,7 +31,7 @@ private:
   };
   static std::array<Level, 2> levels_for(const ImageShape& shape);
 
-  /// Of each plane at its row of `poses`.
+  /// The cost of each plane at its row of `poses`.
   static Eigen::ArrayXf costs(const Level& level, const std::vector<Plane>& planes,
                               const Mat& poses);
   /// Moves each pose along each axis in turn, to the low point of a parabola through three costs.

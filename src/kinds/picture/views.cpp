@@ -157,7 +157,7 @@ std::vector<View> picture_views(const ImageShape& shape, Index embedding, const 
     views.emplace_back(ridge_view("network", 1, {}, {}, Use::quantities)).describe = describe;
     return views;
   }
-  // These are for classes that differ in what the others discard: level, tint or single dots.
+  // The kernel views tell classes apart by what the others discard: level, tint or single dots.
   const auto edges = [view = edge_view("", shape, 0, {.pixels = 1024, .cell = 3.5F, .prior = 1})](
                          const Mat& samples) {
     return view.describe({.samples = samples, .smooth = samples});

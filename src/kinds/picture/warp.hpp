@@ -17,7 +17,7 @@ enum class Interpolation { linear, cubic, spline };
 /// Past its edges the plane goes on as it ends.
 Plane warped(const Plane& plane, const Pose& pose, Interpolation interpolation);
 
-/// Of every channel of a sample.
+/// Warps every channel of a sample.
 Row warped(const float* sample, const ImageShape& shape, const Pose& pose,
            Interpolation interpolation);
 

@@ -18,7 +18,7 @@ public:
 private:
   /// 1 at the points where no reference is 0.
   Row is_live_;
-  /// Of a spike, over the range that is left without it.
+  /// The least height of a spike, as a multiple of the signal's range without it.
   float least_height_;
 };
 

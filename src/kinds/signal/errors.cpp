@@ -11,8 +11,8 @@ Row derivative(const Row& values) { return (shifted(values, 1) - shifted(values,
 } // namespace
 
 ErrorModel signal_errors(Index points) {
-  // These are empirical. The variances are only first guesses, which the fit revises.
-  // More follow narrower humps, and real peaks.
+  // Empirical constants. The variances are only first guesses, which the fit revises. More waves
+  // would follow narrower humps, and so remove real peaks.
   constexpr Index baseline_waves = 12;
   constexpr Index gain_waves = 6;
   constexpr double drift = 2e-3; // of the signal's energy, for the baseline and for the gain

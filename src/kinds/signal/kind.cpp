@@ -30,7 +30,8 @@ Mat bends_of(const Mat& signals) {
   return standardised_signals(derivatives(derivatives(rows)));
 }
 
-/// That derivative, with or without the standard normal variate's correction for scatter.
+/// A view of the derivative of that `order`, with or without the standard normal variate's
+/// correction for scatter.
 View derivative_view(const char* name, int order, bool without_scatter) {
   const auto describe = [=](const Mat& signals) {
     constexpr float blurs_per_length = 300;

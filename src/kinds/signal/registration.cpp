@@ -40,7 +40,7 @@ std::pair<Row, Row> ShiftFinder::operator()(const Mat& samples) const {
     Mat moved =
         shifted_rows(details, Row::Constant(details.rows(), stride * static_cast<float>(step)));
     normalise_rows(moved);
-    // Of two shifts that fit as well, the smaller is likelier.
+    // Where two shifts fit as well, the smaller is likelier.
     constexpr float stiffness = 0.002F;
     costs.col(step + steps) =
         (1 - times_t(moved, references_).rowwise().maxCoeff().array()).max(least_cost) *

@@ -14,7 +14,7 @@ namespace {
 constexpr Index most_references = 1000;
 /// As a share of a signal's range, the error that is repaired even where it changes no answer.
 constexpr float gross_error = 0.2F;
-/// One that is smaller is left in a repair, though the answer ignores it.
+/// A repair leaves errors below this share of the range, though the answer ignores them.
 constexpr float visible_error = 0.02F;
 
 /// About the deviation of each row's noise, as a share of its range.
@@ -27,7 +27,8 @@ Row grains(const Mat& signals) {
   return found;
 }
 
-/// That of most references, and a little of what the detail of each differs by from the nearest.
+/// The noise that needs no smoothing: that of most references, plus a little of the difference
+/// between each one's detail and its nearest neighbour's.
 float harmless_grain(const Mat& references) {
   Mat details = references - smoothed(references, references.cols(),
                                       2 + static_cast<float>(references.cols()) / 50);
@@ -188,7 +189,7 @@ Mat repaired_training_signals(Mat samples, const Classes& classes) {
   constexpr float plain = 0.2F; // of a signal's range
   Row bearers = Row::Zero(classes.count);
   parallel_for(classes.count, [&](Index c) {
-    // Of two signals that differ, neither is the wrong one.
+    // It takes three signals to tell which one is wrong.
     if (members[c].size() >= 3 && std::ssize(members[c]) <= most_references) {
       const Mat own = take_rows(samples, members[c]);
       const Decomposition found = RobustFit(own, errors)(own, std::not_equal_to());

@@ -19,7 +19,8 @@ struct Calibration {
   Mat standards = {};
   /// In place of those, four numbers for the answers of a model from release 0.4 or before.
   Row usual_misfits = {};
-  /// Those to expect of new known samples, in order. A threshold is a conformal quantile of them.
+  /// The sorted familiarities of left-out known samples. A threshold is a conformal quantile of
+  /// them.
   Row familiarities = {};
   /// The training data's least and greatest value, which bound a repair.
   Row value_range = {};
@@ -46,7 +47,8 @@ struct Calibration {
   void balance(const Mat& scores, const Indices& truth, const Row& sizes);
 
   [[nodiscard]] Mat with_offsets(Mat scores) const;
-  /// They tend to even odds as `trusts` fall, and for what is less familiar than any known sample.
+  /// Class probabilities. They tend to even odds as `trusts` fall, and for a query that is less
+  /// familiar than any known sample.
   [[nodiscard]] Mat probabilities(const Mat& scores, const Row& familiarity,
                                   const Row& trusts) const;
 };

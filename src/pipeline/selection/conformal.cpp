@@ -15,7 +15,8 @@ Index conformal_rank(Index count, double rate) {
       static_cast<Index>(rate_rounding * rate * static_cast<double>(count + 1)), 1, count);
 }
 
-/// That fewer than `rank` of the samples lie among that lowest share of all.
+/// The binomial chance that fewer than `rank` of `count` samples lie in the population's lowest
+/// `share`.
 double chance_of_fewer(Index count, Index rank, double share) {
   double log_chance = static_cast<double>(count) * std::log1p(-share);
   double sum = 0;

@@ -9,7 +9,7 @@ namespace vicinal {
 /// result depends on what the classes are called.
 Classes number_classes(const Labels& labels, Labels& names);
 
-/// The same number for the same name.
+/// Numbers the groups: equal names get equal numbers.
 Indices number_groups(const Labels& names);
 
 /// For each sample, 48 bits that tell it from any other.

@@ -9,7 +9,7 @@
 namespace vicinal {
 namespace {
 
-/// These bound tuning's time and memory.
+/// Bounds on tuning's time and memory.
 constexpr Index most_tuning_samples = 3000;
 constexpr Index most_scores = 2'000'000;
 /// Below this loss there is nothing left to gain.
@@ -20,7 +20,7 @@ struct Contender {
   Settings settings;
   std::vector<Cache> caches;
   Index folds = 0;
-  /// Of those folds' held-out samples.
+  /// The scores and losses of the held-out samples, in the folds that have been run.
   Mat scores = {};
   Eigen::ArrayXd losses = {};
 };

@@ -5,7 +5,7 @@
 
 namespace vicinal {
 
-/// Of large data, the same share of each class, but no fewer than 4 rows.
+/// The rows to tune on. Large data gives an equal share of each class, but no fewer than 4 rows.
 Indices tuning_rows(const Classes& classes, Random& random);
 
 /// Up to `most` stratified folds of those rows, but only as many as hold out `enough` samples.

@@ -8,7 +8,7 @@
 namespace vicinal {
 namespace {
 
-// Both trade the basis's accuracy for time.
+// Two limits that trade the basis's accuracy for time.
 constexpr int sweeps_per_rank = 4;
 constexpr Index most_basis_samples = 4000;
 

@@ -19,7 +19,7 @@ struct ErrorModel {
   Index channels = 1;
   /// The mean over each place's neighbourhood.
   std::function<Row(const Row&)> pool;
-  /// Those of a sample that looks like this.
+  /// The nuisances, such as a baseline or a gain, of a sample whose clean estimate is given.
   std::function<std::vector<Nuisance>(const Row& clean)> nuisances = {};
   /// For each place, the deviation that is no error, as where a sharp edge is a little off.
   std::function<Row(const Row& sample, const Row& fit)> slack = {};
@@ -41,7 +41,7 @@ struct ErrorModel {
   float least_deviation = 0;
 };
 
-/// Of some samples: sample = clean + nuisance + error + noise.
+/// Samples split as clean + nuisance + error + noise.
 struct Decomposition {
   /// What the atoms explain, and that with the nuisances.
   Mat clean;

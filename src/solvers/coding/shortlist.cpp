@@ -43,7 +43,8 @@ Mat offsets_gram(const Row& sample, const Row& trusted, const MatRef& atoms,
   return row_gram(offsets);
 }
 
-/// The same by the law of cosines, which passes once over each atom and not once for each pair.
+/// The Gram matrix of the atoms' offsets from the sample, by the law of cosines. That passes once
+/// over each atom, and not once for each pair.
 Mat offsets_gram(const Row& sample, const Indices& suspect, const MatRef& atoms,
                  const Indices& shortlist, const Mat& atom_distances) {
   const Index count = std::ssize(shortlist);

@@ -7,7 +7,8 @@
 // over their features again.
 namespace vicinal {
 
-/// Of some samples with each atom, about the atoms' mean, and over the atoms' variance.
+/// Each sample's products with the atoms and distances to them, about the atoms' mean and in units
+/// of their variance.
 struct Comparison {
   Mat products;
   Mat squared_distances;
@@ -15,15 +16,15 @@ struct Comparison {
 
 class Span {
 public:
-  /// It borrows the squared distances `between` the atoms.
+  /// `between` holds the atoms' squared distances, and must outlive the span.
   Span(const Mat& atoms, const Mat& between);
 
   [[nodiscard]] Comparison compare(Mat samples) const;
   /// The atoms' Gram matrix.
   [[nodiscard]] Comparison compare_atoms() const;
 
-  /// The same as `shortlist_codes`, over the `count` atoms that are least `far` from each sample.
-  /// An atom that is infinitely far is never used. `residuals` gets each ‖y - x D‖.
+  /// The codes that `shortlist_codes` would give, over the `count` atoms that are least `far` from
+  /// each sample. An atom that is infinitely far is never used. `residuals` gets each ‖y - x D‖.
   [[nodiscard]] Codes codes(const Comparison& samples, const Mat& far, Index count,
                             Locality locality, Row& residuals) const;
 

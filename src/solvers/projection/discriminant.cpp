@@ -7,7 +7,7 @@
 namespace vicinal {
 namespace {
 
-/// Of each sample from its class's mean. Their Gram matrix is the within-class scatter S_w.
+/// The samples less their classes' means. Their Gram matrix is the within-class scatter S_w.
 struct Deviations {
   [[nodiscard]] Mat rows(Index first, Index count) const {
     Mat block(count, samples.cols());

@@ -18,9 +18,9 @@ Graph directed(const Neighbours& neighbours);
 /// Weight 1 where either end picks the other.
 Graph undirected(const Neighbours& neighbours);
 
-/// The same edges, weighted by their squared lengths.
+/// Weights each edge by its squared length.
 Graph squared_lengths(Graph edges, const MatD& samples);
-/// The same edges, weighted by exp(-d² / t), where t is `bandwidth` times their mean d².
+/// Weights each edge by exp(-d² / t), where t is `bandwidth` times the edges' mean d².
 Graph heat(const Graph& edges, const MatD& samples, double bandwidth);
 
 /// The diagonal matrix of row sums, D(W).

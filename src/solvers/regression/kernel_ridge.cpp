@@ -29,7 +29,7 @@ template <class T> Dense<T> kernel_features(const KernelRidge& model, const Dens
   return (2 * model.width * products.array().min(T{0})).exp() / model.width;
 }
 
-/// Of the process before it has seen any sample.
+/// The Gaussian process's variance at each row, before it has seen any sample.
 template <class T> RowD prior_variances(const KernelRidge& model, const Dense<T>& rows) {
   return model.width == 0 ? RowD(rows.rowwise().squaredNorm().template cast<double>().array() + 1)
                           : RowD::Constant(rows.rows(), 1 / double{model.width});
@@ -196,7 +196,7 @@ KernelSpace::KernelSpace(const MatRef& rows, const Kernel& kernel, const Indices
     : model_{kernel.width} {
   learn_scales(model_, rows, kernel.deviation_floor);
   const bool is_primal = kernel.width == 0 && rows.cols() < std::ssize(centres);
-  // They are rounded as a model file will hold them.
+  // The centres are rounded to floats, as a model file will hold them.
   model_.centres =
       scaled_rows<double>(model_, take_rows(rows, is_primal ? Indices() : centres)).cast<float>();
   MatD features(rows.rows(), is_primal ? rows.cols() + 1 : model_.centres.rows());

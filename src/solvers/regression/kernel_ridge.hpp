@@ -60,7 +60,7 @@ public:
   /// With fewer `centres` than rows, it is Nyström's approximation.
   KernelSpace(const MatRef& rows, const Kernel& kernel, const Indices& centres);
 
-  /// Those that are worth a trial, from the largest down.
+  /// The ridges that are worth a trial, from the largest down.
   [[nodiscard]] std::vector<double> ridges() const;
   /// For each ridge, each row's answers by a model without its group.
   [[nodiscard]] std::vector<MatD> left_out(const MatD& targets, const std::vector<double>& ridges,
@@ -72,12 +72,13 @@ public:
 
 private:
   KernelRidge model_;
-  /// Of the principal axes: the rows' squared lengths along each, and what takes features there.
+  /// The rows' squared lengths along each principal axis, and the map from features onto those
+  /// axes.
   RowD energies_;
   MatD directions_;
   /// The rows along those axes, with each column at unit length.
   MatD basis_;
-  /// Of each row's prior variance, the part that the centres do not span.
+  /// The part of each row's prior variance that the centres do not span.
   RowD unspanned_;
 };
 

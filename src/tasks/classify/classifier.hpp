@@ -81,8 +81,8 @@ struct LeftOutScores {
 /// Fits every view. Unless it is to `tune_views`, each takes the candidates that won before.
 LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices choices,
                            bool tune_views);
-/// The same where some examples may be of `no_class`. Their classes are inferred, and the last of
-/// the kept samples are theirs.
+/// Fits the ensemble where some examples may be of `no_class`. Their classes are inferred, and they
+/// become the last of the kept samples.
 void fit_with_pool(Classifier& model, const Examples& all, const Choices& choices, bool tune_views);
 
 /// Adds the views with a kernel to the `candidates`, and makes the ensemble of those that left-out

@@ -22,7 +22,7 @@ float mean_class_size(const Classes& classes, const Indices& rows) {
   return sizes(take(classes.of, rows)).mean();
 }
 
-/// Of the classes with at least two held-out samples that no held-out sample is taken for.
+/// Warns of the classes that have at least two held-out samples, but are never the answer.
 void note_unanswered(Classifier& model, const Mat& scores, const Indices& truth, const Row& sizes) {
   constexpr float sizeable = 10;  // a smaller class may be missed by chance
   constexpr float rare_below = 3; // times smaller than the largest
@@ -97,7 +97,8 @@ Holdout left_out_in_closed_form(const Classes& classes) {
                                    : Holdout{all_indices(std::ssize(classes.of)), {}, false};
 }
 
-/// Of those rows. Where a class is rare, a few folds would hold out too few of it.
+/// Cross-validated scores of the `rows`. A rare class needs more folds, to be held out often
+/// enough.
 Holdout left_out_by_folds(const Classifier& model, const Classes& classes, const Indices& rows,
                           bool has_rare_class, bool has_temperature, Random& random) {
   // With few samples, each one that a fold lacks makes it much weaker than the real model.
@@ -122,7 +123,7 @@ Holdout left_out_by_folds(const Classifier& model, const Classes& classes, const
   return {tested_rows(folds), folds, false};
 }
 
-/// Those of the views with a kernel, which learn from these rows of the samples as they were given.
+/// An expert for each kernel view. They learn from these `rows` of the samples as they were given.
 std::vector<Candidate> ridge_candidates(const Classifier& model, const Examples& given,
                                         const Indices& rows, const Indices& left_out) {
   const auto vote = model.settings.find("vote");

@@ -30,15 +30,15 @@ public:
   struct Assessment {
     /// How many spreads the sample lies past the usual good one.
     float excess;
-    /// The same if its levels were usual, and by each of its levels alone.
+    /// The excess if the sample's levels were usual, and the excess by each level alone.
     float of_errors;
     Row of_levels;
     /// The root mean square of the views' maps, where the sample itself has each place.
     Row errors;
     /// The error that hardly any good sample would reach in that map.
     float limit;
-    /// Its mean squared error in the first view, and the good samples'. Both are 0 where each sort
-    /// has its own scales.
+    /// The sample's mean squared error in the first view, and the good samples' usual one. Both are
+    /// 0 where each sort has its own scales.
     float misfit;
     float usual_misfit;
 

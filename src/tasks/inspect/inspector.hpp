@@ -45,13 +45,13 @@ public:
   };
   [[nodiscard]] std::vector<Located> located(MatrixView samples,
                                              const std::vector<ImageShape>& sizes) const;
-  /// Of a picture whose own size is not known.
+  /// The size to assume for a picture whose own size is not known.
   [[nodiscard]] ImageShape usual_size() const {
     return schema.region ? schema.region->picture : kind->layout;
   }
   /// The score below which a sample is faulty.
   [[nodiscard]] float threshold() const { return threshold_.score; }
-  /// Those to expect of new good samples, in order.
+  /// The sorted scores to expect of new good samples.
   [[nodiscard]] const Row& good_scores() const { return expected().scores; }
 
   void write(Json& description, State& arrays) const override;
@@ -64,7 +64,7 @@ private:
   static constexpr float least_excess = 1.5F;
 
   struct Sort {
-    /// Of its detector.
+    /// What the sort's detector has learned.
     State state;
     /// How many of the kept samples it has. They follow those of the sort before.
     Index size;
@@ -96,7 +96,7 @@ private:
   [[nodiscard]] Learned learn_sort(const Examples& examples, Indices rows, Index most_kept) const;
   [[nodiscard]] Index most_kept() const;
   void note_odd(const Labels& names, bool is_plain);
-  /// Those of the rows whose `scores` fail, if they are clearly more than chance.
+  /// The rows whose `scores` fail the threshold, if there are clearly more than chance allows.
   [[nodiscard]] Indices failing(const Classes& groups, const Indices& rows, const Row& scores,
                                 const Threshold& threshold) const;
   /// A detector of those rows, with their `scores`, if it would call most kept samples faulty, or

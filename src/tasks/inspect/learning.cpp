@@ -40,7 +40,7 @@ Indices without(Indices rows, const Indices& gone) {
 struct Inspector::Learned {
   std::unique_ptr<Detector> detector;
   Indices rows;
-  /// Of each of the rows, as a new sample would have it.
+  /// Each row's left-out excess, which is what a new sample would have.
   Row excesses = {};
   /// The rows that were left out, and whether one of them is beyond doubt faulty.
   Indices odd = {};

@@ -10,12 +10,12 @@ class Scorer {
 public:
   /// Where a sample is among the good ones.
   struct Origin {
-    /// Its group, if it was among the training samples; and its row, if it is a reference.
+    /// The sample's group, if it was a training sample; and its row, if it is a reference.
     std::optional<Index> group = {};
     std::optional<Index> twin = {};
   };
 
-  /// It borrows the good samples. It learns from them what is not `learned` yet.
+  /// `good` must outlive the scorer, which learns from it whatever is not `learned` yet.
   Scorer(Inspected inspected, MatrixView good, Indices groups, State learned);
 
   struct Found {

@@ -56,7 +56,7 @@ std::optional<bool> marks_good(const std::string& heading) {
   return wording_of(std::regex_replace(heading.substr(0, 100), is, "")).verdict();
 }
 
-/// The same for 1, +1, 1.0 and TRUE, and for any letter case.
+/// One key for 1, +1, 1.0 and TRUE, and for any letter case of a word.
 std::string verdict_key(const std::string& label) {
   std::string text = label;
   std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });

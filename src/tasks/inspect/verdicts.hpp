@@ -18,7 +18,7 @@ void fill_in_good(Labels& labels, const std::string& heading);
 struct GoodLabels {
   /// As the option `good` has it, or empty.
   std::string asked = {};
-  /// Those that a fit took for good. Before a fit there are none, not even an empty list.
+  /// The labels that a fit took for good. Unset before a fit.
   std::optional<Labels> learned = {};
 };
 

@@ -18,7 +18,7 @@ ZScores learned(ZScores z_scores, const Mat& measures) {
   constexpr float least_for_levels = 0.01F;
   constexpr float for_few = 3; // widens a level's spread about as Student's t does
   const auto count = static_cast<float>(measures.rows());
-  // Of many levels, as each channel has its own, one will often stray far.
+  // Each channel has its own levels, and among many levels one will often stray far.
   constexpr Index few_levels = 5;
   const float widening = std::ranges::count_if(z_scores, &ZScore::is_level) > few_levels ? 2 : 1;
   for (Index m = 0; ZScore & z_score : z_scores) {

@@ -30,7 +30,7 @@ Row excesses(const Mat& measures, const ZScores& z_scores);
 
 /// The excess that each measure would give a row if it were the worst.
 Mat excesses_alone(const Mat& measures, const ZScores& z_scores);
-/// Of good samples, each by standards that were learned without its group, as a new one is.
+/// Each good sample's excess, by z-scores that were learned without its group.
 Row left_out_excesses(const Mat& measures, const ZScores& z_scores, const Classes& groups);
 
 /// The excess past which one of so many samples is more likely faulty than good.

@@ -64,7 +64,7 @@ private:
   std::vector<Mat> usual_;
   /// For each member and target, its weight over that of the member.
   Mat shares_;
-  /// Of novelty. They are empty if no member can tell it.
+  /// What standardises the members' novelty. Empty if no member can tell novelty.
   Mat standards_;
 };
 

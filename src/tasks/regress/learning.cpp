@@ -13,7 +13,7 @@ Row in_order(Row values) {
   return values;
 }
 
-/// Those whose deviation, in the members' geometric mean, is that many times the median one.
+/// The rows whose deviation, in the members' geometric mean, is `times_usual` the median one.
 Indices strange_rows(const std::vector<Vote>& votes, float times_usual) {
   Row logs = Row::Zero(votes[0].opinion.residual.size());
   for (const Vote& vote : votes) {
@@ -41,7 +41,7 @@ Indices slips_among(const Mat& found, const Mat& targets, Index t) {
   return rows;
 }
 
-/// Those of the `rows` that are wrong beyond doubt, by a fit `with` them and one `without`. A
+/// The `rows` whose reference values are certainly wrong, by a fit `with` them and one `without`. A
 /// spectrum or a picture `shows_all` of a sample, where a table's columns may lack a cause.
 Indices slips_in(const Validation& with, const Validation& without, const Indices& rows, Index t,
                  const Classes& classes, bool shows_all) {

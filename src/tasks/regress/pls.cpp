@@ -82,7 +82,7 @@ public:
 protected:
   [[nodiscard]] bool corrects() const override { return false; }
 
-  /// Its own, and then that of a process which only tells how strange a sample is.
+  /// The view of PLS, and then that of a Gaussian process which only tells how strange a sample is.
   [[nodiscard]] std::vector<View> views() const override {
     const auto describe = [is_unit =
                                settings.at("scaling") == Value("unit")](const Hypothesis& own) {

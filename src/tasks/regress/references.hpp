@@ -6,7 +6,8 @@
 // Reference values have a row for each sample and a column for each target, with NaN for gaps.
 namespace vicinal {
 
-/// Those that the labels spell. Throws unless each sample has a value for one of the `targets`.
+/// The numbers that the labels spell. Throws unless each sample has a value for one of the
+/// `targets`.
 Mat reference_values(const TrainingSet& data, Index targets);
 /// How many values the labels spell for each sample.
 Index count_targets(const Labels& labels);

@@ -98,8 +98,8 @@ private:
 Learned learn_line(const View& view, const Hypothesis& samples, const Classes& classes,
                    const Mat& targets, int seed);
 
-/// Of a model of pls: a row for each target, with a coefficient for each given column and then the
-/// intercept. Throws unless its answers are linear in those columns.
+/// A pls model as a matrix: a row for each target, with a coefficient for each given column and
+/// then the intercept. Throws unless the model's answers are linear in those columns.
 Mat pls_coefficients(const Task& task);
 
 TaskEntry regress_entry();

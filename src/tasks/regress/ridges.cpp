@@ -129,7 +129,7 @@ Indices rows_to_choose_on(const Mat& targets, const Classes& classes, Index coun
 }
 
 struct Trials {
-  /// Of each view with its `kernels`, unless it has none.
+  /// Tries each view with each of its `kernels`. A view without any is passed over.
   Trials(const std::vector<View>& views, const std::vector<std::vector<Kernel>>& kernels,
          const Hypothesis& samples, const Classes& classes, const Mat& targets, int seed,
          Index most_centres = 400) {

@@ -24,7 +24,7 @@ public:
   [[nodiscard]] const Row& scales() const { return scales_; }
   /// The variances become deviations.
   [[nodiscard]] Found in_units(Found found) const;
-  /// Of the kept samples, in the targets' units.
+  /// The kept samples' left-out answers, in the targets' units.
   [[nodiscard]] Found left_out() const { return in_units(left_out_); }
 
   [[nodiscard]] double error(Index target) const;
@@ -37,8 +37,9 @@ public:
   /// The rows whose left-out error is so large that a slip in their reference value may explain it.
   [[nodiscard]] Indices suspects(Index target, const Classes& classes) const;
   enum class Refutation { none, refuted, slipped, impossible };
-  /// Of that `value`, for a row that was not learned from: whether the other samples refute it; if
-  /// so, whether a slipped decimal explains it; and whether it lies past any that could be true.
+  /// Judges the reference `value` of a row that was not learned from: whether the other samples
+  /// refute it; if so, whether a slipped decimal explains it; and whether it lies past any that
+  /// could be true.
   [[nodiscard]] Refutation refutation_of(Index row, Index target, float value) const;
 
   /// The reference values that are learned from.
@@ -47,7 +48,7 @@ public:
 private:
   /// The size of each known sample's left-out error.
   [[nodiscard]] Row errors(Index target) const;
-  /// The same, over what the variance and the level foretold.
+  /// Each left-out error, over the size that the variance and the level foretold.
   [[nodiscard]] Row misses(Index target) const;
   void measure();
 

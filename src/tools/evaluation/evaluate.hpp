@@ -10,7 +10,7 @@ namespace vicinal {
 struct Damage {
   std::optional<Corruption> corruption = {};
   bool training_too = true;
-  /// The same data, damaged before it was encoded, to take the test samples from.
+  /// A copy of the data that was damaged before it was encoded, to take the test samples from.
   const Dataset* test_source = nullptr;
 };
 
@@ -39,14 +39,14 @@ struct Run {
   std::vector<bool> right = {};
   /// What the model took its samples for.
   std::string shape = {};
-  /// Of a regressor, in place of the accuracies.
+  /// A regressor's figures, in place of the accuracies.
   struct Errors {
     std::string target;
     double rmse;
     double r2;
   };
   std::vector<Errors> errors = {};
-  /// Of an inspector, if both good and faulty samples were tested.
+  /// An inspector's figure, if both good and faulty samples were tested.
   std::optional<double> auroc = {};
 };
 

@@ -17,7 +17,7 @@ struct Cell {
   double fit_seconds = 0;
   double predict_seconds = 0;
   std::optional<double> paper = {};
-  /// Of its difference from the best in its column, if that was tested.
+  /// The p-value of the difference from the best in the column, if that was tested.
   std::optional<double> p_value = {};
 
   [[nodiscard]] bool is_behind() const { return p_value.value_or(1) < 0.05; }
@@ -25,7 +25,7 @@ struct Cell {
 
 /// A table of methods by conditions. All its texts but the notes may be a user's.
 struct Outcome {
-  /// Of its files.
+  /// The stem of the files' names.
   std::string name;
   std::string title;
   bool shows_times = false;

@@ -8,7 +8,8 @@ namespace vicinal {
 /// format allows.
 std::string encode_picture(const Row& values, const ImageShape& shape, std::string_view like);
 
-/// Of grey or colour pixels, a row for each line. `is_own_png` knows the result by its first bytes.
+/// Encodes grey or colour pixels, a row for each line. `is_own_png` knows the result by its first
+/// bytes.
 std::string encode_png(const Mask& lines, int channels = 3);
 bool is_own_png(std::string_view start);
 

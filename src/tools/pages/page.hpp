@@ -10,7 +10,7 @@ namespace vicinal {
 std::string html_page(std::string_view body, std::string_view script, const Json& figures,
                       std::string_view policy = {});
 
-/// Its file's name or its id, or else its row.
+/// A sample's file name or id, or else its row.
 std::string shown_name(const Dataset& data, Index row);
 
 std::string html_inspection(const Model& model, const Dataset& data, const std::string& title,

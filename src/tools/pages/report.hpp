@@ -8,7 +8,8 @@ namespace vicinal {
 std::string html_report(const Model& model, const Dataset& data, const std::string& title,
                         const Context& context);
 
-/// The same on how it does on its left-out training samples. A regressor's may show new `data` too.
+/// A page on how the model does on its left-out training samples. A regressor's may show new `data`
+/// too.
 std::string html_validation(const Model& model, const Dataset* data, const std::string& title,
                             const Context& context);
 

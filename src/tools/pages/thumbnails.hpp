@@ -23,8 +23,8 @@ public:
   /// Each share is from 0 to 1.
   [[nodiscard]] std::string encoded(const Row& shares) const;
 
-  /// That sample of the data, to be looked at closely: a "picture", which is from its file if that
-  /// is at hand; a "curve" on its own scale; or a table's "cells".
+  /// One sample in full detail: a "picture", which is from its file if that is at hand; a "curve"
+  /// on its own scale; or a table's "cells".
   [[nodiscard]] Json sharp(const Dataset& data, Index row) const;
 
   Json description;

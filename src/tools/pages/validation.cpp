@@ -42,7 +42,7 @@ Json statistics_of(const Row& all_found, const Row& all_known) {
           {"rpd", std::sqrt(scatter(known) / scatter(errors))}};
 }
 
-/// Of the samples and labels that the model has learned from, in their order.
+/// A checksum of the samples and labels that the model has learned from, in their order.
 std::string checksum_of(const Task& task, const Mat& numbers = {}) {
   std::string bytes;
   for (const Mat& part : {Mat(task.ledger.lines.leftCols(3)), without_nan(numbers)}) {

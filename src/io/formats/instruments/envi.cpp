@@ -82,7 +82,7 @@ private:
   std::map<std::string, std::string> fields_;
 };
 
-/// It is called as the header is, without ".hdr" or with another ending in its place.
+/// The file of values, which is named as the header is, without ".hdr" or with another ending.
 fs::path values_beside(const fs::path& header) {
   for (const char* ending :
        {"", ".img", ".dat", ".raw", ".bsq", ".bil", ".bip", ".bin", ".sli", ".cube", ".hyspex",

@@ -39,7 +39,7 @@ struct Header {
   Index count;
   Index axis_type;
   Index value_type;
-  /// Of the header, and of all that lies before the log.
+  /// The bytes of the header, and of all that lies before the log.
   Index size;
   Index end;
   /// The offset of the headings that the user typed.
@@ -175,7 +175,7 @@ Spectra on_one_axis(const BinaryFile& file, const Header& header) {
           }};
 }
 
-/// It has no signature but its version, which a ZIP or BMP file has too.
+/// SPC has no signature but its version byte, which a ZIP or BMP file can have too.
 bool is_mine(std::string_view start, const fs::path& /*path*/) {
   constexpr std::size_t header_size = 32;
   constexpr char last_technique = 14;

@@ -31,7 +31,7 @@ public:
     return energy > 0 ? std::max(1 - solve(used).dot(gram_(last(), used)) / energy, 0.0) : 1;
   }
 
-  /// Of the groups among the `used` atoms, the one that the others could best stand in for.
+  /// The group among the `used` atoms that the others could best stand in for.
   [[nodiscard]] Index weakest(Indices used, const Indices& group_of) const {
     const RowD code = solve(used);
     std::map<Index, Indices> groups;

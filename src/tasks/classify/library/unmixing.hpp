@@ -23,7 +23,7 @@ public:
   /// What a signal lacks is left out.
   [[nodiscard]] std::vector<Mixture> operator()(const Mat& signals) const;
   [[nodiscard]] const Mat& references() const { return references_; }
-  /// Of each class.
+  /// Each class's share of the mixture.
   [[nodiscard]] Row shares(const Mixture& mixture) const;
 
 private:

@@ -63,7 +63,7 @@ struct CentredView {
 
 Mat pool_points(const FittedKind& kind, const std::vector<View>& catalogue, const MatRef& samples,
                 int seed) {
-  // Both bound the time, which grows with their squares or faster.
+  // Two bounds on the time, which grows with their squares or faster.
   constexpr Index enough_for_axes = 1500;
   constexpr Index most_axes = 250;
   const Indices all = all_indices(samples.rows());

@@ -14,7 +14,7 @@ class PoolGraph {
 public:
   explicit PoolGraph(Mat given);
 
-  /// Of those points, with the edges among them.
+  /// The subgraph of those rows.
   [[nodiscard]] PoolGraph subset(const Indices& rows) const;
   /// Where a walk from the `sources` ends, if it goes on at each step with the chance `reach`:
   /// (D / reach - W)⁻¹ sources, a column for each source.
@@ -26,7 +26,7 @@ public:
   /// Symmetric, with their sums by row.
   Codes weights;
   Eigen::VectorXf degrees;
-  /// Of the differences between neighbours, with a trace of 1.
+  /// The scatter matrix of the differences between neighbours, scaled to a trace of 1.
   Mat neighbour_scatter;
 
 private:

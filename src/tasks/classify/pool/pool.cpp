@@ -134,11 +134,11 @@ Indices without_strangers(const PoolGraph& graph, const Classes& classes,
 }
 
 struct Guesses {
-  /// Of every sample. A stranger is of `no_class`.
+  /// Every sample's class. A stranger is of `no_class`.
   Classes classes;
   /// An estimate of the share of the guesses that are wrong.
   float error = 0;
-  /// Of the labelled samples, when their labels are hidden: with the pool, and without it.
+  /// The accuracy on labelled samples whose labels are hidden: with the pool, and without it.
   std::optional<double> accuracy = {};
   double accuracy_alone = 0;
   bool does_harm = false;

@@ -21,7 +21,7 @@ Mat as_shares(Mat masses, float power) {
   return masses;
 }
 
-/// Of each row's largest share over the next.
+/// The lead of each row's largest share over its second largest.
 Row leads(Mat shares) {
   Row found(shares.rows());
   for (Index i = 0; i < found.size(); ++i) {
@@ -58,7 +58,7 @@ Mat kernel_scores(const Mat& places, const Indices& rows, const Classes& classes
   // Points that lie densely along a curve need a kernel that can follow it.
   Mat between = search.squared_distances(centres);
   between.diagonal().setConstant(INFINITY);
-  // It falls that much over the usual squared gap to the nearest centre, so γ is 0.5 to 200.
+  // The kernel's exponent at the usual squared gap to the nearest centre, so γ is 0.5 to 200.
   constexpr float fall = 0.02F;
   constexpr float least_gap = 1e-4F;
   constexpr float most_gap = 0.04F;
@@ -99,17 +99,17 @@ Classes completed_classes(const Mat& shares, Classes given) {
 }
 
 Mat class_shares(const PoolGraph& graph, const Classes& given, const Prior& prior, Random& random) {
-  // These are empirical. A few labels must walk far, and then every sample has a belief near by.
+  // Empirical constants. A few labels must walk far, and then every sample has a belief near by.
   constexpr float label_reach = 0.98F;
   constexpr float belief_reach = 0.7F;
   constexpr int rounds = 5;
-  // Of the guesses that teach, over the rounds.
+  // The share of the guesses that serve as labels in the first round, and its growth.
   constexpr float first_part = 0.3F;
   constexpr float growth = 0.5F;
   constexpr float shrinkage = 0.7F;    // less trusts those guesses' scatter more
   constexpr float usual_logit = 6;     // of a sample's best class: more makes beliefs surer
   constexpr Index most_centres = 1500; // the kernel's inverse takes their cube in time
-  // These keep divisors above 0.
+  // Floors that keep divisors above 0.
   constexpr float least_odds = 1e-9F;
   constexpr float least_score = 1e-3F;
   constexpr float epsilon = 1e-20F;
