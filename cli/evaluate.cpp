@@ -82,49 +82,6 @@ struct Evaluate {
     data.add_to(command);
   }
 
-  [[nodiscard]] Classes grouped(const Dataset& dataset) const {
-    Classes classes = classes_of(dataset, dataset.quantities);
-    const Context context = flags.context();
-    const RunScope scope(context);
-    if (const Index joined = dataset.schema.columns.empty()
-                                 ? join_duplicates(mapped(MatrixView(dataset.samples)), classes)
-                                 : join_duplicates(as_numbers(dataset), classes);
-        joined > 0) {
-      flags.say(fmt::format(
-          "{} samples are duplicates or near duplicates of others, so no split separates them\n",
-          joined));
-    }
-    return classes;
-  }
-
-  void check(const Split& split, const Labels& groups) const {
-    if (split.test.empty()) {
-      fail("the groups leave nothing to test; train on fewer samples, or give --folds");
-    }
-    if (!groups.empty() && test_path.empty()) {
-      const Labels trained = take(groups, split.train);
-      const std::set known(trained.begin(), trained.end());
-      if (const auto both = std::ranges::find_if(
-              split.test, [&](Index row) { return known.contains(groups[row]); });
-          both != split.test.end()) {
-        fail("the given split has the group '", groups[*both],
-             "' on both sides; give --folds, or leave out --groups");
-      }
-    }
-  }
-
-  void warn_of_copies(const Trial& trial) const {
-    const auto prints = fingerprints(trial.train);
-    const std::set trained(prints.begin(), prints.end());
-    const Index copies = std::ranges::count_if(
-        fingerprints(trial.test), [&](std::uint64_t print) { return trained.contains(print); });
-    if (20 * copies > trial.test.rows()) {
-      flags.say(fmt::format("warning: {} of the {} test samples are also training samples, so the "
-                            "accuracy is too high\n",
-                            copies, trial.test.rows()));
-    }
-  }
-
   void append_test_data(Dataset& dataset, const Collector::Damage& test_damage) const {
     DataFlags test{{test_path}, data.options, test_damage};
     test.options.groups.clear();
@@ -146,7 +103,7 @@ struct Evaluate {
     std::vector<std::vector<Split>> sweep;
     if (!sizes.empty()) {
       const Classes classes =
-          test_path.empty() ? grouped(dataset) : classes_of(dataset, dataset.quantities);
+          test_path.empty() ? classes_to_split(dataset) : classes_of(dataset, dataset.quantities);
       for (const Index per_class : sizes) {
         sweep.push_back(splits_per_class(classes, per_class, repeats, flags.seed));
       }
@@ -164,7 +121,7 @@ struct Evaluate {
 
   [[nodiscard]] std::vector<Split> whole_splits(const Dataset& dataset) const {
     if (splits_path.empty() && (folds > 0 || !dataset.split)) {
-      return splits_by_folds(grouped(dataset), folds > 0 ? folds : 5, repeats, flags.seed);
+      return splits_by_folds(classes_to_split(dataset), folds > 0 ? folds : 5, repeats, flags.seed);
     }
     const auto fixed = splits_path.empty() ? std::vector{*dataset.split}
                                            : read_splits(splits_path, dataset.samples.rows);
@@ -229,6 +186,8 @@ struct Evaluate {
     if (const Index dropped = drop_unlabelled(dataset); dropped > 0) {
       flags.say(fmt::format("warning: passed over {} samples that have no label\n", dropped));
     }
+    const Context overall = flags.context();
+    const RunScope scope(overall);
     const auto sweep = make_splits(dataset, early);
     Dataset damaged;
     if (early && !damage.training_too && test_path.empty()) {
@@ -244,7 +203,8 @@ struct Evaluate {
       Comparison comparison{sizes.empty() ? 0 : sizes[comparisons.size()]};
       comparison.runs.resize(names.size());
       for (std::size_t s = 0; s < splits.size(); ++s) {
-        check(splits[s], data.options.groups.empty() ? Labels() : dataset.groups);
+        check_split(splits[s],
+                    data.options.groups.empty() || !test_path.empty() ? Labels() : dataset.groups);
         const Trial trial = make_trial(dataset, splits[s], damage, flags.seed + s);
         if (s == 0) {
           warn_of_copies(trial);

@@ -278,7 +278,6 @@ void QueryFlags::add_missing_to(CLI::App& command) {
 
 void append_pool(Dataset& data, DataFlags pool, const RunFlags& run) {
   const bool has_labels = is_suggestion_table(pool.options.labels);
-  data.labels.resize(data.samples.rows);
   pool.options.labels = has_labels ? pool.options.labels : "none";
   pool.options.groups.clear();
   pool.options.target.clear();
@@ -293,24 +292,7 @@ void append_pool(Dataset& data, DataFlags pool, const RunFlags& run) {
   } catch (const Error& error) {
     fail("the pool cannot be read as the labelled samples were: ", message_of(error));
   }
-  Labels names;
-  for (const Dataset* part : {&data, &added}) {
-    for (Index i = 0; i < part->samples.rows; ++i) {
-      names.push_back(sample_name(*part, i));
-    }
-  }
-  for (Index i = 0; i < added.samples.rows; ++i) {
-    data.labels.push_back(has_labels ? added.labels[i] : "");
-    if (!data.groups.empty()) {
-      data.groups.push_back(concat("\n", i)); // as no cell or path is called
-    }
-  }
-  data.names = std::move(names);
-  data.sizes.resize(added.sizes.empty() ? 0 : data.samples.rows);
-  std::ranges::copy(added.sizes, std::back_inserter(data.sizes));
-  data.has_private_names |= added.has_private_names;
-  data.samples.rows += added.samples.rows;
-  std::ranges::copy(added.samples.values, std::back_inserter(data.samples.values));
+  vicinal::append_pool(data, added, has_labels);
 }
 
 void keep_training_part(Dataset& data, const RunFlags& run) {

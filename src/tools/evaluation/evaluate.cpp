@@ -1,13 +1,14 @@
 #include "tools/evaluation/evaluate.hpp"
 
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "base/unicode.hpp"
 #include "model/front_end.hpp"
-#include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "tasks/regress/references.hpp"
 
 #include <chrono>
+#include <set>
 
 namespace vicinal {
 namespace {
@@ -53,6 +54,17 @@ Trial make_trial(const Dataset& data, const Split& split, const Damage& damage,
     }
   }
   return trial;
+}
+
+void warn_of_copies(const Trial& trial) {
+  const auto prints = fingerprints(trial.train);
+  const std::set trained(prints.begin(), prints.end());
+  const Index copies = std::ranges::count_if(
+      fingerprints(trial.test), [&](std::uint64_t print) { return trained.contains(print); });
+  if (20 * copies > trial.test.rows()) {
+    announce(concat("warning: ", copies, " of the ", trial.test.rows(),
+                    " test samples are also training samples, so the accuracy is too high"));
+  }
 }
 
 Run run_trial(const Trial& trial, const std::string& method, const Choices& choices,
@@ -122,79 +134,6 @@ Spread spread_of(const std::vector<double>& values) {
   const auto all = Eigen::ArrayXd::Map(values.data(), std::ssize(values));
   const auto freedom = static_cast<double>(std::max<Index>(all.size() - 1, 1));
   return {all.mean(), std::sqrt((all - all.mean()).square().sum() / freedom)};
-}
-
-Classes classes_of(const Dataset& data, bool quantities) {
-  Labels names;
-  Classes classes = number_classes(quantities ? Labels(data.labels.size()) : data.labels, names);
-  classes.groups = number_groups(data.groups);
-  return classes;
-}
-
-std::vector<Split> splits_per_class(const Classes& classes, Index per_class, int repeats,
-                                    int seed) {
-  if (per_class >= classes.largest()) {
-    fail("--train-per-class ", per_class, " leaves nothing to test: the largest class has ",
-         classes.largest(), " samples");
-  }
-  Random random(seed);
-  std::vector<Split> splits(repeats);
-  std::ranges::generate(splits, [&] { return random_split(classes, per_class, random); });
-  return splits;
-}
-
-std::vector<Split> splits_by_folds(const Classes& classes, Index folds, int repeats, int seed) {
-  Random random(seed);
-  std::vector<Split> splits;
-  for (int repeat = 0; repeat < repeats; ++repeat) {
-    std::ranges::move(stratified_folds(classes, all_indices(std::ssize(classes.of)), folds, random),
-                      std::back_inserter(splits));
-  }
-  if (splits.empty()) {
-    fail("every class has one sample or group, so none can be held out; give test data with "
-         "--test, or learn a number with --method regress");
-  }
-  return splits;
-}
-
-void keep_rows(Dataset& data, const Indices& rows) {
-  Labels names;
-  std::ranges::transform(rows, std::back_inserter(names), [&](Index row) {
-    return std::ssize(data.names) == data.samples.rows ? data.names[row] : concat("row ", row + 1);
-  });
-  data.samples = exported(take_rows(mapped(data.samples), rows));
-  data.labels = data.labels.empty() ? Labels() : take(data.labels, rows);
-  data.groups = data.groups.empty() ? Labels() : take(data.groups, rows);
-  data.places = data.places.empty() ? data.places : take(data.places, rows);
-  data.sizes = data.sizes.empty() ? data.sizes : take(data.sizes, rows);
-  data.starts = data.starts.empty() ? data.starts : take(data.starts, rows);
-  data.names = std::move(names);
-  data.split.reset();
-}
-
-Index drop_unlabelled(Dataset& data) {
-  Indices rows = all_indices(std::ssize(data.labels));
-  const auto dropped = std::erase_if(rows, [&](Index i) { return data.labels[i].empty(); });
-  if (dropped > 0) {
-    keep_rows(data, rows);
-  }
-  return static_cast<Index>(dropped);
-}
-
-void append_test_set(Dataset& data, const Dataset& test) {
-  if (test.samples.cols != data.samples.cols) {
-    fail("the test data has ", test.samples.cols, " features, but the training data has ",
-         data.samples.cols);
-  }
-  const Indices rows = all_indices(data.samples.rows + test.samples.rows);
-  const auto boundary = rows.begin() + data.samples.rows;
-  data.split = Split{{rows.begin(), boundary}, {boundary, rows.end()}};
-  data.samples.rows += test.samples.rows;
-  data.samples.values.insert(data.samples.values.end(), test.samples.values.begin(),
-                             test.samples.values.end());
-  data.labels.insert(data.labels.end(), test.labels.begin(), test.labels.end());
-  data.names.clear();
-  data.sizes.clear();
 }
 
 } // namespace vicinal

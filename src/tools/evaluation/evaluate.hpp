@@ -1,8 +1,8 @@
 #pragma once
 
-#include "numeric/classes.hpp"
 #include "pipeline/method.hpp"
 #include "tools/evaluation/corrupt.hpp"
+#include "tools/evaluation/splits.hpp"
 #include "vicinal/model.hpp"
 
 namespace vicinal {
@@ -25,6 +25,9 @@ struct Trial {
 };
 
 Trial make_trial(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed);
+
+/// Announces it if more than one test sample in twenty is also a training sample.
+void warn_of_copies(const Trial& trial);
 
 struct Run {
   double accuracy = 0;
@@ -60,21 +63,5 @@ struct Spread {
 };
 
 Spread spread_of(const std::vector<double>& values);
-
-/// The data's classes, with the groups that it names. Quantities are all of one.
-Classes classes_of(const Dataset& data, bool quantities = false);
-
-/// Random splits with that many training samples in each class.
-std::vector<Split> splits_per_class(const Classes& classes, Index per_class, int repeats, int seed);
-std::vector<Split> splits_by_folds(const Classes& classes, Index folds, int repeats, int seed);
-
-/// Drops the other rows, and the split.
-void keep_rows(Dataset& data, const Indices& rows);
-
-/// Returns how many there were.
-Index drop_unlabelled(Dataset& data);
-
-/// Adds the test samples after the others, and makes that the data's split.
-void append_test_set(Dataset& data, const Dataset& test);
 
 } // namespace vicinal
