@@ -26,11 +26,12 @@ def scores(path: Path, target_type: type, ours: Any, forest: Any) -> list[float]
 
 def main() -> None:
     print("| Tables | Sets | Vicinal | Forest | Our largest loss |")
-    for name, *task in (
+    for name, target_type, ours, forest in (
         ("classes", str, LCLRDClassifier(), RandomForestClassifier(random_state=0)),
         ("numbers", float, Regressor(), RandomForestRegressor(random_state=0)),
     ):
-        table = np.array([scores(path, *task) for path in (DATA / "mixed" / name).glob("*.csv")])
+        paths = (DATA / "mixed" / name).glob("*.csv")
+        table = np.array([scores(path, target_type, ours, forest) for path in paths])
         print_row(name, len(table), *table.mean(0), np.diff(table).max())
 
 

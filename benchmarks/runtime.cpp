@@ -22,7 +22,7 @@ void compare(const char* method, Index count, Index features) {
   const Mat samples = Random(0).matrix(count + 1, features);
   Labels labels;
   for (Index i = 0; i < count; ++i) {
-    labels.push_back(method == std::string("inspect") ? "good" : samples(i, 0) > 0 ? "1" : "2");
+    labels.emplace_back(method == std::string("inspect") ? "good" : samples(i, 0) > 0 ? "1" : "2");
   }
   const Model model = fit({{samples.data(), count, features}, labels}, method).model;
   std::ostringstream bytes;

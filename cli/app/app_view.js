@@ -120,7 +120,7 @@ const newClass = () => field({ placeholder: "Add a class", ariaLabel: "Add a cla
 const keysOf = (classes) => make("p", "", "Or go to a sample with Tab, and press ", ...classes.slice(0, 9).flatMap((name, k) => [make("kbd", "", k + 1), `${name}\u2003`]));
 
 function tableOf({ columns }) {
-  const roles = { feature: "Use", category: "Use", target: "Learn this", group: "Groups", id: "Names", skipped: "Ignore" };
+  const roles = { feature: "Use", category: "Use", label: "Learn this", group: "Groups", name: "Names", skipped: "Ignore" };
   const head = columns.map(({ name, role, reason }) => {
     const now = roles[role] ?? "Ignore";
     const isMine = ["drop", "groups", "target"].some((flag) => valuesOf(flag).join().split(",").includes(name) || valuesOf(flag).includes(name));
@@ -132,7 +132,7 @@ function tableOf({ columns }) {
     };
     return make("th", role, make("span", "", name), select);
   });
-  const cell = ({ role, cells }, i) => make("td", role === "target" ? role : roles[role] === "Use" ? "" : "unused", cells[i].slice(0, 40));
+  const cell = ({ role, cells }, i) => make("td", role === "label" ? role : roles[role] === "Use" ? "" : "unused", cells[i].slice(0, 40));
   return make("div", "scroll", make("table", "", make("tr", "", ...head), ...columns[0].cells.map((_, i) => make("tr", "", ...columns.map((column) => cell(column, i))))));
 }
 
@@ -232,7 +232,7 @@ function countsOf({ header, lines }) {
     const word = line[1] === "" ? "unread" : task() !== "regress" ? line[1] : line[header.indexOf("outside")] === "yes" ? "outside the calibration" : "within the calibration";
     counts.set(word, (counts.get(word) ?? 0) + 1);
   }
-  return `${plural(lines.length, "answer")}: ${[...counts].sort((one, other) => other[1] - one[1]).slice(0, 8).map(([word, count]) => `${number(count)} ${word}`).join(", ")}`;
+  return `${plural(lines.length, "answer")}: ${[...counts].sort((one, other) => other[1] - one[1]).slice(0, 8).map(([word, count]) => `${number(count)} × ${word}`).join(", ")}`;
 }
 
 function verdictOf(header, line) {

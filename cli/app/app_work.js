@@ -97,6 +97,8 @@ function sortAnswers() {
 async function teach(job, words) {
   const found = await command(job, [words[0], state.model, ...words.slice(1), `--output=${state.model}`]);
   state.notes.improve = found.err.filter((line) => !line.startsWith("saved "));
+  // The rate of false alarms that the training gave no longer holds.
+  state.notes.train = state.notes.train.filter((line) => !line.includes("will be called faulty"));
 }
 
 // Each has the step at which its commands and errors are shown, and what to say meanwhile.

@@ -146,7 +146,7 @@ def queries(
         0 if schema.frame or schema.window else model.n_features if schema.channels else None
     )
     X = _reading.series_in(X, 0 if schema.channels else None)
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     is_rows = isinstance(X, np.ndarray) and X.ndim == 2
     if schema.frame and is_rows and not schema.window and shape[1] != model.n_features:
         return Rows(np.ascontiguousarray(X, np.float32), [])  # of any length

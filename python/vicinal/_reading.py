@@ -227,7 +227,7 @@ def _are_series(items: list[Any], signal_size: int | None) -> bool:
 
 
 def _has_time_first(series: Any) -> bool:
-    shape = getattr(series, "shape", ())
+    shape: tuple[int, ...] = getattr(series, "shape", ())
     return len(shape) == 2 and shape[1] <= 16 and shape[0] >= max(64, 8 * shape[1])
 
 

@@ -57,7 +57,7 @@ class Quantifier(RegressorMixin, FindsSuspects):
     def outside(self, X: Samples) -> NDArray[np.bool_]:
         """Say whether each sample is unlike the training samples, or has a value beyond theirs."""
         flags = self._estimates(X)[4]
-        return flags.reshape(len(flags), -1)[:, 0].astype(bool)
+        return np.asarray(flags.reshape(len(flags), -1)[:, 0], bool)
 
     def score(self, X: Samples, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Give R² on the samples `X`, as a mean over the targets. Gaps in `y` do not count."""

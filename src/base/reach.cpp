@@ -23,7 +23,7 @@ void confine_to(const std::vector<std::filesystem::path>& folders) { reachable_f
 
 bool is_confined() { return !reachable_folders.empty(); }
 
-const std::filesystem::path& within_reach(const std::filesystem::path& path) {
+std::filesystem::path within_reach(const std::filesystem::path& path) {
   if (is_confined() &&
       std::ranges::none_of(reachable_folders, std::bind_front(lies_within, path))) {
     fail<FileError>(path.string(),

@@ -13,6 +13,6 @@ bool lies_within(const std::filesystem::path& path, const std::filesystem::path&
 void confine_to(const std::vector<std::filesystem::path>& folders);
 bool is_confined();
 /// Returns the path, or throws if it lies outside those folders.
-const std::filesystem::path& within_reach(const std::filesystem::path& path);
+std::filesystem::path within_reach(const std::filesystem::path& path);
 
 } // namespace vicinal

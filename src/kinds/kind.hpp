@@ -56,6 +56,11 @@ public:
                                                              const Classes& /*classes*/) const {
     return {};
   }
+  /// The training samples without the glitches that show before any fit, if there are some.
+  [[nodiscard]] virtual std::optional<Mat> despiked_training(const MatRef& /*samples*/,
+                                                             const Classes& /*classes*/) const {
+    return {};
+  }
   /// What it needs to know of the samples. After an enrolment, `earlier` is what it knew before.
   [[nodiscard]] virtual State learn(const Mat& /*samples*/, const State& /*earlier*/) const {
     return {};

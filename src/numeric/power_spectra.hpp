@@ -41,6 +41,6 @@ Oscillation oscillation_of(const MatRef& rows, Index channels, bool series);
 
 /// A signal about its mean, without gaps and dropouts, and with its clicks and clipped points
 /// replaced by what the others predict (Janssen et al. 1986). Also gives that mean.
-std::pair<Row, float> restored_signal(const Row& signal);
+std::pair<Row, float> restored_signal(const Row& given);
 
 } // namespace vicinal

@@ -187,6 +187,21 @@ Evidence Ensemble::weighed(const Hypothesis& hypothesis, Indices rows,
   return evidence;
 }
 
+namespace {
+
+/// Each sample's total weight, and the weighted sum of its votes.
+std::pair<Row, Mat> weighted_sums(const std::vector<Vote>& votes) {
+  Row weight = Row::Zero(votes[0].weight.size());
+  Mat sums = 0 * votes[0].opinion.values;
+  for (const Vote& vote : votes) {
+    weight += vote.weight;
+    sums += vote.weight.asDiagonal() * vote.opinion.values;
+  }
+  return {std::move(weight), std::move(sums)};
+}
+
+} // namespace
+
 Inference Ensemble::infer(const Mat& samples, Hypothesis* best) const {
   // A query is easy if it leads by this share of the usual lead, times its variance over the usual.
   constexpr float easy_lead = 0.3F;
@@ -206,12 +221,7 @@ Inference Ensemble::infer(const Mat& samples, Hypothesis* best) const {
     if (corrections.empty()) {
       return;
     }
-    Row weight = Row::Zero(std::ssize(rows));
-    Mat sums = 0 * evidence.votes[0].opinion.values;
-    for (const Vote& vote : evidence.votes) {
-      weight += vote.weight;
-      sums += vote.weight.asDiagonal() * vote.opinion.values;
-    }
+    const auto [weight, sums] = weighted_sums(evidence.votes);
     const Mat two = top_two(sums);
     for (Index k = 0; k < weight.size(); ++k) {
       if (const Index i = rows[k]; weight[k] > best_weight[i]) {

@@ -90,7 +90,7 @@ std::filesystem::path path_of(const char* path) {
 template <class T> vicinal_status made(T** out, const auto& make) noexcept {
   return with_status([&] {
     *given(out, "the place for the result") = nullptr;
-    *out = new T(make());
+    *out = std::make_unique<T>(make()).release();
   });
 }
 

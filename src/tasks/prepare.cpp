@@ -4,7 +4,6 @@
 #include "base/memory.hpp"
 #include "base/number.hpp"
 #include "base/unicode.hpp"
-#include "kinds/signal/despiker.hpp"
 #include "numeric/curves.hpp"
 #include "numeric/power_spectra.hpp"
 #include "numeric/units.hpp"
@@ -296,7 +295,8 @@ bool despike(Task& task, Prepared& data, const std::string& shape) {
     return false;
   }
   const Mat given = take_rows(data.examples().samples, rows);
-  const auto cleaned = without_stray_spikes(given, data.classes.subset(rows));
+  const auto cleaned = make_kind({"signal", given.cols(), schema})
+                           ->despiked_training(given, data.classes.subset(rows));
   if (!cleaned ||
       (shape == "auto" && find_shape(*cleaned, schema, data.classes.subset(rows)) != "signal")) {
     return false;

@@ -105,6 +105,32 @@ Labels sample_names(const Prepared& held) {
   return names;
 }
 
+namespace {
+
+/// Gives the held samples the labels of the `changed` rows that have their fingerprints.
+/// Returns the names of those that had another label.
+Labels correct_held(Task& task, Prepared& all, const Prepared& given, const Indices& changed,
+                    const std::multimap<std::uint64_t, Index>& held,
+                    const std::vector<std::uint64_t>& prints) {
+  Labels corrected;
+  for (const Index k : changed) {
+    for (auto [entry, end] = held.equal_range(prints[k]); entry != end; ++entry) {
+      if (all.classes.of[entry->second] != no_class) {
+        corrected.push_back(all.names[entry->second]);
+      }
+      correct(all, entry->second, given, k);
+    }
+  }
+  if (!corrected.empty()) {
+    task.note(Note::Type::warning, "corrected the ", task.info.learns_numbers ? "value" : "label",
+              corrected.size() > 1 ? "s of the samples " : " of the sample ", listed(corrected),
+              ", which the model had already");
+  }
+  return corrected;
+}
+
+} // namespace
+
 void enroll(Task& task, const TrainingSet& data) {
   Revision revision{with_origins(task), 0, all_indices(std::ssize(task.classes))};
   Prepared& all = revision.all;
@@ -163,23 +189,10 @@ void enroll(Task& task, const TrainingSet& data) {
   }
   rest.insert(rest.end(), ambiguous.begin(), ambiguous.end());
   std::ranges::sort(rest);
-  Labels corrected;
-  for (const Index k : changed) {
-    for (auto [entry, end] = held.equal_range(prints[k]); entry != end; ++entry) {
-      if (all.classes.of[entry->second] != no_class) {
-        corrected.push_back(all.names[entry->second]);
-      }
-      correct(all, entry->second, given, k);
-    }
-  }
   if (const std::size_t passed = prints.size() - added.size() - changed.size(); passed > 0) {
     task.note(Note::Type::decision, "passed over ", passed, " samples that the model has already");
   }
-  if (!corrected.empty()) {
-    task.note(Note::Type::warning, "corrected the ", task.info.learns_numbers ? "value" : "label",
-              corrected.size() > 1 ? "s of the samples " : " of the sample ", listed(corrected),
-              ", which the model had already");
-  }
+  const Labels corrected = correct_held(task, all, given, changed, held, prints);
   if (added.empty() && changed.empty()) {
     return;
   }

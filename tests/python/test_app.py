@@ -100,11 +100,12 @@ def visit(start, request):
         page, faults = browser.new_page(viewport={"width": 1280, "height": 760}), []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: faults.append(dialog))
+        own = ["data:", "blob:"]
+        page.on("request", lambda sent: sent.url.startswith(tuple(own)) or faults.append(sent))
 
         def opened(*arguments):
             app = start(*arguments)
-            own = f"http://{app.parts.netloc}/", "data:", "blob:"
-            page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent))
+            own.append(f"http://{app.parts.netloc}/")
             page.goto(app.address)
             page.wait_for_selector("#data .row")
             (found := Page(page, request.node.name[5:17])).settled("start")
@@ -136,7 +137,7 @@ def test_pictures_are_answered_in_three_clicks_and_a_key_teaches_one(cli, visit,
     app.settled("improve")
     app.page.reload()
     expect(card.locator("[aria-pressed=true]")).to_have_text(HOSTILE[0])
-    assert vicinal.load("known-2.vicinal").samples_["4.png"] == HOSTILE[0]
+    assert vicinal.load("known-2.vicinal").samples_["4.png (2)"] == HOSTILE[0]
 
 
 def fat_spectra(count, seed):

@@ -511,7 +511,8 @@ def spelled(route, good, spelling):
 @pytest.mark.parametrize("stage", ["train", "calibrate"])
 def test_an_inspector_learns_from_the_good_samples_alone(route, case, stage, model):
     good = draw(route, 20, seed=4, spread=2)
-    learn(route, stage, good.labelled(None))
+    # They are noisier than the model's own, so a calibration must be told that they are good.
+    learn(route, stage, good.labelled(None if stage == "train" else "good"))
     expected = graded_answers(route)
     shutil.copy(model, MODEL)
     learn(route, stage, spelled(route, good, case))

@@ -75,7 +75,9 @@ def test_an_inspector_is_calibrated_on_the_field_s_good_samples():
     field = X[100:] + np.random.default_rng(0).normal(0, 3, X[100:].shape)
     model = Inspector(shape="flat").fit(X[:100])
     assert np.mean(model.predict(field[60:]) == -1) > 0.5
-    assert np.mean(model.calibrate(field[:60]).predict(field[60:]) == -1) < 0.15
+    with pytest.raises(ValueError, match="label all as good"):
+        model.calibrate(field[:60])
+    assert np.mean(model.calibrate(field[:60], 60 * ["good"]).predict(field[60:]) == -1) < 0.15
 
 
 def test_the_command_on_mvtec_s_layout(cli):

@@ -33,8 +33,9 @@ def test_a_pattern_is_found_wherever_it_occurs(channels):
     X, y = bursts(90, channels)
     X = X[:, 0] if channels == 1 else X
     model = vicinal.LCLRDClassifier().fit(X[:30], y[:30])
-    assert model.options_["shape"] == "signal"
+    assert model.options_["shape"] in ("signal", "recording")  # a period shows in a spectrum too
     assert model.score(X[30:], y[30:]) > 0.9
+    assert model.set_params(shape="signal").fit(X[:30], y[:30]).score(X[30:], y[30:]) > 0.9
 
 
 @pytest.mark.readers
@@ -84,7 +85,7 @@ def test_many_channels_of_unequal_length_are_no_pictures():
 def test_another_number_of_channels_is_an_error():
     X, y = bursts(10, 2)
     model = vicinal.LCLRDClassifier().fit(X, y)
-    with pytest.raises(ValueError, match="4 channels, but the model was trained on 2"):
+    with pytest.raises(ValueError, match="4 channels, where the model has 2"):
         model.predict(X.reshape(10, 4, 50))
 
 

@@ -7,6 +7,7 @@
 #include "io/formats/outline.hpp"
 
 #include <numeric>
+#include <ranges>
 
 namespace vicinal {
 namespace {
@@ -136,9 +137,36 @@ Recording open_sound(const fs::path& path, const std::string& start) {
           true};
 }
 
-Recording open_arrays(const Arrays& arrays, const std::string& variable) {
+/// The rate that a variable of one number states, or else the `known` one.
+double stated_rate(const std::string& name, double value, double known) {
   static const std::regex rate_name("fs|sr|sample_?rate|sampling_?(rate|freq(uency)?)",
                                     std::regex::icase);
+  const double rate = matches(name, rate_name) ? value
+                      : known > 0              ? known // a bare "rate" may also be a shaft's
+                      : name == "dt"           ? 1 / value
+                      : name == "rate"         ? value
+                                               : 0;
+  return std::isnormal(rate) ? std::abs(rate) : 0;
+}
+
+/// `count` points from the `first`, with a column for each of the array's channels.
+Mat points_of(const Array& array, Index length, Index first, Index count) {
+  const Index width = array.size() / length;
+  if ((array.column_major ? array.shape.front() : array.shape.back()) != length) {
+    MatD interleaved(count, width);
+    if (count > 0) {
+      array.read(first * width, std::span(interleaved.data(), interleaved.size()));
+    }
+    return interleaved.cast<float>();
+  }
+  MatD channels(width, count);
+  for (Index k = 0; k < width && count > 0; ++k) {
+    array.read(k * length + first, std::span(&channels(k, 0), count));
+  }
+  return channels.transpose().cast<float>();
+}
+
+Recording open_arrays(const Arrays& arrays, const std::string& variable) {
   Recording found{0, 0, {}};
   Arrays own;
   Index length = 0;
@@ -148,14 +176,8 @@ Recording open_arrays(const Arrays& arrays, const std::string& variable) {
       continue;
     }
     const std::string name = lower_case(array.name.substr(array.name.rfind('.') + 1));
-    if (array.size() == 1) { // a bare "rate" may also be a shaft's
-      const double value = array.values()[0];
-      found.rate = matches(name, rate_name) ? value
-                   : found.rate > 0         ? found.rate
-                   : name == "dt"           ? 1 / value
-                   : name == "rate"         ? value
-                                            : 0;
-      found.rate = std::isnormal(found.rate) ? std::abs(found.rate) : 0;
+    if (array.size() == 1) {
+      found.rate = stated_rate(name, array.values()[0], found.rate);
     } else if (points >= fewest_points && names_time(name)) {
       found.rate = found.rate > 0 ? found.rate : rate_from(array.values(), unit_in(name));
     } else if (points >= fewest_points && array.rank() <= 2 &&
@@ -178,20 +200,55 @@ Recording open_arrays(const Arrays& arrays, const std::string& variable) {
     Mat points(count, channels);
     for (Index c = 0; const Array& array : own) {
       const Index width = array.size() / length;
-      const bool is_interleaved =
-          (array.column_major ? array.shape.front() : array.shape.back()) != length;
-      MatD values(is_interleaved ? count : width, is_interleaved ? width : count);
-      for (Index k = 0; k < (is_interleaved ? 1 : width) && count > 0; ++k) {
-        array.read(is_interleaved ? passed * width : k * length + passed,
-                   std::span(&values(k, 0), is_interleaved ? values.size() : count));
-      }
       points.middleCols(std::exchange(c, c + width), width) =
-          (is_interleaved ? values : MatD(values.transpose())).cast<float>();
+          points_of(array, length, passed, count);
     }
     passed += count;
     return points;
   };
   return found;
+}
+
+/// Gives those `columns` of the table's next lines, at each call.
+decltype(Recording::next) column_reader(const Grid& table, const Indices& columns, char decimal) {
+  return
+      [=, rows = std::make_shared<Records>(table.open()), has_ended = false](Index count) mutable {
+        std::vector<float> values;
+        for (Index i = 0; i < count && !has_ended; ++i) {
+          const Record* row = (*rows)();
+          has_ended = row == nullptr;
+          for (const Index j : has_ended ? Indices() : columns) {
+            const GridCell cell = (*row)[j];
+            if (cell.is_word()) {
+              fail("line ", row->line, " has '", cell.text.substr(0, 40), "' in ",
+                   table.describe(j), "; give it a number");
+            }
+            values.push_back(static_cast<float>(decimal == 0 ? cell.value()
+                                                             : NumberFormat{decimal, true}(cell)));
+          }
+        }
+        return Mat(
+            Mat::Map(values.data(), std::ssize(values) / std::ssize(columns), std::ssize(columns)));
+      };
+}
+
+enum class ColumnHolds { time, rising_time, count, axis, values };
+
+/// Judges a column by its name and first `values`. Only the first of several may be an axis.
+ColumnHolds column_holds(const std::string& name, const std::vector<double>& values,
+                         bool is_numeric, bool may_be_axis) {
+  const bool rises =
+      values.back() > values[0] && share_of_steps(values, std::greater_equal()) > 0.98;
+  if (rises && share_of_steps(values, [](double step, int) { return step == 1; }) == 1 &&
+      !names_time(name) && unit_in(name) == 0) {
+    return ColumnHolds::count;
+  }
+  const bool leads = rises && may_be_axis && share_of_steps(values, std::greater()) > 0.9;
+  if (names_time(name) ||
+      (rises && (!is_numeric || mentions_time(name) || (leads && name.empty())))) {
+    return rises ? ColumnHolds::rising_time : ColumnHolds::time;
+  }
+  return leads ? ColumnHolds::axis : ColumnHolds::values;
 }
 
 Recording open_text(const fs::path& path, const std::string& variable, char decimal) {
@@ -212,25 +269,14 @@ Recording open_text(const fs::path& path, const std::string& variable, char deci
   bool has_unit = false;
   for (Index j = table.names.empty() ? count_clock_columns(tops) : 0; j < std::ssize(tops); ++j) {
     const std::string name = table.names.empty() ? "" : table.names[j];
-    const std::vector<double>& values = tops[j];
-    const bool rises =
-        values.back() > values[0] && share_of_steps(values, std::greater_equal()) > 0.98;
-    // A column that only counts the lines is no channel, and no time either.
-    const bool counts = rises &&
-                        share_of_steps(values, [](double step, int) { return step == 1; }) == 1 &&
-                        !names_time(name) && unit_in(name) == 0;
-    const bool leads =
-        rises && j == 0 && table.width > 1 && share_of_steps(values, std::greater()) > 0.9;
-    if (!counts && (names_time(name) || (rises && (!surveyed.numeric[j] || mentions_time(name) ||
-                                                   (leads && name.empty()))))) {
-      if (const double unit = surveyed.numeric[j] ? unit_in(name) : 1;
-          rises && !has_unit && (unit > 0 || found.rate == 0)) {
-        found.rate = rate_from(values, unit);
-        has_unit = unit > 0 && surveyed.numeric[j];
-      }
-    } else if (leads && !counts) {
-      found.has_axis = true;
-    } else if (surveyed.numeric[j] && !counts && !names_label_column(name) &&
+    const ColumnHolds holds =
+        column_holds(name, tops[j], surveyed.numeric[j], j == 0 && table.width > 1);
+    const double unit = surveyed.numeric[j] ? unit_in(name) : 1;
+    found.has_axis |= holds == ColumnHolds::axis;
+    if (holds == ColumnHolds::rising_time && !has_unit && (unit > 0 || found.rate == 0)) {
+      found.rate = rate_from(tops[j], unit);
+      has_unit = unit > 0 && surveyed.numeric[j];
+    } else if (holds == ColumnHolds::values && surveyed.numeric[j] && !names_label_column(name) &&
                is_asked_for(variable, name, j + 1)) {
       columns.push_back(j);
       found.names.insert(found.names.end(), name.empty() ? 0 : 1, name);
@@ -241,25 +287,7 @@ Recording open_text(const fs::path& path, const std::string& variable, char deci
          " points, and a column for each of up to ", most_channels, " channels");
   }
   found.channels = std::ssize(columns);
-  found.next = [=, rows = std::make_shared<Records>(table.open()),
-                has_ended = false](Index count) mutable {
-    std::vector<float> values;
-    for (Index i = 0; i < count && !has_ended; ++i) {
-      const Record* row = (*rows)();
-      has_ended = row == nullptr;
-      for (const Index j : has_ended ? Indices() : columns) {
-        const GridCell cell = (*row)[j];
-        if (cell.is_word()) {
-          fail("line ", row->line, " has '", cell.text.substr(0, 40), "' in ", table.describe(j),
-               "; give it a number");
-        }
-        values.push_back(
-            static_cast<float>(decimal == 0 ? cell.value() : NumberFormat{decimal, true}(cell)));
-      }
-    }
-    return Mat(
-        Mat::Map(values.data(), std::ssize(values) / std::ssize(columns), std::ssize(columns)));
-  };
+  found.next = column_reader(table, columns, decimal);
   return found;
 }
 

@@ -297,6 +297,15 @@ std::optional<Labels> labels_of(const Selection& selection, const LabelSheet* sh
   return all.empty() ? std::nullopt : std::optional(all[0]);
 }
 
+/// Gives the last samples their recordings' `groups`. The windows of one recording share its group.
+void group_windows(Dataset& data, const Labels& groups) {
+  data.groups.resize(groups.empty() ? data.groups.size() : data.samples.rows);
+  for (Index i = data.samples.rows, k = std::ssize(groups); i-- > 0 && k > 0;) {
+    data.groups[i] = groups[k - 1];
+    k -= data.starts.empty() || data.starts[i] == 0 ? 1 : 0;
+  }
+}
+
 /// Returns the number of samples.
 Index collect_selection(Collector& collector, const Selection& selection, const LabelSheet* sheet) {
   Array array = selection.samples;
@@ -318,13 +327,7 @@ Index collect_selection(Collector& collector, const Selection& selection, const 
   const Array* axis = selection.axis;
   if (const Index before = collector.count();
       collect_one_by_one(collector, array, layout, labels)) {
-    Dataset& data = collector.data;
-    data.groups.resize(selection.groups.empty() ? data.groups.size() : data.samples.rows);
-    // The windows of one recording share its group.
-    for (Index i = data.samples.rows, k = std::ssize(selection.groups); i-- > 0 && k > 0;) {
-      data.groups[i] = selection.groups[k - 1];
-      k -= data.starts.empty() || data.starts[i] == 0 ? 1 : 0;
-    }
+    group_windows(collector.data, selection.groups);
     return collector.count() - before;
   }
   const auto image = picture_shape(collector, array, layout);

@@ -108,8 +108,8 @@ private:
     return std::abs(speed - 1) < jitter ? 1 : speed;
   }
 
-  void cut(const Source& source, bool is_alone) {
-    const Recording recording = source.open();
+  /// Returns the channels to read. The first recording of all sets the rate and the channels.
+  Indices admit(const Recording& recording) {
     has_sound_ |= recording.is_sound;
     if (!is_settled() && waiting_.empty()) {
       schema_.rate = recording.rate;
@@ -117,7 +117,7 @@ private:
       schema_.channel_names =
           std::ssize(recording.names) == recording.channels ? recording.names : Labels();
     }
-    const Indices order = channels_to_read(recording, schema_.channel_names);
+    Indices order = channels_to_read(recording, schema_.channel_names);
     schema_.channels = schema_.channels > 0 ? schema_.channels : recording.channels;
     // A sound is the same through one microphone or two.
     if (std::ssize(order) != schema_.channels && !recording.is_sound) {
@@ -125,6 +125,12 @@ private:
            options_.expected ? "the model has " : "the first recording has ", schema_.channels,
            "; name those to read with ", Hint{"variable"});
     }
+    return order;
+  }
+
+  void cut(const Source& source, bool is_alone) {
+    const Recording recording = source.open();
+    const Indices order = admit(recording);
     constexpr double most_speed = 50;
     const double speed = speed_of(recording.rate);
     if (speed > most_speed || speed < 1 / most_speed) {
@@ -168,7 +174,7 @@ private:
                         .group = source.group.empty() ? source.name : source.group,
                         .start = count * hop};
       }
-      is_settled() ? add(piece) : void(waiting_.push_back(std::move(piece)));
+      is_settled() ? add(piece) : waiting_.push_back(std::move(piece));
       skipped = hop;
     }
     if (is_alone && count > 1 && !is_settled()) {
@@ -200,6 +206,7 @@ private:
   /// Decides from the training pieces whether their spectra stand for them, and adds them.
   void settle() {
     std::vector<double> lengths;
+    lengths.reserve(waiting_.size());
     for (const Piece& piece : waiting_) {
       lengths.push_back(static_cast<double>(piece.points.cols()) / speed_of(piece.rate));
     }

@@ -74,13 +74,15 @@ bool is_lone_recording(const fs::path& path, const ReadOptions& options) {
   if (!model) {
     return true;
   }
-  // A table with a series in each row is wider.
+  // A table with a series in each row is wider. An array of a few such rows only looks like
+  // channels.
   const Index channels =
       open_recording(path, options.variable.empty() ? model->schema.variable : options.variable,
                      decimal_mark(options))
           .channels;
   return channels == model->schema.channels ||
-         (model->schema.frame > 0 && channels < PowerSpectra::fewest_points);
+         (model->schema.frame > 0 && channels < PowerSpectra::fewest_points &&
+          !is_npy(first_bytes(path)));
 }
 
 /// Plans a folder, or a file that holds a whole data set.

@@ -135,6 +135,16 @@ void describe_plan(Planner& planner, const Study& data) {
   planner.heeded.insert({"layout", "drop", "header", "decimal", "label_pattern"});
 }
 
+/// The column whose sheet has the labels: the wanted one, or else the first target of a model's
+/// `schema`.
+std::string target_to_seek(const Planner& planner, const Schema* schema, bool is_data) {
+  std::string wanted = is_data && !planner.labels_file().empty() ? "" : planner.wanted();
+  if (!wanted.empty() || schema == nullptr) {
+    return wanted;
+  }
+  return schema->targets.empty() ? schema->target : schema->targets[0];
+}
+
 } // namespace
 
 std::pair<Grid, std::optional<Grid>> choose_sheets(Planner& planner, const fs::path& path,
@@ -146,10 +156,7 @@ std::pair<Grid, std::optional<Grid>> choose_sheets(Planner& planner, const fs::p
   if (grids.size() == 1 && grids[0].sheet.empty()) {
     return {grids[0], {}};
   }
-  const std::string wanted = is_data && !planner.labels_file().empty() ? "" : planner.wanted();
-  const std::string name = !wanted.empty() || schema == nullptr ? wanted
-                           : schema->targets.empty()            ? schema->target
-                                                                : schema->targets[0];
+  const std::string name = target_to_seek(planner, schema, is_data);
   std::vector<SheetSummary> sheets;
   Labels all;
   for (const Grid& grid : grids) {

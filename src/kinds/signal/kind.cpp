@@ -1,6 +1,7 @@
 // Spectra and other curves along an axis.
 #include "kinds/kinds.hpp"
 #include "kinds/ridge_views.hpp"
+#include "kinds/signal/despiker.hpp"
 #include "kinds/signal/errors.hpp"
 #include "kinds/signal/signal.hpp"
 #include "kinds/signal/views.hpp"
@@ -87,6 +88,11 @@ public:
   [[nodiscard]] std::optional<Mat> repaired_training(const MatRef& samples,
                                                      const Classes& classes) const override {
     return repaired_training_signals(samples, classes);
+  }
+
+  [[nodiscard]] std::optional<Mat> despiked_training(const MatRef& samples,
+                                                     const Classes& classes) const override {
+    return without_stray_spikes(samples, classes);
   }
 
   [[nodiscard]] State learn(const Mat& samples, const State& earlier) const override {

@@ -83,6 +83,21 @@ void refuse_quantities(const Labels& classes, Index samples) {
   }
 }
 
+/// The samples without their gross errors, if they have any. Where such errors prove to tell the
+/// classes, the model is set to leave them in its queries too.
+std::optional<Mat> repaired_examples(Classifier& model, const Examples& given, Choices& choices) {
+  auto cleaned = model.kind->repaired_training(given.samples, given.classes);
+  if (cleaned && cleaned->size() == 0) {
+    cleaned.reset();
+    if (chosen<Step>(common_options(model.settings).skip) == Step::nothing) {
+      model.settings["skip"] = choices.given["skip"] = "mending";
+      model.note(Note::Type::decision, "most samples of a class have peaks that their classmates "
+                                       "have elsewhere, so such peaks are not taken for damage");
+    }
+  }
+  return cleaned;
+}
+
 } // namespace
 
 LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices choices,
@@ -109,15 +124,7 @@ LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices cho
       return left_out;
     }
   }
-  auto cleaned = kind.repaired_training(given.samples, given.classes);
-  if (cleaned && cleaned->size() == 0) {
-    cleaned.reset();
-    if (chosen<Step>(common_options(model.settings).skip) == Step::nothing) {
-      model.settings["skip"] = choices.given["skip"] = "mending";
-      model.note(Note::Type::decision, "most samples of a class have peaks that their classmates "
-                                       "have elsewhere, so such peaks are not taken for damage");
-    }
-  }
+  const auto cleaned = repaired_examples(model, given, choices);
   const Examples examples{.samples = cleaned ? MatRef(*cleaned) : given.samples,
                           .classes = given.classes,
                           .names = given.names};

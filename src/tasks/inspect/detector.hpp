@@ -74,7 +74,7 @@ private:
 
   void open(const DetectorConfig& config, const Examples& good, const Indices& rows,
             const State& errors, bool learns);
-  [[nodiscard]] Found measured(const Mat& samples) const;
+  [[nodiscard]] Found measured(const Mat& given) const;
   void join_maps(const Found& found, Index row, const ImageShape& grid, Assessment& own) const;
 
   State scales_;

@@ -2,6 +2,7 @@
 
 #include "numeric/random.hpp"
 #include "tasks/inspect/detector.hpp"
+#include "tasks/prepare.hpp"
 
 namespace vicinal {
 namespace {

@@ -14,8 +14,8 @@ struct Threshold {
 /// The scores to expect of new good samples.
 struct GoodScores {
   GoodScores() = default;
-  /// The `scores` come from so many distinct `parts`. Parts left out as `odd` count as the lowest.
-  GoodScores(const Row& scores, Index parts, Index odd);
+  /// The scores come from so many distinct `parts`. Parts left out as `odd` count as the lowest.
+  GoodScores(const Row& own, Index parts, Index odd);
 
   /// The nearest to that rate which they can promise. New samples like the odd ones will fail too.
   [[nodiscard]] Threshold threshold(double rate) const;

@@ -82,6 +82,7 @@ std::string member_name(const std::string& view, Index before) {
 
 std::vector<Vote> votes_of(const Learned& learned) {
   std::vector<Vote> votes;
+  votes.reserve(learned.candidates.size());
   for (const Candidate& one : learned.candidates) {
     votes.push_back({std::ssize(votes), {one.values[0], one.familiarity, one.residual}});
   }
@@ -156,6 +157,7 @@ void Fusion::weigh() {
 std::vector<Vote> Fusion::votes_on(const Mat& samples) const {
   const Hypothesis given = kind_->first_hypothesis(samples);
   std::vector<Vote> votes;
+  votes.reserve(ensemble_.members.size());
   for (const Member& member : ensemble_.members) {
     votes.push_back({std::ssize(votes), member.expert->ask(member.rows(given))});
   }

@@ -188,6 +188,7 @@ std::vector<std::vector<Kernel>> shortlisted(const Trials& some,
     }
   }
   std::vector<std::vector<Kernel>> found;
+  found.reserve(kernels.size());
   for (std::size_t v = 0; v < kernels.size(); ++v) {
     found.push_back(take(kernels[v], {chosen[v].begin(), chosen[v].end()}));
   }

@@ -9,9 +9,9 @@ class Validation {
 public:
   Validation() = default;
   /// Before anything is found: it only scales those reference values.
-  Validation(Mat values, const Classes& classes);
-  /// From a model file's arrays, with the `values` that were learned from.
-  Validation(Mat values, const Classes& classes, const State& arrays);
+  Validation(Mat given, const Classes& classes);
+  /// From a model file's arrays, with the `given` values that were learned from.
+  Validation(Mat given, const Classes& classes, const State& arrays);
 
   /// Takes the `found` answers. With few samples, the same ones that chose the model would show too
   /// small an error, so those are answered again with all choices inside the folds.
@@ -19,7 +19,7 @@ public:
   [[nodiscard]] State state() const;
 
   /// From the targets' own units to a mean of 0 and a deviation of 1, and back.
-  [[nodiscard]] Mat as_targets(const Mat& values) const;
+  [[nodiscard]] Mat as_targets(const Mat& own) const;
   [[nodiscard]] const Row& means() const { return means_; }
   [[nodiscard]] const Row& scales() const { return scales_; }
   /// The variances become deviations.

@@ -138,11 +138,6 @@ std::string csv_cell(const std::string& text) {
              : concat(std::quoted(cell, '"', '"'));
 }
 
-std::string sample_name(const Dataset& batch, Index row, Index before) {
-  return std::ssize(batch.names) == batch.samples.rows ? batch.names[row]
-                                                       : std::to_string(before + row + 1);
-}
-
 namespace {
 
 std::string table_cells(const std::vector<Column>& columns, std::span<const float> row) {

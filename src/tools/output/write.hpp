@@ -12,7 +12,10 @@ namespace vicinal {
 std::string csv_cell(const std::string& text);
 
 /// The file name, or the row counted from 1.
-std::string sample_name(const Dataset& batch, Index row, Index before = 0);
+inline std::string sample_name(const Dataset& batch, Index row, Index before = 0) {
+  return std::ssize(batch.names) == batch.samples.rows ? batch.names[row]
+                                                       : std::to_string(before + row + 1);
+}
 
 /// CSV with a header: the samples' names if asked for, the values, and any labels.
 void write_table(std::ostream& out, const Dataset& data, bool with_names);

@@ -46,13 +46,13 @@ function thumbnail(hex, caption, { isErrors = false, className = "", ignored } =
   return Object.assign(figure, { title: caption });
 }
 
-function drawAxis(pen, x) {
+function drawAxis(pen, x, textSize = 20) {
   const [first, last, { height }] = [look.axis[0], look.axis.at(-1), pen.canvas];
-  const rough = Math.abs(last - first) / 8 || 1;
+  const rough = Math.abs(last - first) / (160 / textSize) || 1;
   const step = [1, 2, 5, 10].map((lead) => lead * 10 ** Math.floor(Math.log10(rough))).find((size) => size >= rough);
-  Object.assign(pen, { fillStyle: "#5d6b7c", textAlign: "center", font: "20px system-ui" });
+  Object.assign(pen, { fillStyle: "#5d6b7c", textAlign: "center", font: `${textSize}px system-ui` });
   for (let k = Math.ceil(Math.min(first, last) / step); k * step <= Math.max(first, last); k++) {
-    pen.fillRect(x(k * step), height - 32, 1, 7);
+    pen.fillRect(x(k * step), height - textSize - 12, 2, 7);
     pen.fillText(Number((k * step).toPrecision(9)), x(k * step), height - 6);
   }
 }
@@ -71,13 +71,13 @@ function sharpCard({ picture, curve, cells }, caption, marks = {}) {
       marks.picture?.(pen);
     };
   } else if (curve) {
-    Object.assign(canvas, { width: 1100, height: 400 });
-    const x = (place) => 30 + (1040 * (place - look.axis[0])) / (look.axis.at(-1) - look.axis[0] || 1);
+    Object.assign(canvas, { width: 1100, height: 412 });
+    const x = (place) => 50 + (1000 * (place - look.axis[0])) / (look.axis.at(-1) - look.axis[0] || 1);
     marks.curve?.(pen, x);
-    Object.assign(pen, { strokeStyle: "#1f6fb5", lineWidth: 2, lineJoin: "round" });
+    Object.assign(pen, { strokeStyle: "#1f6fb5", lineWidth: 3, lineJoin: "round" });
     bytes(curve).forEach((value, i) => pen.lineTo(x(look.axis[i]), 360 - (345 * value) / 255));
     pen.stroke();
-    drawAxis(pen, x);
+    drawAxis(pen, x, 32);
   }
   const figure = make("figure", curve ? "wide" : "", cells ? make("table", "", ...rows) : canvas, make("figcaption", "", caption));
   figure.ondblclick = () => figure.classList.toggle("zoomed");
