@@ -1,6 +1,7 @@
 """Model files that releases wrote. Nothing in tests/models is ever written again."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import vicinal
 from conftest import ROOT
@@ -150,3 +151,11 @@ def test_a_regressor_answers_as_it_did(path, tmp_path):
     vicinal.load(path).save(tmp_path / "again.vicinal")
     for model in map(vicinal.load, (path, tmp_path / "again.vicinal")):
         assert_allclose(model.predict_interval(queries), answers[f"{path.stem}.bounds"], atol=0.02)
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*/tables/*.vicinal")), ids=name_of)
+def test_a_table_with_categories_and_gaps_is_answered_as_it_was(path):
+    model, rows = vicinal.load(path), pd.read_csv(path.with_suffix(".csv"))
+    labels, confidences = rows.pop("label"), rows.pop("confidence")
+    assert_array_equal(model.predict(rows), labels)
+    assert_allclose(model.predict_proba(rows).max(1), confidences, atol=0.02)
