@@ -2,6 +2,7 @@
 #include "base/atomic_write.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/formats/recording.hpp"
 #include "io/ingest/read.hpp"
 #include "io/ingest/readers.hpp"
 #include "shared.hpp"
@@ -55,11 +56,12 @@ Reading read_stack(const nb::ndarray<const float, nb::c_contig>& stack, int bits
   return run_reading(context, [&] { return read_array(array, options); });
 }
 
-Reading read_series(const std::vector<MatrixView>& arrays, const ReadOptions& options,
-                    const Context& context) {
+Reading read_series(const std::vector<MatrixView>& arrays, const std::vector<double>& rates,
+                    const ReadOptions& options, const Context& context) {
   std::vector<TimeSeries> all;
   for (const MatrixView array : arrays) {
-    TimeSeries& series = all.emplace_back(TimeSeries{.place = concat("series ", all.size() + 1)});
+    TimeSeries& series = all.emplace_back(
+        TimeSeries{.place = concat("series ", all.size() + 1), .rate = rates.at(all.size())});
     for (Index c = 0; c < array.rows; ++c) {
       series.channels.emplace_back(array.row(c).begin(), array.row(c).end());
     }
@@ -229,6 +231,7 @@ void bind_reading(nb::module_& module) {
   module.def("read_items", read_items);
   module.def("read_stack", read_stack);
   module.def("read_series", read_series);
+  module.def("rate_of", rate_of);
   module.def("read_queries", read_queries);
   module.def("read_frame", read_frame);
   module.def("offsets_of", offsets_of);

@@ -30,11 +30,12 @@ function errorOf(step, row) {
   const error = state.errors[step];
   if (!error || (step === "improve" && (error.row ?? undefined) !== row)) return "";
   const follow = (flag) => () => {
+    if (step === "ask") return act("ask", [...state.asked, flag]);
     const [name, value] = flag.slice(2).split(/=(.*)/s, 2);
     setFlags({ [name]: [...(["drop", "exclude"].includes(name) ? valuesOf(name) : []), value] });
     if (step === "train") train();
   };
-  const remedies = ["data", "train"].includes(step) ? error.remedies.map((flag) => button(flag.replace("=", " "), follow(flag))) : [];
+  const remedies = ["data", "train", "ask"].includes(step) ? error.remedies.map((flag) => button(flag.replace("=", " "), follow(flag))) : [];
   return withProperties("div", { className: "error", role: "alert" }, error.message, ...(remedies.length ? [make("div", "row", "Try", ...remedies)] : []));
 }
 function notesOf(step) {
@@ -121,14 +122,17 @@ const keysOf = (classes) => make("p", "", "Or go to a sample with Tab, and press
 
 function tableOf({ columns }) {
   const roles = { feature: "Use", category: "Use", label: "Learn this", group: "Groups", name: "Names", skipped: "Ignore" };
+  const targets = columns.filter(({ role }) => role === "label").map(({ name }) => name);
   const head = columns.map(({ name, role, reason }) => {
     const now = roles[role] ?? "Ignore";
     const isMine = ["drop", "groups", "target"].some((flag) => valuesOf(flag).join().split(",").includes(name) || valuesOf(flag).includes(name));
-    const choices = new Set([now, ...(isMine ? ["Use"] : []), "Learn this", "Groups", "Ignore"]);
+    const choices = new Set([now, ...(isMine ? ["Use"] : []), "Learn this", ...(targets.length && role !== "label" && method() === "regress" ? ["Learn this too"] : []), "Groups", "Ignore"]);
     const select = withProperties("select", { name, ariaLabel: `The role of ${name}`, title: reason && `A column ${reason}` }, ...[...choices].map((text) => new Option(text)));
     select.onchange = () => {
       const list = (flag, word, keeps) => [...valuesOf(flag).filter((own) => own !== name && (keeps || select.value !== word)), ...(select.value === word ? [name] : [])];
-      setFlags({ target: list("target", "Learn this"), groups: list("groups", "Groups"), drop: list("drop", "Ignore", true) });
+      const others = targets.filter((own) => own !== name).join();
+      const target = select.value === "Learn this too" ? [`${others},${name}`] : role === "label" && others ? [others] : list("target", "Learn this");
+      setFlags({ target, groups: list("groups", "Groups"), drop: list("drop", "Ignore", true) });
     };
     return make("th", role, make("span", "", name), select);
   });
@@ -187,13 +191,15 @@ function dataStep() {
       labels ? button(`Without ${short(labels)}`, () => setFlags({ labels: [], target: [] })) : change("labels", "Labels from another file"), change("data", "Other data")),
     "data" in browsing ? picker("data", invitation, chooseData) : "",
     "labels" in browsing ? picker("labels", "Pick the table that has the samples' labels or values.", ([path]) => setFlags({ labels: [path] })) : "",
+    found && !method() ? make("p", "", "These samples have no labels that are plain to see. What do you want to know of new ones?") : "",
     make("div", "tasks", ...tasks.map(taskButton)),
     errorOf("data"),
+    seen.table?.columns.length ? tableOf(seen.table) : "",
     state.errors.data && state.flags.length ? row(button("Undo my choices", () => act("read", { flags: [] }))) : "",
     ...(found ? samplesOf(found) : []),
     found && method() === "lclrd" && !found.has_labels && !state.suggested ? row(make("p", "", "These samples have no labels."), button("Label a few", () => act("suggest"))) : "",
     found?.look.picture ? tick("These are photographs: describe them by a pretrained network, which is a download of 88 MB", valuesOf("encoder").length > 0, (on) => setFlags({ encoder: on ? ["dinov2-small"] : [] })) : "",
-    found?.channels || valuesOf("window").length ? make("label", "", "Cut each recording into windows of ", field({ type: "number", min: 16, value: valuesOf("window")[0] ?? "", ariaLabel: "Window" }, (text) => setFlags({ window: text ? [text] : [] })), " points") : "",
+    !state.suggested && (found?.channels || valuesOf("window").length) ? make("label", "", "Cut each recording into windows of ", field({ type: "number", min: 16, value: valuesOf("window")[0] ?? "", ariaLabel: "Window" }, (text) => setFlags({ window: text ? [text] : [] })), " points") : "",
     found?.samples[0].width && method() === "inspect" ? regionOf(found.samples[0]) : "",
     notesOf("data"),
     commandsOf("data"),
@@ -204,7 +210,7 @@ function trainStep() {
   const source = state.page ? address("/report", { path: state.page }) : "";
   $("#validation").hidden = !source;
   if (source && $("iframe").getAttribute("src") !== source) $("iframe").src = source;
-  if (!seen.data && !state.model && !state.errors.train) return null;
+  if (!(seen.data && method()) && !state.model && !state.errors.train) return null;
   return [
     row(seen.data && button(state.trained ? "Train again" : "Train", train, { className: state.trained ? "" : "main", name: "train" }),
       state.model && make("p", "", "The model is ", make("b", "", short(state.model)), ". Anyone with Vicinal can open that file."), make("span", "last"),
@@ -221,7 +227,7 @@ function askStep() {
   const rejects = (on) => act("ask", state.asked, (state.rejects = on));
   return [
     picker("ask", "Pick new samples, or drop them here.", (paths) => act("ask", paths)),
-    state.csv ? row(named(state.asked), make("p", "", countsOf(parseCsv(state.csv))), make("span", "last"), state.about.method === "lclrd" && tick("Say unknown for strangers", state.rejects, rejects), button("Save as CSV", download)) : "",
+    state.csv ? row(named(state.asked.filter((word) => !isFlag(word))), make("p", "", countsOf(parseCsv(state.csv))), make("span", "last"), state.about.method === "lclrd" && tick("Say unknown for strangers", state.rejects, rejects), button("Save as CSV", download)) : "",
     errorOf("ask"), state.csv ? notesOf("ask") : "", commandsOf("ask"),
   ];
 }
@@ -261,7 +267,7 @@ function improveStep() {
   const slider = () => field({ type: "range", max: rates.length - 1, value: rates.findIndex((own) => own >= rate - 1e-6), ariaLabel: "False alarms" }, (k) => act("learn", ["calibrate", `--false-alarms=${rates[k]}`], null, rates[k]));
   const advice = { classify: "The least sure come first. Click a sample's true class, and the model learns it at once.", inspect: "The worst come first. Click good or faulty, and the model learns it at once.", regress: "Each has the interval that holds nine true values in ten." };
   return [
-    row(make("p", "", advice[task()]), make("span", "last"), task() === "classify" && newClass(), task() === "inspect" && make("label", "", slider(), ` ${+(100 * rate).toFixed(1)} % false alarms`), state.isStale && task() !== "regress" && button("Sort again", () => act("ask", state.asked))),
+    row(make("p", "", advice[task()]), make("span", "last"), task() === "classify" && newClass(), task() === "inspect" && make("label", "", slider(), ` ${+(100 * rate).toFixed(1)} % false alarms asked for`), state.isStale && task() !== "regress" && button("Sort again", () => act("ask", state.asked))),
     classes.length ? keysOf(classes) : "", errorOf("improve"), cardsOf(seen.asked, cards),
     state.order.length > state.shown ? row(button(`Show more of the ${number(state.order.length)}`, () => act("more"))) : "",
     notesOf("improve"), commandsOf("improve"),

@@ -7,7 +7,7 @@ const shownCount = 48;
 // The server keeps it, so that a reload goes on where the page was.
 let state = { queue: [], flags: [], lessons: [], labels: {}, classes: [], commands: {}, notes: {}, errors: {}, rejects: true };
 // What is drawn of the samples. It is large, and quick to fetch again.
-const seen = { data: null, asked: null, folders: {} };
+const seen = { data: null, table: null, asked: null, folders: {} };
 
 async function call(route, query, body) {
   const response = await fetch(address(route, query), body === undefined ? {} : { method: "POST", body }).catch(() => {
@@ -24,6 +24,11 @@ const asPath = (path) => (path.startsWith("-") ? `./${path}` : path);
 const valuesOf = (name) => state.flags.filter((flag) => flag.startsWith(`--${name}=`)).map((flag) => flag.slice(name.length + 3));
 const readingFlags = () => state.flags.filter((flag) => !/^--(method|good)=/.test(flag));
 const method = () => valuesOf("method")[0] ?? seen.data?.method;
+const isFlag = (word) => word.startsWith("--");
+// What the model is to answer. A clicked label holds only for the question that it was given to.
+const question = () => JSON.stringify([state.data, method(), Boolean(state.suggested), ...["target", "labels", "window", "good"].map(valuesOf)]);
+// A sample is named by its file or row, which mean another once that file has changed.
+const stampOf = async (words) => String(await Promise.all(words.filter((word) => !isFlag(word)).map((path) => call("/stamp", { path }))));
 const task = () => (state.about.targets ? "regress" : "threshold" in state.about ? "inspect" : "classify");
 
 function typed(words) {
@@ -105,8 +110,12 @@ async function teach(job, words) {
 const actions = {
   read: ["data", "Reading the data", async (job, changes) => {
     Object.assign(state, changes);
-    seen.data = null;
-    await lookAtData(job);
+    seen.data = seen.table = null;
+    await lookAtData(job).catch(async (error) => {
+      // The column to learn is easiest to choose in the table itself.
+      if (error.remedies?.some((flag) => flag.startsWith("--target="))) seen.table = await lookAt(job, [...state.data, ...readingFlags(), "--labels=none"]).catch(() => null);
+      throw error;
+    });
   }],
   suggest: ["data", "Choosing samples to label", async (job) => {
     const found = await command(job, ["suggest", ...state.data, ...readingFlags(), `--count=${Math.min(12, seen.data.count)}`]);
@@ -115,7 +124,10 @@ const actions = {
     state.suggested = JSON.parse(all.out).flatMap((name, i) => (names.has(name) ? [i + 1] : []));
     await lookAtData({ ...job, key: `${job.key}-look`, commands: [] });
   }],
-  train: ["train", "Training", async (job, model) => {
+  train: ["train", "Training", async (job) => {
+    // The queue keeps the plan, so that a reload goes on with the same name.
+    const { model, lessons, lost } = (state.queue[0].plan ??= await planTraining());
+    await save();
     const flags = [...state.flags, ...(method() === "inspect" && !valuesOf("method").length ? ["--method=inspect"] : [])];
     if (state.suggested) {
       const cell = (text) => `"${text.replaceAll('"', '""')}"`;
@@ -123,16 +135,25 @@ const actions = {
       flags.push(`--labels=${await call("/upload", { path: `${job.key}/labels.csv` }, `suggestion,sample,label\n${lines.join("")}`)}`);
     }
     const found = await command(job, ["train", ...state.data, ...flags, `--output=${model}`]);
-    Object.assign(state, { trained: model, page: null });
+    if (state.question !== question()) Object.assign(state, { csv: null, labels: {}, rate: null });
+    const earlier = state.trained;
+    Object.assign(state, { trained: model, question: question(), page: null });
     state.notes.train = [...found.out.trim().split("\n").filter((line) => !/^(views|saved|shape|tuning|threshold|\w+ solver: con)/.test(line)), ...found.err];
     await describe(job, model);
-    for (const words of state.lessons) await teach(job, words);
+    for (const { words } of lessons) await teach(job, words);
+    const labels = lessons.filter(({ words }) => words[0] === "enroll").length;
+    // The fit's own figures are from before those labels.
+    if (labels) state.notes.train = [state.notes.train[0], `then learned the ${plural(labels, "label")} that you gave; the validation has its figures`];
+    if (lost) {
+      state.notes.train.push(`warning: this model lacks ${plural(lost, "label")} that you gave, since the files have changed${earlier ? `; ${earlier} keeps them` : ""}`);
+      state.lessons = state.lessons.filter((lesson) => lesson.question !== state.question || lessons.some(({ key }) => key === lesson.key));
+    }
     act("validate");
     if (state.asked ?? state.suggested) act("ask", state.asked ?? state.data);
   }],
   open: ["train", "Opening the model", async (job, model) => {
     await describe(job, model);
-    Object.assign(state, { data: null, flags: [], lessons: [], labels: {}, suggested: null, trained: null, page: null });
+    Object.assign(state, { data: null, flags: [], question: null, labels: {}, suggested: null, trained: null, page: null });
     seen.data = null;
     state.notes.train = [];
     if (task() !== "inspect") act("validate");
@@ -152,8 +173,9 @@ const actions = {
     if (!doubtful.length) state.notes.suspects = ["No training sample looks mislabelled or damaged."];
   }],
   ask: ["ask", "Answering", async (job, paths) => {
-    if (String(paths) !== String(state.asked)) state.labels = {};
-    Object.assign(state, { asked: paths, csv: null, shown: shownCount });
+    const stamp = await stampOf(paths);
+    if (String(paths) !== String(state.asked) || stamp !== state.stamp) state.labels = {};
+    Object.assign(state, { asked: paths, stamp, csv: null, shown: shownCount });
     seen.asked = null;
     await answer(job);
     sortAnswers();
@@ -164,8 +186,9 @@ const actions = {
     await lookAtAsked(job);
   }],
   learn: ["improve", "Learning", async (job, words, row, label) => {
+    if (row && (await stampOf(state.asked)) !== state.stamp) throw new Error("these files have changed since they were answered; pick them again");
     await teach(job, words);
-    state.lessons.push(words);
+    state.lessons.push({ key: job.key, words, question: state.question, stamp: await stampOf(words.slice(1)) });
     state.isStale = true;
     if (row) state.labels[row] = label;
     else state.rate = label;
@@ -214,7 +237,7 @@ function cancel() {
 
 function chooseData(paths) {
   if (paths.length === 1 && paths[0].endsWith(".vicinal")) return act("open", paths[0]);
-  const fresh = { flags: [], lessons: [], labels: {}, classes: [], notes: {}, errors: {}, commands: {}, first: {} };
+  const fresh = { flags: [], question: null, labels: {}, classes: [], notes: {}, errors: {}, commands: {}, first: {} };
   act("read", { ...fresh, data: paths, suggested: null, trained: null, model: null, about: null, page: null, asked: null, csv: null, rate: null });
 }
 
@@ -225,11 +248,18 @@ function setFlags(changes) {
   act("read", { flags, suggested: null });
 }
 
-async function train() {
+// A model is replaced only by one that answers the same question, and knows all its labels.
+async function planTraining() {
+  const given = state.lessons.filter((lesson) => lesson.question === question());
+  const lessons = [];
+  for (const lesson of given) if ((await stampOf(lesson.words.slice(1))) === lesson.stamp) lessons.push(lesson);
+  const lost = given.length - lessons.length;
+  if (state.trained && state.question === question() && !lost) return { model: state.trained, lessons, lost };
   const [first] = state.data;
   const stem = (state.data.length > 1 ? "model" : (first === "." ? report.folder : first).split("/").at(-1)).replace(/\.[^.]*$/, "");
-  act("train", state.trained ?? asPath(await call("/name", { path: stem || "model" })));
+  return { model: asPath(await call("/name", { path: stem || "model" })), lessons, lost };
 }
+const train = () => act("train");
 
 function label({ row, name, is_file }, text) {
   act("learn", ["enroll", ...(is_file ? [asPath(name)] : [...state.asked, `--rows=${row}`]), `--as=${text}`], row, text);
@@ -239,6 +269,12 @@ function label({ row, name, is_file }, text) {
 async function upload(files) {
   const batch = crypto.randomUUID().slice(0, 6);
   const job = (running = { text: "Copying the files" });
+  const taken = new Set();
+  for (const own of files) {
+    const path = own[1];
+    for (let k = 2; taken.has(own[1]); k++) own[1] = path.replace(/(\.[^./]*)?$/, ` (${k})$1`);
+    taken.add(own[1]);
+  }
   try {
     for (const [k, [file, path]] of files.entries()) {
       if (job.cancelled) return null;

@@ -12,7 +12,8 @@ namespace {
 
 /// A table's columns with their roles and first cells, but for the points of a spectrum.
 Json columns_of(const Reading& reading, const Labels& paths) {
-  constexpr std::size_t most_columns = 100;
+  constexpr Index most_of_a_role = 50;
+  std::map<Role, Index> counts;
   constexpr Index shown_rows = 5;
   Json all = Json::array();
   if (reading.plan.plans.empty() || reading.plan.plans[0].format != Plan::Format::table) {
@@ -23,7 +24,8 @@ Json columns_of(const Reading& reading, const Labels& paths) {
   const Grid table = sources.table(paths[0], plan);
   const std::vector<Record> rows = table.first_rows(shown_rows, shown_rows * table.width);
   for (Index j = 0; const ColumnPlan& column : plan.columns) {
-    if (column.role != Role::feature || (!column.place && all.size() < most_columns)) {
+    if (!(column.role == Role::feature && column.place) &&
+        ++counts[column.role] <= most_of_a_role) {
       Labels cells;
       for (const Record& row : rows) {
         cells.push_back(j < row.size() ? row.texts()[j] : "");
@@ -114,7 +116,9 @@ struct Look {
       ++classes[label];
     }
     const Json found{{"count", all.samples.rows},
-                     {"method", all.quantities ? method_for(all) : method_for_suspects(all.labels)},
+                     {"method", all.quantities       ? method_for(all)
+                                : all.labels.empty() ? ""
+                                                     : method_for_suspects(all.labels)},
                      {"has_labels", !all.labels.empty()},
                      {"classes", classes},
                      {"channels", schema.channels},

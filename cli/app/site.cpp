@@ -73,6 +73,25 @@ std::string model_name(const std::string& stem) {
   return name;
 }
 
+/// Changes when the file changes, or any below the folder. It is empty if there is no such path.
+std::string stamp_of(const fs::path& path) {
+  std::error_code absent;
+  const auto hash_of = [&](const fs::path& own) {
+    return std::hash<std::string>()(
+        concat(own.string(), " ", fs::file_size(own, absent), " ",
+               fs::last_write_time(own, absent).time_since_epoch().count()));
+  };
+  std::size_t sum = fs::is_regular_file(path, absent) ? hash_of(path) : 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
+           path, fs::directory_options::skip_permission_denied, absent)) {
+    // Teaching writes a model, which may lie among the samples.
+    const bool counts = entry.is_regular_file(absent) && entry.path().extension() != ".vicinal" &&
+                        !entry.path().filename().string().starts_with('.');
+    sum += counts ? hash_of(entry.path()) : 0;
+  }
+  return sum == 0 ? "" : std::to_string(sum);
+}
+
 } // namespace
 
 Site::Site(const Labels& launcher, std::string model)
@@ -125,6 +144,10 @@ Response Site::route(const Request& request) {
   }
   if (path == "/name") {
     return as_json(model_name(named_in(".", request).filename()));
+  }
+  if (path == "/stamp") {
+    const bool is_dropped = parameter(request, "path").starts_with(scratch.string());
+    return as_json(stamp_of(named_in(is_dropped ? scratch : ".", request)));
   }
   if (path == "/upload") {
     return upload(request);

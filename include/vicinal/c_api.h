@@ -55,7 +55,7 @@ typedef struct vicinal_frame {
   size_t size;
   size_t width;
   size_t height;
-  /* 1 for grey and 3 for colour; 2 and 4 with alpha. */
+  /* 1 for grey and 3 for colour; 2 and 4 with alpha, which is ignored if it is 0 everywhere. */
   size_t channels;
   /* The bytes from one line to the next, or 0 if lines are not padded. */
   size_t stride;
@@ -119,7 +119,8 @@ VICINAL_C vicinal_status vicinal_describe(const vicinal_model* model, const char
 
 /* The method is "lclrd", "regress", "inspect" or any other; if it is null, "regress" for quantities
  * and else "lclrd". The options may be null, or such as "shape=64x48;false_alarms=0.01".
- * Give pictures their shape, as width by height and then "x3" for colour. */
+ * Give pictures their shape, as width by height and then "x3" for colour. Give recordings
+ * their "rate", and series of several channels their "channels". */
 VICINAL_C vicinal_status vicinal_fit(const vicinal_samples* samples, const char* method,
                                      const char* options, vicinal_model** model);
 /* Makes another model, which also knows these samples. */
@@ -134,6 +135,11 @@ VICINAL_C vicinal_status vicinal_answer_rows(const vicinal_model* model, const f
 VICINAL_C vicinal_status vicinal_answer_frame(const vicinal_model* model,
                                               const vicinal_frame* frame, double reject,
                                               vicinal_answers** answers);
+/* Writes the frame as the model sees it, through any region and encoder, for vicinal_enroll.
+ * `columns` must be the model's n_features. */
+VICINAL_C vicinal_status vicinal_row_of_frame(const vicinal_model* model,
+                                              const vicinal_frame* frame, float* row,
+                                              size_t columns);
 VICINAL_C void vicinal_free_answers(vicinal_answers* answers);
 
 /* The pointers that these give last as long as the answers. */

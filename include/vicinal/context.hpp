@@ -13,7 +13,7 @@ struct Context {
   std::function<void(std::string_view step, double share)> progress = {};
   /// Polled often. Return true to end the call with `Cancelled`.
   std::function<bool()> should_stop = {};
-  /// Told of what must not happen unseen, such as a download.
+  /// Told of what must not happen unseen, such as a download, or a warning of `read_for`.
   std::function<void(std::string_view text)> notice = {};
 };
 

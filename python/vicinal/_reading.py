@@ -231,13 +231,24 @@ def _has_time_first(series: Any) -> bool:
     return len(shape) == 2 and shape[1] <= 16 and shape[0] >= max(64, 8 * shape[1])
 
 
+class _Timed(np.ndarray[Any, Any]):
+    """A series that knows its points a second."""
+
+    rate = 0.0
+
+
 def _channels_in(series: Any) -> NDArray[np.float64]:
-    """A frame's times are no channel."""
-    if hasattr(series, "iloc"):
-        series = series.select_dtypes("number")
-        is_time = [own.is_monotonic_increasing and own.nunique() > 2 for _, own in series.items()]
-        series = series.loc[:, ~np.array(is_time, bool)]
-    return np.asarray(series, float).T
+    """A frame's times are no channel, and give its rate."""
+    if not hasattr(series, "iloc"):
+        return np.asarray(series, float).T
+    series = series.select_dtypes("number")
+    rises = np.array(
+        [own.is_monotonic_increasing and own.nunique() > 2 for _, own in series.items()], bool
+    )
+    rates = [_core.rate_of(str(name), own.tolist()) for name, own in series.loc[:, rises].items()]
+    channels = np.asarray(series.loc[:, ~rises], float).T.view(_Timed)
+    channels.rate = next(filter(None, rates), 0.0)
+    return channels
 
 
 def series_in(X: Any, count: int | None) -> Any:
@@ -276,7 +287,9 @@ def read_samples(
     """Read `X` if it is a path, a table, a list of paths or pictures, or a stack. None for rows."""
     if is_path(X):
         return _read_for_estimator(X, options, context, tells_guesses)
-    if (options.window or is_cut) and getattr(X, "ndim", 0) == 2 and not _tables.is_table(X):
+    is_rows = getattr(X, "ndim", 0) == 2 and not _tables.is_table(X)
+    is_padded = is_rows and signal_size == 0 and X.dtype.kind == "f" and np.isnan(X[:, -1]).any()
+    if is_rows and (options.window or is_cut or is_padded):
         X = np.asarray(X)[:, None]
     if _tables.is_table(X):
         return table(X, options, context, tells_guesses)
@@ -289,7 +302,8 @@ def read_samples(
     items = list(X) if is_list else []
     if _are_series(items, signal_size):
         arrays = [np.ascontiguousarray(np.atleast_2d(item), np.float32) for item in items]
-        return _bunch(_core.read_series(arrays, options, context), tells_guesses)
+        rates = [getattr(item, "rate", 0.0) for item in items]
+        return _bunch(_core.read_series(arrays, rates, options, context), tells_guesses)
     if not items or not (
         _is_file_name(items[0]) or isinstance(items[0], Image.Image) or np.ndim(items[0]) in (2, 3)
     ):

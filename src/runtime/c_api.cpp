@@ -3,7 +3,12 @@
 
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
+#include "base/number.hpp"
+#include "base/parallel.hpp"
 #include "base/unicode.hpp"
+#include "io/ingest/read.hpp"
+#include "io/ingest/readers.hpp"
+#include "io/ingest/white.hpp"
 #include "model/front_end.hpp"
 #include "numeric/power_spectra.hpp"
 #include "pipeline/json.hpp"
@@ -34,7 +39,7 @@ namespace vicinal {
 namespace {
 
 struct Caller {
-  Context context;
+  Context context{.notice = [this](std::string_view text) { warnings.append(text) += '\n'; }};
   std::string error;
   std::string warnings;
 };
@@ -154,15 +159,60 @@ Settings settings_in(const char* options) {
   return settings;
 }
 
-/// Spectra on the whole axis, cut to the model's range; or recordings as their power spectra, which
-/// their width alone could be mistaken for. No rows, unless they need that.
+/// Takes an option that describes the rows out of the settings. It is 0 if it is not given.
+double taken_from(Settings& settings, const std::string& key) {
+  const auto given = settings.extract(key);
+  const double value = given ? real_or_nan(to_string(given.mapped())) : 0;
+  if (given && !(value > 0 && value < 1e9)) {
+    fail<OptionError>(key, " must be a number above 0");
+  }
+  return value;
+}
+
+/// Whether all NaNs end their rows, and some in a longer run than a table's gaps would make.
+bool is_padded(const MatRef& rows) {
+  constexpr Index least_run = 16;
+  Index longest = 0;
+  for (Index i = 0; i < rows.rows(); ++i) {
+    const Index gaps = rows.row(i).array().isNaN().count();
+    if (!rows.row(i).tail(gaps).array().isNaN().all()) {
+      return false;
+    }
+    longest = std::max(longest, gaps);
+  }
+  return longest >= least_run;
+}
+
+/// Reads rows of one channel after another as the command reads a file of series.
+Dataset read_as_series(MatrixView rows, Index channels, double rate, const ReadOptions& options) {
+  if (rows.cols % channels != 0) {
+    fail(rows.cols, " numbers do not make ", channels, " channels of one length");
+  }
+  std::vector<TimeSeries> all(rows.rows);
+  for (Index i = 0; i < rows.rows; ++i) {
+    all[i] = {.place = concat("row ", i + 1), .rate = rate};
+    for (Index length = rows.cols / channels, c = 0; c < channels; ++c) {
+      const auto points = rows.row(i).subspan(c * length, length);
+      all[i].channels.emplace_back(points.begin(), points.end());
+    }
+  }
+  const RunScope scope(caller().context);
+  return collect(options, [&](Collector& collector) { collect_series(collector, all); }).data;
+}
+
+/// Spectra on the whole axis, cut to the model's range; a table's codes for gaps as NaN; or
+/// recordings as their power spectra, which their width alone could be mistaken for. No rows,
+/// unless they need that.
 Matrix as_model_needs(const Model& model, MatrixView rows) {
   const Schema& schema = model.schema();
   if (schema.frame > 0 && rows.cols == model.n_features()) {
     return exported(PowerSpectra(schema.frame, schema.channels).of_rows(mapped(rows)));
   }
-  return rows.cols == std::ssize(schema.whole_axis) ? read_for(model, rows, {}, caller().context)
-                                                    : Matrix();
+  const bool has_codes =
+      std::ranges::any_of(schema.columns, [](const Column& own) { return own.gap_code != 0; });
+  return has_codes || rows.cols == std::ssize(schema.whole_axis)
+             ? read_for(model, rows, {}, caller().context)
+             : Matrix();
 }
 
 vicinal_answers answered(const Model& model, MatrixView samples, double reject) {
@@ -268,14 +318,30 @@ vicinal_status vicinal_fit(const vicinal_samples* samples, const char* method, c
                            vicinal_model** model) {
   return made(model, [&] {
     TrainingSet data = training_set(*given(samples, "samples"));
-    const Settings settings = settings_in(options);
+    Settings settings = settings_in(options);
+    const double rate = taken_from(settings, "rate");
+    const auto channels = static_cast<Index>(taken_from(settings, "channels"));
     const char* usual =
         samples->quantities != nullptr ? RegressOptions::method : LclrdOptions::method;
     method = method != nullptr ? method : usual;
     Schema& schema = data.schema;
     schema.image = parse_image_shape(shape_asked(method, settings));
     schema.resized = schema.image.has_value(); // so that a frame may have any size
-    schema.columns.resize(!schema.image && mapped(data.samples).hasNaN() ? samples->columns : 0);
+    Dataset series;
+    if (const MatRef values = mapped(data.samples); schema.image) {
+      schema.white = white_of_values(values.maxCoeff());
+    } else if (rate > 0 || channels > 0 || is_padded(values)) {
+      ReadOptions reading;
+      read_for_fit(reading, method, settings);
+      reading.recordings = reading.recordings ? reading.recordings
+                           : rate > 0         ? std::optional(true)
+                                              : std::nullopt;
+      series = read_as_series(data.samples, std::max<Index>(channels, 1), rate, reading);
+      data.samples = series.samples;
+      schema = series.schema;
+    } else if (values.hasNaN()) {
+      schema.columns.resize(samples->columns);
+    }
     return with_warnings(fit(data, method, settings, caller().context).model);
   });
 }
@@ -307,6 +373,19 @@ vicinal_status vicinal_answer_frame(const vicinal_model* model, const vicinal_fr
     vicinal_answers all = answered(own, read_for(own, seen, caller().context), reject);
     all.sizes = {seen.shape};
     return all;
+  });
+}
+
+vicinal_status vicinal_row_of_frame(const vicinal_model* model, const vicinal_frame* frame,
+                                    float* row, size_t columns) {
+  return with_status([&] {
+    const Matrix seen =
+        read_for(given(model, "model")->model, frame_of(*given(frame, "frame")), caller().context);
+    if (std::cmp_not_equal(columns, seen.cols)) {
+      fail<OptionError>("the row has room for ", columns, " numbers, and the model's have ",
+                        seen.cols);
+    }
+    std::ranges::copy(seen.values, given(row, "row"));
   });
 }
 

@@ -359,7 +359,7 @@ void require_length(const Task& task, Index points) {
       task.info.finds_faults && 4 * points < 3 * shortest) {
     fail("the recording has ", points, " points, and the good ones had ", shortest,
          " or more, so it would seem faulty by its noise; record for longer, or train with a "
-         "shorter ",
+         "smaller value of ",
          Hint{"window"});
   }
 }

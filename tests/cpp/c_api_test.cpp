@@ -132,6 +132,47 @@ TEST(CApi, AFaultIsItsColumn) {
   }
 }
 
+TEST(CApi, ACodeForAGapIsAGap) {
+  Planted data(8, 3, 4);
+  data.samples(0, 1) = NAN;
+  TrainingSet table = data;
+  table.schema.columns.resize(4);
+  table.schema.columns[1].gap_code = -9999;
+  std::ostringstream bytes;
+  fit(table).model.save(bytes);
+  vicinal_model* loaded = nullptr;
+  ASSERT_EQ(vicinal_load_bytes(bytes.str().data(), bytes.str().size(), &loaded), VICINAL_OK);
+  const OwnedModel model(loaded, vicinal_free_model);
+  Mat rows = data.samples.topRows(1).replicate(2, 1);
+  rows(1, 1) = -9999;
+  const OwnedAnswers answers = c_answers(model, rows);
+  EXPECT_NEAR(c_answer(answers, 0).familiarity, c_answer(answers, 1).familiarity, 1e-5);
+}
+
+TEST(CApi, PaddedRecordingsKeepTheirLengthAndRate) {
+  Mat rows = Random(0).matrix(12, 2000);
+  for (Index i = 0; i < rows.rows(); ++i) {
+    rows.row(i).tail(50 * i).setConstant(NAN);
+  }
+  const OwnedModel model = c_fit(c_samples(rows), "inspect", "rate=8000");
+  const char* json = nullptr;
+  ASSERT_EQ(vicinal_describe(model.get(), &json), VICINAL_OK);
+  EXPECT_THAT(json, testing::AllOf(HasSubstr(R"("rate":8000)"), HasSubstr(R"("shortest":1450)")));
+}
+
+TEST(CApi, AFrameBecomesARowOnTheModelsScaleWhateverItsFourthByte) {
+  const Mat rows = 2000 + 500 * Random(0).matrix(12, Index{8} * 8 * 3).array().tanh();
+  const OwnedModel model = c_fit(c_samples(rows), "inspect", "shape=8x8x3");
+  Mask pixels = Mask::Constant(Index{16} * 16, 4, 51);
+  pixels.col(3).setZero();
+  const vicinal_frame frame{
+      pixels.data(), static_cast<std::size_t>(pixels.size()), 16, 16, 4, 0, 1};
+  Row row(rows.cols());
+  ASSERT_EQ(vicinal_row_of_frame(model.get(), &frame, row.data(), row.size()), VICINAL_OK);
+  EXPECT_NEAR((row.array() - 4095.0F / 5).abs().maxCoeff(), 0, 0.1);
+  EXPECT_EQ(vicinal_row_of_frame(model.get(), &frame, row.data(), 3), VICINAL_BAD_ARGUMENT);
+}
+
 TEST(CApi, BadCallsGiveAStatusAndAMessage) {
   const Planted data(4, 2, 16);
   const OwnedModel owned = c_classifier(data);

@@ -157,6 +157,7 @@ def test_spectra_give_a_quantity_once_a_click_has_named_it(cli, visit):
     app.click("#data", "meat.csv")
     app.page.get_by_role("button", name="How much").click()
     app.settled("unclear")
+    expect(app.page.get_by_label("The role of fat")).to_be_visible()
     assert "cannot tell which column" in app.text("#data [role=alert]")
     app.click("#data", "--target fat", "data")
     expect(app.page.get_by_label("The role of fat")).to_have_value("Learn this")
@@ -175,11 +176,48 @@ def test_spectra_give_a_quantity_once_a_click_has_named_it(cli, visit):
     )
 
 
+def test_a_label_is_never_taught_to_another_sample_or_target(cli, visit):
+    fat_spectra(30, 0).to_csv("meat.csv", index=False)
+    (new := fat_spectra(5, 1)).to_csv("today.csv", index=False)
+    app = visit()
+
+    def teach(row):
+        app.page.get_by_label(f"The true value of meat {row}").fill(str(new.fat[row]))
+        app.page.keyboard.press("Enter")
+        app.settled()
+
+    def learn(column, how="Learn this"):
+        app.page.get_by_label(f"The role of {column}").select_option(how)
+        app.settled()
+        app.page.locator("#train button[name=train]").click()
+        app.settled()
+        return vicinal.load(app.text("#train p b"))
+
+    app.click("#data", "meat.csv")
+    learn("fat")
+    app.click("#ask", "today.csv")
+    teach(2)
+    assert (
+        len(learn(HOSTILE[2]).samples_) == 30 and len(vicinal.load("meat.vicinal").samples_) == 31
+    )
+    assert len(learn("fat").samples_) == 31
+
+    fat_spectra(4, 2).to_csv("today.csv", index=False)
+    teach(3)
+    assert "have changed" in app.text("#improve [role=alert]")
+    app.click("#train", "Train again")
+    assert "lacks 1 label" in app.text("#train")
+    sizes = [len(vicinal.load(f"meat-{k}.vicinal").samples_) for k in (3, 4)]
+    assert sizes == [31, 30] and learn(HOSTILE[2], "Learn this too").predict(new).shape == (5, 2)
+
+
 def test_parts_are_inspected_in_a_drawn_region_at_a_chosen_rate(cli, visit):
     save_all("washers", washers(20, 0))
     save_all("today", np.r_[washers(3, 1), washers(1, 2, (20, 37))])
     app = visit()
     app.click("#data", "washers/")
+    app.page.get_by_role("button", name="Is it sound").click()
+    app.settled()
     app.click("#train", "Train", "train")
     app.click("#ask", "today/", "ask")
     assert "faulty" in app.page.locator(".answer b").first.inner_text()
@@ -282,7 +320,18 @@ def test_every_request_needs_the_token_the_host_and_the_origin(start, command):
     assert app.parts.query != start(command).parts.query
     with socket.socket() as other:  # it would be taken, if the app listened on every address
         other.bind(("127.0.0.2", app.parts.port))
-    for route in "/", "/files", "/name", "/report", "/upload", "/run", "/cancel", "/state", "/x":
+    for route in (
+        "/",
+        "/files",
+        "/name",
+        "/stamp",
+        "/report",
+        "/upload",
+        "/run",
+        "/cancel",
+        "/state",
+        "/x",
+    ):
         for body in None, "":
             for token in "", "0" * 32, app.parts.query[6:-1]:
                 assert app.ask(route, body, token=token)[0] == 403
@@ -321,7 +370,7 @@ def test_nothing_outside_the_folder_is_read_or_written(cli, start, command):
     ):
         assert app.run(*words)["status"] == 400
     assert not Path("made.vicinal").exists()
-    for route in "/files", "/report", "/upload":
+    for route in "/files", "/stamp", "/report", "/upload":
         for path in "..", "../../x", "/etc":
             assert app.ask(route, "", path=path)[0] == 400
     assert app.ask("/files", path="link")[0] == 400 and "link" not in app.ask("/files")[1]

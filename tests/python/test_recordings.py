@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -220,3 +221,46 @@ def test_frames_and_the_files_of_a_folder_are_recordings_too(cli):
     frames = [pd.read_csv(path) for path in paths]
     model = LCLRDClassifier().fit(frames, names)
     assert list(model.predict([frame[300:] for frame in frames])) == list(names)
+
+
+def test_a_speaker_is_held_out_of_all_classes_at_once(cli):
+    for k, (word, speaker, take) in enumerate(product(PITCHES, ["anna", "ben"], range(3))):
+        Path("said", word).mkdir(parents=True, exist_ok=True)
+        name = f"said/{word}/{list(PITCHES).index(word)}_{speaker}_{take}.wav"
+        soundfile.write(name, hum(PITCHES[word], k), RATE)
+    assert set(vicinal.read("said").groups) == {"anna", "ben"}
+
+
+def test_each_sensor_s_clock_is_no_channel_and_a_number_names_one_column(cli):
+    time, (X, _) = np.arange(2048) / RATE, hums(1)
+    columns = {"X[s]": time, "a": X[0], "X[s].1": time, "b 2": X[1], "X[s].2": time, "c": X[2]}
+    pd.DataFrame(columns).to_csv("run.csv", index=False)
+    widths = [vicinal.read("run.csv", window=512, variable=v).data.shape[1] for v in (None, "2")]
+    assert widths == [3 * 512, 512]
+
+
+def test_a_frame_s_times_give_its_rate():
+    def frames(X, rate):
+        return [pd.DataFrame({"Time (s)": np.arange(len(x)) / rate, "x": x}) for x in X]
+
+    X, names = hums(4)
+    model = vicinal.LCLRDClassifier(shape="recording").fit(frames(X, RATE), names)
+    X, names = hums(1, 50, points=6000, rate=16000)
+    assert list(model.predict(frames(X, 16000))) == list(names)
+
+
+def test_rows_that_are_padded_with_nan_are_their_recordings():
+    X, names = hums(4)
+    cut = [x[: 2048 - 50 * i] for i, x in enumerate(X)]
+    padded = np.array([np.pad(x, (0, 2048 - len(x)), constant_values=np.nan) for x in cut])
+    models = [vicinal.LCLRDClassifier(shape="recording").fit(own, names) for own in (cut, padded)]
+    np.testing.assert_allclose(*(model.predict_proba(X) for model in models), atol=1e-5)
+
+
+def test_a_folder_that_is_all_refused_says_why(cli):
+    save("runs", *hums(4), "csv")
+    cli("train", "runs", "-o", "m.vicinal")
+    Path("new").mkdir()
+    for name in "ab":
+        as_text(f"new/{name}.csv", hums(1)[0][:2].T, "time,y,z")
+    assert "2 channels, where the model has 1" in cli.run("predict", "m.vicinal", "new").stderr

@@ -34,6 +34,8 @@ struct TimeSeries {
   std::optional<std::string> label = {};
   /// What an error calls it.
   std::string place = {};
+  /// Points a second, or 0 if the rate is not known.
+  double rate = 0;
 };
 std::vector<TimeSeries> read_ts(const fs::path& path);
 

@@ -94,12 +94,15 @@ Index count_clock_columns(const std::vector<std::vector<double>>& columns) {
   return count > 1 ? count : 0;
 }
 
-/// Whether the `variable` is empty, or one of its parts ends the name or is that `number`.
+/// Whether the `variable` is empty, or one of its parts is the column's `number` or ends the name.
+/// Arrays have the number 0, and only for them may a numeral end a name.
 bool is_asked_for(const std::string& variable, const std::string& name, Index number) {
-  return name.ends_with(variable) ||
-         std::ranges::any_of(split_line(variable, ',').texts(), [&](const std::string& part) {
-           return name.ends_with(part) || part == std::to_string(number);
-         });
+  const auto names_it = [&](const std::string& part) {
+    return number > 0 && GridCell{part}.is_numeral() ? part == std::to_string(number)
+                                                     : name.ends_with(part);
+  };
+  return variable.empty() || name == variable ||
+         std::ranges::any_of(split_line(variable, ',').texts(), names_it);
 }
 
 /// The seconds in a time of day such as 12:30:01.25, wherever it stands in the text. Else NaN.
@@ -244,8 +247,8 @@ ColumnHolds column_holds(const std::string& name, const std::vector<double>& val
     return ColumnHolds::count;
   }
   const bool leads = rises && may_be_axis && share_of_steps(values, std::greater()) > 0.9;
-  if (names_time(name) ||
-      (rises && (!is_numeric || mentions_time(name) || (leads && name.empty())))) {
+  if (names_time(name) || (rises && (!is_numeric || mentions_time(name) || unit_in(name) > 0 ||
+                                     (leads && name.empty())))) {
     return rises ? ColumnHolds::rising_time : ColumnHolds::time;
   }
   return leads ? ColumnHolds::axis : ColumnHolds::values;
@@ -292,6 +295,12 @@ Recording open_text(const fs::path& path, const std::string& variable, char deci
 }
 
 } // namespace
+
+double rate_of(const std::string& name, const std::vector<double>& values) {
+  const bool is_time = std::ssize(values) >= fewest_points &&
+                       column_holds(name, values, true, false) == ColumnHolds::rising_time;
+  return is_time ? rate_from(values, unit_in(name)) : 0;
+}
 
 bool is_sound(std::string_view start) {
   return start.starts_with("fLaC") || (start.size() >= 12 && start.substr(8, 4) == "WAVE");

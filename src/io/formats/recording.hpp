@@ -20,6 +20,9 @@ struct Recording {
   Labels names = {};
 };
 
+/// The points a second that a column of that name shows, or 0 unless it holds times.
+double rate_of(const std::string& name, const std::vector<double>& values);
+
 /// Whether a file starts as WAV or FLAC does.
 bool is_sound(std::string_view start);
 bool names_sound(const fs::path& path);

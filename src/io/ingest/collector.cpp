@@ -283,6 +283,7 @@ void Collector::for_file(const fs::path& path, const std::function<void()>& work
     if (!excuse || is_about_the_run) {
       throw;
     }
+    has_excused = true;
     excuse(path.string(), message_of(error));
   }
 }
@@ -321,8 +322,8 @@ void Collector::check_labels() {
       !data.schema.encoder && (data.schema.axis.empty() || data.names.empty()) &&
       !options.expected) {
     note(Note::Type::warning, "nearly every sample is a class of its own, as '",
-         data.labels.front(), "' is; if those are names and not labels, see ", Hint{"target"},
-         " and ", Hint{"layout"});
+         data.labels.front(), "' is; if those are names and not labels, see ", Hint{"target"}, ", ",
+         Hint{"label_pattern"}, " and ", Hint{"layout"});
   }
 }
 

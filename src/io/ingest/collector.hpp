@@ -9,6 +9,7 @@
 #include "vicinal/model.hpp"
 #include "vicinal/read.hpp"
 
+#include <atomic>
 #include <functional>
 
 namespace vicinal {
@@ -85,6 +86,7 @@ public:
   const ReadOptions& options;
   Damage damage;
   Excuse excuse;
+  mutable std::atomic<bool> has_excused = false;
   Account account;
   /// The fields of the options that bear on this data.
   std::set<std::string> heeded;

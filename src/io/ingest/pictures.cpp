@@ -302,6 +302,10 @@ private:
       collector_.note(Note::Type::detail, "colour is converted to grey; ", Hint{"colour"},
                       " keeps it");
     }
+    if (schema_.image && own.shown().channels < shape_.channels && options_.expected) {
+      collector_.note(Note::Type::warning, "the model learned from colour, and some of these "
+                                           "pictures are grey; if all will be, train on grey ones");
+    }
     if (own.orientation != 1 && !schema_.upright && !std::exchange(warned_, true)) {
       collector_.note(Note::Type::warning, "the orientation tag of ", name,
                       " is ignored, as it was when release 0.1 trained this model; train it again "

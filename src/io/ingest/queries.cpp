@@ -10,13 +10,20 @@
 namespace vicinal {
 namespace {
 
-/// A download must not happen unseen.
+/// Warnings go to the context's `notice`. A download must not happen unseen, even without one.
 Dataset read_announced(Context context, const std::function<Reading()>& read) {
-  if (!context.notice) {
+  const bool is_heard = static_cast<bool>(context.notice);
+  if (!is_heard) {
     context.notice = [](std::string_view text) { std::clog << "vicinal: " << text << '\n'; };
   }
   const RunScope scope(context);
-  return read().data;
+  Reading reading = read();
+  for (const auto& [type, message] : reading.notes) {
+    if (is_heard && type == Note::Type::warning) {
+      announce(message.text());
+    }
+  }
+  return std::move(reading.data);
 }
 
 Picture packed(const Frame& frame) {
@@ -33,6 +40,10 @@ Picture packed(const Frame& frame) {
   }
   if (frame.bgr && channels >= 3) {
     pixels->col(0).swap(pixels->col(2));
+  }
+  // Cameras leave a fourth byte at 0, and nobody asks about a picture that shows nothing.
+  if (channels % 2 == 0 && pixels->col(channels - 1).maxCoeff() == 0) {
+    pixels->col(channels - 1).setConstant(255);
   }
   return {frame.shape, Picture::Depth::byte, {pixels, pixels->data()}};
 }
@@ -142,7 +153,12 @@ Reading read_rows(MatrixView rows, const ReadOptions& options) {
       onto.emplace(collector, own, collector.units_of("", ""));
     }
     for (Index i = 0; i < rows.rows; ++i) {
-      const std::vector<double> row(rows.row(i).begin(), rows.row(i).end());
+      std::vector<double> row(rows.row(i).begin(), rows.row(i).end());
+      for (std::size_t j = 0; j < schema.columns.size() && row.size() == schema.columns.size();
+           ++j) {
+        const auto code = static_cast<float>(schema.columns[j].gap_code);
+        row[j] = code != 0 && row[j] == code ? NAN : row[j];
+      }
       onto ? onto->add(row, {}, {}) : collector.add(row, {});
     }
   });

@@ -145,7 +145,7 @@ Reading execute_all(const std::vector<Planned>& all, PlanFile file, ReadOptions 
       collector.account.add(one.plan, options.expected.has_value());
       naming(one.subject(), [&] {
         execute(one.plan, sources, one.path, collector);
-        if (collector.count() == count && !one.path.empty()) {
+        if (collector.count() == count && !one.path.empty() && !collector.has_excused) {
           const std::vector<Note> notes = collector.account.notes();
           fail("there are no samples",
                notes.empty() ? Message() : Message("; ", notes.back().message));

@@ -125,6 +125,17 @@ private:
            options_.expected ? "the model has " : "the first recording has ", schema_.channels,
            "; name those to read with ", Hint{"variable"});
     }
+    if (const Labels& known = schema_.channel_names;
+        !known.empty() && recording.names.size() == known.size() &&
+        !std::ranges::equal(take(recording.names, order), known, {}, name_key, name_key)) {
+      collector_.note(Note::Type::warning, "the channels ", listed(recording.names),
+                      " are read as ", listed(known), "; check that they measure the same");
+    }
+    if (options_.expected && schema_.frame > 0 && schema_.rate == 0 && recording.rate > 0) {
+      collector_.note(Note::Type::decision,
+                      "the model learned from rows without a rate, which is taken to be ",
+                      recording.rate, " points a second, as here");
+    }
     return order;
   }
 
@@ -252,15 +263,28 @@ private:
     return oscillation_of(rows, schema_.channels, true) == Oscillation::plain;
   }
 
+  void warn_if_stretched_far(const Piece& piece, Index length) {
+    const double share = static_cast<double>(piece.points.cols()) / speed_of(piece.rate) /
+                         static_cast<double>(length);
+    if (options_.expected && piece.rate > 0 && schema_.rate > 0 && (share < 0.5 || share > 2)) {
+      collector_.note(
+          Note::Type::warning, "the model learned series of ",
+          static_cast<double>(length) / schema_.rate,
+          " s, and some of these are stretched to that from under half or over twice as long; if "
+          "their pace matters, train with ",
+          Hint{"window"});
+    }
+  }
+
   void add(const Piece& piece) {
     std::vector<double> row;
     if (schema_.frame > 0) {
       const double speed = speed_of(piece.rate);
-      if (speed != 1) {
-        collector_.note(speed < 1 ? Note::Type::warning : Note::Type::decision, "recordings at ",
+      if (constexpr double much_slower = 0.95; speed != 1) {
+        const bool lacks = speed < much_slower;
+        collector_.note(lacks ? Note::Type::warning : Note::Type::decision, "recordings at ",
                         piece.rate, " points a second are brought to ", schema_.rate,
-                        speed < 1 ? concat("; they lack what lies above ", piece.rate / 2, " Hz")
-                                  : "");
+                        lacks ? concat("; they lack what lies above ", piece.rate / 2, " Hz") : "");
       }
       if (options_.expected && options_.expected->model) {
         require_length(task_of(*options_.expected->model),
@@ -275,6 +299,7 @@ private:
       const Index known =
           options_.expected ? options_.expected->features : collector_.data.samples.cols;
       const Index length = length_ > 0 ? length_ : known / schema_.channels;
+      warn_if_stretched_far(piece, length);
       for (const auto& values : piece.points.rowwise()) {
         if (values.size() != length && has_sound_ && options_.expected &&
             options_.expected->schema.channels == 0) {
@@ -337,7 +362,7 @@ void collect_recordings(Collector& collector, const std::vector<TimeSeries>& all
           std::ssize(std::ranges::max(series.channels, {}, &std::vector<double>::size));
       const Index channels = std::ssize(series.channels);
       return Recording{
-          channels, 0, [=, &series, passed = Index{0}](Index count) mutable {
+          channels, series.rate, [=, &series, passed = Index{0}](Index count) mutable {
             Mat points =
                 Mat::NullaryExpr(std::min(count, length - passed), channels, [&](Index i, Index c) {
                   const std::vector<double>& own = series.channels[c];

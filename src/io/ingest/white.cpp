@@ -35,6 +35,11 @@ double white_above(double top) {
 
 } // namespace
 
+double white_of_values(double top) {
+  constexpr double most_share = 1.5;
+  return top > 0 && top <= most_share ? 1 : white_above(top);
+}
+
 void settle_white(Collector& collector, const std::vector<Picture>& some, bool are_files) {
   Schema& schema = collector.data.schema;
   double top = 0;
@@ -55,12 +60,8 @@ void settle_white(Collector& collector, const std::vector<Picture>& some, bool a
                      schema.deep_white);
     }
   }
-  if (constexpr double most_share = 1.5; is_first) {
-    const bool are_shares = top > 0 && top <= most_share;
-    schema.white = are_files    ? byte_white
-                   : has_deep   ? schema.deep_white
-                   : are_shares ? 1
-                                : white_above(top);
+  if (is_first) {
+    schema.white = are_files ? byte_white : has_deep ? schema.deep_white : white_of_values(top);
   }
 }
 

@@ -6,6 +6,9 @@
 // 0–255, and training arrays stay as they are. Queries come to the scale of their model.
 namespace vicinal {
 
+/// The white of real numbers whose greatest is `top`: 1 for shares, or else that of 8 to 16 bits.
+double white_of_values(double top);
+
 /// Settles the schema's white by a few of the pictures, unless a model or earlier pictures have.
 void settle_white(Collector& collector, const std::vector<Picture>& some, bool are_files);
 

@@ -8,6 +8,10 @@ namespace {
 /// What the names of replicates share, as soil7_a and soil7_b.txt do.
 constexpr const char* stem_pattern = R"(^(.*\d.*)[-_. ](?:\d\d?|[A-Za-z])(?:\.\w+)?$)";
 
+/// The subject in names that begin with their class, as "anna" in 7_anna_3.wav.
+constexpr const char* subject_pattern =
+    R"(^[^-_. ]+[-_. ](.*[A-Za-z].*)[-_. ](?:\d\d?|[A-Za-z])(?:\.\w+)?$)";
+
 /// Few specimens are evidence enough if each has one label. Each class may also number its own, and
 /// one subject may be seen in several, if those `may_cross`.
 bool repeat(const Labels& ids, const Labels& labels, bool are_classes, bool may_cross) {
@@ -25,17 +29,41 @@ bool repeat(const Labels& ids, const Labels& labels, bool are_classes, bool may_
                       : may_cross && are_classes && specimens.size() >= enough);
 }
 
-bool stems_repeat(const Specimens& specimens, bool are_classes, bool needs_no_labels) {
-  const NamePattern stem_of(stem_pattern, "groups");
-  Labels stems;
-  for (const std::string& id : specimens.ids) {
-    if (stems.emplace_back(stem_of.find(fs::path(id).filename().string()).value_or("")).empty()) {
-      return false;
+/// What the pattern finds in each id, or nothing unless it finds something in all.
+Labels found_in(const Labels& ids, const char* pattern) {
+  const NamePattern part_of(pattern, "groups");
+  Labels parts;
+  for (const std::string& id : ids) {
+    if (parts.emplace_back(part_of.find(fs::path(id).filename().string()).value_or("")).empty()) {
+      return {};
     }
   }
-  // Samples that are all good have no labels to keep, so each stem stands for its own.
-  return needs_no_labels ? repeat(stems, stems, false, false)
-                         : repeat(stems, specimens.labels, are_classes, false);
+  return parts;
+}
+
+/// Whether there are several subjects, and each is seen in several classes.
+bool cross_classes(const Labels& subjects, const Labels& labels) {
+  std::map<std::string_view, std::set<std::string_view>> classes;
+  for (std::size_t i = 0; i < subjects.size(); ++i) {
+    classes[subjects[i]].insert(labels[i]);
+  }
+  return classes.size() > 1 &&
+         std::ranges::all_of(classes, [](const auto& own) { return own.second.size() > 1; });
+}
+
+/// The pattern that groups the specimens by their names, or none.
+std::string pattern_for(const Specimens& specimens, bool are_classes, bool needs_no_labels) {
+  const Labels stems = found_in(specimens.ids, stem_pattern);
+  if (needs_no_labels) { // samples that are all good have no labels, so each stem is its own
+    return repeat(stems, stems, false, false) ? stem_pattern : "";
+  }
+  if (stems.empty() || !repeat(stems, specimens.labels, are_classes, false)) {
+    return {};
+  }
+  // A subject that was left out of one class alone would be known only under the wrong labels.
+  return are_classes && cross_classes(found_in(specimens.ids, subject_pattern), specimens.labels)
+             ? subject_pattern
+             : stem_pattern;
 }
 
 } // namespace
@@ -88,7 +116,7 @@ std::string plan_replicates(std::vector<Planned>& all, const ReadOptions& option
   if (by_count.empty()) {
     const Indices ids = first.table.with_role(Role::id);
     const Specimens& named = by_name[ids.empty() ? "/" : first.table.columns[ids[0]].name];
-    return stems_repeat(named, are_classes, inspects(options)) ? stem_pattern : "";
+    return pattern_for(named, are_classes, inspects(options));
   }
   for (Planned& one : all) {
     for (ColumnPlan& column : one.plan.table.columns) {

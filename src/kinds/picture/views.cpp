@@ -151,7 +151,7 @@ std::vector<View> picture_views(const ImageShape& shape, Index embedding, const 
     views.push_back({.name = "network",
                      .features = embedding,
                      .describe = describe,
-                     .prior = 75,
+                     .prior = 50,
                      .preset = descriptor_preset(),
                      .spatial = false});
     views.emplace_back(ridge_view("network", 1, {}, {}, Use::quantities)).describe = describe;
