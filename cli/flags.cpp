@@ -218,7 +218,10 @@ Dataset DataFlags::read_as(const std::string& label, const std::string& method,
     return read_for(method, run);
   }
   Dataset data = read(run);
-  data.labels.assign(data.samples.rows, label);
+  // A value is read as a table's cell would be, so that it may have a decimal comma.
+  const bool may_mark_thousands = label.size() - label.find(',') == 4;
+  const auto value = data.quantities && !may_mark_thousands ? any_number(label) : std::nullopt;
+  data.labels.assign(data.samples.rows, value ? number_label(*value) : label);
   return data;
 }
 

@@ -18,6 +18,8 @@ function field(properties, change) {
   return input;
 }
 
+const download = (name, text) => withProperties("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: name }).click();
+
 function showProgress(line, share) {
   const [, bar, step] = line.match(/^\[([= ]+)\] (.*)/) ?? [];
   share ??= bar && bar.trimEnd().length / bar.length;
@@ -35,7 +37,7 @@ function errorOf(step, row) {
     setFlags({ [name]: [...(["drop", "exclude"].includes(name) ? valuesOf(name) : []), value] });
     if (step === "train") train();
   };
-  const remedies = ["data", "train", "ask"].includes(step) ? error.remedies.map((flag) => button(flag.replace("=", " "), follow(flag))) : [];
+  const remedies = ["data", "train", "ask"].includes(step) ? [...error.remedies, ...(error.message.endsWith("--labels none") ? ["--labels=none"] : [])].map((flag) => button(flag.replace("=", " "), follow(flag))) : [];
   return withProperties("div", { className: "error", role: "alert" }, error.message, ...(remedies.length ? [make("div", "row", "Try", ...remedies)] : []));
 }
 function notesOf(step) {
@@ -132,7 +134,7 @@ function tableOf({ columns }) {
       const list = (flag, word, keeps) => [...valuesOf(flag).filter((own) => own !== name && (keeps || select.value !== word)), ...(select.value === word ? [name] : [])];
       const others = targets.filter((own) => own !== name).join();
       const target = select.value === "Learn this too" ? [`${others},${name}`] : role === "label" && others ? [others] : list("target", "Learn this");
-      setFlags({ target, groups: list("groups", "Groups"), drop: list("drop", "Ignore", true) });
+      setFlags({ ...(valuesOf("labels")[0] === "none" && target.length && { labels: [] }), target, groups: list("groups", "Groups"), drop: list("drop", "Ignore", true) });
     };
     return make("th", role, make("span", "", name), select);
   });
@@ -169,9 +171,9 @@ function regionOf({ view, width, height }) {
 
 function samplesOf(found) {
   if (state.suggested) {
-    const choose = (sample) => (name) => draw("class", (state.first[sample.name] = name), save());
-    const card = (sample) => labelCard(found, sample, { caption: short(sample.name), classes: state.classes, given: state.first[sample.name], choose: choose(sample) });
-    return [row(make("p", "", "These samples will teach the most. Name your classes, label the samples, and train."), newClass()), state.classes.length ? keysOf(state.classes) : "", cardsOf(found, found.samples.map(card))];
+    const choose = (sample) => (name) => draw("class", (firstLabels()[sample.name] = name), save());
+    const card = (sample) => labelCard(found, sample, { caption: short(sample.name), classes: state.classes, given: firstLabels()[sample.name], choose: choose(sample) });
+    return [row(make("p", "", "These samples will teach the most. Name your classes, label the samples, and train."), newClass(), button("Save the labels", () => download("labels.csv", firstLabelsCsv()))), state.classes.length ? keysOf(state.classes) : "", cardsOf(found, found.samples.map(card))];
   }
   const captionOf = ({ name, label }) => [label, short(name).split("/").at(-1)].filter(Boolean).join(" · ");
   const tiles = found.samples.filter((_, k) => found.look.picture || k % 2 === 0 || found.samples.length < 7).map((sample) => figureOf(found, sample, captionOf(sample)));
@@ -184,8 +186,9 @@ function dataStep() {
   const found = seen.data;
   const classes = Object.keys(found?.classes ?? {});
   const tasks = [["lclrd", "Which one is it?", "Learn classes"], ["regress", "How much is in it?", "Learn a number"], ["inspect", "Is it sound?", "Learn what is good"]];
-  const taskButton = ([name, question, text]) => withProperties("button", { name, ariaPressed: method() === name, onclick: () => setFlags({ method: [name] }) }, make("b", "", question), text);
-  const [labels] = valuesOf("labels");
+  const taskButton = ([name, question, text]) => withProperties("button", { name, ariaPressed: method() === name, onclick: () => method() === name || setFlags({ method: [name] }) }, make("b", "", question), text);
+  const labels = valuesOf("labels").find((path) => path !== "none");
+  const startsName = "^([^-_. ]+)";
   return [
     row(named(state.data), found && make("p", "", plural(found.count, "sample") + (classes.length > 1 ? ` in ${classes.length} classes: ${classes.slice(0, 8).join(", ")}${classes.length > 8 ? ", …" : ""}` : "")), make("span", "last"),
       labels ? button(`Without ${short(labels)}`, () => setFlags({ labels: [], target: [] })) : change("labels", "Labels from another file"), change("data", "Other data")),
@@ -198,6 +201,8 @@ function dataStep() {
     state.errors.data && state.flags.length ? row(button("Undo my choices", () => act("read", { flags: [] }))) : "",
     ...(found ? samplesOf(found) : []),
     found && method() === "lclrd" && !found.has_labels && !state.suggested ? row(make("p", "", "These samples have no labels."), button("Label a few", () => act("suggest"))) : "",
+    valuesOf("label-pattern").length || (found && !found.has_labels && !state.suggested && /^[^-_. ]+[-_ ].*\.\w+$/.test(found.samples[0].name.split("/").at(-1)))
+      ? tick("Each file's name begins with its class", valuesOf("label-pattern").length > 0, (on) => setFlags({ "label-pattern": on ? [startsName] : [] })) : "",
     found?.look.picture ? tick("These are photographs: describe them by a pretrained network, which is a download of 88 MB", valuesOf("encoder").length > 0, (on) => setFlags({ encoder: on ? ["dinov2-small"] : [] })) : "",
     !state.suggested && (found?.channels || valuesOf("window").length) ? make("label", "", "Cut each recording into windows of ", field({ type: "number", min: 16, value: valuesOf("window")[0] ?? "", ariaLabel: "Window" }, (text) => setFlags({ window: text ? [text] : [] })), " points") : "",
     found?.samples[0].width && method() === "inspect" ? regionOf(found.samples[0]) : "",
@@ -223,11 +228,10 @@ function trainStep() {
 
 function askStep() {
   if (!state.model) return null;
-  const download = () => withProperties("a", { href: URL.createObjectURL(new Blob([state.csv], { type: "text/csv" })), download: "answers.csv" }).click();
   const rejects = (on) => act("ask", state.asked, (state.rejects = on));
   return [
     picker("ask", "Pick new samples, or drop them here.", (paths) => act("ask", paths)),
-    state.csv ? row(named(state.asked.filter((word) => !isFlag(word))), make("p", "", countsOf(parseCsv(state.csv))), make("span", "last"), state.about.method === "lclrd" && tick("Say unknown for strangers", state.rejects, rejects), button("Save as CSV", download)) : "",
+    state.csv ? row(named(state.asked.filter((word) => !isFlag(word))), make("p", "", countsOf(parseCsv(state.csv))), make("span", "last"), state.about.method === "lclrd" && tick("Say unknown for strangers", state.rejects, rejects), button("Save as CSV", () => download("answers.csv", state.csv))) : "",
     errorOf("ask"), state.csv ? notesOf("ask") : "", commandsOf("ask"),
   ];
 }
@@ -252,20 +256,21 @@ function verdictOf(header, line) {
 
 function improveStep() {
   if (!state.model || !state.csv || !seen.asked) return null;
+  if (state.question && seen.data && state.question !== question()) return [make("p", "", "You have changed what is to be learned. Train again to see the answers.")];
   const { header, lines } = parseCsv(state.csv);
   const classes = task() === "regress" ? [] : [...new Set([...state.about.classes, ...(task() === "classify" ? state.classes : [])])];
   const cards = seen.asked.samples.map((sample) => {
     const line = lines[sample.row - 1];
     const given = state.labels[sample.row];
-    const caption = short(line[0]).split("/").slice(-2).join("/").replace(/^\d+$/, "row $&");
+    const caption = short(line[0]).split("/").slice(-2).join("/").replace(/^\d+$/, +line[0] === sample.row ? "row $&" : "id $&");
     const card = labelCard(seen.asked, sample, { caption, verdict: verdictOf(header, line), isOutlined: task() === "inspect" && line[1] === "faulty", classes, given, likely: line[1], choose: (name) => label(sample, name) });
-    if (state.about.targets?.length === 1) card.querySelector(".row").append(field({ value: given ?? "", placeholder: "Its true value", ariaLabel: `The true value of ${caption}`, inputMode: "decimal" }, (text) => text && label(sample, text)));
+    if (state.about.targets?.length === 1) card.querySelector(".row").append(field({ value: given ?? "", placeholder: "Its true value", ariaLabel: `The true value of ${caption}`, inputMode: "decimal" }, (text) => label(sample, text)));
     return card;
   });
   const rates = [0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
   const rate = state.rate ?? state.about.options.false_alarms ?? 0.05;
   const slider = () => field({ type: "range", max: rates.length - 1, value: rates.findIndex((own) => own >= rate - 1e-6), ariaLabel: "False alarms" }, (k) => act("learn", ["calibrate", `--false-alarms=${rates[k]}`], null, rates[k]));
-  const advice = { classify: "The least sure come first. Click a sample's true class, and the model learns it at once.", inspect: "The worst come first. Click good or faulty, and the model learns it at once.", regress: "Each has the interval that holds nine true values in ten." };
+  const advice = { classify: "The least sure come first. Click a sample's true class, and the model learns it at once.", inspect: "The worst, with the lowest scores, come first. Click good or faulty, and the model learns it at once.", regress: "Each has the interval that holds nine true values in ten." };
   return [
     row(make("p", "", advice[task()]), make("span", "last"), task() === "classify" && newClass(), task() === "inspect" && make("label", "", slider(), ` ${+(100 * rate).toFixed(1)} % false alarms asked for`), state.isStale && task() !== "regress" && button("Sort again", () => act("ask", state.asked))),
     classes.length ? keysOf(classes) : "", errorOf("improve"), cardsOf(seen.asked, cards),

@@ -5,7 +5,7 @@ const address = (route, query = {}) => `${route}?${new URLSearchParams({ ...quer
 const shownCount = 48;
 
 // The server keeps it, so that a reload goes on where the page was.
-let state = { queue: [], flags: [], lessons: [], labels: {}, classes: [], commands: {}, notes: {}, errors: {}, rejects: true };
+let state = { queue: [], flags: [], lessons: [], labels: {}, first: {}, classes: [], commands: {}, notes: {}, errors: {}, rejects: true };
 // What is drawn of the samples. It is large, and quick to fetch again.
 const seen = { data: null, table: null, asked: null, folders: {} };
 
@@ -26,7 +26,8 @@ const readingFlags = () => state.flags.filter((flag) => !/^--(method|good)=/.tes
 const method = () => valuesOf("method")[0] ?? seen.data?.method;
 const isFlag = (word) => word.startsWith("--");
 // What the model is to answer. A clicked label holds only for the question that it was given to.
-const question = () => JSON.stringify([state.data, method(), Boolean(state.suggested), ...["target", "labels", "window", "good"].map(valuesOf)]);
+const question = () => JSON.stringify([state.data, method(), Boolean(state.suggested), targetsOf(seen.data) || valuesOf("target"), ...["labels", "label-pattern", "window", "good"].map(valuesOf)]);
+const targetsOf = (found) => found?.columns.filter(({ role }) => role === "label").map(({ name }) => name).join();
 // A sample is named by its file or row, which mean another once that file has changed.
 const stampOf = async (words) => String(await Promise.all(words.filter((word) => !isFlag(word)).map((path) => call("/stamp", { path }))));
 const task = () => (state.about.targets ? "regress" : "threshold" in state.about ? "inspect" : "classify");
@@ -99,6 +100,13 @@ function sortAnswers() {
   state.order = [...lines.keys()].filter((i) => lines[i][1] !== "").sort((i, k) => figure(i) - figure(k));
 }
 
+// The labels that were given to suggested samples, which stay with their data.
+const firstLabels = () => (state.first[JSON.stringify([state.data, state.firstStamp, valuesOf("window")])] ??= {});
+function firstLabelsCsv() {
+  const cell = (text) => `"${text.replaceAll('"', '""')}"`;
+  return `suggestion,sample,label\n${Object.entries(firstLabels()).map(([name, label], k) => `${k + 1},${cell(name)},${cell(label)}\n`).join("")}`;
+}
+
 async function teach(job, words) {
   const found = await command(job, [words[0], state.model, ...words.slice(1), `--output=${state.model}`]);
   state.notes.improve = found.err.filter((line) => !line.startsWith("saved "));
@@ -111,9 +119,10 @@ const actions = {
   read: ["data", "Reading the data", async (job, changes) => {
     Object.assign(state, changes);
     seen.data = seen.table = null;
+    delete state.errors.train;
     await lookAtData(job).catch(async (error) => {
       // The column to learn is easiest to choose in the table itself.
-      if (error.remedies?.some((flag) => flag.startsWith("--target="))) seen.table = await lookAt(job, [...state.data, ...readingFlags(), "--labels=none"]).catch(() => null);
+      if (error.remedies?.some((flag) => flag.startsWith("--target="))) seen.table = await lookAt(job, [...state.data, ...readingFlags().filter((flag) => !flag.startsWith("--labels=")), "--labels=none"]).catch(() => null);
       throw error;
     });
   }],
@@ -121,6 +130,8 @@ const actions = {
     const found = await command(job, ["suggest", ...state.data, ...readingFlags(), `--count=${Math.min(12, seen.data.count)}`]);
     const names = new Set(parseCsv(found.out).lines.map((line) => line[1]));
     const all = await command(job, ["look", ...state.data, ...readingFlags(), "--names"], { shown: null });
+    state.firstStamp = await stampOf(state.data);
+    state.classes = [...new Set([...state.classes, ...Object.values(firstLabels())])];
     state.suggested = JSON.parse(all.out).flatMap((name, i) => (names.has(name) ? [i + 1] : []));
     await lookAtData({ ...job, key: `${job.key}-look`, commands: [] });
   }],
@@ -128,13 +139,14 @@ const actions = {
     // The queue keeps the plan, so that a reload goes on with the same name.
     const { model, lessons, lost } = (state.queue[0].plan ??= await planTraining());
     await save();
-    const flags = [...state.flags, ...(method() === "inspect" && !valuesOf("method").length ? ["--method=inspect"] : [])];
+    let flags = [...state.flags, ...(method() === "inspect" && !valuesOf("method").length ? ["--method=inspect"] : [])];
     if (state.suggested) {
-      const cell = (text) => `"${text.replaceAll('"', '""')}"`;
-      const lines = Object.entries(state.first).map(([name, label], k) => `${k + 1},${cell(name)},${cell(label)}\n`);
-      flags.push(`--labels=${await call("/upload", { path: `${job.key}/labels.csv` }, `suggestion,sample,label\n${lines.join("")}`)}`);
+      flags = flags.filter((flag) => flag !== "--labels=none");
+      flags.push(`--labels=${await call("/upload", { path: `${job.key}/labels.csv` }, firstLabelsCsv())}`);
     }
-    const found = await command(job, ["train", ...state.data, ...flags, `--output=${model}`]);
+    const words = ["train", ...state.data, ...flags, `--output=${model}`];
+    const found = await command(job, words, { shown: words.map((word) => (state.suggested && word.startsWith("--labels=") ? "--labels=labels.csv" : word)) });
+    delete state.commands.improve;
     if (state.question !== question()) Object.assign(state, { csv: null, labels: {}, rate: null });
     const earlier = state.trained;
     Object.assign(state, { trained: model, question: question(), page: null });
@@ -188,6 +200,7 @@ const actions = {
   learn: ["improve", "Learning", async (job, words, row, label) => {
     if (row && (await stampOf(state.asked)) !== state.stamp) throw new Error("these files have changed since they were answered; pick them again");
     await teach(job, words);
+    forget(words);
     state.lessons.push({ key: job.key, words, question: state.question, stamp: await stampOf(words.slice(1)) });
     state.isStale = true;
     if (row) state.labels[row] = label;
@@ -195,6 +208,12 @@ const actions = {
     if (state.queue[1]?.name === "learn") return;
     await Promise.all([answer(job), describe(job, state.model)]);
     if (task() === "inspect") await lookAtAsked(job);
+  }],
+  unlearn: ["improve", "Taking the label back", async (job, words, row) => {
+    if (!state.question) throw new Error("a model that was opened cannot be trained again here; give the right label, or run vicinal enroll --remove");
+    forget(words);
+    delete state.labels[row];
+    train();
   }],
   redraw: ["reload", "Drawing the samples", async (job) => {
     if (state.data && !state.errors.data) await lookAtData(job);
@@ -237,7 +256,7 @@ function cancel() {
 
 function chooseData(paths) {
   if (paths.length === 1 && paths[0].endsWith(".vicinal")) return act("open", paths[0]);
-  const fresh = { flags: [], question: null, labels: {}, classes: [], notes: {}, errors: {}, commands: {}, first: {} };
+  const fresh = { flags: [], question: null, labels: {}, classes: [], notes: {}, errors: {}, commands: {} };
   act("read", { ...fresh, data: paths, suggested: null, trained: null, model: null, about: null, page: null, asked: null, csv: null, rate: null });
 }
 
@@ -261,8 +280,16 @@ async function planTraining() {
 }
 const train = () => act("train");
 
+// Drops any earlier lesson on the same sample. A lesson's last word is its label or rate.
+function forget(words) {
+  state.lessons = state.lessons.filter((lesson) => lesson.question !== state.question || String(lesson.words.slice(0, -1)) !== String(words.slice(0, -1)));
+}
+
+// The same label again, or none, takes it back.
 function label({ row, name, is_file }, text) {
-  act("learn", ["enroll", ...(is_file ? [asPath(name)] : [...state.asked, `--rows=${row}`]), `--as=${text}`], row, text);
+  const words = ["enroll", ...(is_file ? [asPath(name)] : [...state.asked, `--rows=${row}`]), `--as=${text}`];
+  if (text && text !== state.labels[row]) act("learn", words, row, text);
+  else if (row in state.labels) act("unlearn", words, row);
 }
 
 // Each is a file, and its path from what was dropped. Gives the paths of the top ones.

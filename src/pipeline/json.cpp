@@ -81,8 +81,10 @@ void to_json(Json& json, const Column& column) {
                                    {"decimal", std::string(1, column.decimal)},
                                    {"grouped", column.grouped},
                                    {"unit", column.unit},
-                                   {"has_words", column.has_words},
-                                   {"gap_code", column.gap_code}};
+                                   {"has_words", column.has_words}};
+  if (column.gap_code != 0) {
+    json["gap_code"] = column.gap_code;
+  }
 }
 
 void from_json(const Json& json, Column& column) {

@@ -194,6 +194,9 @@ Dataset read_as_series(MatrixView rows, Index channels, double rate, const ReadO
     for (Index length = rows.cols / channels, c = 0; c < channels; ++c) {
       const auto points = rows.row(i).subspan(c * length, length);
       all[i].channels.emplace_back(points.begin(), points.end());
+      if (std::isnan(points.back()) != std::isnan(all[i].channels[0].back())) {
+        fail("in row ", i + 1, " only some channels end in NaN; pad each channel, and not the row");
+      }
     }
   }
   const RunScope scope(caller().context);
@@ -201,10 +204,15 @@ Dataset read_as_series(MatrixView rows, Index channels, double rate, const ReadO
 }
 
 /// Spectra on the whole axis, cut to the model's range; a table's codes for gaps as NaN; or
-/// recordings as their power spectra, which their width alone could be mistaken for. No rows,
+/// recordings as their power spectra, if they are padded or as wide as those. No rows,
 /// unless they need that.
 Matrix as_model_needs(const Model& model, MatrixView rows) {
   const Schema& schema = model.schema();
+  if (schema.frame > 0 && mapped(rows).hasNaN()) {
+    ReadOptions whole{.expected = expected_by(model)};
+    whole.expected->schema.window = whole.expected->schema.hop = 0;
+    return read_as_series(rows, schema.channels, schema.rate, whole).samples;
+  }
   if (schema.frame > 0 && rows.cols == model.n_features()) {
     return exported(PowerSpectra(schema.frame, schema.channels).of_rows(mapped(rows)));
   }

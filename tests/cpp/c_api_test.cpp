@@ -158,6 +158,12 @@ TEST(CApi, PaddedRecordingsKeepTheirLengthAndRate) {
   const char* json = nullptr;
   ASSERT_EQ(vicinal_describe(model.get(), &json), VICINAL_OK);
   EXPECT_THAT(json, testing::AllOf(HasSubstr(R"("rate":8000)"), HasSubstr(R"("shortest":1450)")));
+  EXPECT_NEAR(c_answer(c_answers(model, rows), 11).familiarity,
+              c_answer(c_answers(model, rows.bottomLeftCorner(1, 1450)), 0).familiarity, 1e-4);
+  const vicinal_samples samples = c_samples(rows);
+  vicinal_model* uneven = nullptr;
+  EXPECT_EQ(vicinal_fit(&samples, "inspect", "channels=2", &uneven), VICINAL_BAD_DATA);
+  EXPECT_THAT(vicinal_last_error(), HasSubstr("pad each channel"));
 }
 
 TEST(CApi, AFrameBecomesARowOnTheModelsScaleWhateverItsFourthByte) {

@@ -201,6 +201,11 @@ def test_a_label_is_never_taught_to_another_sample_or_target(cli, visit):
         len(learn(HOSTILE[2]).samples_) == 30 and len(vicinal.load("meat.vicinal").samples_) == 31
     )
     assert len(learn("fat").samples_) == 31
+    teach(1)
+    app.page.get_by_label("The true value of meat 1").fill("")
+    app.page.keyboard.press("Enter")
+    app.settled()
+    assert len(vicinal.load("meat-3.vicinal").samples_) == 31
 
     fat_spectra(4, 2).to_csv("today.csv", index=False)
     teach(3)
@@ -280,6 +285,31 @@ def test_unlabelled_pictures_are_labelled_by_clicks(cli, visit):
         "even",
         '=odd, "one"',
     ]
+
+
+def test_a_table_without_labels_is_labelled_and_keeps_its_labels(cli, visit):
+    X, y = planted(10, 2, features=3)
+    pd.DataFrame(X // 20, columns=["length", "mass", "age"]).to_csv("birds.csv", index=False)
+    app = visit()
+
+    def open_suggestions():
+        app.click("#data", "birds.csv")
+        expect(app.page.get_by_label("The role of mass")).to_be_visible()
+        app.click("#data", "--labels none")
+        app.page.get_by_role("button", name="Which one").click()
+        app.click("#data", "Label a few")
+
+    open_suggestions()
+    for name in "01":
+        app.page.get_by_label("Add a class").fill(name)
+        app.page.keyboard.press("Enter")
+    for card in app.page.locator(".answer").all()[:6]:
+        card.get_by_role("button").nth(y[int(card.get_attribute("aria-label")) - 1]).click()
+    app.click("#data", "Other data")
+    open_suggestions()
+    expect(app.page.locator(".answer [aria-pressed=true]")).to_have_count(6)
+    app.click("#train", "Train")
+    assert [int(row["label"]) for row in app.answers()[:2]] == [0, 1]
 
 
 def test_table_roles_change_by_a_click_and_hostile_names_stay_text(cli, visit):

@@ -156,3 +156,11 @@ def test_a_column_of_codes_holds_categories(cli):
 def test_negative_cells_as_accountants_write_them(cli):
     Path("d.csv").write_text('gain,label\n(1.5),a\n2.5-,b\n"(1,200.5)",a\n4.25,b\n')
     assert vicinal.read("d.csv").data.ravel().tolist() == [-1.5, -2.5, -1200.5, 4.25]
+
+
+def test_whole_numbers_amid_measurements_are_not_taken_for_the_labels(cli):
+    random = np.random.default_rng(0)
+    mixes = {"cement": random.normal(size=30), "age": np.resize([3, 7, 28], 30)}
+    pd.DataFrame(mixes | {"strength": random.normal(size=30)}).to_csv("mixes.csv", index=False)
+    said = cli.run("train", "mixes.csv", "-o", "m.vicinal").stderr
+    assert "cannot tell" in said and "--target age" in said and "--target strength" in said

@@ -4,6 +4,7 @@
 #include "io/ingest/onto_axis.hpp"
 #include "io/ingest/read.hpp"
 #include "io/ingest/readers.hpp"
+#include "model/front_end.hpp"
 
 #include <iostream>
 
@@ -192,7 +193,14 @@ Matrix read_for(const Model& model, MatrixView rows, ReadOptions options, const 
 }
 
 Matrix read_for(const Model& model, const Frame& frame, const Context& context) {
-  const ReadOptions options{.resize = model.schema().image, .expected = expected_by(model)};
+  ReadOptions options{.expected = expected_by(model)};
+  Schema& schema = options.expected->schema;
+  if (!schema.columns.empty() || !schema.axis.empty() || schema.channels > 0) {
+    fail("a frame is a picture, and the model was trained on other samples; give it rows");
+  }
+  // A fit may have found by itself that its rows are pictures.
+  schema.image = schema.image || schema.encoder ? schema.image : task_of(model).kind->picture();
+  options.resize = schema.image;
   const SampleFiles files{{.path = "the frame", .picture = [&] { return packed(frame); }}};
   const auto fill = [&](Collector& collector) { collect_pictures(collector, files); };
   return read_announced(context, [&] { return collect(options, fill); }).samples;

@@ -196,13 +196,28 @@ private:
     has_features_ = is_spectrum_ = !run.empty();
   }
 
+  /// Whole numbers amid other measurements, such as an age, may be one more of those. Unless their
+  /// name says that they are labels, the last column is then as likely to be the target.
+  [[nodiscard]] Indices with_rival(Indices found) const {
+    const Indices others =
+        open([&](Index j) { return data_[j].is_numeric() && !data_.is_identifier(j); });
+    if (found.size() == 1 && !options_.expected && !is_spectrum_ && !inspects(options_) &&
+        data_[found[0]].is_numeric() && !data_.heading(found[0]).empty() &&
+        !names_labels(data_.heading(found[0])) && !names_label_column(data_.heading(found[0])) &&
+        !roles_[found[0]].ends_with("category") && !wants_numbers(options_) && !others.empty() &&
+        others.front() < found[0] && found[0] < others.back()) {
+      found.push_back(others.back());
+    }
+    return found;
+  }
+
   void guess_target() {
     const bool is_query = options_.expected && has_features_;
     for (const auto& sign : signs_of_target(options_, data_, roles_, is_spectrum_)) {
       static const std::regex of_splits("(is.?)?(train(ing)?|test)|split|(sub)?set|fold|partition",
                                         std::regex::icase);
-      const Indices found =
-          open([&](Index j) { return sign(j) && !matches(data_.heading(j), of_splits); });
+      const Indices found = with_rival(
+          open([&](Index j) { return sign(j) && !matches(data_.heading(j), of_splits); }));
       if (found.size() > 1 && !is_query) {
         fail("cannot tell which column to learn: it could be ", data_.described(found),
              "; give its name or number with ", Hint{"target"}, ", or give ",

@@ -66,7 +66,7 @@ std::vector<ColumnTest> signs_of_target(const ReadOptions& options, const Study&
           [=, &data](Index j) { return could_be_classes(data, j) && has_name(j); },
           [=, &data](Index j) { // a library has a substance in each column
             return data.plan.layout == "columns" && !is_query && data.heading(j) == "sample" &&
-                   is_spectrum;
+                   is_spectrum && !data[j].is_numeric();
           },
           [=, &data](Index j) { return is_text(j) && (!is_query || could_be_classes(data, j)); },
           [=, &data](Index j) { return could_be_classes(data, j) && data[j].distinct > 1; },

@@ -162,7 +162,7 @@ function classification({ classes, confusion, mistaken, accuracy }) {
   const parts = report.matters ? [matters(report.matters)] : [];
   if (tested.length === 0) {
     const why = "That is so with one sample a class, with a pool, for some methods and for a model from an earlier release. Give the report samples to test on.";
-    return make("article", "", tiles(summary), section("This model has no left-out answers", why), ...parts);
+    return make("article", "", tiles(summary), section("This model keeps no single left-out answers to show", why), ...parts);
   }
   summary.push([percent(sum(tested.map((c) => right[c] / sizes[c])) / tested.length), "balanced accuracy"], [number(sum(sizes) - sum(right)), `mistakes among ${number(sum(sizes))} left out`]);
   const recalls = table(["class", "left out", "recall"], tested.slice(0, 25).map((c) => [classes[c], number(sizes[c]), percent(right[c] / sizes[c])]));
