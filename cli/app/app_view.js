@@ -37,7 +37,7 @@ function errorOf(step, row) {
     setFlags({ [name]: [...(["drop", "exclude"].includes(name) ? valuesOf(name) : []), value] });
     if (step === "train") train();
   };
-  const remedies = ["data", "train", "ask"].includes(step) ? [...error.remedies, ...(error.message.endsWith("--labels none") ? ["--labels=none"] : [])].map((flag) => button(flag.replace("=", " "), follow(flag))) : [];
+  const remedies = ["data", "train", "ask"].includes(step) ? [...new Set([...error.remedies, ...(error.message.match(/--labels none|--good all/g) ?? []).map((flag) => flag.replace(" ", "="))])].map((flag) => button(flag.replace("=", " "), follow(flag))) : [];
   return withProperties("div", { className: "error", role: "alert" }, error.message, ...(remedies.length ? [make("div", "row", "Try", ...remedies)] : []));
 }
 function notesOf(step) {
@@ -191,7 +191,8 @@ function dataStep() {
   const startsName = "^([^-_. ]+)";
   return [
     row(named(state.data), found && make("p", "", plural(found.count, "sample") + (classes.length > 1 ? ` in ${classes.length} classes: ${classes.slice(0, 8).join(", ")}${classes.length > 8 ? ", …" : ""}` : "")), make("span", "last"),
-      labels ? button(`Without ${short(labels)}`, () => setFlags({ labels: [], target: [] })) : change("labels", "Labels from another file"), change("data", "Other data")),
+      labels ? button(`Without ${short(labels)}`, () => setFlags({ labels: [], target: [] })) : change("labels", "Labels from another file"),
+      !labels && found?.has_labels && button("These are not labels", () => setFlags({ labels: ["none"], target: [] })), change("data", "Other data")),
     "data" in browsing ? picker("data", invitation, chooseData) : "",
     "labels" in browsing ? picker("labels", "Pick the table that has the samples' labels or values.", ([path]) => setFlags({ labels: [path] })) : "",
     found && !method() ? make("p", "", "These samples have no labels that are plain to see. What do you want to know of new ones?") : "",
@@ -261,14 +262,14 @@ function improveStep() {
   const classes = task() === "regress" ? [] : [...new Set([...state.about.classes, ...(task() === "classify" ? state.classes : [])])];
   const cards = seen.asked.samples.map((sample) => {
     const line = lines[sample.row - 1];
-    const given = state.labels[sample.row];
+    const given = labelOf(sample);
     const caption = short(line[0]).split("/").slice(-2).join("/").replace(/^\d+$/, +line[0] === sample.row ? "row $&" : "id $&");
     const card = labelCard(seen.asked, sample, { caption, verdict: verdictOf(header, line), isOutlined: task() === "inspect" && line[1] === "faulty", classes, given, likely: line[1], choose: (name) => label(sample, name) });
     if (state.about.targets?.length === 1) card.querySelector(".row").append(field({ value: given ?? "", placeholder: "Its true value", ariaLabel: `The true value of ${caption}`, inputMode: "decimal" }, (text) => label(sample, text)));
     return card;
   });
   const rates = [0.005, 0.01, 0.02, 0.05, 0.1, 0.2];
-  const rate = state.rate ?? state.about.options.false_alarms ?? 0.05;
+  const rate = state.labels[subjectOf(["calibrate", ""])] ?? state.about.options.false_alarms ?? 0.05;
   const slider = () => field({ type: "range", max: rates.length - 1, value: rates.findIndex((own) => own >= rate - 1e-6), ariaLabel: "False alarms" }, (k) => act("learn", ["calibrate", `--false-alarms=${rates[k]}`], null, rates[k]));
   const advice = { classify: "The least sure come first. Click a sample's true class, and the model learns it at once.", inspect: "The worst, with the lowest scores, come first. Click good or faulty, and the model learns it at once.", regress: "Each has the interval that holds nine true values in ten." };
   return [

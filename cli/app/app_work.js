@@ -146,8 +146,9 @@ const actions = {
     }
     const words = ["train", ...state.data, ...flags, `--output=${model}`];
     const found = await command(job, words, { shown: words.map((word) => (state.suggested && word.startsWith("--labels=") ? "--labels=labels.csv" : word)) });
-    delete state.commands.improve;
-    if (state.question !== question()) Object.assign(state, { csv: null, labels: {}, rate: null });
+    if (state.question !== question()) state.csv = null;
+    state.labels = Object.fromEntries(lessons.map(({ words, label }) => [subjectOf(words), label]));
+    for (const record of [state.commands, state.notes, state.errors]) delete record.improve;
     const earlier = state.trained;
     Object.assign(state, { trained: model, question: question(), page: null });
     state.notes.train = [...found.out.trim().split("\n").filter((line) => !/^(views|saved|shape|tuning|threshold|\w+ solver: con)/.test(line)), ...found.err];
@@ -186,7 +187,7 @@ const actions = {
   }],
   ask: ["ask", "Answering", async (job, paths) => {
     const stamp = await stampOf(paths);
-    if (String(paths) !== String(state.asked) || stamp !== state.stamp) state.labels = {};
+    for (const lesson of state.lessons) if ((await stampOf(lesson.words.slice(1))) !== lesson.stamp) delete state.labels[subjectOf(lesson.words)];
     Object.assign(state, { asked: paths, stamp, csv: null, shown: shownCount });
     seen.asked = null;
     await answer(job);
@@ -198,21 +199,18 @@ const actions = {
     await lookAtAsked(job);
   }],
   learn: ["improve", "Learning", async (job, words, row, label) => {
-    if (row && (await stampOf(state.asked)) !== state.stamp) throw new Error("these files have changed since they were answered; pick them again");
+    if (row) await requireUnchanged();
     await teach(job, words);
-    forget(words);
-    state.lessons.push({ key: job.key, words, question: state.question, stamp: await stampOf(words.slice(1)) });
+    await remember(job, words, label);
     state.isStale = true;
-    if (row) state.labels[row] = label;
-    else state.rate = label;
     if (state.queue[1]?.name === "learn") return;
     await Promise.all([answer(job), describe(job, state.model)]);
     if (task() === "inspect") await lookAtAsked(job);
   }],
-  unlearn: ["improve", "Taking the label back", async (job, words, row) => {
-    if (!state.question) throw new Error("a model that was opened cannot be trained again here; give the right label, or run vicinal enroll --remove");
-    forget(words);
-    delete state.labels[row];
+  relearn: ["improve", "Changing the label", async (job, words, row, label) => {
+    if (!state.question) throw new Error("a model that was opened cannot be trained again here; run vicinal enroll --remove");
+    if (label) await requireUnchanged();
+    await remember(job, words, label);
     train();
   }],
   redraw: ["reload", "Drawing the samples", async (job) => {
@@ -257,7 +255,7 @@ function cancel() {
 function chooseData(paths) {
   if (paths.length === 1 && paths[0].endsWith(".vicinal")) return act("open", paths[0]);
   const fresh = { flags: [], question: null, labels: {}, classes: [], notes: {}, errors: {}, commands: {} };
-  act("read", { ...fresh, data: paths, suggested: null, trained: null, model: null, about: null, page: null, asked: null, csv: null, rate: null });
+  act("read", { ...fresh, data: paths, suggested: null, trained: null, model: null, about: null, page: null, asked: null, csv: null });
 }
 
 // Sets flags of the reading and the training; an empty list takes one away.
@@ -280,16 +278,30 @@ async function planTraining() {
 }
 const train = () => act("train");
 
-// Drops any earlier lesson on the same sample. A lesson's last word is its label or rate.
-function forget(words) {
-  state.lessons = state.lessons.filter((lesson) => lesson.question !== state.question || String(lesson.words.slice(0, -1)) !== String(words.slice(0, -1)));
+async function requireUnchanged() {
+  if ((await stampOf(state.asked)) !== state.stamp) throw new Error("these files have changed since they were answered; pick them again");
 }
 
-// The same label again, or none, takes it back.
-function label({ row, name, is_file }, text) {
-  const words = ["enroll", ...(is_file ? [asPath(name)] : [...state.asked, `--rows=${row}`]), `--as=${text}`];
-  if (text && text !== state.labels[row]) act("learn", words, row, text);
-  else if (row in state.labels) act("unlearn", words, row);
+// A lesson's last word is its label or rate, and the others name what it is about.
+const subjectOf = (words) => JSON.stringify(words.slice(0, -1));
+const lessonOn = ({ row, name, is_file }, text) => ["enroll", ...(is_file ? [asPath(name)] : [...state.asked, `--rows=${row}`]), `--as=${text}`];
+const labelOf = (sample) => state.labels[subjectOf(lessonOn(sample))];
+
+// The lesson replaces any earlier one on its subject. Without a label, it only drops that.
+async function remember(job, words, label) {
+  const stamp = await stampOf(words.slice(1));
+  const isReplaced = (lesson) => lesson.question === state.question && lesson.stamp === stamp && subjectOf(lesson.words) === subjectOf(words);
+  state.lessons = state.lessons.filter((lesson) => !isReplaced(lesson));
+  if (label) state.lessons.push({ key: job.key, words, label, stamp, question: state.question });
+  state.labels[subjectOf(words)] = label || undefined;
+}
+
+// The same label again, or none, takes it back. Enrolment would take a table's row under another
+// label for a trial that was run again, so that needs a new training too.
+function label(sample, text) {
+  const given = labelOf(sample);
+  if (given && (!text || text === given)) act("relearn", lessonOn(sample), sample.row, "");
+  else if (text) act(given && sample.view.cells ? "relearn" : "learn", lessonOn(sample, text), sample.row, text);
 }
 
 // Each is a file, and its path from what was dropped. Gives the paths of the top ones.

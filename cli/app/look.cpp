@@ -61,9 +61,12 @@ struct Look {
     data.add_to(command);
   }
 
-  [[nodiscard]] Json samples_of(const Dataset& all, const Thumbnails& thumbnails,
+  [[nodiscard]] Json samples_of(const Reading& reading, const Thumbnails& thumbnails,
                                 const std::optional<Model>& model) const {
     constexpr Index usual_count = 12;
+    const Dataset& all = reading.data;
+    const bool are_files = std::ranges::all_of(
+        reading.plan.plans, [](const Plan& plan) { return plan.format == Plan::Format::files; });
     Indices shown = rows_among(rows, all.samples.rows);
     for (Index k = 0, count = rows.empty() ? std::min(usual_count, all.samples.rows) : 0; k < count;
          ++k) {
@@ -80,10 +83,9 @@ struct Look {
              {"name", sample_name(all, row)},
              {"label", all.labels.empty() ? "" : all.labels[row]},
              {"view", thumbnails.sharp(all, row)}};
+      own["is_file"] = are_files && fs::is_regular_file(sample_name(all, row), absent);
       if (!all.sizes.empty()) {
-        own.update({{"width", all.sizes[row].width},
-                    {"height", all.sizes[row].height},
-                    {"is_file", fs::is_regular_file(sample_name(all, row), absent)}});
+        own.update({{"width", all.sizes[row].width}, {"height", all.sizes[row].height}});
       }
       if (model && task_of(*model).info.finds_faults) {
         own.update(faults_to_draw(*model, all, row));
@@ -124,7 +126,7 @@ struct Look {
                      {"channels", schema.channels},
                      {"look", thumbnails.description},
                      {"columns", model ? Json::array() : columns_of(reading, data.paths)},
-                     {"samples", samples_of(all, thumbnails, model)}};
+                     {"samples", samples_of(reading, thumbnails, model)}};
     print_json(found);
   }
 };

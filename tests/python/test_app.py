@@ -329,6 +329,31 @@ def test_table_roles_change_by_a_click_and_hostile_names_stay_text(cli, visit):
     assert not Path("owned").exists()
 
 
+def test_a_label_is_corrected_and_outlasts_a_new_file_beside_its_own(cli, visit):
+    X, y = planted(9, features=3)
+    table = pd.DataFrame(X, columns=list("abc"))
+    table[:24].assign(label=np.array(list("xyz"))[y[:24]]).to_csv("known.csv", index=False)
+    table[24:].to_csv("new.csv", index=False)
+    save("runs", *hums(3))
+    save("tonight", hums(1, 50)[0], 3 * [""])
+    app = visit()
+
+    def labels_after(*steps):
+        for section, name in steps:
+            app.click(section, name)
+        return list(vicinal.load(app.text("#train p b")).samples_.values())
+
+    first = "[aria-label='row 1']"
+    steps = ("#data", "known.csv"), ("#train", "Train"), ("#ask", "new.csv")
+    assert labels_after(*steps, (first, "y"), (first, "x"))[24:] == ["x"]
+
+    steps = ("#data", "Other data"), ("#data", "runs/"), ("#train", "Train"), ("#ask", "tonight/")
+    labels_after(*steps, (first := "[aria-label='tonight/a.wav']", "low"))
+    shutil.copy("tonight/b.wav", "tonight/0.wav")
+    assert labels_after(("#ask", "tonight/"), ("#train", "Train again"))[9:] == ["low"]
+    expect(app.page.locator(f"{first} [aria-pressed=true]")).to_have_text("low")
+
+
 def test_long_work_outlives_a_reload_and_can_be_cancelled(cli, visit):
     random = np.random.default_rng(0)
     np.savez("big.npz", X=random.integers(0, 256, (20_000, 40, 40), "u1"), y=np.arange(20_000) % 50)
