@@ -8,6 +8,7 @@
 
 #include <numeric>
 #include <ranges>
+#include <utility>
 
 namespace vicinal {
 namespace {
