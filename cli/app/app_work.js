@@ -107,9 +107,11 @@ function firstLabelsCsv() {
   return `suggestion,sample,label\n${Object.entries(firstLabels()).map(([name, label], k) => `${k + 1},${cell(name)},${cell(label)}\n`).join("")}`;
 }
 
+const isForNewcomers = (line) => !/^(views|saved|shape|tuning|threshold|\w+ solver: con)/.test(line);
+
 async function teach(job, words) {
   const found = await command(job, [words[0], state.model, ...words.slice(1), `--output=${state.model}`]);
-  state.notes.improve = found.err.filter((line) => !line.startsWith("saved "));
+  state.notes.improve = found.err.filter(isForNewcomers);
   // The rate of false alarms that the training gave no longer holds.
   state.notes.train = state.notes.train.filter((line) => !line.includes("will be called faulty"));
 }
@@ -151,7 +153,7 @@ const actions = {
     for (const record of [state.commands, state.notes, state.errors]) delete record.improve;
     const earlier = state.trained;
     Object.assign(state, { trained: model, question: question(), page: null });
-    state.notes.train = [...found.out.trim().split("\n").filter((line) => !/^(views|saved|shape|tuning|threshold|\w+ solver: con)/.test(line)), ...found.err];
+    state.notes.train = [...found.out.trim().split("\n").filter(isForNewcomers), ...found.err];
     await describe(job, model);
     for (const { words } of lessons) await teach(job, words);
     const labels = lessons.filter(({ words }) => words[0] === "enroll").length;

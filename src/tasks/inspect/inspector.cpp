@@ -135,7 +135,7 @@ Findings Inspector::find(const Mat& batch, Need /*need*/) const {
 
 std::optional<Message> Inspector::mismatch(const MatRef& queries, const Row& /*familiarity*/,
                                            std::optional<double> /*reject*/) const {
-  const auto one = kept().samples.row(0).head(kind->working.size());
+  const Row one = kept().samples.row(0).head(kind->working.size());
   return kind->has_full_scale ? scale_mismatch(queries, one.minCoeff(), one.maxCoeff())
                               : std::nullopt;
 }
