@@ -79,10 +79,10 @@ UNNAMED = {
     ],
 }
 # The likelihood also rewards sharp scores. These are added after its fit, and were chosen by the
-# accuracy on other splits. Two of the features are no part of the fit.
-UNFITTED = ["given.lead", "view.residual"]
+# accuracy on other splits. Features with these endings are no part of the fit.
+UNFITTED = (".lead", "view.residual")
 ADJUSTMENTS: dict[str, dict[str, float]] = {
-    "picture": {"given.lead": 3},
+    "picture": {"given.lead": 3, "registering": -1.8, "registering.lead": 13},
     "signal": {"lead": 1.5, "levelling": 0.7, "view.residual": -1},
 }
 PICTURES = {
@@ -181,7 +181,8 @@ def gather(kind: str) -> list[list[Cases]]:
 def fit(found: list[list[Cases]], unnamed: list[str], ridge: float) -> dict[str, float]:
     """Each task has a temperature of its own, as each model has."""
     flat = [(task, cases) for task, own in enumerate(found) for cases in own]
-    names = sorted({name for _, cases in flat for name in cases.features} - set(UNFITTED))
+    names = sorted({name for _, cases in flat for name in cases.features})
+    names = [name for name in names if not name.endswith(UNFITTED)]
     names = [name for name in names if "noise" in name or not any(v in name for v in unnamed)]
     slots = max(cases.scores.shape[1] for _, cases in flat)
 

@@ -83,21 +83,40 @@ Features features_of(const Member& member, const Opinion& opinion, const Hypothe
     features["lead"] = lead;
     features["view.residual"] = residual - mean_residual;
   }
-  if (const std::string step = name_of(hypothesis.step); hypothesis.step != Step::nothing) {
+  const std::string step = name_of(hypothesis.step);
+  features[step + ".lead"] = lead;
+  if (hypothesis.step != Step::nothing) {
     features[step] = features[concat(step, ".", view)] = Row::Ones(residual.size());
-  } else {
-    features["given.lead"] = lead;
   }
   return features;
 }
 
-std::vector<Vote> votes_on(const std::vector<Member>& members, const Hypothesis& first) {
+Vote vote_on(const std::vector<Member>& members, Index m, const Hypothesis& hypothesis) {
+  return {m, members[m].expert->ask(members[m].rows(hypothesis))};
+}
+
+/// One member may have voted `already`.
+std::vector<Vote> votes_on(const std::vector<Member>& members, const Hypothesis& first,
+                           const std::optional<Vote>& already) {
   std::vector<Vote> votes;
   votes.reserve(members.size());
-  for (const Member& member : members) {
-    votes.push_back({std::ssize(votes), member.expert->ask(member.rows(first))});
+  for (Index m = 0; m < std::ssize(members); ++m) {
+    votes.push_back(already && already->member == m ? *already : vote_on(members, m, first));
   }
   return votes;
+}
+
+/// The view that outweighs all the others together. There is none beside a ridge, which sees what
+/// the views ignore.
+std::optional<Index> majority_of(const std::vector<Member>& members) {
+  const auto heaviest = std::ranges::max_element(members, {}, &Member::weight);
+  float others = -heaviest->weight;
+  for (const Member& member : members) {
+    others += member.view.kernel ? INFINITY : member.weight;
+  }
+  return members.size() > 1 && heaviest->view.spatial && heaviest->weight > others
+             ? std::optional(heaviest - members.begin())
+             : std::nullopt;
 }
 
 /// On those rows of the `first` hypothesis. Where a correction changed nothing, the votes that were
@@ -202,18 +221,47 @@ std::pair<Row, Mat> weighted_sums(const std::vector<Vote>& votes) {
 
 } // namespace
 
-Inference Ensemble::infer(const Mat& samples, Hypothesis* best) const {
+Inference Ensemble::operator()(const Mat& samples) const {
+  // A match leads by so much that no other view could overturn it, and leaves no unusual residual.
+  constexpr float matching_lead = 0.75F;
+  const Hypothesis first = kind->first_hypothesis(samples, skipped);
+  const std::optional<Index> m = usual_lead > 0 && ranks ? majority_of(members) : std::nullopt;
+  if (!m) {
+    return infer(first, {}, nullptr);
+  }
+  const Opinion opinion = vote_on(members, *m, first).opinion;
+  const Mat two = top_two(opinion.values);
+  Indices matches;
+  Indices rest;
+  for (Index i = 0; i < samples.rows(); ++i) {
+    const bool is_match =
+        two(i, 0) - two(i, 1) > matching_lead && opinion.residual[i] < members[*m].usual_residual;
+    (is_match ? matches : rest).push_back(i);
+  }
+  Inference inference{samples.rows()};
+  if (!rest.empty()) {
+    inference.evidence = infer(first.rows(rest), Vote{*m, opinion.rows(rest)}, nullptr).evidence;
+    for (Evidence& one : inference.evidence) {
+      one.rows = take(rest, one.rows);
+    }
+  }
+  if (!matches.empty()) {
+    inference.evidence.push_back(
+        weighed(first.rows(matches), matches, {{*m, opinion.rows(matches)}}));
+  }
+  return inference;
+}
+
+Inference Ensemble::infer(const Hypothesis& first, const std::optional<Vote>& already,
+                          Hypothesis* best) const {
   // A query is easy if it leads by this share of the usual lead, times its variance over the usual.
   constexpr float easy_lead = 0.3F;
-  const Hypothesis first = kind->first_hypothesis(samples, skipped);
+  const Index count = first.samples.rows();
   const std::vector<Correction> corrections = kind->corrections(skipped);
-  Inference inference{samples.rows()};
-  Row best_weight = Row::Zero(samples.rows());
+  Inference inference{count};
+  Row best_weight = Row::Zero(count);
   // At each sample's best hypothesis, the residual over the usual one, less what its lead excuses.
-  Row excess = Row::Constant(samples.rows(), INFINITY);
-  if (best != nullptr) {
-    *best = first;
-  }
+  Row excess = Row::Constant(count, INFINITY);
   const auto consider = [&](const Hypothesis& hypothesis, const Indices& rows,
                             std::vector<Vote> votes) {
     const Evidence& evidence =
@@ -238,9 +286,9 @@ Inference Ensemble::infer(const Mat& samples, Hypothesis* best) const {
       }
     }
   };
-  consider(first, all_indices(samples.rows()), votes_on(members, first));
+  consider(first, all_indices(count), votes_on(members, first, already));
   for (const Correction& correction : corrections) {
-    Indices rows = all_indices(samples.rows());
+    Indices rows = all_indices(count);
     std::erase_if(rows, [&](Index i) {
       return excess[i] < correction.trigger ||
              (correction.applies && !correction.applies(first.samples.row(i)));
@@ -255,11 +303,11 @@ Inference Ensemble::infer(const Mat& samples, Hypothesis* best) const {
 }
 
 Hypothesis Ensemble::best_hypothesis(const Mat& samples) const {
-  if (kind->corrections(skipped).empty()) {
-    return kind->first_hypothesis(samples, skipped);
+  const Hypothesis first = kind->first_hypothesis(samples, skipped);
+  Hypothesis best = first;
+  if (!kind->corrections(skipped).empty()) {
+    std::ignore = infer(first, {}, &best);
   }
-  Hypothesis best;
-  std::ignore = infer(samples, &best);
   return best;
 }
 

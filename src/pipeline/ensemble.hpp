@@ -59,7 +59,7 @@ struct Inference {
 /// mend → corrections, where needed → views → an expert for each view → gate.
 /// Its calls take one batch of samples.
 struct Ensemble {
-  [[nodiscard]] Inference operator()(const Mat& samples) const { return infer(samples, nullptr); }
+  [[nodiscard]] Inference operator()(const Mat& samples) const;
   /// For each sample, the one with the most weight. No clear answer spares it a correction.
   [[nodiscard]] Hypothesis best_hypothesis(const Mat& samples) const;
   /// Sets the features and the weights of the `votes`.
@@ -69,8 +69,10 @@ struct Ensemble {
   [[nodiscard]] bool fuses() const {
     return members.size() > 1 || !kind->corrections(skipped).empty();
   }
-  /// The loop over hypotheses, which sets the `best` if that is wanted.
-  [[nodiscard]] Inference infer(const Mat& samples, Hypothesis* best) const;
+  /// The loop over hypotheses, which improves the `best` if that is wanted. One member may have
+  /// voted on the `first` already.
+  [[nodiscard]] Inference infer(const Hypothesis& first, const std::optional<Vote>& already,
+                                Hypothesis* best) const;
 
   std::shared_ptr<const FittedKind> kind;
   std::vector<Member> members;

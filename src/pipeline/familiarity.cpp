@@ -18,7 +18,8 @@ Mat plain_measures(const Inference& inference, const Mat& scores) {
 } // namespace
 
 Mat novelty_measures(const Inference& inference, const Mat& scores, float usual_lead) {
-  if (inference.evidence.size() == 1) {
+  if (std::ranges::all_of(inference.evidence,
+                          [](const Evidence& one) { return one.step == Step::nothing; })) {
     return plain_measures(inference, scores);
   }
   Inference given{inference.count};

@@ -20,8 +20,8 @@ Preset pixel_preset() {
           Search{{grid({{"repair_scope", {"all"}}}), 0.01}}};
 }
 
-Preset descriptor_preset() {
-  return {picture_defaults({{"repair_scope", "none"}, {"shrinkage", 0.1}}), Search()};
+Preset descriptor_preset(double shrinkage = 0.1) {
+  return {picture_defaults({{"repair_scope", "none"}, {"shrinkage", shrinkage}}), Search()};
 }
 
 struct EdgeScale {
@@ -57,7 +57,7 @@ View edge_view(const char* name, const ImageShape& shape, float black, const Edg
           .features = edges.size(),
           .describe = describe,
           .prior = scale.prior,
-          .preset = descriptor_preset(),
+          .preset = descriptor_preset(0.05), // the copies already shrink what is unsteady
           .augmented = true};
 }
 
