@@ -56,7 +56,7 @@ bool is_plausible(const Schema& schema, Index features) {
 /// The name of an array that is not finite, if there is one.
 std::optional<std::string> unsound_array(const State& state) {
   for (const auto& [name, values] : state.arrays()) {
-    if (!values->allFinite()) {
+    if (!is_finite(*values)) {
       return name;
     }
   }

@@ -6,8 +6,10 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 static_assert(std::endian::native == std::endian::little, "model files are little-endian");
 
@@ -19,20 +21,32 @@ constexpr std::string_view header_start = R"({"__metadata__":)";
 /// The CRC-32 of zlib and PNG, here because the core links nothing but BLAS.
 class Crc32 {
 public:
+  /// Takes eight bytes at a step, with a table for each place, which is several times as fast.
   void add(const void* bytes, std::size_t size) {
-    static constexpr auto table = [] {
-      std::array<std::uint32_t, 256> entries{};
-      for (std::uint32_t i = 0; i < entries.size(); ++i) {
-        entries[i] = i;
-        for (int bit = 0; bit < 8; ++bit) {
-          entries[i] = (entries[i] >> 1U) ^ ((entries[i] & 1U) * 0xEDB88320U);
+    static constexpr auto tables = [] {
+      std::array<std::array<std::uint32_t, 256>, 8> all{};
+      for (std::uint32_t i = 0; i < all[0].size(); ++i) {
+        for (std::uint32_t entry = i; auto& table : all) {
+          for (int bit = 0; bit < 8; ++bit) {
+            entry = (entry >> 1U) ^ ((entry & 1U) * 0xEDB88320U);
+          }
+          table[i] = entry;
         }
       }
-      return entries;
+      return all;
     }();
     std::uint32_t crc = ~value;
-    for (const std::uint8_t byte : std::span(static_cast<const std::uint8_t*>(bytes), size)) {
-      crc = table[(crc ^ byte) & 0xFFU] ^ (crc >> 8U);
+    std::span rest(static_cast<const std::uint8_t*>(bytes), size);
+    for (std::uint64_t word = 0; rest.size() >= sizeof word; rest = rest.subspan(sizeof word)) {
+      std::memcpy(&word, rest.data(), sizeof word);
+      word ^= std::exchange(crc, 0);
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < tables.size(); ++k) {
+        crc ^= tables[tables.size() - 1 - k][(word >> (8 * k)) & 0xFFU];
+      }
+    }
+    for (const std::uint8_t byte : rest) {
+      crc = tables[0][(crc ^ byte) & 0xFFU] ^ (crc >> 8U);
     }
     value = ~crc;
   }

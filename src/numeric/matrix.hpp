@@ -67,4 +67,7 @@ template <class Rows> void normalise_rows(Rows&& matrix) {
   }
 }
 
+/// Eigen's `allFinite` walks down the columns, which is many times slower.
+inline bool is_finite(const MatRef& values) { return (values * 0).sum() == 0; }
+
 } // namespace vicinal

@@ -18,8 +18,8 @@ constexpr Index closely_seen = 16;
 /// No NaN passes for an answer.
 Findings finite_findings(const Task& task, const Mat& batch, Need need) {
   Findings found = task.find(batch, need);
-  if (!found.scores.allFinite() || !found.probabilities.allFinite() ||
-      !found.familiarity.allFinite()) {
+  if (!is_finite(found.scores) || !is_finite(found.probabilities) ||
+      !is_finite(found.familiarity)) {
     fail("the model gives no number for some of these samples; their values may be too large for "
          "it, or its file may be damaged");
   }

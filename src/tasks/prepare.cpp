@@ -19,7 +19,7 @@ namespace {
 void require_finite(MatrixView samples, bool may_fall_short) {
   const auto values = mapped(samples);
   for (Index i = 0; i < values.rows(); ++i) {
-    if ((values.row(i) * 0).sum() == 0) { // fails only for a NaN or an infinity
+    if (is_finite(values.row(i))) {
       continue;
     }
     Index first = 0;
@@ -414,6 +414,35 @@ void group_duplicates(Task& task, const MatRef& samples, Classes& classes) {
   }
 }
 
+Index group_log(const Schema& schema, const MatRef& samples, const Mat& numbers, Classes& classes) {
+  constexpr Index most_sensors = 200; // wider rows are pictures or signals, in some order of theirs
+  const Row first = numbers.size() > 0 ? Row(numbers.col(0)) : Row();
+  const bool is_sorted = first.size() > 0 && (std::ranges::is_sorted(first) ||
+                                              std::ranges::is_sorted(first, std::greater()));
+  return is_sorted || classes.count == 0 || schema.image || !schema.axis.empty() ||
+                 schema.channels > 0 || samples.cols() > most_sensors
+             ? 0
+             : group_stretches(numbers.size() > 0 ? hstack(samples, numbers) : Mat(samples),
+                               all_indices(samples.rows()), classes);
+}
+
+std::string log_remark(Index stretches) {
+  return concat("each row is much like the one before, as in a log, so they are tested in ",
+                stretches, " stretches of time");
+}
+
+void group_alike(Task& task, Prepared& data) {
+  const MatRef samples = data.examples().samples;
+  group_duplicates(task, samples, data.classes);
+  // An inspector looks at each sort of good samples apart.
+  if (!task.info.finds_faults && !task.kind->has_nuisances &&
+      std::ranges::all_of(data.specimens, [](Index digest) { return digest == 0; })) {
+    if (const Index count = group_log(task.schema, samples, data.numbers, data.classes)) {
+      task.note(Note::Type::decision, log_remark(count), "; ", Hint{"groups"}, " names others");
+    }
+  }
+}
+
 Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& shape) {
   if (!data.schema.describes(data.samples.cols) && data.samples.cols > 0) {
     fail("the schema does not describe ", data.samples.cols, " features");
@@ -438,7 +467,7 @@ Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& 
   conform(task, found);
   task.ledger.enter(found.examples().samples, found.classes.of, found.specimens);
   if (task.ledger.size() == std::ssize(found.rows)) { // a pool's classes must be inferred first
-    group_duplicates(task, found.examples().samples, found.classes);
+    group_alike(task, found);
   }
   task.admit(data, found);
   return found;

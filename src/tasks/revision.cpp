@@ -82,7 +82,7 @@ void finish(Task& task, Revision revision, bool holds_all) {
     ++i;
   }
   if (count_labelled(all) == std::ssize(all.rows)) { // a pool's classes must be inferred first
-    group_duplicates(task, all.examples().samples, all.classes);
+    group_alike(task, all);
   }
   task.revise(revision);
   keep_given_rows(task, all);

@@ -138,3 +138,16 @@ def test_a_clock_keeps_its_digits(cli):
         assert_allclose(
             [float(row["value"]) for row in cli.rows("predict", "m", name)], y, atol=0.05
         )
+
+
+def test_a_column_that_repeats_the_labels_is_named(cli):
+    table = KNOWN.assign(label=np.where(RENT > 450, "dear", "cheap"), band=(RENT > 450) * 1)
+    table.to_csv("flats.csv", index=False)
+    assert "'band'" in re.search(".*tells the target exactly", said(cli, "flats.csv"))[0]
+    assert "exactly" not in said(cli, "flats.csv", "--drop", "band")
+
+
+def said(cli, *arguments):
+    result = cli.run("train", *arguments, "-o", "flats.vicinal")
+    assert result.returncode == 0, result.stderr
+    return result.stderr

@@ -103,7 +103,8 @@ private:
 
   void add(std::string_view text, const std::string* quote) {
     text = trimmed(text);
-    const bool is_escaped = text.starts_with('\'') && looks_like_formula(text);
+    const bool is_escaped = text.starts_with('\'') && looks_like_formula(text) &&
+                            !(text.ends_with('\'') && any_number(text.substr(1, text.size() - 2)));
     row_.cells.push_back({is_escaped ? trimmed(text.substr(1)) : text, NAN, quote != nullptr});
     if (row_.size() > limits::features + 1) {
       fail("line ", row_.line, " is past the limit of ", limits::features, " features");

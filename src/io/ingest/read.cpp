@@ -10,7 +10,7 @@ namespace vicinal {
 namespace {
 
 /// Gives each plan of a file the path that it is for, and checks it against that.
-std::vector<Planned> obey(const PlanFile& file, const std::vector<fs::path>& paths,
+std::vector<Planned> obey(const PlanFile& file, const std::vector<fs::path>& given,
                           const ReadOptions& options, Sources& sources) {
   for (const auto& [option, is_set] : {std::pair("target", !options.target.empty()),
                                        {"labels", !options.labels.empty()},
@@ -20,6 +20,12 @@ std::vector<Planned> obey(const PlanFile& file, const std::vector<fs::path>& pat
       fail<OptionError>(Hint{option}, " cannot be given beside ", Hint{"plan"},
                         "; edit the plan instead");
     }
+  }
+  std::vector<fs::path> paths;
+  for (const fs::path& path : given) {
+    const bool has_tables = fs::is_directory(path) && paths.size() < file.plans.size() &&
+                            file.plans[paths.size()].format == Plan::Format::table;
+    std::ranges::copy(has_tables ? tables_in(path) : std::vector{path}, std::back_inserter(paths));
   }
   std::vector<Planned> all;
   auto path = paths.begin();

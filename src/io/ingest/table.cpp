@@ -262,7 +262,7 @@ private:
       return collector_.by_pattern(label_on(row, plan_, targets_));
     }
     if (sheet_ == nullptr) {
-      return {};
+      return plan_.label;
     }
     const auto [label, group] = sheet_->label_and_group(ids_.empty() ? "" : row[ids_[0]].label(),
                                                         count_ - 1, collector_.may_lack_labels());

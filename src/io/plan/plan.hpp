@@ -49,6 +49,8 @@ struct TablePlan {
   Indices skipped_columns = {};
   /// Once each row is a sample.
   std::vector<ColumnPlan> columns = {};
+  /// The class of every row, if the file's name gives it.
+  std::optional<std::string> label = {};
   /// How many samples there were, which only serves to make room.
   Index rows = 0;
 

@@ -134,6 +134,7 @@ void list_fields(PlanFields& field, TablePlan& table) {
   field("values", table.values);
   field("skipped_columns", table.skipped_columns);
   field("columns", table.columns);
+  field("label", table.label);
 }
 
 void list_fields(PlanFields& field, JoinPlan& join) {

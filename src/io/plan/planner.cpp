@@ -259,7 +259,14 @@ std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOpti
       waiting.push_back({path});
     } else {
       add_waiting();
-      add(path, [&](Planner& planner) { plan_path(planner, path); });
+      const SampleFiles tables =
+          fs::is_directory(path) ? tables_of_rows({options, sources}, path) : SampleFiles();
+      for (const SampleFile& table : tables) {
+        add(table.path, [&](Planner& planner) { plan_table(planner, table.path, table.label); });
+      }
+      if (tables.empty()) {
+        add(path, [&](Planner& planner) { plan_path(planner, path); });
+      }
     }
   }
   add_waiting();

@@ -98,7 +98,14 @@ bool holds_recording(const fs::path& path, const ReadOptions& options);
 /// Whether a file among others is a spectrum, though perhaps one that must be refused.
 bool may_be_spectrum(const fs::path& path);
 
-void plan_table(Planner& planner, const fs::path& path);
+/// With a `label`, all its rows are of that class.
+void plan_table(Planner& planner, const fs::path& path,
+                const std::optional<std::string>& label = {});
+/// The CSV and TSV files of a folder, if it has no other data.
+std::vector<fs::path> tables_in(const fs::path& folder);
+/// Those tables, if their rows are the samples, and not each file as a whole. Where they have no
+/// target, their names are the labels.
+SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder);
 void plan_arrays(Planner& planner, const fs::path& path);
 void plan_folder(Planner& planner, const fs::path& folder);
 /// Plans single files, which the options may label.

@@ -42,6 +42,7 @@ public:
     }
     for (const Index j : open()) {
       settle(j);
+      warn_if_copy_of_target(j);
     }
   }
 
@@ -395,6 +396,25 @@ private:
     give(j, is_text ? Role::category : Role::feature, is_declared ? By::file : By::guess);
     columns_[j].gap_code = is_text ? 0 : own.gap_code;
     columns_[j].offset = is_text ? 0 : offset_for(own.numbers, data_.table.width);
+  }
+
+  /// It may be the labels in other words, or a perfect feature. Only the user can tell.
+  void warn_if_copy_of_target(Index j) {
+    constexpr Index rows_per_value = 10; // fewer may agree by chance
+    const Indices targets = data_.plan.with_role(Role::target);
+    if (columns_[j].role == Role::skip || targets.size() != 1 || data_[j].distinct < 2 ||
+        data_[j].distinct != data_[targets[0]].distinct ||
+        data_[j].filled < rows_per_value * data_[j].distinct) {
+      return;
+    }
+    Specimens own;
+    own.add(data_[j].labels(), data_[targets[0]].labels());
+    if (own.tell_labels()) {
+      planner_.note(Note::Type::warning, data_.table.describe(j),
+                    " tells the target exactly; if it only repeats that, the accuracy means "
+                    "nothing, so give ",
+                    Hint{"drop", columns_[j].name});
+    }
   }
 
   Planner& planner_;

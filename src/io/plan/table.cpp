@@ -125,7 +125,10 @@ void describe_plan(Planner& planner, const Study& data) {
                  "taken for gaps, since they lie far below all other values: ", listed(codes));
   }
   const bool is_query = planner.options.expected.has_value();
-
+  if (plan.table.label && !is_query) {
+    planner.note(Note::Type::decision, "labels: each file is a class, and its rows are samples; ",
+                 Hint{"window"}, " reads series instead");
+  }
   for (const Index j : plan.table.with_role(Role::target)) {
     const bool is_guess = plan.table.columns[j].by == By::guess && !is_query;
     planner.note(is_guess ? Note::Type::decision : Note::Type::detail,
@@ -198,7 +201,7 @@ std::pair<Grid, std::optional<Grid>> choose_sheets(Planner& planner, const fs::p
   return {*data.grid, labels != nullptr ? std::optional(*labels) : std::nullopt};
 }
 
-void plan_table(Planner& planner, const fs::path& path) {
+void plan_table(Planner& planner, const fs::path& path, const std::optional<std::string>& label) {
   const auto [grid, other_sheet] = choose_sheets(planner, path, true);
   const fs::path file = planner.labels_file();
   std::optional<Study> sheet;
@@ -224,7 +227,8 @@ void plan_table(Planner& planner, const fs::path& path) {
                  key ? ", joined on " + data.table.describe(*key) : ", by position");
     planner.heeded.insert("join");
   }
-  assign_roles(planner, data, sheet.has_value(), key);
+  data.plan.label = label;
+  assign_roles(planner, data, sheet || label, key);
   enter_specimens(planner, data, sheet ? &*sheet : nullptr, key);
   planner.plan.table = data.plan;
   describe_plan(planner, data);

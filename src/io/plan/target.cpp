@@ -48,8 +48,20 @@ std::vector<ColumnTest> signs_of_target(const ReadOptions& options, const Study&
             }};
   }
   if (inspects(options)) {
-    return {is_usual, is_declared, [=, &data](Index j) {
+    // Without a header, only its place tells a column of labels from the measurements beside it.
+    const Indices coded = data.where([&](Index j) {
+      constexpr Index few = 10;
+      return could_be_classes(data, j) && data[j].distinct > 1 && data[j].distinct <= few;
+    });
+    const bool may_be_unnamed =
+        data.table.names.empty() && !is_query && 2 * std::ssize(coded) < data.table.width;
+    return {is_usual, is_declared,
+            [=, &data](Index j) {
               return could_be_classes(data, j) && (has_name(j) || names_verdicts(data, j));
+            },
+            [=, &data](Index j) {
+              return may_be_unnamed && j == data.table.width - 1 &&
+                     std::ranges::count(coded, j) > 0;
             }};
   }
   const auto is_text = [=, &data](Index j) {

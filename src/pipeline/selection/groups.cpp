@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/unicode.hpp"
+#include "numeric/random.hpp"
 #include "pipeline/method.hpp"
 #include "solvers/projection/graph.hpp"
 #include "vicinal/limits.hpp"
@@ -202,7 +203,61 @@ Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators)
     pairs.emplace_back(i, first_alike.try_emplace(print, i).first->second);
     ++i;
   }
-  return join_groups(pairs, classes);
+  Classes joined = classes;
+  const Index count = join_groups(pairs, joined);
+  // Rows of few values are equal by chance, and such ties would chain the known groups into one.
+  if (count > 0 && DataStats{.features = samples.cols()}.is_table() &&
+      std::ssize(classes.group_members()) < samples.rows() &&
+      2 * std::ranges::max(joined.group_members(), {}, &Indices::size).size() > joined.of.size() &&
+      2 * joined.group_members().size() < classes.group_members().size()) {
+    return 0;
+  }
+  classes = std::move(joined);
+  return count;
+}
+
+Index group_stretches(const MatRef& samples, const Indices& rows, Classes& classes) {
+  constexpr Index fewest_rows = 50;
+  constexpr float least_correlation = 0.6F;
+  const Index count = std::ssize(rows);
+  const Classes own = classes.subset(rows);
+  if (count < fewest_rows || 2 * std::ssize(own.group_members()) < count) {
+    return 0;
+  }
+  Eigen::Array<float, 1, Eigen::Dynamic> steps = Row::Zero(samples.cols());
+  auto spreads = steps;
+  auto moves = steps;
+  Random random(0);
+  for (const Indices& members : own.members()) {
+    const Indices in_turn = take(rows, members);
+    for (Index k = 0; const Index other : random.shuffled(in_turn)) {
+      const auto row = samples.row(in_turn[k]).array();
+      const auto before = samples.row(in_turn[std::max<Index>(k++ - 1, 0)]).array();
+      steps += (row - before).square();
+      moves += (row != before).cast<float>();
+      spreads += (row - samples.row(other).array()).square();
+    }
+  }
+  // The factors of an experiment's plan seldom move, and a table may be sorted by one column.
+  const auto is_moving = 4 * moves > static_cast<float>(count);
+  Row correlations = (is_moving && spreads > 0).select(1 - steps / spreads, 0);
+  std::ranges::sort(correlations, std::greater());
+  if (correlations[std::min(std::max<Index>(is_moving.count() / 5, 1), correlations.size() - 1)] <
+      least_correlation) {
+    return 0;
+  }
+  constexpr float memories_per_stretch = 20;
+  const auto stretches = std::clamp<Index>(
+      std::lround(static_cast<float>(count) * (1 - correlations[0]) / memories_per_stretch), 5, 20);
+  Indices& groups = classes.groups;
+  groups = groups.empty() ? all_indices(samples.rows()) : groups;
+  const Index first = std::ranges::max(groups) + 1;
+  for (const Indices& members : own.members()) {
+    for (Index k = 0; const Index member : members) {
+      groups[rows[member]] = first + k++ * stretches / std::ssize(members);
+    }
+  }
+  return stretches;
 }
 
 } // namespace vicinal

@@ -4,6 +4,7 @@
 #include "pipeline/batches.hpp"
 #include "pipeline/selection/conformal.hpp"
 #include "pipeline/selection/folds.hpp"
+#include "pipeline/selection/groups.hpp"
 #include "tasks/inspect/inspector.hpp"
 #include "tasks/inspect/sorts.hpp"
 
@@ -245,12 +246,9 @@ void Inspector::learn(const Prepared& data) {
   for (const Indices& own : by_sort(data, rows, fewest_good)) {
     std::ranges::move(by_cluster(examples, own, units), std::back_inserter(lots));
   }
+  Index stretches = 0;
   for (const Indices& own : lots) {
-    if (const Index count = kind->picture() ? 0 : group_stretches(examples, own); count > 0) {
-      note(Note::Type::decision,
-           "each row is much like the one before, as in a log, so they are tested in ", count,
-           " stretches of time");
-    }
+    stretches += kind->picture() ? 0 : group_stretches(examples.samples, own, examples.classes);
     Learned sort = learn_sort(examples, drawn_from(examples.samples, own, most), most_kept());
     // A sort of few samples is known less well, and its new ones lie further out.
     const float limit = -conformal_threshold(ascending(-sort.excesses), false_alarms());
@@ -266,12 +264,20 @@ void Inspector::learn(const Prepared& data) {
     all.is_plain |= sort.is_plain;
     fresh.push_back(std::move(sort.detector));
   }
-  note_odd(take(data.shown_names(), all.odd), all.is_plain);
+  if (stretches > 0) {
+    note(Note::Type::decision, log_remark(stretches),
+         ", and the rate of false alarms counts each as one sample");
+  }
   set_aside("odd", examples, all.odd, most_aside);
   set_aside("faulty", examples, data.classes.members()[faulty], std::min(most_aside, most_kept()));
   support = SupportSet::of(*kind, examples, chosen);
   detectors_.reset();
   detectors_.get([&] { return std::move(fresh); });
+  // What is odd in its own lot may be usual in another.
+  std::erase_if(all.odd, [&](Index i) {
+    return lots.size() > 1 && judged(examples.samples.row(i))[0].excess < first_limit;
+  });
+  note_odd(take(data.shown_names(), all.odd), all.is_plain);
   const Index parts = count_parts(examples.classes, all.rows);
   // The odd rows of a log count by their share, and not by the stretches that they lie in.
   trained_ = {all.excesses.unaryExpr([&](float excess) { return score_at(excess); }), parts,

@@ -75,38 +75,4 @@ std::vector<Indices> by_cluster(const Examples& examples, const Indices& rows, c
   return {rows};
 }
 
-Index group_stretches(Examples& examples, const Indices& rows) {
-  constexpr Index fewest_rows = 50;
-  constexpr float least_correlation = 0.6F;
-  const Index count = std::ssize(rows);
-  if (count < fewest_rows || 2 * count_parts(examples.classes, rows) < count) {
-    return 0;
-  }
-  Row steps = Row::Zero(examples.samples.cols());
-  Row spreads = steps;
-  const Indices others = Random(0).shuffled(rows);
-  for (Index k = 0; k < count; ++k) {
-    const auto own = examples.samples.row(rows[k]);
-    steps += (own - examples.samples.row(rows[std::max<Index>(k - 1, 0)])).cwiseAbs2();
-    spreads += (own - examples.samples.row(others[k])).cwiseAbs2();
-  }
-  Row correlations = (spreads.array() > 0).select(1 - steps.array() / spreads.array(), 0);
-  std::ranges::sort(correlations, std::greater());
-  // A table may be sorted by one column.
-  if (correlations[std::min(1 + correlations.size() / 5, correlations.size() - 1)] <
-      least_correlation) {
-    return 0;
-  }
-  constexpr float memories_per_stretch = 20;
-  const auto stretches = std::clamp<Index>(
-      std::lround(static_cast<float>(count) * (1 - correlations[0]) / memories_per_stretch), 5, 20);
-  Indices& groups = examples.classes.groups;
-  groups = groups.empty() ? all_indices(examples.samples.rows()) : groups;
-  const Index first = std::ranges::max(groups) + 1;
-  for (Index k = 0; k < count; ++k) {
-    groups[rows[k]] = first + k * stretches / count;
-  }
-  return stretches;
-}
-
 } // namespace vicinal

@@ -11,10 +11,6 @@ std::vector<Indices> by_sort(const Prepared& data, const Indices& rows, Index fe
 /// The rows in one lot, or in several if they form large clusters far apart, as two products do.
 std::vector<Indices> by_cluster(const Examples& examples, const Indices& rows, const Row& units);
 
-/// If each of the rows is much like the one before, as in a log, makes groups of their stretches,
-/// since a row's neighbours would vouch for it. Returns how many it made.
-Index group_stretches(Examples& examples, const Indices& rows);
-
 /// The number of groups among the rows.
 Index count_parts(const Classes& classes, const Indices& rows);
 

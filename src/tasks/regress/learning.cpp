@@ -138,23 +138,26 @@ Regressor::Attempt Regressor::without_slips(const Examples& examples, Attempt fi
       }
     }
     const auto gaps = [](const Mat& own) { return own.array().isNaN().count(); };
-    if (gaps(without_suspects) == gaps(values)) {
+    // Without all its suspects a fit looks better than it is, so one that has the acquitted ones
+    // back must refute the others again.
+    std::optional<Attempt> second;
+    while (gaps(without_suspects) > gaps(values) &&
+           (!second || gaps(without_suspects) < gaps(second->validation.values))) {
+      second = attempt(examples, without_suspects);
+      for (Index t = 0; t < values.cols(); ++t) {
+        Indices rows = known_rows(values, t);
+        std::erase_if(rows, [&](Index i) { return !std::isnan(without_suspects(i, t)); });
+        without_suspects.col(t) = values.col(t);
+        without_suspects(slips_in(first.validation, second->validation, rows, t, examples.classes,
+                                  kind->has_nuisances),
+                         t)
+            .setConstant(NAN);
+      }
+    }
+    if (!second || gaps(without_suspects) == gaps(values)) {
       break;
     }
-    Attempt second = attempt(examples, without_suspects);
-    Mat sound = values;
-    for (Index t = 0; t < values.cols(); ++t) {
-      Indices rows = known_rows(values, t);
-      std::erase_if(rows, [&](Index i) { return !std::isnan(without_suspects(i, t)); });
-      sound(slips_in(first.validation, second.validation, rows, t, examples.classes,
-                     kind->has_nuisances),
-            t)
-          .setConstant(NAN);
-    }
-    if (gaps(sound) == gaps(values)) {
-      break;
-    }
-    first = gaps(sound) == gaps(without_suspects) ? std::move(second) : attempt(examples, sound);
+    first = std::move(*second);
   }
   return first;
 }

@@ -4,6 +4,8 @@
 #include "base/parallel.hpp"
 #include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "tasks/prepare.hpp"
+#include "tasks/regress/references.hpp"
 #include "tasks/table_coding.hpp"
 #include "tools/output/write.hpp"
 
@@ -28,6 +30,19 @@ Classes classes_to_split(const Dataset& data) {
     announce(
         concat(joined,
                " samples are duplicates or near duplicates of others, so no split separates them"));
+  }
+  return classes;
+}
+
+Classes classes_to_fold(const Dataset& data) {
+  Classes classes = classes_to_split(data);
+  if (data.groups.empty() && !data.schema.image) {
+    const Mat numbers = data.quantities ? reference_values({MatrixView(data.samples), data.labels},
+                                                           count_targets(data.labels))
+                                        : Mat();
+    if (const Index count = group_log(data.schema, as_numbers(data), numbers, classes)) {
+      announce(log_remark(count));
+    }
   }
   return classes;
 }

@@ -11,6 +11,8 @@ Classes classes_of(const Dataset& data, bool quantities = false);
 
 /// As `classes_of`, but duplicates and near duplicates share a group, so that no split parts them.
 Classes classes_to_split(const Dataset& data);
+/// The same, and the stretches of a log are groups too.
+Classes classes_to_fold(const Dataset& data);
 
 /// Throws if the split has nothing to test, or has one of the `groups` on both sides.
 void check_split(const Split& split, const Labels& groups);

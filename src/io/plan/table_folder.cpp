@@ -1,0 +1,87 @@
+// Tells a folder of tables from one of spectra or recordings, which may be CSV files too.
+#include "base/fail.hpp"
+#include "io/formats/names.hpp"
+#include "io/formats/recording.hpp"
+#include "io/plan/planner.hpp"
+#include "numeric/power_spectra.hpp"
+
+namespace vicinal {
+namespace {
+
+/// Several named columns of measurements, which neither a clock nor a rhythm makes a series.
+bool holds_plain_rows(const fs::path& path, const ReadOptions& options) {
+  constexpr Index enough = 2048;
+  if (!holds_recording(path, options)) {
+    return false;
+  }
+  const Recording own = open_recording(path, options.variable, decimal_mark(options));
+  const Mat channels = own.next(enough).transpose();
+  return own.rate == 0 && own.names.size() > 1 &&
+         oscillation_of(Mat::Map(channels.data(), 1, channels.size()), own.channels, true) !=
+             Oscillation::plain;
+}
+
+} // namespace
+
+std::vector<fs::path> tables_in(const fs::path& folder) {
+  std::vector<fs::path> tables;
+  for (const fs::path& path : sorted_entries(folder)) {
+    const std::string ending = extension_of(path);
+    if (ending == ".csv" || ending == ".tsv") {
+      tables.insert(tables.end(), is_hidden(path) || fs::file_size(path) == 0 ? 0 : 1, path);
+    } else if (!is_hidden(path) && ending != ".md" &&
+               !lower_case(path.stem().string()).starts_with("readme")) {
+      return {};
+    }
+  }
+  return tables;
+}
+
+SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
+  const ReadOptions& options = planner.options;
+  const auto& model = options.expected;
+  const std::vector<fs::path> paths = tables_in(folder);
+  if (paths.size() < 2 || window_of(options) != 0 || options.recordings == true ||
+      !planner.labels_file().empty() || !options.label_pattern.empty() ||
+      (model && model->schema.columns.empty())) {
+    return {};
+  }
+  const auto has_target = [&](const fs::path& path) {
+    bool found = false;
+    naming(path, [&] {
+      for (const Record& row : planner.sources.grids(path).at(0).first_rows(5, 1000)) {
+        found |= std::ranges::any_of(row.texts(), [&](const std::string& name) {
+          return planner.wanted().empty() ? names_label_column(name) : planner.wants(name);
+        });
+      }
+    });
+    return found;
+  };
+  SampleFiles files;
+  std::ranges::transform(paths, std::back_inserter(files),
+                         [](const fs::path& path) { return SampleFile{path}; });
+  if (!planner.wanted().empty()) {
+    return std::ranges::all_of(paths, has_target) ? files : SampleFiles();
+  }
+  // Names such as walk_1 and walk_2 make each file one sample of its class.
+  SampleFiles named = files;
+  Planner trial{options, planner.sources};
+  const auto is_plain = [&](const fs::path& path) { return holds_plain_rows(path, options); };
+  if (!model && options.layout != "rows" &&
+      (inspects(options) || label_by_name(trial, named) || !std::ranges::all_of(paths, is_plain))) {
+    return {};
+  }
+  if (inspects(options) || wants_numbers(options) || options.labels == "none" ||
+      std::ranges::all_of(paths, has_target)) {
+    return files;
+  }
+  for (SampleFile& file : files) {
+    const std::string name = file.path.stem().string();
+    if (!model || model->adds_categories || std::ranges::count(model->classes, name) > 0) {
+      file.label = name;
+    }
+  }
+  return files;
+}
+
+} // namespace vicinal

@@ -1,0 +1,103 @@
+"""Tables whose rows follow one another, and folders of tables."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import vicinal
+from vicinal import LCLRDClassifier, Regressor
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(near chance|hardly better)")
+
+
+def wandering(seed, count=400, columns=5):
+    """Sensors that drift, each on its own."""
+    return np.random.default_rng(seed).normal(size=(count, columns)).cumsum(0)
+
+
+def test_a_log_does_not_vouch_for_itself():
+    """Neighbours in time would foretell a target that has nothing to do with the sensors."""
+    logs = [wandering(seed) for seed in range(5)]
+    found = [Regressor(shape="flat").fit(log[:, 1:], log[:, 0]).best_score_ for log in logs]
+    assert np.mean(found) < 0.4
+    found = [
+        LCLRDClassifier().fit(log[:, 1:], np.arange(400) // 20 % 2).best_score_ for log in logs
+    ]
+    assert np.mean(found) < 0.65
+
+
+def test_evaluate_tests_a_log_in_stretches(cli):
+    table = pd.DataFrame(wandering(0), columns=[*"abcde"]).assign(label=np.arange(400) // 20 % 2)
+    table.to_csv("log.csv", index=False)
+    table.sample(frac=1, random_state=0).to_csv("shuffled.csv", index=False)
+    log, shuffled = (
+        cli.json("evaluate", name)["results"][0]["accuracy"]["mean"]
+        for name in ("log.csv", "shuffled.csv")
+    )
+    assert log < 0.7 < 0.85 < shuffled
+
+
+def test_sorted_and_planned_tables_are_no_logs():
+    random = np.random.default_rng(0)
+    level = np.sort(random.uniform(0, 10, 90))
+    X = level[:, None] + random.normal(0, 0.3, (90, 4))
+    plan = np.array(np.meshgrid(*3 * [np.arange(5.0)], indexing="ij")).reshape(3, -1).T
+    labels = np.arange(90) // 30
+    for model in (
+        Regressor().fit(X, level),
+        Regressor().fit(plan, np.sin(plan).sum(1)),
+        LCLRDClassifier().fit(3 * labels[:, None] + random.normal(size=(90, 4)), labels),
+    ):
+        assert not any("as in a log" in note for note in model.notes_)
+
+
+def test_chance_ties_do_not_join_subjects():
+    random = np.random.default_rng(0)
+    subjects = np.arange(60) // 3
+    X = np.c_[np.arange(60) % 3, random.integers(0, 4, 60) + 3 * (subjects % 2)]
+    assert LCLRDClassifier().fit(X, subjects % 2, groups=subjects).best_score_ > 0.75
+
+
+def test_an_inspector_asks_about_a_last_column_of_codes(cli):
+    X = np.random.default_rng(0).normal(size=(60, 6)).round(3)
+    pd.DataFrame(X).assign(verdict=[*"ggb"] * 20).to_csv("parts.csv", header=False, index=False)
+    train = "train", "parts.csv", "--method", "inspect", "-o", "parts.vicinal"
+    assert "which label marks the good" in cli.run(*train).stderr
+    assert "6 features" in cli(*train, "--good", "g")
+
+
+@pytest.fixture
+def fruit(cli):
+    random = np.random.default_rng(0)
+    Path("fruit").mkdir()
+    for k, name in enumerate(["apple", "banana", "orange"]):
+        rows = random.normal(np.eye(3)[k], 0.05, (30 + 7 * k, 3)).round(3)
+        pd.DataFrame(rows, columns=["Red", "Green", "Blue"]).to_csv(
+            f"fruit/{name}.csv", index=False
+        )
+    return "fruit"
+
+
+@pytest.mark.readers
+def test_a_table_for_each_class(cli, fruit):
+    truth = 30 * ["apple"] + 37 * ["banana"] + 44 * ["orange"]
+    assert vicinal.read(fruit).target.tolist() == truth
+    cli("info", fruit, "--plan", "plan.json")
+    for words in ([], ["--plan", "plan.json"]):
+        assert "111 samples of 3 features" in cli("train", fruit, *words, "-o", "fruit.vicinal")
+        assert cli.labels("fruit.vicinal", fruit) == truth
+
+
+@pytest.mark.readers
+def test_a_folder_of_tables_with_the_target(fruit):
+    found = vicinal.read(fruit, target="Blue")
+    tables = pd.concat(pd.read_csv(path) for path in sorted(Path(fruit).iterdir()))
+    np.testing.assert_allclose(found.data, tables[["Red", "Green"]], atol=1e-6)
+    np.testing.assert_allclose(found.target, tables.Blue, atol=1e-6)
+
+
+@pytest.mark.readers
+def test_quoted_negative_labels_keep_both_quotes(cli):
+    Path("t.csv").write_text("".join(f"{k},{k * k % 7}.5,'{1 - k % 2 * 2}'\n" for k in range(20)))
+    assert set(vicinal.read("t.csv", target="3").target) == {"'1'", "'-1'"}
