@@ -83,10 +83,12 @@ Features features_of(const Member& member, const Opinion& opinion, const Hypothe
     features["lead"] = lead;
     features["view.residual"] = residual - mean_residual;
   }
-  const std::string step = name_of(hypothesis.step);
-  features[step + ".lead"] = lead;
-  if (hypothesis.step != Step::nothing) {
+  if (const std::string step = name_of(hypothesis.step); hypothesis.step != Step::nothing) {
+    constexpr float clear = 0.25F; // a still greater lead shows no more that the step was needed
     features[step] = features[concat(step, ".", view)] = Row::Ones(residual.size());
+    features[step + ".lead"] = lead.cwiseMin(clear);
+  } else {
+    features["given.lead"] = lead;
   }
   return features;
 }

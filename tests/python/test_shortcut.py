@@ -37,3 +37,18 @@ def test_a_blend_among_many_pure_spectra_is_still_remarked_on():
     X.iloc[70] = 0.6 * bands[0] + 0.4 * bands[1]
     with pytest.warns(UserWarning, match="at least 1 sample looks like a mixture.*row 59"):
         LCLRDClassifier().fit(X[:12], y[:12]).predict(X[12:])
+
+
+def test_a_library_answers_matches_and_other_queries_in_one_batch():
+    random, axis = np.random.default_rng(0), np.arange(400)
+    library = np.exp(-(((axis - random.uniform(0, 400, (320, 8, 1))) / 4) ** 2)).sum(1)
+    model = LCLRDClassifier(shape="signal").fit(library, np.arange(320))
+    queries = library[:40] + random.normal(0, 0.002, (40, 400))
+    queries[::2] = np.roll(queries[::2], 3, axis=1) + random.normal(0, 0.05, (20, 400))
+    queries[::4, 100] += 20
+    assert model.predict(queries).tolist() == list(range(40))
+    for call in (model.decision_function, model.score_samples):
+        alone = np.concatenate([call(row[None]) for row in queries])
+        np.testing.assert_allclose(call(queries), alone, atol=2e-3)
+    familiarity = model.score_samples(queries)
+    assert familiarity[1::2].min() > familiarity[::2].max()

@@ -20,8 +20,8 @@ Preset pixel_preset() {
           Search{{grid({{"repair_scope", {"all"}}}), 0.01}}};
 }
 
-Preset descriptor_preset(double shrinkage = 0.1) {
-  return {picture_defaults({{"repair_scope", "none"}, {"shrinkage", shrinkage}}), Search()};
+Preset descriptor_preset() {
+  return {picture_defaults({{"repair_scope", "none"}, {"shrinkage", 0.1}}), Search()};
 }
 
 struct EdgeScale {
@@ -57,7 +57,7 @@ View edge_view(const char* name, const ImageShape& shape, float black, const Edg
           .features = edges.size(),
           .describe = describe,
           .prior = scale.prior,
-          .preset = descriptor_preset(0.05), // the copies already shrink what is unsteady
+          .preset = descriptor_preset(),
           .augmented = true};
 }
 
@@ -139,6 +139,7 @@ std::vector<View> picture_views(const ImageShape& shape, Index embedding, const 
       edge_view("outline", shape, black,
                 {.pixels = 1024, .cell = 4.5F, .smoothing = 0.5F, .prior = 2})};
   views.back().blind_after = Step::uncovering;
+  views[1].preset.defaults["n_neighbors"] = 80; // fine edges take more atoms to rebuild
   // Photographs are not aligned, so these say what is in them and hardly where.
   if (shape.channels == 3 || std::min(shape.height, shape.width) >= 48) {
     views.push_back(texture_view(shape, black));
