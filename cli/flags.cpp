@@ -122,7 +122,7 @@ void DataFlags::add_to(CLI::App& command, const std::string& name) {
   add("--plan", options.plan, "FILE", "Read by this plan, and guess nothing; info writes one");
   add("--groups", options.groups, "WHERE",
       "What no fold may separate: a column, variable or file; or folder, or a pattern for file "
-      "names");
+      "names; or none");
   add("--layout", options.layout, "", "Where the samples lie in a matrix or table")
       ->check(CLI::IsMember({"rows", "columns"}));
   command

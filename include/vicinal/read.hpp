@@ -64,7 +64,8 @@ struct ReadOptions {
   std::vector<float> encoder_std = {};
 
   /// What names each sample's specimen or shoot: a column, a variable or a file, as for `labels`;
-  /// or, for samples that are files, "folder" or a regular expression for their paths.
+  /// or, for samples that are files, "folder" or a regular expression for their paths. With "none",
+  /// each sample is a specimen of its own.
   std::string groups = {};
 
   /// The size and channels that a fit was told of. Pictures are brought to it, and other samples

@@ -416,14 +416,25 @@ void group_duplicates(Task& task, const MatRef& samples, Classes& classes) {
 
 Index group_log(const Schema& schema, const MatRef& samples, const Mat& numbers, Classes& classes) {
   constexpr Index most_sensors = 200; // wider rows are pictures or signals, in some order of theirs
-  const Row first = numbers.size() > 0 ? Row(numbers.col(0)) : Row();
-  const bool is_sorted = first.size() > 0 && (std::ranges::is_sorted(first) ||
-                                              std::ranges::is_sorted(first, std::greater()));
-  return is_sorted || classes.count == 0 || schema.image || !schema.axis.empty() ||
-                 schema.channels > 0 || samples.cols() > most_sensors
-             ? 0
-             : group_stretches(numbers.size() > 0 ? hstack(samples, numbers) : Mat(samples),
-                               all_indices(samples.rows()), classes);
+  // Rows that are merely listed by maker or by year reach about 0.7.
+  constexpr float least_correlation = 0.9F;
+  constexpr Index lopsided = 20; // times as many steps one way as the other
+  if (classes.count == 0 || schema.image || !schema.axis.empty() || schema.channels > 0 ||
+      samples.cols() > most_sensors) {
+    return 0;
+  }
+  const Indices rows = all_indices(samples.rows());
+  if (numbers.size() == 0) {
+    return group_stretches(samples, rows, least_correlation, classes);
+  }
+  const Eigen::ArrayXf steps =
+      numbers.col(0).tail(samples.rows() - 1) - numbers.col(0).head(samples.rows() - 1);
+  const Index rises = (steps > 0).count();
+  const Index falls = (steps < 0).count();
+  const bool is_sorted = std::max(rises, falls) > lopsided * std::min(rises, falls);
+  return is_sorted ? 0
+                   : group_stretches(hstack(samples, numbers.leftCols(1)), rows, least_correlation,
+                                     classes);
 }
 
 std::string log_remark(Index stretches) {
@@ -438,7 +449,7 @@ void group_alike(Task& task, Prepared& data) {
   if (!task.info.finds_faults && !task.kind->has_nuisances &&
       std::ranges::all_of(data.specimens, [](Index digest) { return digest == 0; })) {
     if (const Index count = group_log(task.schema, samples, data.numbers, data.classes)) {
-      task.note(Note::Type::decision, log_remark(count), "; ", Hint{"groups"}, " names others");
+      task.note(Note::Type::decision, log_remark(count), "; ", Hint{"groups"}, " overrules this");
     }
   }
 }

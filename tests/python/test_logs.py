@@ -101,3 +101,40 @@ def test_a_folder_of_tables_with_the_target(fruit):
 def test_quoted_negative_labels_keep_both_quotes(cli):
     Path("t.csv").write_text("".join(f"{k},{k * k % 7}.5,'{1 - k % 2 * 2}'\n" for k in range(20)))
     assert set(vicinal.read("t.csv", target="3").target) == {"'1'", "'-1'"}
+
+
+def test_a_log_can_be_overruled(cli):
+    pd.DataFrame(wandering(0), columns=[*"abcde"]).to_csv("log.csv", index=False)
+    train = "train", "log.csv", "--target", "a", "-o", "log.vicinal"
+    assert "as in a log" in cli.run(*train).stderr
+    free = cli.run(*train, "--groups", "none")
+    assert free.returncode == 0 and "as in a log" not in free.stderr
+
+
+def test_the_high_runs_of_a_small_experiment_are_no_slips():
+    plan = np.array(np.meshgrid(*3 * [[-1.0, 1.0]])).reshape(3, -1).T
+    found = np.where((plan[:, 0] > 0) & (plan[:, 2] < 0), 31, 4.5) + [0.5, -1, 1, 0, -1, 0, 2, 1]
+    model = Regressor().fit(plan, found)
+    assert model.predict(plan[found > 20]).min() > 15
+
+
+def test_small_folds_give_the_whole_sets_r2(cli):
+    X = np.random.default_rng(0).normal(size=(12, 3))
+    table = pd.DataFrame(X, columns=[*"abc"]).assign(y=X[:, 0] + 0.5 * X[:, 1] ** 2)
+    table.to_csv("runs.csv", index=False)
+    result = cli.json("evaluate", "runs.csv", "--target", "y", "--folds", 12)["results"][0]
+    assert 0.3 < result["r2"]["mean"] < 1
+
+
+@pytest.mark.readers
+def test_a_table_of_a_folder_can_be_excluded(fruit):
+    assert set(vicinal.read(fruit, exclude=["ban*"]).target) == {"apple", "orange"}
+
+
+def test_an_inspector_heeds_the_verdicts_in_a_folder_of_logs(cli):
+    Path("runs").mkdir()
+    for k in range(3):
+        table = pd.DataFrame(wandering(k, 100), columns=[*"abcde"])
+        table.assign(anomaly=(table.index >= 90) * 1).to_csv(f"runs/{k}.csv", index=False)
+    result = cli.run("train", "runs", "--method", "inspect", "-o", "runs.vicinal")
+    assert "left out 30 samples that are not labelled good" in result.stderr

@@ -83,9 +83,6 @@ def specimens():
 
 def test_groups_keep_held_out_accuracy_honest():
     shots, labels, groups = specimens()
-    assert LCLRDClassifier().fit(shots, labels).best_score_ < 0.75  # their order shows them
-    order = np.random.default_rng(0).permutation(len(shots))
-    shots, labels, groups = shots[order], labels[order], groups[order]
     assert LCLRDClassifier().fit(shots, labels).best_score_ > 0.9
     assert LCLRDClassifier().fit(shots, labels, groups=groups).best_score_ < 0.75
     with pytest.raises(ValueError, match="180 samples but 5 groups"):

@@ -27,6 +27,9 @@ void Account::enter(const Entry& like, const std::string& name, Index count) {
   if (entry == entries.end()) {
     entry = entries.insert(entry, like);
   }
+  if (like.kind == "column" && std::ranges::count(entry->names, name) > 0) { // of another table
+    return;
+  }
   if (entry->names.size() <= names_shown) {
     entry->names.push_back(name);
   }

@@ -25,7 +25,8 @@ std::vector<Planned> obey(const PlanFile& file, const std::vector<fs::path>& giv
   for (const fs::path& path : given) {
     const bool has_tables = fs::is_directory(path) && paths.size() < file.plans.size() &&
                             file.plans[paths.size()].format == Plan::Format::table;
-    std::ranges::copy(has_tables ? tables_in(path) : std::vector{path}, std::back_inserter(paths));
+    std::ranges::copy(has_tables ? tables_in(path, options) : std::vector{path},
+                      std::back_inserter(paths));
   }
   std::vector<Planned> all;
   auto path = paths.begin();
@@ -58,6 +59,11 @@ void read_groups(Collector& collector, Sources& sources, const std::string& gues
     return;
   }
   data.groups.clear(); // those of windows give way to the wider ones of their files
+  if (where == "none") {
+    std::ranges::transform(all_indices(data.samples.rows), std::back_inserter(data.groups),
+                           [](Index row) { return std::to_string(row); });
+    return;
+  }
   const bool are_files =
       !data.names.empty() && fs::exists(data.names[0].substr(0, data.names[0].rfind('#')));
   const ReadOptions of_sheet{.labels = where};

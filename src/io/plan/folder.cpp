@@ -172,7 +172,7 @@ public:
       const std::string name = path.lexically_relative(root_).string();
       if (std::error_code absent; fs::equivalent(path, sheet_, absent)) {
         planner_.plan.files.push_back({{name, Role::target, By::user}});
-      } else if (is_excluded(path)) {
+      } else if (is_excluded(path, root_, options_)) {
         planner_.heeded.insert("exclude");
         skip_file(planner_, name, "left out by a pattern");
         left_out = true;
@@ -208,13 +208,6 @@ public:
   }
 
 private:
-  [[nodiscard]] bool is_excluded(const fs::path& path) const {
-    return std::ranges::any_of(options_.exclude, [&](const std::string& pattern) {
-      const auto matches = std::bind_front(fits_wildcards, pattern);
-      return matches(path.filename()) || matches(path.lexically_relative(root_)) || matches(path);
-    });
-  }
-
   /// A file that is named as a picture but is none is damaged, and must not be passed over.
   [[nodiscard]] bool should_be_sample(const fs::path& path) const {
     if (!fs::is_regular_file(path) || fs::file_size(path) == 0) {
@@ -407,13 +400,23 @@ std::vector<SampleFiles> split_parts(Planner& planner, const SampleFiles& files,
 
 } // namespace
 
+bool is_excluded(const fs::path& path, const fs::path& root, const ReadOptions& options) {
+  return std::ranges::any_of(options.exclude, [&](const std::string& pattern) {
+    const auto matches = std::bind_front(fits_wildcards, pattern);
+    return matches(path.filename()) || matches(path.lexically_relative(root)) || matches(path);
+  });
+}
+
 void plan_folder(Planner& planner, const fs::path& folder) {
   fs::path sheet = planner.labels_file();
   sheet = sheet.empty() && !planner.wanted().empty() ? sheet_in(planner, folder, true) : sheet;
   SampleFiles files = FolderWalk(planner, folder, sheet).samples(folder);
   if (files.empty()) {
     fail("there are no pictures, spectra or recordings in this folder; give a folder of those, or "
-         "a data file");
+         "a data file",
+         tables_in(folder, planner.options).size() > 1
+             ? Message("; for tables with a sample in each row, give ", Hint{"layout", "rows"})
+             : Message());
   }
   const fs::path root = unwrapped(files, folder, planner.options);
   std::vector<SampleFiles> parts =

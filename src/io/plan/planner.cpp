@@ -262,7 +262,10 @@ std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOpti
       const SampleFiles tables =
           fs::is_directory(path) ? tables_of_rows({options, sources}, path) : SampleFiles();
       for (const SampleFile& table : tables) {
-        add(table.path, [&](Planner& planner) { plan_table(planner, table.path, table.label); });
+        add(table.path, [&](Planner& planner) {
+          plan_table(planner, table.path, table.label);
+          planner.heeded.insert("exclude");
+        });
       }
       if (tables.empty()) {
         add(path, [&](Planner& planner) { plan_path(planner, path); });

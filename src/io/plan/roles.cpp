@@ -74,7 +74,8 @@ private:
       }
     }
     if (std::error_code absent;
-        !options_.groups.empty() && !fs::is_regular_file(options_.groups, absent) &&
+        !options_.groups.empty() && options_.groups != "none" &&
+        !fs::is_regular_file(options_.groups, absent) &&
         (data_.find(options_.groups) ||
          options_.groups.find_first_of("^*+\\") == std::string::npos)) { // no pattern
       give(data_.chosen(options_.groups, "groups"), Role::group, By::user);

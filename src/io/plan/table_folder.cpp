@@ -4,6 +4,7 @@
 #include "io/formats/recording.hpp"
 #include "io/plan/planner.hpp"
 #include "numeric/power_spectra.hpp"
+#include "tasks/inspect/verdicts.hpp"
 
 namespace vicinal {
 namespace {
@@ -23,16 +24,18 @@ bool holds_plain_rows(const fs::path& path, const ReadOptions& options) {
 
 } // namespace
 
-std::vector<fs::path> tables_in(const fs::path& folder) {
+std::vector<fs::path> tables_in(const fs::path& folder, const ReadOptions& options) {
   std::vector<fs::path> tables;
   for (const fs::path& path : sorted_entries(folder)) {
-    const std::string ending = extension_of(path);
-    if (ending == ".csv" || ending == ".tsv") {
-      tables.insert(tables.end(), is_hidden(path) || fs::file_size(path) == 0 ? 0 : 1, path);
-    } else if (!is_hidden(path) && ending != ".md" &&
-               !lower_case(path.stem().string()).starts_with("readme")) {
+    if (is_hidden(path) || is_excluded(path, folder, options) || extension_of(path) == ".md" ||
+        lower_case(path.stem().string()).starts_with("readme")) {
+      continue;
+    }
+    if (!fs::is_regular_file(path) ||
+        (extension_of(path) != ".csv" && extension_of(path) != ".tsv")) {
       return {};
     }
+    tables.insert(tables.end(), fs::file_size(path) > 0 ? 1 : 0, path);
   }
   return tables;
 }
@@ -40,7 +43,7 @@ std::vector<fs::path> tables_in(const fs::path& folder) {
 SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
   const ReadOptions& options = planner.options;
   const auto& model = options.expected;
-  const std::vector<fs::path> paths = tables_in(folder);
+  const std::vector<fs::path> paths = tables_in(folder, options);
   if (paths.size() < 2 || window_of(options) != 0 || options.recordings == true ||
       !planner.labels_file().empty() || !options.label_pattern.empty() ||
       (model && model->schema.columns.empty())) {
@@ -51,7 +54,9 @@ SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
     naming(path, [&] {
       for (const Record& row : planner.sources.grids(path).at(0).first_rows(5, 1000)) {
         found |= std::ranges::any_of(row.texts(), [&](const std::string& name) {
-          return planner.wanted().empty() ? names_label_column(name) : planner.wants(name);
+          return !planner.wanted().empty() ? planner.wants(name)
+                 : inspects(options)       ? says_good(name).has_value()
+                                           : names_label_column(name);
         });
       }
     });
@@ -60,8 +65,14 @@ SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
   SampleFiles files;
   std::ranges::transform(paths, std::back_inserter(files),
                          [](const fs::path& path) { return SampleFile{path}; });
+  const auto have_target = [&] { return std::ranges::all_of(paths, has_target); };
   if (!planner.wanted().empty()) {
-    return std::ranges::all_of(paths, has_target) ? files : SampleFiles();
+    return have_target() ? files : SampleFiles();
+  }
+  // A column of verdicts must not pass for a channel of a good recording.
+  const auto is_recording = [&](const fs::path& path) { return holds_recording(path, options); };
+  if (inspects(options) && std::ranges::all_of(paths, is_recording) && have_target()) {
+    return files;
   }
   // Names such as walk_1 and walk_2 make each file one sample of its class.
   SampleFiles named = files;
@@ -71,8 +82,7 @@ SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
       (inspects(options) || label_by_name(trial, named) || !std::ranges::all_of(paths, is_plain))) {
     return {};
   }
-  if (inspects(options) || wants_numbers(options) || options.labels == "none" ||
-      std::ranges::all_of(paths, has_target)) {
+  if (inspects(options) || wants_numbers(options) || options.labels == "none" || have_target()) {
     return files;
   }
   for (SampleFile& file : files) {

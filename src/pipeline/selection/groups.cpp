@@ -216,9 +216,9 @@ Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators)
   return count;
 }
 
-Index group_stretches(const MatRef& samples, const Indices& rows, Classes& classes) {
+Index group_stretches(const MatRef& samples, const Indices& rows, float least_correlation,
+                      Classes& classes) {
   constexpr Index fewest_rows = 50;
-  constexpr float least_correlation = 0.6F;
   const Index count = std::ssize(rows);
   const Classes own = classes.subset(rows);
   if (count < fewest_rows || 2 * std::ssize(own.group_members()) < count) {

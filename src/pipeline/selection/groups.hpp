@@ -27,7 +27,9 @@ Index join_groups(const std::vector<std::pair<Index, Index>>& pairs, Classes& cl
 Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators = 0);
 
 /// If each of the rows is much like the classmate before it, as in a log, makes groups of their
-/// stretches, since a row's neighbours would vouch for it. Returns how many it made.
-Index group_stretches(const MatRef& samples, const Indices& rows, Classes& classes);
+/// stretches, since a row's neighbours would vouch for it. Returns how many it made. Several
+/// columns must have the `least_correlation` from one row to the next.
+Index group_stretches(const MatRef& samples, const Indices& rows, float least_correlation,
+                      Classes& classes);
 
 } // namespace vicinal

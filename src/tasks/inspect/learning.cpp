@@ -31,6 +31,21 @@ Indices blanks_among(const Kind& kind, const MatRef& samples, Indices rows) {
   return rows;
 }
 
+/// A faint memory is enough to raise the false alarms. Returns the number of stretches.
+Index group_if_log(const Kind& kind, const Indices& rows, Examples& examples) {
+  constexpr float least_correlation = 0.6F;
+  return kind.picture()
+             ? 0
+             : group_stretches(examples.samples, rows, least_correlation, examples.classes);
+}
+
+void note_log(Task& task, Index stretches) {
+  if (stretches > 0) {
+    task.note(Note::Type::decision, log_remark(stretches),
+              "; the rate of false alarms counts each as one sample, and a longer log has more");
+  }
+}
+
 Indices without(Indices rows, const Indices& gone) {
   std::erase_if(rows, [&](Index i) { return std::ranges::count(gone, i) > 0; });
   return rows;
@@ -248,7 +263,7 @@ void Inspector::learn(const Prepared& data) {
   }
   Index stretches = 0;
   for (const Indices& own : lots) {
-    stretches += kind->picture() ? 0 : group_stretches(examples.samples, own, examples.classes);
+    stretches += group_if_log(*kind, own, examples);
     Learned sort = learn_sort(examples, drawn_from(examples.samples, own, most), most_kept());
     // A sort of few samples is known less well, and its new ones lie further out.
     const float limit = -conformal_threshold(ascending(-sort.excesses), false_alarms());
@@ -264,10 +279,7 @@ void Inspector::learn(const Prepared& data) {
     all.is_plain |= sort.is_plain;
     fresh.push_back(std::move(sort.detector));
   }
-  if (stretches > 0) {
-    note(Note::Type::decision, log_remark(stretches),
-         ", and the rate of false alarms counts each as one sample");
-  }
+  note_log(*this, stretches);
   set_aside("odd", examples, all.odd, most_aside);
   set_aside("faulty", examples, data.classes.members()[faulty], std::min(most_aside, most_kept()));
   support = SupportSet::of(*kind, examples, chosen);
@@ -352,7 +364,7 @@ void Inspector::note_odd(const Labels& names, bool is_plain) {
 }
 
 void Inspector::calibrate(const Prepared& data) {
-  const Examples examples = data.examples();
+  Examples examples = data.examples();
   Indices rows = good_rows(data);
   const Row scores = scores_of(examples.samples, all_indices(examples.samples.rows()));
   const Mat measures = (1 / scores(rows).transpose().array() - 1).log();
@@ -369,8 +381,11 @@ void Inspector::calibrate(const Prepared& data) {
          " samples differ from the training samples in one way, so a threshold that passed them "
          "would pass faults too; if they are good, enrol them as good, or train on them");
   }
-  const GoodScores field(scores(rows), count_parts(data.classes, rows),
-                         count_parts(data.classes, odd));
+  const Index stretches = group_if_log(*kind, rows, examples);
+  note_log(*this, stretches);
+  const GoodScores field(scores(rows), count_parts(examples.classes, rows),
+                         stretches > 0 ? std::ssize(odd) * stretches / std::ssize(rows)
+                                       : count_parts(data.classes, odd));
   const float most_move = off.empty() ? 1.5F : 1; // in spreads
   const float mildest = score_at(excess_at(trained_.threshold(usual_rate).score) + most_move);
   if (!data.has_labels && field.threshold(usual_rate).score < mildest) {
@@ -419,7 +434,8 @@ void Inspector::place_threshold() {
     threshold_ =
         moved_for_faults(threshold_, known.scores, faults, detectors()[0]->z_scores[0].spread);
     note(Note::Type::decision, "the threshold catches ", (faults.array() < threshold()).count(),
-         " of the ", faults.size(), " known faults");
+         " of the ", faults.size(), " known faults",
+         faults.size() == most_aside ? " that it keeps" : "");
   }
   const Promise promise(known.parts, threshold_.rate);
   const bool is_raised = known.threshold(asked).rate > asked;

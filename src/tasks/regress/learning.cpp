@@ -58,6 +58,11 @@ Indices slips_in(const Validation& with, const Validation& without, const Indice
   if (shows_all && std::ssize(classes.subset(refuted).group_members()) <= most_unexplained) {
     slips.insert(slips.end(), refuted.begin(), refuted.end());
   }
+  // Slips are rare. Several among a few runs are what an experiment has found.
+  constexpr std::size_t samples_per_slip = 5;
+  if (samples_per_slip * classes.subset(slips).group_members().size() > classes.of.size()) {
+    return {};
+  }
   // Far values that foretell each other are true.
   const Mat before = without.left_out().values;
   const Row gaps = (with.values - before)(slips, t);

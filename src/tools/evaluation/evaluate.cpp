@@ -44,7 +44,8 @@ Trial make_trial(const Dataset& data, const Split& split, const Damage& damage,
               take(data.labels, split.train),
               take(data.labels, split.test),
               data.schema,
-              data.groups.empty() ? Labels() : take(data.groups, split.train)};
+              data.groups.empty() ? Labels() : take(data.groups, split.train),
+              data.split.has_value()};
   if (damage.corruption) {
     const Canvas canvas = Canvas::of(data);
     Random random(seed);
@@ -96,6 +97,11 @@ Run run_trial(const Trial& trial, const std::string& method, const Choices& choi
   }
   if (model.is_regressor()) {
     const Mat values = task_of(model).numbers_in({viewed(trial.test), trial.test_labels});
+    // A fold's few values may hardly vary, so R² is a share of the whole set's variance.
+    const Mat all =
+        trial.is_given
+            ? values
+            : vstack(task_of(model).numbers_in({viewed(trial.train), trial.train_labels}), values);
     for (Index t = 0; const Target& target : model.targets()) {
       const Indices rows = known_rows(values, t);
       if (rows.empty()) {
@@ -103,10 +109,11 @@ Run run_trial(const Trial& trial, const std::string& method, const Choices& choi
              "; test on more, or leave that target out");
       }
       const Eigen::ArrayXd known = values(rows, t).cast<double>();
+      const Eigen::ArrayXd whole = all(known_rows(all, t), t).cast<double>();
       const Eigen::ArrayXd own = found.figures[2 * t++].second(rows).cast<double>();
       const double error = (own - known).square().mean();
       run.errors.push_back(
-          {target.name, std::sqrt(error), 1 - error / (known - known.mean()).square().mean()});
+          {target.name, std::sqrt(error), 1 - error / (whole - whole.mean()).square().mean()});
     }
     return run;
   }

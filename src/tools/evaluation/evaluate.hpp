@@ -22,6 +22,8 @@ struct Trial {
   Labels test_labels;
   Schema schema;
   Labels train_groups = {};
+  /// Whether the test samples are a set of their own, and no draw from the same set as the others.
+  bool is_given = true;
 };
 
 Trial make_trial(const Dataset& data, const Split& split, const Damage& damage, std::uint64_t seed);

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "kinds/kind.hpp"
 #include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/groups.hpp"
 #include "tasks/prepare.hpp"
@@ -40,8 +41,12 @@ Classes classes_to_fold(const Dataset& data) {
     const Mat numbers = data.quantities ? reference_values({MatrixView(data.samples), data.labels},
                                                            count_targets(data.labels))
                                         : Mat();
-    if (const Index count = group_log(data.schema, as_numbers(data), numbers, classes)) {
+    const Mat samples = as_numbers(data);
+    Classes stretches = classes;
+    if (const Index count = group_log(data.schema, samples, numbers, stretches);
+        count > 0 && find_shape(samples, data.schema, classes) == "flat") {
       announce(log_remark(count));
+      return stretches;
     }
   }
   return classes;
