@@ -139,7 +139,6 @@ std::vector<View> picture_views(const ImageShape& shape, Index embedding, const 
       edge_view("outline", shape, black,
                 {.pixels = 1024, .cell = 4.5F, .smoothing = 0.5F, .prior = 2})};
   views.back().blind_after = Step::uncovering;
-  views[1].preset.defaults["n_neighbors"] = 80; // fine edges take more atoms to rebuild
   // Photographs are not aligned, so these say what is in them and hardly where.
   if (shape.channels == 3 || std::min(shape.height, shape.width) >= 48) {
     views.push_back(texture_view(shape, black));

@@ -54,15 +54,14 @@ void Calibration::learn_known(const Mat& measures, float class_size) {
   // share r of new samples falls below what r^((k - 1) / k) of the held-out ones do. That is too
   // bold for k under 4.
   constexpr float least_exponent = 0.7F;
-  constexpr float rounding = 0.01F; // so that a whole rank is not cut down to the one below
   const float exponent = std::max(1 - 1 / class_size, least_exponent);
   Row sorted = familiarity_of(measures, standards);
   std::sort(sorted.begin(), sorted.end());
   const auto gaps = static_cast<float>(sorted.size() + 1);
   familiarities.resize(sorted.size());
   for (Index i = 0; i < sorted.size(); ++i) {
-    const float rank = gaps * std::pow(static_cast<float>(i + 1) / gaps, exponent) + rounding;
-    familiarities[i] = sorted[std::clamp<Index>(static_cast<Index>(rank), 1, sorted.size()) - 1];
+    const float rank = gaps * std::pow(static_cast<float>(i + 1) / gaps, exponent);
+    familiarities[i] = sorted[std::clamp<Index>(std::lround(rank), 1, sorted.size()) - 1];
   }
 }
 
