@@ -138,3 +138,23 @@ def test_an_inspector_heeds_the_verdicts_in_a_folder_of_logs(cli):
         table.assign(anomaly=(table.index >= 90) * 1).to_csv(f"runs/{k}.csv", index=False)
     result = cli.run("train", "runs", "--method", "inspect", "-o", "runs.vicinal")
     assert "left out 30 samples that are not labelled good" in result.stderr
+
+
+@pytest.mark.readers
+def test_numbered_tables_are_groups_of_their_class(cli):
+    Path("smells").mkdir()
+    for k in range(6):
+        table = pd.DataFrame(wandering(k, 8, 3), columns=[*"abc"])
+        table.to_csv(f"smells/{['tea', 'coffee'][k % 2]}.{k}.txt", index=False)
+    found = vicinal.read("smells", layout="rows")
+    assert found.target.tolist() == 24 * ["coffee"] + 24 * ["tea"]
+    assert len(set(found.groups)) == 6
+
+
+@pytest.mark.readers
+def test_row_numbers_of_two_logs_name_no_subjects(cli):
+    for k in range(2):
+        labels = np.random.default_rng(k).integers(0, 2, 400)
+        pd.DataFrame(wandering(k), columns=[*"abcde"]).assign(label=labels).to_csv(f"{k}.csv")
+    said = cli.run("train", "0.csv", "1.csv", "-o", "logs.vicinal").stderr
+    assert "as in a log" in said and "replicates" not in said

@@ -176,8 +176,8 @@ struct NumberColumns {
     if (!column || std::ranges::count(names, names[*column]) > 1 || !names_axis(names[axis])) {
       fail("there are ", width(), " columns", names.empty() ? "" : " (" + listed(names) + ")",
            ", and no name tells which is the spectrum; give its number as ", Hint{"variable"},
-           ", or for a recording give ", Hint{"window"},
-           Remedies{{{"variable", concat(others.back() + 1)}}});
+           ", or for a recording give ", Hint{"window"}, ", or for a sample in each row ",
+           Hint{"layout", "rows"}, Remedies{{{"variable", concat(others.back() + 1)}}});
     }
     return {*column};
   }

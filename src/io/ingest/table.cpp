@@ -251,7 +251,7 @@ private:
       origin.name = ids_.empty() ? named(0) + ", " + named(1) : origin.name;
     }
     origin.name = origin.name.empty() && !ids_.empty() ? std::to_string(count_) : origin.name;
-    origin.group = groups_.empty() ? "" : row[groups_[0]].label();
+    origin.group = groups_.empty() ? plan_.group : row[groups_[0]].label();
     return origin;
   }
 

@@ -49,8 +49,9 @@ struct TablePlan {
   Indices skipped_columns = {};
   /// Once each row is a sample.
   std::vector<ColumnPlan> columns = {};
-  /// The class of every row, if the file's name gives it.
+  /// The class and the group of every row, if the file's name gives them.
   std::optional<std::string> label = {};
+  std::string group = {};
   /// How many samples there were, which only serves to make room.
   Index rows = 0;
 

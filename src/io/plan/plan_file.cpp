@@ -135,6 +135,7 @@ void list_fields(PlanFields& field, TablePlan& table) {
   field("skipped_columns", table.skipped_columns);
   field("columns", table.columns);
   field("label", table.label);
+  field("group", table.group);
 }
 
 void list_fields(PlanFields& field, JoinPlan& join) {

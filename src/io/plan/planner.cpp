@@ -263,7 +263,7 @@ std::vector<Planned> plan_all(const std::vector<fs::path>& paths, const ReadOpti
           fs::is_directory(path) ? tables_of_rows({options, sources}, path) : SampleFiles();
       for (const SampleFile& table : tables) {
         add(table.path, [&](Planner& planner) {
-          plan_table(planner, table.path, table.label);
+          plan_table(planner, table.path, table);
           planner.heeded.insert("exclude");
         });
       }

@@ -98,12 +98,11 @@ bool holds_recording(const fs::path& path, const ReadOptions& options);
 /// Whether a file among others is a spectrum, though perhaps one that must be refused.
 bool may_be_spectrum(const fs::path& path);
 
-/// With a `label`, all its rows are of that class.
-void plan_table(Planner& planner, const fs::path& path,
-                const std::optional<std::string>& label = {});
+/// The `whole` file may have a label and a group, which are then those of all its rows.
+void plan_table(Planner& planner, const fs::path& path, const SampleFile& whole = {});
 /// By the option `exclude`, for a path below the `root`.
 bool is_excluded(const fs::path& path, const fs::path& root, const ReadOptions& options);
-/// The CSV and TSV files of a folder, if it has no other data.
+/// The files of text of a folder, if it has no other data.
 std::vector<fs::path> tables_in(const fs::path& folder, const ReadOptions& options);
 /// Those tables, if their rows are the samples, and not each file as a whole. Where they have no
 /// target, their names are the labels.

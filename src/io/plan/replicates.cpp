@@ -109,7 +109,9 @@ std::string plan_replicates(std::vector<Planned>& all, const ReadOptions& option
     own.labels = given.size() == own.ids.size() ? given : own.labels;
     const bool is_known =
         inspects(options) || !std::ranges::all_of(own.labels, &std::string::empty);
-    if (name != "/" && is_known && are_replicates(own, are_classes)) {
+    // The rows' own numbers start anew in each table, and name no subject.
+    const bool may_cross = !name.starts_with("Unnamed: ");
+    if (name != "/" && is_known && repeat(own.ids, own.labels, are_classes, may_cross)) {
       by_count.emplace(std::set(own.ids.begin(), own.ids.end()).size(), name);
     }
   }

@@ -126,7 +126,7 @@ void describe_plan(Planner& planner, const Study& data) {
   }
   const bool is_query = planner.options.expected.has_value();
   if (plan.table.label && !is_query) {
-    planner.note(Note::Type::decision, "labels: each file is a class, and its rows are samples; ",
+    planner.note(Note::Type::decision, "labels: from the files' names, and each row is a sample; ",
                  Hint{"window"}, " reads series instead");
   }
   for (const Index j : plan.table.with_role(Role::target)) {
@@ -201,7 +201,7 @@ std::pair<Grid, std::optional<Grid>> choose_sheets(Planner& planner, const fs::p
   return {*data.grid, labels != nullptr ? std::optional(*labels) : std::nullopt};
 }
 
-void plan_table(Planner& planner, const fs::path& path, const std::optional<std::string>& label) {
+void plan_table(Planner& planner, const fs::path& path, const SampleFile& whole) {
   const auto [grid, other_sheet] = choose_sheets(planner, path, true);
   const fs::path file = planner.labels_file();
   std::optional<Study> sheet;
@@ -227,8 +227,9 @@ void plan_table(Planner& planner, const fs::path& path, const std::optional<std:
                  key ? ", joined on " + data.table.describe(*key) : ", by position");
     planner.heeded.insert("join");
   }
-  data.plan.label = label;
-  assign_roles(planner, data, sheet || label, key);
+  data.plan.label = whole.label;
+  data.plan.group = whole.group;
+  assign_roles(planner, data, sheet || whole.label, key);
   enter_specimens(planner, data, sheet ? &*sheet : nullptr, key);
   planner.plan.table = data.plan;
   describe_plan(planner, data);

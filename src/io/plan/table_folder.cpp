@@ -25,14 +25,14 @@ bool holds_plain_rows(const fs::path& path, const ReadOptions& options) {
 } // namespace
 
 std::vector<fs::path> tables_in(const fs::path& folder, const ReadOptions& options) {
+  static const std::set<std::string> endings{".csv", ".tsv", ".txt", ".dat", ".data"};
   std::vector<fs::path> tables;
   for (const fs::path& path : sorted_entries(folder)) {
     if (is_hidden(path) || is_excluded(path, folder, options) || extension_of(path) == ".md" ||
         lower_case(path.stem().string()).starts_with("readme")) {
       continue;
     }
-    if (!fs::is_regular_file(path) ||
-        (extension_of(path) != ".csv" && extension_of(path) != ".tsv")) {
+    if (!fs::is_regular_file(path) || !endings.contains(extension_of(path))) {
       return {};
     }
     tables.insert(tables.end(), fs::file_size(path) > 0 ? 1 : 0, path);
@@ -45,8 +45,7 @@ SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
   const auto& model = options.expected;
   const std::vector<fs::path> paths = tables_in(folder, options);
   if (paths.size() < 2 || window_of(options) != 0 || options.recordings == true ||
-      !planner.labels_file().empty() || !options.label_pattern.empty() ||
-      (model && model->schema.columns.empty())) {
+      !planner.labels_file().empty() || (model && model->schema.columns.empty())) {
     return {};
   }
   const auto has_target = [&](const fs::path& path) {
@@ -77,21 +76,27 @@ SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
   // Names such as walk_1 and walk_2 make each file one sample of its class.
   SampleFiles named = files;
   Planner trial{options, planner.sources};
+  const bool are_told = model || options.layout == "rows";
+  if (!are_told && (inspects(options) || !options.label_pattern.empty())) {
+    return {};
+  }
+  const bool are_numbered = label_as_told(trial, named, {}) || label_by_name(trial, named);
   const auto is_plain = [&](const fs::path& path) { return holds_plain_rows(path, options); };
-  if (!model && options.layout != "rows" &&
-      (inspects(options) || label_by_name(trial, named) || !std::ranges::all_of(paths, is_plain))) {
+  if (!are_told && (are_numbered || !std::ranges::all_of(paths, is_plain))) {
     return {};
   }
   if (inspects(options) || wants_numbers(options) || options.labels == "none" || have_target()) {
     return files;
   }
-  for (SampleFile& file : files) {
-    const std::string name = file.path.stem().string();
-    if (!model || model->adds_categories || std::ranges::count(model->classes, name) > 0) {
-      file.label = name;
+  for (SampleFile& file : named) {
+    const std::string stem = file.path.stem().string();
+    file.label = are_numbered ? file.label : stem;
+    file.group = are_numbered ? stem : "";
+    if (model && !model->adds_categories && std::ranges::count(model->classes, file.label) == 0) {
+      file.label.reset();
     }
   }
-  return files;
+  return named;
 }
 
 } // namespace vicinal

@@ -51,17 +51,19 @@ void Calibration::learn_known(const Mat& measures, float class_size) {
   standards = novelty_standards(measures);
   usual_misfits = {};
   // A held-out sample lacks one of its k classmates. If each is one chance to be recognised, a
-  // share r of new samples falls below what r^((k - 1) / k) of the held-out ones do. That is too
-  // bold for k under 4.
-  constexpr float least_exponent = 0.7F;
-  const float exponent = std::max(1 - 1 / class_size, least_exponent);
+  // share r of new samples falls below what r^((k - 1) / k) of the held-out ones do. Other classes'
+  // samples help too, by about as much as a few classmates.
+  constexpr float from_others = 3;
+  const float exponent = 1 - 1 / (class_size + from_others);
   Row sorted = familiarity_of(measures, standards);
   std::sort(sorted.begin(), sorted.end());
   const auto gaps = static_cast<float>(sorted.size() + 1);
   familiarities.resize(sorted.size());
   for (Index i = 0; i < sorted.size(); ++i) {
     const float rank = gaps * std::pow(static_cast<float>(i + 1) / gaps, exponent);
-    familiarities[i] = sorted[std::clamp<Index>(std::lround(rank), 1, sorted.size()) - 1];
+    const Index below = std::clamp<Index>(static_cast<Index>(rank), 1, sorted.size());
+    familiarities[i] = std::lerp(sorted[below - 1], sorted[std::min(below, sorted.size() - 1)],
+                                 std::max(rank - static_cast<float>(below), 0.0F));
   }
 }
 

@@ -36,11 +36,10 @@ void note_unanswered(Classifier& model, const Mat& scores, const Indices& truth,
   std::erase_if(rare,
                 [&](Index c) { return tested[c] < 2 || rare_below * sizes[c] > sizes.maxCoeff(); });
   if (!rare.empty() && model.calibration.offsets.size() == 0 && model.asked.class_weights.empty()) {
-    model.note(Note::Type::warning, "no held-out sample is taken for the rare class ",
-               listed(take(model.classes, rare), 5),
-               ", so the model may never answer it; set class_weight=balanced");
+    model.note(Note::Type::warning, "on held-out samples, the answer is never the rare class ",
+               listed(take(model.classes, rare), 5), "; set class_weight=balanced");
   } else if (!missed.empty()) {
-    model.note(Note::Type::decision, "no held-out sample is taken for the class ",
+    model.note(Note::Type::decision, "on held-out samples, the answer is never the class ",
                listed(take(model.classes, missed), 5), "; check its labels, or add samples");
   }
 }

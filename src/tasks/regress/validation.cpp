@@ -95,12 +95,16 @@ void Validation::learn(Found found, const Learned& learned, const Classes& class
   // Among more specimens the choices hardly flatter, and more rows would take long.
   constexpr Index most_specimens = 100;
   constexpr Index most_rows = 400;
+  constexpr Index longest_log = 10'000;
   constexpr Index fold_count = 10;
   constexpr float flattery = 5; // in specimens
   left_out_ = std::move(found);
   const Index specimens = std::ranges::min(specimens_);
-  const bool is_nested = specimens > 2 && specimens <= most_specimens && values.rows() <= most_rows;
-  optimism_ = is_nested ? 1 : 1 + flattery / static_cast<float>(specimens);
+  const bool is_small = specimens > 2 && specimens <= most_specimens && values.rows() <= most_rows;
+  // A few long stretches of a log flatter the choices as much as a few samples do.
+  const bool is_nested =
+      is_small || (specimens > 2 && specimens <= fold_count && values.rows() <= longest_log);
+  optimism_ = is_small ? 1 : 1 + flattery / static_cast<float>(specimens);
   Random random(seed + 1ULL); // not the method's own folds
   const auto folds = stratified_folds(classes, all_indices(values.rows()), fold_count, random);
   parallel_for(is_nested ? std::ssize(folds) : 0, [&](Index f) {
