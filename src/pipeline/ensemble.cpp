@@ -162,6 +162,9 @@ Mat top_two(const Mat& scores) {
 }
 
 Mat Inference::mean(const std::function<Mat(const Evidence&, const Vote&)>& part) const {
+  if (evidence.size() == 1 && evidence[0].votes.size() == 1) {
+    return part(evidence[0], evidence[0].votes[0]);
+  }
   MatD sums(count, 0);
   Eigen::ArrayXd totals = Eigen::ArrayXd::Zero(count);
   for (const Evidence& one : evidence) {
@@ -231,7 +234,7 @@ Inference Ensemble::operator()(const Mat& samples) const {
   if (!m) {
     return infer(first, {}, nullptr);
   }
-  const Opinion opinion = vote_on(members, *m, first).opinion;
+  Opinion opinion = vote_on(members, *m, first).opinion;
   const Mat two = top_two(opinion.values);
   Indices matches;
   Indices rest;
@@ -248,8 +251,9 @@ Inference Ensemble::operator()(const Mat& samples) const {
     }
   }
   if (!matches.empty()) {
-    inference.evidence.push_back(
-        weighed(first.rows(matches), matches, {{*m, opinion.rows(matches)}}));
+    std::vector<Vote> alone;
+    alone.push_back({*m, rest.empty() ? std::move(opinion) : opinion.rows(matches)});
+    inference.evidence.push_back(weighed(first.rows(matches), matches, std::move(alone)));
   }
   return inference;
 }

@@ -116,9 +116,10 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
       }
     });
     for (Index i = 0; i < batch.rows(); ++i) {
-      const Indices best = most_alike(found.scores.row(i), top);
+      Indices best = most_alike(found.scores.row(i), std::max<Index>(top, 2));
+      ambiguities[first + i] = ambiguity_of(found.scores(i, best));
+      best.resize(top);
       std::ranges::copy(best, all.ranked.row(first + i).begin());
-      ambiguities[first + i] = ambiguity_of(found.scores.row(i));
       if (has_confidence) {
         all.confidence.row(first + i) = found.probabilities(i, best);
       }
