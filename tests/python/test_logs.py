@@ -113,7 +113,8 @@ def test_a_log_can_be_overruled(cli):
 
 def test_the_high_runs_of_a_small_experiment_are_no_slips():
     plan = np.array(np.meshgrid(*3 * [[-1.0, 1.0]])).reshape(3, -1).T
-    found = np.where((plan[:, 0] > 0) & (plan[:, 2] < 0), 31, 4.5) + [0.5, -1, 1, 0, -1, 0, 2, 1]
+    found = np.where((plan[:, 0] > 0) & (plan[:, 2] < 0), 31, 4.5)
+    found += np.array([0.5, -1, 1, 0, -1, 0, 2, 1])
     model = Regressor().fit(plan, found)
     assert model.predict(plan[found > 20]).min() > 15
 
