@@ -22,6 +22,37 @@ bool holds_plain_rows(const fs::path& path, const ReadOptions& options) {
              Oscillation::plain;
 }
 
+/// The wanted column, or else one with a usual name.
+bool has_target(const Planner& planner, const fs::path& path) {
+  const auto is_target = [&](const std::string& name) {
+    return !planner.wanted().empty()   ? planner.wants(name)
+           : inspects(planner.options) ? says_good(name).has_value()
+                                       : names_label_column(name);
+  };
+  bool found = false;
+  naming(path, [&] {
+    for (const Record& row : planner.sources.grids(path).at(0).first_rows(5, 1000)) {
+      found |= std::ranges::any_of(row.texts(), is_target);
+    }
+  });
+  return found;
+}
+
+/// A file that has a label is one group of that class, and any other is a class by its name. A
+/// query's name counts only if the model knows it.
+SampleFiles with_classes(SampleFiles files, const ReadOptions& options) {
+  const auto& model = options.expected;
+  for (SampleFile& file : files) {
+    const std::string stem = file.path.stem().string();
+    file.group = file.label ? stem : "";
+    file.label = file.label.value_or(stem);
+    if (model && !model->adds_categories && std::ranges::count(model->classes, file.label) == 0) {
+      file.label.reset();
+    }
+  }
+  return files;
+}
+
 } // namespace
 
 std::vector<fs::path> tables_in(const fs::path& folder, const ReadOptions& options) {
@@ -48,23 +79,12 @@ SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
       !planner.labels_file().empty() || (model && model->schema.columns.empty())) {
     return {};
   }
-  const auto has_target = [&](const fs::path& path) {
-    bool found = false;
-    naming(path, [&] {
-      for (const Record& row : planner.sources.grids(path).at(0).first_rows(5, 1000)) {
-        found |= std::ranges::any_of(row.texts(), [&](const std::string& name) {
-          return !planner.wanted().empty() ? planner.wants(name)
-                 : inspects(options)       ? says_good(name).has_value()
-                                           : names_label_column(name);
-        });
-      }
-    });
-    return found;
-  };
   SampleFiles files;
   std::ranges::transform(paths, std::back_inserter(files),
                          [](const fs::path& path) { return SampleFile{path}; });
-  const auto have_target = [&] { return std::ranges::all_of(paths, has_target); };
+  const auto have_target = [&] {
+    return std::ranges::all_of(paths, std::bind_front(has_target, std::cref(planner)));
+  };
   if (!planner.wanted().empty()) {
     return have_target() ? files : SampleFiles();
   }
@@ -88,15 +108,7 @@ SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
   if (inspects(options) || wants_numbers(options) || options.labels == "none" || have_target()) {
     return files;
   }
-  for (SampleFile& file : named) {
-    const std::string stem = file.path.stem().string();
-    file.label = are_numbered ? file.label : stem;
-    file.group = are_numbered ? stem : "";
-    if (model && !model->adds_categories && std::ranges::count(model->classes, file.label) == 0) {
-      file.label.reset();
-    }
-  }
-  return named;
+  return with_classes(named, options);
 }
 
 } // namespace vicinal
