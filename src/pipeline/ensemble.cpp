@@ -93,34 +93,6 @@ Features features_of(const Member& member, const Opinion& opinion, const Hypothe
   return features;
 }
 
-Vote vote_on(const std::vector<Member>& members, Index m, const Hypothesis& hypothesis) {
-  return {m, members[m].expert->ask(members[m].rows(hypothesis))};
-}
-
-/// One member may have voted `already`.
-std::vector<Vote> votes_on(const std::vector<Member>& members, const Hypothesis& first,
-                           const std::optional<Vote>& already) {
-  std::vector<Vote> votes;
-  votes.reserve(members.size());
-  for (Index m = 0; m < std::ssize(members); ++m) {
-    votes.push_back(already && already->member == m ? *already : vote_on(members, m, first));
-  }
-  return votes;
-}
-
-/// The view that outweighs all the others together. There is none beside a ridge, which sees what
-/// the views ignore.
-std::optional<Index> majority_of(const std::vector<Member>& members) {
-  const auto heaviest = std::ranges::max_element(members, {}, &Member::weight);
-  float others = -heaviest->weight;
-  for (const Member& member : members) {
-    others += member.view.kernel ? INFINITY : member.weight;
-  }
-  return members.size() > 1 && heaviest->view.spatial && heaviest->weight > others
-             ? std::optional(heaviest - members.begin())
-             : std::nullopt;
-}
-
 /// On those rows of the `first` hypothesis. Where a correction changed nothing, the votes that were
 /// `given` on that one serve again.
 std::vector<Vote> votes_on(const std::vector<Member>& members, const Hypothesis& hypothesis,
@@ -140,11 +112,22 @@ std::vector<Vote> votes_on(const std::vector<Member>& members, const Hypothesis&
     if (const Member& member = members[before.member]; !has_sight || !is_blind(member)) {
       Opinion& opinion = votes.emplace_back(Vote{before.member, before.opinion.rows(rows)}).opinion;
       if (!changed.empty()) {
-        opinion.set_rows(changed, member.expert->ask(member.rows(own)));
+        opinion.set_rows(changed, member.ask(own));
       }
     }
   }
   return votes;
+}
+
+/// Each sample's total weight, and the weighted sum of its votes.
+std::pair<Row, Mat> weighted_sums(const std::vector<Vote>& votes) {
+  Row weight = Row::Zero(votes[0].weight.size());
+  Mat sums = 0 * votes[0].opinion.values;
+  for (const Vote& vote : votes) {
+    weight += vote.weight;
+    sums += vote.weight.asDiagonal() * vote.opinion.values;
+  }
+  return {std::move(weight), std::move(sums)};
 }
 
 } // namespace
@@ -211,54 +194,21 @@ Evidence Ensemble::weighed(const Hypothesis& hypothesis, Indices rows,
   return evidence;
 }
 
-namespace {
-
-/// Each sample's total weight, and the weighted sum of its votes.
-std::pair<Row, Mat> weighted_sums(const std::vector<Vote>& votes) {
-  Row weight = Row::Zero(votes[0].weight.size());
-  Mat sums = 0 * votes[0].opinion.values;
-  for (const Vote& vote : votes) {
-    weight += vote.weight;
-    sums += vote.weight.asDiagonal() * vote.opinion.values;
-  }
-  return {std::move(weight), std::move(sums)};
-}
-
-} // namespace
-
 Inference Ensemble::operator()(const Mat& samples) const {
-  // A match leads by so much that no other view could overturn it, and leaves no unusual residual.
-  constexpr float matching_lead = 0.75F;
   const Hypothesis first = kind->first_hypothesis(samples, skipped);
-  const std::optional<Index> m = usual_lead > 0 && ranks ? majority_of(members) : std::nullopt;
-  if (!m) {
-    return infer(first, {}, nullptr);
-  }
-  Opinion opinion = vote_on(members, *m, first).opinion;
-  const Mat two = top_two(opinion.values);
-  Indices matches;
-  Indices rest;
-  for (Index i = 0; i < samples.rows(); ++i) {
-    const bool is_match =
-        two(i, 0) - two(i, 1) > matching_lead && opinion.residual[i] < members[*m].usual_residual;
-    (is_match ? matches : rest).push_back(i);
-  }
-  Inference inference{samples.rows()};
-  if (!rest.empty()) {
-    inference.evidence = infer(first.rows(rest), Vote{*m, opinion.rows(rest)}, nullptr).evidence;
-    for (Evidence& one : inference.evidence) {
-      one.rows = take(rest, one.rows);
-    }
-  }
-  if (!matches.empty()) {
-    std::vector<Vote> alone;
-    alone.push_back({*m, rest.empty() ? std::move(opinion) : opinion.rows(matches)});
-    inference.evidence.push_back(weighed(first.rows(matches), matches, std::move(alone)));
-  }
-  return inference;
+  return infer(first, votes(first));
 }
 
-Inference Ensemble::infer(const Hypothesis& first, const std::optional<Vote>& already,
+std::vector<Vote> Ensemble::votes(const Hypothesis& hypothesis) const {
+  std::vector<Vote> all;
+  all.reserve(members.size());
+  for (const Member& member : members) {
+    all.push_back({std::ssize(all), member.ask(hypothesis)});
+  }
+  return all;
+}
+
+Inference Ensemble::infer(const Hypothesis& first, std::vector<Vote> first_votes,
                           Hypothesis* best) const {
   // A query is easy if it leads by this share of the usual lead, times its variance over the usual.
   constexpr float easy_lead = 0.3F;
@@ -292,7 +242,7 @@ Inference Ensemble::infer(const Hypothesis& first, const std::optional<Vote>& al
       }
     }
   };
-  consider(first, all_indices(count), votes_on(members, first, already));
+  consider(first, all_indices(count), std::move(first_votes));
   for (const Correction& correction : corrections) {
     Indices rows = all_indices(count);
     std::erase_if(rows, [&](Index i) {
@@ -312,7 +262,7 @@ Hypothesis Ensemble::best_hypothesis(const Mat& samples) const {
   const Hypothesis first = kind->first_hypothesis(samples, skipped);
   Hypothesis best = first;
   if (!kind->corrections(skipped).empty()) {
-    std::ignore = infer(first, {}, &best);
+    std::ignore = infer(first, votes(first), &best);
   }
   return best;
 }

@@ -69,10 +69,11 @@ struct Ensemble {
   [[nodiscard]] bool fuses() const {
     return members.size() > 1 || !kind->corrections(skipped).empty();
   }
-  /// The loop over hypotheses, which improves the `best` if that is wanted. One member may have
-  /// voted on the `first` already.
-  [[nodiscard]] Inference infer(const Hypothesis& first, const std::optional<Vote>& already,
-                                Hypothesis* best) const;
+  /// Every member's, not yet weighed.
+  [[nodiscard]] std::vector<Vote> votes(const Hypothesis& hypothesis) const;
+  /// The loop over hypotheses, which improves the `best` if that is wanted.
+  [[nodiscard]] Inference infer(const Hypothesis& first, std::vector<Vote> first_votes,
+                                Hypothesis* best = nullptr) const;
 
   std::shared_ptr<const FittedKind> kind;
   std::vector<Member> members;

@@ -32,6 +32,9 @@ public:
 /// A view, its expert, and what left-out samples showed of the two.
 struct Member {
   [[nodiscard]] Mat rows(const Hypothesis& hypothesis) const;
+  [[nodiscard]] Opinion ask(const Hypothesis& hypothesis) const {
+    return expert->ask(rows(hypothesis));
+  }
 
   View view;
   std::shared_ptr<const Expert> expert;

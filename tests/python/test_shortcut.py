@@ -41,8 +41,8 @@ def test_a_blend_among_many_pure_spectra_is_still_remarked_on():
 
 def test_a_library_answers_matches_and_other_queries_in_one_batch():
     random, axis = np.random.default_rng(0), np.arange(400)
-    library = np.exp(-(((axis - random.uniform(0, 400, (320, 8, 1))) / 4) ** 2)).sum(1)
-    model = LCLRDClassifier(shape="signal").fit(library, np.arange(320))
+    library = np.exp(-(((axis - random.uniform(0, 400, (2600, 8, 1))) / 4) ** 2)).sum(1)
+    model = LCLRDClassifier(shape="signal").fit(library, np.arange(2600))
     queries = library[:40] + random.normal(0, 0.002, (40, 400))
     queries[::2] = np.roll(queries[::2], 3, axis=1) + random.normal(0, 0.05, (20, 400))
     queries[::4, 100] += 20

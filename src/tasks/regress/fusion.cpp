@@ -223,7 +223,7 @@ Mat Fusion::repaired(const Mat& given, const Mat& samples) const {
   const Hypothesis first = ensemble_.kind->first_hypothesis(samples, ensemble_.skipped);
   Hypothesis best = first;
   const Mat as_given =
-      ensemble_.infer(first, {}, &best).mean([&](const Evidence& evidence, const Vote& vote) {
+      ensemble_.infer(first, ensemble_.votes(first), &best).mean([&](const Evidence& evidence, const Vote& vote) {
         return Mat::Constant(vote.weight.size(), 1, evidence.step == Step::nothing ? 1 : 0);
       });
   Mat repairs = interpolated_rows(given);
