@@ -82,7 +82,7 @@ UNNAMED = {
 # accuracy on other splits. Features with these endings are no part of the fit.
 UNFITTED = (".lead", "view.residual")
 ADJUSTMENTS: dict[str, dict[str, float]] = {
-    "picture": {"given.lead": 3, "registering": -1.5, "registering.lead": 6},
+    "picture": {"given.lead": 3, "registering": -1.1, "registering.lead": 6},
     "signal": {"lead": 1.5, "levelling": 0.7, "view.residual": -1},
 }
 PICTURES = {

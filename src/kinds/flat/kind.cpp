@@ -12,7 +12,7 @@ public:
     if (request.schema.encoder) {
       reach = 0;
     } else if (!DataStats{.features = features}.is_table()) {
-      reach = 1.5F;
+      sharpness = 1.9F;
     }
   }
 

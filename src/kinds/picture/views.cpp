@@ -11,17 +11,17 @@ namespace {
 /// Light and pose vary within a class, and far atoms help to rebuild them.
 Settings picture_defaults(Settings own) {
   own.merge(with_shortlist(64, 1.5, 0.001));
-  own.insert({{"metric", "lda"}, {"alpha", 0.0}});
+  own.insert({{"metric", "lda"}, {"alpha", 0.0}, {"shrinkage", 0.02}});
   return own;
 }
 
 Preset pixel_preset() {
-  return {picture_defaults({{"shrinkage", 0.1}}),
+  return {picture_defaults({}),
           Search{{grid({{"repair_scope", {"all"}}}), 0.01}}};
 }
 
 Preset descriptor_preset() {
-  return {picture_defaults({{"repair_scope", "none"}, {"shrinkage", 0.1}}), Search()};
+  return {picture_defaults({{"repair_scope", "none"}}), Search()};
 }
 
 struct EdgeScale {

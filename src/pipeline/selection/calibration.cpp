@@ -53,7 +53,7 @@ void Calibration::learn_known(const Mat& measures, float class_size) {
   // A held-out sample lacks one of its k classmates. If each is one chance to be recognised, a
   // share r of new samples falls below what r^((k - 1) / k) of the held-out ones do. Other classes'
   // samples help too, by about as much as a few classmates.
-  constexpr float from_others = 3;
+  constexpr float from_others = 2;
   const float exponent = 1 - 1 / (class_size + from_others);
   Row sorted = familiarity_of(measures, standards);
   std::sort(sorted.begin(), sorted.end());
