@@ -188,3 +188,12 @@ def test_units_that_cannot_be_converted(cli):
     save("far.csv", AXIS + 1100, spectra()[0])
     assert "hardly overlap" in cli.error("predict", "m.vicinal", "far.csv")
     assert "not allowed" in cli.error("predict", "m.vicinal", "nm.csv", "--units", "feet", status=2)
+
+
+def test_every_reference_of_a_large_library_can_be_found_shifted():
+    random, axis = np.random.default_rng(0), np.arange(400)
+    library = np.exp(-(((axis - random.uniform(0, 400, (2000, 8, 1))) / 4) ** 2)).sum(1)
+    model = LCLRDClassifier(shape="signal").fit(library, np.arange(2000))
+    queries = np.roll(library[::50], 3, axis=1) + random.normal(0, 0.05, (40, 400))
+    assert model.predict(queries).tolist() == list(range(0, 2000, 50))
+    assert model.matches(queries, 1).classes[:, 0].tolist() == list(range(0, 2000, 50))

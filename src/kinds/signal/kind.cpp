@@ -102,7 +102,7 @@ public:
   }
 
   [[nodiscard]] std::shared_ptr<const FittedKind> fitted(const State& kept) const override {
-    return fitted_signals(kept.get("samples", State::some, features));
+    return fitted_signals(kept, features);
   }
 
   [[nodiscard]] Gate gate() const override {

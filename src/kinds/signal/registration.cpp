@@ -2,6 +2,7 @@
 
 #include "numeric/blas.hpp"
 #include "numeric/curves.hpp"
+#include "solvers/coding/partial.hpp"
 
 namespace vicinal {
 namespace {
@@ -21,31 +22,64 @@ Mat details_of(const Mat& samples) {
   return details;
 }
 
+/// In points.
+float stride_of(const Mat& samples) {
+  return 1 + std::floor(static_cast<float>(samples.cols()) / points_per_stride);
+}
+
+constexpr Index coarse_step = 4; // in strides
+
+/// The details, blurred so that a shift of half a coarse step hardly changes them.
+Mat coarse(const Mat& details) {
+  const float width = coarse_step * stride_of(details);
+  Mat rows =
+      smoothed(details, 1 + std::lround(static_cast<float>(details.cols()) / width), width / 2);
+  normalise_rows(rows);
+  return rows;
+}
+
 } // namespace
 
-ShiftFinder::ShiftFinder(const Mat& samples) : references_(details_of(samples)) {}
+ShiftFinder::ShiftFinder(const Mat& samples)
+    : references_(details_of(samples)), coarse_references_(coarse(references_)) {}
+
+Mat ShiftFinder::best_cosines(const Mat& details, Index steps) const {
+  constexpr Index shortlist = 64;
+  const Mat rough = coarse(details);
+  Mat alike = Mat::Constant(details.rows(), references_.rows(), -1);
+  for (Index k = -steps / coarse_step; k <= steps / coarse_step; ++k) {
+    const Row shifts = Row::Constant(rough.rows(), static_cast<float>(k));
+    alike = alike.cwiseMax(times_t(shifted_rows(rough, shifts), coarse_references_));
+  }
+  const auto reach = stride_of(details) * static_cast<float>(steps);
+  const Row shifts = Row::LinSpaced(2 * steps + 1, -reach, reach).array().round();
+  Mat cosines(details.rows(), shifts.size());
+  for (Index i = 0; i < details.rows(); ++i) {
+    Mat moved = shifted_rows(details.row(i).replicate(shifts.size(), 1), shifts);
+    normalise_rows(moved);
+    const Mat near = take_rows(references_, most_alike(alike.row(i), shortlist));
+    cosines.row(i) = times_t(moved, near).rowwise().maxCoeff();
+  }
+  return cosines;
+}
 
 std::pair<Row, Row> ShiftFinder::operator()(const Mat& samples) const {
-  // Each way; a step reads every reference.
+  // Each way.
   constexpr Index points_per_step = 16;
   constexpr Index most_steps = 10;
   // The first is a cosine's rounding.
   constexpr float least_cost = 1e-7F;
   constexpr float epsilon = 1e-12F;
   const Index steps = std::clamp<Index>(samples.cols() / points_per_step, 1, most_steps);
-  const float stride = 1 + std::floor(static_cast<float>(samples.cols()) / points_per_stride);
-  const Mat details = details_of(samples);
-  Mat costs(samples.rows(), 2 * steps + 1);
-  for (Index step = -steps; step <= steps; ++step) {
-    Mat moved =
-        shifted_rows(details, Row::Constant(details.rows(), stride * static_cast<float>(step)));
-    normalise_rows(moved);
-    // Where two shifts fit as well, the smaller is likelier.
-    constexpr float stiffness = 0.002F;
-    costs.col(step + steps) =
-        (1 - times_t(moved, references_).rowwise().maxCoeff().array()).max(least_cost) *
-        (1 + stiffness * static_cast<float>(step * step));
-  }
+  const float stride = stride_of(samples);
+  // Where two shifts fit as well, the smaller is likelier.
+  constexpr float stiffness = 0.002F;
+  const auto reach = static_cast<float>(steps);
+  const Row penalties =
+      1 + stiffness * Row::LinSpaced(2 * steps + 1, -reach, reach).array().square();
+  const Mat costs =
+      (1 - best_cosines(details_of(samples), steps).array()).max(least_cost).matrix() *
+      penalties.asDiagonal();
   Row found(samples.rows());
   Row gains(samples.rows());
   for (Index i = 0; i < found.size(); ++i) {

@@ -14,7 +14,12 @@ public:
   [[nodiscard]] std::pair<Row, Row> operator()(const Mat& samples) const;
 
 private:
+  /// For each sample and each shift of up to so many `steps`, the cosine with the most alike
+  /// reference. A coarse search first picks the few that could be.
+  [[nodiscard]] Mat best_cosines(const Mat& details, Index steps) const;
+
   Mat references_;
+  Mat coarse_references_;
 };
 
 } // namespace vicinal

@@ -8,6 +8,8 @@
 #include "numeric/curves.hpp"
 #include "numeric/neighbours.hpp"
 
+#include <set>
+
 namespace vicinal {
 namespace {
 
@@ -70,14 +72,16 @@ Features features_of(const Mat& signals, const Decomposition& found) {
 
 class FittedSignals : public FittedKind {
 public:
-  explicit FittedSignals(Mat references)
-      : usual_grain_(harmless_grain(references)), find_shifts_(references), despiker_(references),
-        references_(std::move(references)) {}
+  /// `some` of the `kept` samples show what is usual, and the corrections consult those `rows`.
+  FittedSignals(const Mat& some, State kept, Indices rows)
+      : usual_grain_(harmless_grain(some)), despiker_(some), kept_(std::move(kept)),
+        rows_(std::move(rows)) {}
 
   void remove_noise(Hypothesis& hypothesis) const override { denoise(hypothesis); }
 
   [[nodiscard]] Hypothesis registered(const Hypothesis& first) const override {
-    const auto [shifts, gains] = find_shifts_(first.smooth);
+    const auto [shifts, gains] =
+        find_shifts_.get([&] { return ShiftFinder(references()); })(first.smooth);
     Hypothesis moved = first;
     moved.step = Step::registering;
     moved.poses.col(0) = shifts.transpose();
@@ -106,8 +110,11 @@ public:
   }
 
 private:
+  [[nodiscard]] Mat references() const { return take_rows(kept_.get("samples"), rows_); }
+
   [[nodiscard]] const RobustFit& fit() const {
-    return fit_.get([&] { return RobustFit(references_, signal_errors(references_.cols())); });
+    return fit_.get(
+        [&] { return RobustFit(references(), signal_errors(kept_.get("samples").cols())); });
   }
 
   [[nodiscard]] std::vector<Hypothesis> without_spikes(Hypothesis hypothesis) const {
@@ -172,9 +179,10 @@ private:
   }
 
   float usual_grain_;
-  ShiftFinder find_shifts_;
   Despiker despiker_;
-  Mat references_;
+  State kept_;
+  Indices rows_;
+  Lazy<ShiftFinder> find_shifts_;
   Lazy<RobustFit> fit_;
 };
 
@@ -228,9 +236,19 @@ float find_peak_width(const Mat& samples, const State& known) {
   return std::clamp(0.7F * quantile(ratios, 0.5F), 1.0F, widest);
 }
 
-std::shared_ptr<const FittedKind> fitted_signals(const Mat& samples) {
-  return std::make_shared<FittedSignals>(
-      take_rows(samples, Random(0).choose(all_indices(samples.rows()), most_references)));
+std::shared_ptr<const FittedKind> fitted_signals(const State& kept, Index points) {
+  const Mat& samples = kept.get("samples", State::some, points);
+  const Indices some = Random(0).choose(all_indices(samples.rows()), most_references);
+  // A query can only be shifted and repaired towards a class that has a reference.
+  Indices rows = some;
+  if (kept.has("classes")) {
+    const Row classes = kept.get("classes", 1, samples.rows());
+    const Row of_some = classes(some);
+    std::set<float> known(of_some.begin(), of_some.end());
+    std::ranges::copy_if(all_indices(samples.rows()), std::back_inserter(rows),
+                         [&](Index i) { return known.insert(classes[i]).second; });
+  }
+  return std::make_shared<FittedSignals>(take_rows(samples, some), kept, std::move(rows));
 }
 
 } // namespace vicinal
