@@ -121,7 +121,8 @@ struct Evaluate {
 
   [[nodiscard]] std::vector<Split> whole_splits(const Dataset& dataset) const {
     if (splits_path.empty() && (folds > 0 || !dataset.split)) {
-      return splits_by_folds(classes_to_fold(dataset), folds > 0 ? folds : 5, repeats, flags.seed);
+      return splits_by_folds(classes_to_split(dataset, true), folds > 0 ? folds : 5, repeats,
+                             flags.seed);
     }
     const auto fixed = splits_path.empty() ? std::vector{*dataset.split}
                                            : read_splits(splits_path, dataset.samples.rows);

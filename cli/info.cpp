@@ -14,7 +14,7 @@ struct Description {
   Json json;
   std::string text;
 
-  void add_common(Index features, const Labels& classes, const Schema& schema) {
+  void add_common(Index features, const Labels& classes, const Schema& schema, bool has_classes) {
     json.update({{"n_features", features},
                  {"n_classes", classes.size()},
                  {"classes", classes},
@@ -50,8 +50,11 @@ struct Description {
           fmt::format("\nencoder: {} at {}x{}, with {} of the features", printable(encoder.name),
                       encoder.input.width, encoder.input.height, encoder.features);
     }
-    text += fmt::format("\nclasses: {}{}\n", classes.size(),
-                        classes.empty() ? "" : " (" + printable(listed(classes, 12)) + ")");
+    if (has_classes) {
+      text += fmt::format("\nclasses: {}{}", classes.size(),
+                          classes.empty() ? "" : " (" + printable(listed(classes, 12)) + ")");
+    }
+    text += "\n";
   }
 };
 
@@ -60,7 +63,7 @@ Description describe_model(const Model& model) {
                      {"options", settings_to_json(model.settings())},
                      {"report", model.report()}},
                     fmt::format("method: {}\n", model.method())};
-  about.add_common(model.n_features(), model.classes(), model.schema());
+  about.add_common(model.n_features(), model.classes(), model.schema(), model.targets().empty());
   if (task_of(model).info.finds_faults) {
     about.json["threshold"] = model.alarm_threshold();
   }
@@ -100,7 +103,7 @@ Description describe_data(Reading read) {
                      {"max", greatest},
                      {"notes", data.notes}},
                     fmt::format("samples: {}\n", data.samples.rows)};
-  about.add_common(data.samples.cols, names, data.schema);
+  about.add_common(data.samples.cols, names, data.schema, !data.quantities);
   if (!sizes.empty()) {
     about.text += fmt::format("samples a class: {} to {}\n", std::ranges::min(sizes),
                               std::ranges::max(sizes));
@@ -156,9 +159,7 @@ struct Info {
   Reading read() {
     const std::string plan_path = std::exchange(data.options.plan, {});
     check_output(plan_path, Output::plan, data.inputs());
-    if (!method.empty()) {
-      data.prepare_for(method, {});
-    }
+    data.prepare_for(method, {});
     Reading reading = data.read_noted(flags);
     if (!plan_path.empty()) {
       write_output(plan_path,

@@ -61,6 +61,8 @@ public:
                                                              const Classes& /*classes*/) const {
     return {};
   }
+  /// Rows in which shots of one specimen are alike under any light. A kind may have none.
+  [[nodiscard]] virtual Mat without_lighting(const MatRef& /*samples*/) const { return {}; }
   /// What it needs to know of the samples. After an enrolment, `earlier` is what it knew before.
   [[nodiscard]] virtual State learn(const Mat& /*samples*/, const State& /*earlier*/) const {
     return {};

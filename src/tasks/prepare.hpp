@@ -74,14 +74,6 @@ private:
   std::optional<Mat> encoded_;
 };
 
-/// Gives duplicates and near duplicates one group, and notes it.
-void group_duplicates(Task& task, const MatRef& samples, Classes& classes);
-/// The same for a new set of labelled samples, which may also be a log.
-void group_alike(Task& task, Prepared& data);
-/// Makes groups of a table's stretches if it is a log, and returns how many. The `numbers` are
-/// those to learn, if any.
-Index group_log(const Schema& schema, const MatRef& samples, const Mat& numbers, Classes& classes);
-std::string log_remark(Index stretches);
 /// Python's True is 1 in an array, and TRUE in R and in spreadsheets.
 Labels spelled_as(const Schema& schema, Labels labels);
 

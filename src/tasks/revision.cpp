@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/number.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "tasks/grouping.hpp"
 
 #include <set>
 

@@ -140,11 +140,30 @@ def test_a_clock_keeps_its_digits(cli):
         )
 
 
-def test_a_column_that_repeats_the_labels_is_named(cli):
-    table = KNOWN.assign(label=np.where(RENT > 450, "dear", "cheap"), band=(RENT > 450) * 1)
+def test_a_column_that_repeats_the_labels_is_set_aside(cli):
+    is_dear = RENT > 450
+    labels = np.where(is_dear, "dear", "cheap")
+    copies = {"band": is_dear * 1, "lux": np.where(is_dear, "yes", "no"), "tag": labels}
+    table = KNOWN.assign(**copies)
+    table.assign(label=labels).to_csv("flats.csv", index=False)
+    assert "3 columns repeating the target: band, lux, tag" in said(cli, "flats.csv")
+    assert not set(copies) & set(vicinal.read("flats.csv").feature_names)
+    model = LCLRDClassifier().fit(table, labels)
+    lies = table.assign(**{name: column[::-1] for name, column in copies.items()})
+    assert (model.predict_proba(lies) == model.predict_proba(table)).all()
+
+
+def test_a_perfect_category_is_learned_and_named(cli):
+    table = KNOWN.assign(label=(RENT > 450) * 1, door=np.where(RENT > 450, "red", "blue"))
     table.to_csv("flats.csv", index=False)
-    assert "'band'" in re.search(".*tells the target exactly", said(cli, "flats.csv"))[0]
-    assert "exactly" not in said(cli, "flats.csv", "--drop", "band")
+    assert "'door'" in re.search(".*tells the target exactly", said(cli, "flats.csv"))[0]
+    assert "exactly" not in said(cli, "flats.csv", "--drop", "door")
+
+
+def test_times_of_day_that_keep_coming_back_are_a_factor(cli):
+    table = KNOWN.assign(shift=np.resize(["9:00", "13:00", "17:00"], len(KNOWN)), rent=RENT)
+    table.to_csv("flats.csv", index=False)
+    assert "shift" in vicinal.read("flats.csv", target="rent").feature_names
 
 
 def said(cli, *arguments):

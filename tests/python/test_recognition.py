@@ -155,9 +155,11 @@ def test_enrolment_gives_what_a_fresh_fit_gives():
     model = LCLRDClassifier().fit(samples[labels < 11], labels[labels < 11])
     assert "colour" not in model.views_
     model.enroll(samples[labels >= 11], labels[labels >= 11])
-    fresh = LCLRDClassifier().fit(samples, labels)
-    assert set(model.views_) == set(fresh.views_)
-    assert abs(model.score(queries, truth) - fresh.score(queries, truth)) <= 0.02
+    order = np.argsort(labels >= 11, kind="stable")  # the random copies go by the samples' order
+    fresh = LCLRDClassifier().fit(samples[order], labels[order])
+    assert model.views_ == pytest.approx(fresh.views_, abs=0.01)
+    shuffled = LCLRDClassifier().fit(samples, labels)
+    assert abs(model.score(queries, truth) - shuffled.score(queries, truth)) <= 0.02
 
 
 def test_the_held_out_accuracy_is_current():

@@ -152,7 +152,9 @@ void settle_type(Profile& column) {
   Index dates = 0;
   Index looked_at = 0;
   for (auto cell = column.cells.begin(); cell != column.cells.end() && looked_at < 20; ++cell) {
-    dates += is_date(cell->text) ? 1 : 0;
+    // A few times of day that keep coming back are the levels of a factor.
+    const bool is_level = has_few && cell->text.find(':') <= 2;
+    dates += is_date(cell->text) && !is_level ? 1 : 0;
     looked_at += means_missing(cell->text) ? 0 : 1;
   }
   column.is_whole = false;

@@ -27,7 +27,7 @@ void Account::enter(const Entry& like, const std::string& name, Index count) {
   if (entry == entries.end()) {
     entry = entries.insert(entry, like);
   }
-  if (like.kind == "column" && std::ranges::count(entry->names, name) > 0) { // of another table
+  if (like.kind == "column" && !entry->columns.insert(name).second) { // of another table
     return;
   }
   if (entry->names.size() <= names_shown) {

@@ -3,6 +3,8 @@
 #include "base/message.hpp"
 #include "io/plan/plan.hpp"
 
+#include <set>
+
 namespace vicinal {
 
 /// What became of the parts of the data, in a few lines for the user.
@@ -18,6 +20,8 @@ public:
     Index count = 0;
     /// The names of the first few items.
     Labels names = {};
+    /// The names of all its columns, which several tables may share.
+    std::set<std::string> columns = {};
 
     /// "2 files that are hidden: .a, .b"
     [[nodiscard]] std::string described() const;

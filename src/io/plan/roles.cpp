@@ -42,7 +42,6 @@ public:
     }
     for (const Index j : open()) {
       settle(j);
-      warn_if_copy_of_target(j);
     }
   }
 
@@ -332,17 +331,49 @@ private:
     }
   }
 
-  /// Codes such as B12 that each go with one value of the target would give it away.
-  [[nodiscard]] bool names_specimens(Index j) const {
+  /// The column's cells beside the first target's. There are none without a target.
+  [[nodiscard]] Specimens beside_target(Index j) const {
     const Indices targets = data_.plan.with_role(Role::target);
-    if ((targets.empty() && !has_given_labels()) || !is_category(j)) {
+    Specimens own;
+    if (has_given_labels() || !targets.empty()) {
+      own.add(data_[j].labels(),
+              has_given_labels() ? options_.given_labels : data_[targets[0]].labels());
+    }
+    return own;
+  }
+
+  /// Whether each value of the column goes with one of the target, and the other way round.
+  [[nodiscard]] bool mirrors_target(Index j) const {
+    constexpr Index rows_per_value = 10; // fewer may agree by chance
+    if (data_[j].distinct < 2 || data_[j].filled < rows_per_value * data_[j].distinct) {
       return false;
     }
-    const bool are_classes = has_given_labels() ? !wants_numbers(options_)
-                                                : columns_[targets[0]].type != ColumnType::number;
-    Specimens own;
-    own.add(data_[j].labels(),
-            has_given_labels() ? options_.given_labels : data_[targets[0]].labels());
+    const Specimens own = beside_target(j);
+    return own.tell_labels() && Specimens{own.labels, own.ids}.tell_labels();
+  }
+
+  /// A column that mirrors the target is the target again, unless it has words of its own under a
+  /// heading of its own. Then it may be a perfect feature.
+  [[nodiscard]] bool restates_target(Index j) const {
+    static const std::regex truth("y(es)?|no?", std::regex::icase);
+    const Indices targets = data_.plan.with_role(Role::target);
+    const std::string target = targets.empty() ? "" : name_key(data_.heading(targets[0]));
+    const Specimens own = beside_target(j);
+    return data_[j].is_numeric() || names_label_column(data_.heading(j)) ||
+           matches(own.ids[0], truth) || name_key(own.ids[0]) == name_key(own.labels[0]) ||
+           (target.size() > 2 && name_key(data_.heading(j)).find(target) != std::string::npos);
+  }
+
+  /// Codes such as B12 that each go with one value of the target would give it away.
+  [[nodiscard]] bool names_specimens(Index j) const {
+    const Specimens own = is_category(j) ? beside_target(j) : Specimens();
+    if (own.ids.empty()) {
+      return false;
+    }
+    const bool are_classes =
+        has_given_labels()
+            ? !wants_numbers(options_)
+            : columns_[data_.plan.with_role(Role::target)[0]].type != ColumnType::number;
     const auto is_code = [](const std::string& id) {
       return id.size() == 1 || id.find_first_of("0123456789") != std::string::npos;
     };
@@ -392,30 +423,21 @@ private:
       give(j, Role::skip, By::guess, reason);
       return;
     }
-    // Words among numbers are a way to mark gaps. But one in a short column is a slip.
-    columns_[j].words_are_gaps = own.words > 1 || own.filled >= 10;
-    give(j, is_text ? Role::category : Role::feature, is_declared ? By::file : By::guess);
-    columns_[j].gap_code = is_text ? 0 : own.gap_code;
-    columns_[j].offset = is_text ? 0 : offset_for(own.numbers, data_.table.width);
-  }
-
-  /// It may be the labels in other words, or a perfect feature. Only the user can tell.
-  void warn_if_copy_of_target(Index j) {
-    constexpr Index rows_per_value = 10; // fewer may agree by chance
-    const Indices targets = data_.plan.with_role(Role::target);
-    if (columns_[j].role == Role::skip || targets.size() != 1 || data_[j].distinct < 2 ||
-        data_[j].distinct != data_[targets[0]].distinct ||
-        data_[j].filled < rows_per_value * data_[j].distinct) {
-      return;
-    }
-    Specimens own;
-    own.add(data_[j].labels(), data_[targets[0]].labels());
-    if (own.tell_labels()) {
+    if (mirrors_target(j)) {
+      if (restates_target(j)) {
+        give(j, Role::skip, By::guess, "repeating the target");
+        return;
+      }
       planner_.note(Note::Type::warning, data_.table.describe(j),
                     " tells the target exactly; if it only repeats that, the accuracy means "
                     "nothing, so give ",
                     Hint{"drop", columns_[j].name});
     }
+    // Words among numbers are a way to mark gaps. But one in a short column is a slip.
+    columns_[j].words_are_gaps = own.words > 1 || own.filled >= 10;
+    give(j, is_text ? Role::category : Role::feature, is_declared ? By::file : By::guess);
+    columns_[j].gap_code = is_text ? 0 : own.gap_code;
+    columns_[j].offset = is_text ? 0 : offset_for(own.numbers, data_.table.width);
   }
 
   Planner& planner_;

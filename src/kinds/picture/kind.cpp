@@ -1,7 +1,9 @@
 // Pictures, with or without a network's embedding after their pixels.
 #include "base/fail.hpp"
 #include "base/image_shape.hpp"
+#include "base/parallel.hpp"
 #include "kinds/kinds.hpp"
+#include "kinds/picture/edges.hpp"
 #include "kinds/picture/picture.hpp"
 #include "kinds/picture/views.hpp"
 #include "numeric/order.hpp"
@@ -49,6 +51,20 @@ public:
 
   [[nodiscard]] Row at_given_size(const Row& values) const override {
     return layout == working ? values : resized(values.data(), working, layout);
+  }
+
+  [[nodiscard]] Mat without_lighting(const MatRef& samples) const override {
+    constexpr Index pixels = 1024;
+    constexpr float cell = 3;
+    const ImageShape& size = samples.cols() == working_features() ? working : layout;
+    const Reduction reduction(size, pixels);
+    const Edges edges(reduction.shape, cell);
+    const float black = std::min(samples.leftCols(size.size()).minCoeff(), 0.0F);
+    Mat rows(samples.rows(), edges.size());
+    parallel_for(rows.rows(), [&](Index i) {
+      rows.row(i) = edges(reduction(brightness(samples.row(i).data(), size).array() - black));
+    });
+    return rows;
   }
 
   [[nodiscard]] State learn(const Mat& samples, const State& earlier) const override {

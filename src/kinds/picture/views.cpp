@@ -16,13 +16,10 @@ Settings picture_defaults(Settings own) {
 }
 
 Preset pixel_preset() {
-  return {picture_defaults({}),
-          Search{{grid({{"repair_scope", {"all"}}}), 0.01}}};
+  return {picture_defaults({}), Search{{grid({{"repair_scope", {"all"}}}), 0.01}}};
 }
 
-Preset descriptor_preset() {
-  return {picture_defaults({{"repair_scope", "none"}}), Search()};
-}
+Preset descriptor_preset() { return {picture_defaults({{"repair_scope", "none"}}), Search()}; }
 
 struct EdgeScale {
   /// A larger picture is first shrunk to about this many.

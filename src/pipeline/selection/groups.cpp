@@ -31,14 +31,15 @@ std::optional<float> usual_distance(const Neighbours& nearest, std::size_t rank,
 
 /// Where most samples have replicates, the usual distance leaps from the last of them to the next
 /// specimen. Returns a squared distance within that leap, or 0.
-float replicate_limit(const Neighbours& nearest, Index most_replicates) {
-  constexpr float leap = 8; // even along a curve, the second neighbour is only 6 times the first
+float replicate_limit(const Neighbours& nearest, Index most_replicates, float least_leap) {
   const Index most = (std::ssize(nearest) + 1) / 2;
   // Half of a few samples may have a close classmate by chance, so two standard errors are added.
   const float surely_most =
       std::min(0.5F + 1 / std::sqrt(static_cast<float>(nearest.size())), 1.0F);
   for (Index rank = most_replicates - 1; rank > 0; --rank) {
     if (const auto beyond = usual_distance(nearest, rank, most, 0.5F)) {
+      // Even along a curve, the squared distance grows only with the square of the rank.
+      const float leap = std::max(least_leap, std::pow(1 + 1 / static_cast<float>(rank), 3.0F));
       if (const float within = *usual_distance(nearest, rank - 1, most, surely_most);
           *beyond > leap * within) {
         return std::sqrt(*beyond * within);
@@ -65,13 +66,18 @@ float copy_limit(const Neighbours& nearest, const Mat& points) {
                         rounding * total_variance(points));
 }
 
-/// Pairs of classmates that are copies or replicates of each other.
-std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples,
-                                                     const Classes& classes) {
-  // Among many samples or few features, single close pairs come by chance.
-  constexpr Index most_samples = 5000;
+/// Among more samples, close pairs come by chance.
+constexpr Index most_searched = 5000;
+/// Fewer clusters than this are a class's own sorts, and not specimens.
+constexpr Index fewest_specimens = 6;
+
+/// Pairs of classmates that are copies or replicates of each other. The squared distance must grow
+/// by the `least_leap` past a sample's replicates.
+std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples, const Classes& classes,
+                                                     float least_leap) {
+  // Among few features, single close pairs come by chance.
   const bool has_few_features = DataStats{.features = samples.cols()}.is_table();
-  if (samples.rows() > most_samples || samples.cols() == 0) {
+  if (samples.rows() > most_searched || samples.cols() == 0) {
     return {};
   }
   Mat points = samples;
@@ -82,14 +88,11 @@ std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples,
   for (Index j = 0; j < points.cols() && has_few_features; ++j) {
     points.col(j).stableNormalize();
   }
-  // Fewer clusters than this are a class's own sorts, and not specimens. The search for larger
-  // ones than the cap would cost as much as a fit.
-  constexpr Index fewest_specimens = 6;
-  constexpr Index cap = 60;
+  constexpr Index cap = 60; // the search for larger clusters would cost as much as a fit
   const Index most_replicates = std::min(samples.rows() / fewest_specimens, cap);
   const Neighbours nearest =
       nearest_classmates(points, classes, std::max(most_replicates, fewest_specimens));
-  const float limit = std::max(replicate_limit(nearest, most_replicates),
+  const float limit = std::max(replicate_limit(nearest, most_replicates, least_leap),
                                has_few_features ? 0 : copy_limit(nearest, points));
   std::vector<std::pair<Index, Index>> pairs;
   for (Index i = 0; i < points.rows(); ++i) {
@@ -193,7 +196,8 @@ Index join_groups(const std::vector<std::pair<Index, Index>>& pairs, Classes& cl
 }
 
 Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators) {
-  auto pairs = near_duplicates(samples.leftCols(samples.cols() - indicators), classes);
+  constexpr float clear_leap = 8;
+  auto pairs = near_duplicates(samples.leftCols(samples.cols() - indicators), classes, clear_leap);
   const auto categories = samples.rightCols(indicators);
   std::erase_if(pairs, [&](const auto& pair) {
     return categories.row(pair.first) != categories.row(pair.second);
@@ -214,6 +218,21 @@ Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators)
   }
   classes = std::move(joined);
   return count;
+}
+
+Index join_shots(const std::function<Mat()>& describe, Classes& classes) {
+  constexpr float least_leap = 2; // without their lighting, distances vary little
+  constexpr Index fewest = 6;     // in a class, to show two specimens with three shots each
+  const Index count = std::ssize(classes.of);
+  if (count > most_searched || classes.largest() < fewest) {
+    return 0;
+  }
+  const auto pairs = near_duplicates(describe(), classes, least_leap);
+  // A specimen's shots are all near each other. The frames of a film are near in a long chain.
+  Classes alone{classes.of, classes.count};
+  const Index specimens = count - join_groups(pairs, alone);
+  const bool are_cliques = 2 * specimens * (std::ssize(pairs) + count) >= count * count;
+  return are_cliques ? join_groups(pairs, classes) : 0;
 }
 
 Index group_stretches(const MatRef& samples, const Indices& rows, float least_correlation,

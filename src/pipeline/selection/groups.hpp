@@ -3,6 +3,8 @@
 #include "numeric/classes.hpp"
 #include "vicinal/dataset.hpp"
 
+#include <functional>
+
 namespace vicinal {
 
 /// Numbers the labels in order of first appearance, after the `names` already known, so that no
@@ -25,6 +27,10 @@ Index join_groups(const std::vector<std::pair<Index, Index>>& pairs, Classes& cl
 /// that makes. The last columns may be `indicators` of categories, and to share those makes no rows
 /// near.
 Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators = 0);
+
+/// Joins the groups of samples that are shots of one specimen, by rows that `describe` them
+/// without their lighting. Returns how many groups fewer that makes.
+Index join_shots(const std::function<Mat()>& describe, Classes& classes);
 
 /// If each of the rows is much like the classmate before it, as in a log, makes groups of their
 /// stretches, since a row's neighbours would vouch for it. Returns how many it made. Several

@@ -5,6 +5,7 @@
 #include "pipeline/selection/conformal.hpp"
 #include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/groups.hpp"
+#include "tasks/grouping.hpp"
 #include "tasks/inspect/inspector.hpp"
 #include "tasks/inspect/sorts.hpp"
 

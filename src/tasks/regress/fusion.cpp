@@ -223,9 +223,10 @@ Mat Fusion::repaired(const Mat& given, const Mat& samples) const {
   const Hypothesis first = ensemble_.kind->first_hypothesis(samples, ensemble_.skipped);
   Hypothesis best = first;
   const Mat as_given =
-      ensemble_.infer(first, ensemble_.votes(first), &best).mean([&](const Evidence& evidence, const Vote& vote) {
-        return Mat::Constant(vote.weight.size(), 1, evidence.step == Step::nothing ? 1 : 0);
-      });
+      ensemble_.infer(first, ensemble_.votes(first), &best)
+          .mean([&](const Evidence& evidence, const Vote& vote) {
+            return Mat::Constant(vote.weight.size(), 1, evidence.step == Step::nothing ? 1 : 0);
+          });
   Mat repairs = interpolated_rows(given);
   for (Index i = 0; i < given.rows(); ++i) {
     if (const Hypothesis own = best.rows({i}); as_given(i, 0) < 0.5F) {

@@ -5,7 +5,7 @@
 #include "kinds/kind.hpp"
 #include "pipeline/selection/folds.hpp"
 #include "pipeline/selection/groups.hpp"
-#include "tasks/prepare.hpp"
+#include "tasks/grouping.hpp"
 #include "tasks/regress/references.hpp"
 #include "tasks/table_coding.hpp"
 #include "tools/output/write.hpp"
@@ -22,31 +22,22 @@ Classes classes_of(const Dataset& data, bool quantities) {
   return classes;
 }
 
-Classes classes_to_split(const Dataset& data) {
+Classes classes_to_split(const Dataset& data, bool into_folds) {
   Classes classes = classes_of(data, data.quantities);
-  if (const Index joined = data.schema.columns.empty()
-                               ? join_duplicates(mapped(MatrixView(data.samples)), classes)
-                               : join_duplicates(as_numbers(data), classes);
-      joined > 0) {
+  const Mat coded = data.schema.columns.empty() ? Mat() : as_numbers(data);
+  const MatRef given = mapped(coded.size() > 0 ? viewed(coded) : MatrixView(data.samples));
+  const auto kind = make_kind({find_shape(given, data.schema, classes), given.cols(), data.schema});
+  if (const Index joined = join_alike(*kind, given, classes); joined > 0) {
     announce(
         concat(joined,
                " samples are duplicates or near duplicates of others, so no split separates them"));
   }
-  return classes;
-}
-
-Classes classes_to_fold(const Dataset& data) {
-  Classes classes = classes_to_split(data);
-  if (data.groups.empty() && !data.schema.image) {
+  if (into_folds && data.groups.empty()) {
     const Mat numbers = data.quantities ? reference_values({MatrixView(data.samples), data.labels},
                                                            count_targets(data.labels))
                                         : Mat();
-    const Mat samples = as_numbers(data);
-    Classes stretches = classes;
-    if (const Index count = group_log(data.schema, samples, numbers, stretches);
-        count > 0 && find_shape(samples, data.schema, classes) == "flat") {
+    if (const Index count = group_log(*kind, data.schema, given, numbers, classes)) {
       announce(log_remark(count));
-      return stretches;
     }
   }
   return classes;

@@ -10,9 +10,8 @@ namespace vicinal {
 Classes classes_of(const Dataset& data, bool quantities = false);
 
 /// As `classes_of`, but duplicates and near duplicates share a group, so that no split parts them.
-Classes classes_to_split(const Dataset& data);
-/// The same, and the stretches of a log are groups too.
-Classes classes_to_fold(const Dataset& data);
+/// For a split `into_folds`, the stretches of a log are groups too.
+Classes classes_to_split(const Dataset& data, bool into_folds = false);
 
 /// Throws if the split has nothing to test, or has one of the `groups` on both sides.
 void check_split(const Split& split, const Labels& groups);

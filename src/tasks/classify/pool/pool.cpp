@@ -8,6 +8,7 @@
 #include "pipeline/selection/softmax.hpp"
 #include "tasks/classify/classifier.hpp"
 #include "tasks/classify/pool/spreading.hpp"
+#include "tasks/grouping.hpp"
 #include "vicinal/lclrd.hpp"
 
 namespace vicinal {
