@@ -54,7 +54,7 @@ struct Description {
       text += fmt::format("\nclasses: {}{}", classes.size(),
                           classes.empty() ? "" : " (" + printable(listed(classes, 12)) + ")");
     }
-    text += "\n";
+    text += '\n';
   }
 };
 

@@ -43,6 +43,7 @@ Inference infer_with_matches(const Ensemble& ensemble, const Mat& samples) {
   if (!rest.empty()) {
     const Hypothesis others = first.rows(rest);
     std::vector<Vote> votes;
+    votes.reserve(ensemble.members.size());
     for (const Member& member : ensemble.members) {
       votes.push_back(
           {std::ssize(votes), &member == &judge ? opinion.rows(rest) : member.ask(others)});
