@@ -159,7 +159,10 @@ struct Info {
   Reading read() {
     const std::string plan_path = std::exchange(data.options.plan, {});
     check_output(plan_path, Output::plan, data.inputs());
-    data.prepare_for(method, {});
+    if (!method.empty() ||
+        data.options.encoder.empty()) { // else only the network's output is asked for
+      data.prepare_for(method, {});
+    }
     Reading reading = data.read_noted(flags);
     if (!plan_path.empty()) {
       write_output(plan_path,

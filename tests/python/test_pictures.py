@@ -202,3 +202,11 @@ def test_repair_keeps_untouched_values_exact(cli, suffix):
     Image.open("d/0/0.png").save(f"q.{suffix}", lossless=True)
     cli("repair", "m", f"q.{suffix}", "-o", f"out.{suffix}")
     np.testing.assert_array_equal(np.ravel(Image.open(f"out.{suffix}").convert("L")), X[0])
+
+
+def test_info_describes_pictures_as_train_reads_them(cli):
+    for k, picture in enumerate(np.random.default_rng(0).integers(0, 255, (6, 12, 12, 3), "u1")):
+        (folder := Path("parts", "ab"[k % 2])).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(folder / f"{k}.png")
+    cli("train", "parts", "-o", "m")
+    assert cli.json("info", "parts")["n_features"] == cli.json("info", "m")["n_features"] == 432
