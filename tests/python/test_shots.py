@@ -42,3 +42,9 @@ def test_the_frames_of_a_turn_are_not_one_specimen():
     things = [texture(RANDOM(seed)) * 80 for seed in range(4)]
     X = [rotate(one, turn, reshape=False, mode="nearest") for one in things for turn in range(72)]
     assert LCLRDClassifier().fit(np.array(X), np.arange(288) // 72).best_score_ > 0.95
+
+
+def test_a_scene_that_all_classes_share_is_no_specimen():
+    X, _ = shots(parts=6, each=16)
+    model = LCLRDClassifier().fit(X, np.arange(96) % 2)
+    assert not any("held out with" in note for note in model.notes_)

@@ -227,7 +227,13 @@ Index join_shots(const std::function<Mat()>& describe, Classes& classes) {
   if (count > most_searched || classes.largest() < fewest) {
     return 0;
   }
-  const auto pairs = near_duplicates(describe(), classes, least_leap);
+  auto pairs = near_duplicates(describe(), {Indices(count), 1}, least_leap);
+  // What is just as near across the classes is a scene or a light, and no specimen.
+  const auto crossing = std::erase_if(
+      pairs, [&](const auto& pair) { return classes.of[pair.first] != classes.of[pair.second]; });
+  if (4 * crossing > pairs.size()) {
+    return 0;
+  }
   // A specimen's shots are all near each other. The frames of a film are near in a long chain.
   Classes alone{classes.of, classes.count};
   const Index specimens = count - join_groups(pairs, alone);
