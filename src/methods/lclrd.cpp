@@ -49,7 +49,9 @@ void resolve_lclrd(LclrdOptions& options, const DataStats& stats) {
   resolve(options.vote, *options.shape != "flat");
   // One sample a class shows no scatter to whiten, and so many classes leave no axis out.
   if (stats.largest_class == 1 && stats.classes > std::max(stats.features, many_classes)) {
+    constexpr int rivals = 16; // a longer shortlist has no classmates to add
     options.metric.suggest("euclidean");
+    options.n_neighbors.suggest(rivals);
   }
   limit(options.n_neighbors, atoms, "the number of atoms");
 }

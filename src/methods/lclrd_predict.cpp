@@ -45,7 +45,7 @@ public:
     const Repaired clean = cleaned(samples);
     Mat points = rescaled(clean.samples);
     auto [codes, gaps, residuals] = coder_.explain(points, clean.suspect);
-    const Mat scores = class_scores(codes);
+    Mat scores = class_scores(codes);
     if (lengths_too_) { // an angle alone misses a stranger whose projection is merely short
       gaps = gaps.cwiseProduct(lengths_too_->gaps(points)).cwiseSqrt();
     }
@@ -56,7 +56,7 @@ public:
     if (clean.suspect.size() > 0) {
       points = (clean.suspect.array() > 0).select(0, points);
     }
-    return {scores, (own / (own + gaps.transpose().array())).transpose(),
+    return {std::move(scores), (own / (own + gaps.transpose().array())).transpose(),
             residuals.cwiseQuotient(points.rowwise().norm().cwiseMax(epsilon).transpose())};
   }
 

@@ -7,10 +7,10 @@
 namespace vicinal {
 
 Mat smoothed(const MatRef& rows, Index size, float sigma) {
-  const Mat columns = rows.transpose();
+  const Mat columns = transposed(rows);
   Mat result(size, rows.rows());
   Taps::gaussian(rows.cols(), size, sigma).apply(columns.data(), rows.rows(), result.data());
-  return result.transpose();
+  return transposed(result);
 }
 
 Mat derivatives(const Mat& rows) {

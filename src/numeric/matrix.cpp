@@ -83,6 +83,22 @@ float quantile(Mat values, float share) {
   return *place;
 }
 
+Mat transposed(const MatRef& values) {
+  Mat turned(values.cols(), values.rows());
+  const Index height = values.rows() / 4 * 4;
+  const Index width = values.cols() / 4 * 4;
+  for (Index y = 0; y < height; y += 4) {
+    for (Index x = 0; x < width; x += 4) {
+      Eigen::Matrix<float, 4, 4, Eigen::RowMajor> block = values.block<4, 4>(y, x);
+      block.transposeInPlace();
+      turned.block<4, 4>(x, y) = block;
+    }
+  }
+  turned.bottomRows(values.cols() - width) = values.rightCols(values.cols() - width).transpose();
+  turned.rightCols(values.rows() - height) = values.bottomRows(values.rows() - height).transpose();
+  return turned;
+}
+
 Indices all_indices(Index count) {
   Indices indices(count);
   std::iota(indices.begin(), indices.end(), 0);

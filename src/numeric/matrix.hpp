@@ -70,4 +70,7 @@ template <class Rows> void normalise_rows(Rows&& matrix) {
 /// Eigen's `allFinite` walks down the columns, which is many times slower.
 inline bool is_finite(const MatRef& values) { return (values * 0).sum() == 0; }
 
+/// In blocks of 4 × 4, which stay in registers. Eigen's moves one value at a time.
+Mat transposed(const MatRef& values);
+
 } // namespace vicinal

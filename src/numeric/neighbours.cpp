@@ -53,6 +53,15 @@ private:
 
 } // namespace
 
+VICINAL_VECTORISED float squared_distance(const float* a, const float* b, Index size) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(32)
+  for (Index j = 0; j < size; ++j) {
+    sum += (a[j] - b[j]) * (a[j] - b[j]);
+  }
+  return sum;
+}
+
 NeighbourSearch::NeighbourSearch(const MatRef& points)
     : points_(points.data(), points.rows(), points.cols(),
               Eigen::OuterStride<>(points.outerStride())),

@@ -23,6 +23,8 @@ using Neighbours = std::vector<std::vector<Neighbour>>;
 /// Whether a query may have that point as a neighbour.
 using Admits = std::function<bool(Index query, Index point)>;
 
+float squared_distance(const float* a, const float* b, Index size);
+
 /// Exact search among borrowed points, by blocks of matrix products.
 class NeighbourSearch {
 public:

@@ -60,23 +60,6 @@ VICINAL_VECTORISED void weigh_rows(const float* in, Index width, const Index* fi
   }
 }
 
-/// In blocks of 4 × 4, which stay in registers. Eigen's moves one value at a time.
-Mat transposed(const Mat& values) {
-  Mat turned(values.cols(), values.rows());
-  const Index height = values.rows() / 4 * 4;
-  const Index width = values.cols() / 4 * 4;
-  for (Index y = 0; y < height; y += 4) {
-    for (Index x = 0; x < width; x += 4) {
-      Eigen::Matrix<float, 4, 4, Eigen::RowMajor> block = values.block<4, 4>(y, x);
-      block.transposeInPlace();
-      turned.block<4, 4>(x, y) = block;
-    }
-  }
-  turned.bottomRows(values.cols() - width) = values.rightCols(values.cols() - width).transpose();
-  turned.rightCols(values.rows() - height) = values.bottomRows(values.rows() - height).transpose();
-  return turned;
-}
-
 inline float middle(float a, float b, float c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
 }

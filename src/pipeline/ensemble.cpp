@@ -119,54 +119,74 @@ std::vector<Vote> votes_on(const std::vector<Member>& members, const Hypothesis&
   return votes;
 }
 
-/// Each sample's total weight, and the weighted sum of its votes.
-std::pair<Row, Mat> weighted_sums(const std::vector<Vote>& votes) {
-  Row weight = Row::Zero(votes[0].weight.size());
-  Mat sums = 0 * votes[0].opinion.values;
-  for (const Vote& vote : votes) {
-    weight += vote.weight;
-    sums += vote.weight.asDiagonal() * vote.opinion.values;
+/// A lone value is both.
+VICINAL_VECTORISED Eigen::RowVector2f largest_two(const float* values, Index size) {
+  float first = -INFINITY;
+#pragma omp simd reduction(max : first) simdlen(32)
+  for (Index j = 0; j < size; ++j) {
+    first = values[j] > first ? values[j] : first;
   }
-  return {std::move(weight), std::move(sums)};
+  float second = -INFINITY;
+  int lower = 0;
+#pragma omp simd reduction(max : second) reduction(+ : lower) simdlen(32)
+  for (Index j = 0; j < size; ++j) {
+    const float value = values[j] < first ? values[j] : -INFINITY;
+    second = value > second ? value : second;
+    lower += values[j] < first ? 1 : 0;
+  }
+  return {first, lower > 0 && lower == size - 1 ? second : first};
 }
+
+/// A weighted mean for each row. It is a running one, since the weights span many magnitudes.
+struct Means {
+  explicit Means(Index rows) : values(rows, 0), totals(Row::Zero(rows)) {}
+
+  /// A `part` without columns abstains.
+  void add(const Indices& rows, const Row& weights, const Mat& part) {
+    if (values.cols() == 0) {
+      values.setZero(totals.size(), part.cols());
+    }
+    for (Index k = 0; k < part.rows() && part.cols() > 0; ++k) {
+      const Index i = rows[k];
+      if (const float total = totals[i] + weights[k]; total > 0) {
+        values.row(i) = totals[i] / total * values.row(i) + weights[k] / total * part.row(k);
+        totals[i] = total;
+      }
+    }
+  }
+
+  Mat values;
+  Row totals;
+};
 
 } // namespace
 
 Mat top_two(const Mat& scores) {
   Mat two(scores.rows(), 2);
-  Row rest;
   for (Index i = 0; i < scores.rows(); ++i) {
-    rest = scores.row(i);
-    two(i, 0) = rest.maxCoeff();
-    *std::ranges::find(rest.begin(), rest.end() - 1, two(i, 0)) = rest.minCoeff();
-    two(i, 1) = rest.maxCoeff();
+    two.row(i) = largest_two(scores.row(i).data(), scores.cols());
   }
   return two;
 }
 
 Mat Inference::mean(const std::function<Mat(const Evidence&, const Vote&)>& part) const {
-  if (evidence.size() == 1 && evidence[0].votes.size() == 1) {
-    return part(evidence[0], evidence[0].votes[0]);
-  }
-  MatD sums(count, 0);
-  Eigen::ArrayXd totals = Eigen::ArrayXd::Zero(count);
+  Means means(count);
   for (const Evidence& one : evidence) {
     for (const Vote& vote : one.votes) {
-      const Mat own = part(one, vote);
-      if (sums.cols() == 0) {
-        sums.setZero(count, own.cols());
-      }
-      for (Index k = 0; k < own.rows() && own.cols() > 0; ++k) {
-        sums.row(one.rows[k]) += vote.weight[k] * own.row(k).cast<double>();
-        totals[one.rows[k]] += vote.weight[k];
-      }
+      means.add(one.rows, vote.weight, part(one, vote));
     }
   }
-  return (sums.array().colwise() / totals).cast<float>();
+  return std::move(means.values);
 }
 
 Mat Inference::values() const {
-  return mean([](const Evidence&, const Vote& vote) { return vote.opinion.values; });
+  Means means(count);
+  for (const Evidence& one : evidence) {
+    for (const Vote& vote : one.votes) {
+      means.add(one.rows, vote.weight, vote.opinion.values);
+    }
+  }
+  return std::move(means.values);
 }
 
 Evidence Ensemble::weighed(const Hypothesis& hypothesis, Indices rows,
@@ -225,15 +245,19 @@ Inference Ensemble::infer(const Hypothesis& first, std::vector<Vote> first_votes
     if (corrections.empty()) {
       return;
     }
-    const auto [weight, sums] = weighted_sums(evidence.votes);
-    const Mat two = top_two(sums);
+    Means means(std::ssize(rows));
+    for (const Vote& vote : evidence.votes) {
+      means.add(all_indices(std::ssize(rows)), vote.weight, vote.opinion.values);
+    }
+    const Row& weight = means.totals;
+    const Mat two = top_two(means.values);
     for (Index k = 0; k < weight.size(); ++k) {
       if (const Index i = rows[k]; weight[k] > best_weight[i]) {
         const float ratio = std::exp(evidence.residual[k]);
         const float lead = ranks && best == nullptr ? two(k, 0) - two(k, 1) : 0;
         const float margin = two(k, 0) > 0 ? std::min(lead / two(k, 0), 1.0F) : 0;
         const bool is_easy =
-            usual_lead > 0 && lead / weight[k] > easy_lead * usual_lead * ratio * ratio;
+            usual_lead > 0 && lead > easy_lead * usual_lead * ratio * ratio;
         best_weight[i] = weight[k];
         excess[i] = is_easy ? 0 : ratio / (1 + margin * margin / 2);
         if (best != nullptr) {

@@ -106,7 +106,7 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
   std::vector<Indices> parts(count);
   Row ambiguities(count);
   std::once_flag sized;
-  for_batches(mapped(samples), all_indices(count), [&](Index first, const Mat& batch) {
+  const auto answer_batch = [&](Index first, const Mat& batch) {
     const Findings found = finite_findings(task, batch, rates ? Need::everything : need);
     const bool has_confidence = rates && found.probabilities.size() > 0;
     std::call_once(sized, [&] {
@@ -129,7 +129,8 @@ Answers answer(const Task& task, MatrixView samples, const Question& question) {
     for (std::size_t k = 0; k < found.figures.size(); ++k) {
       all.figures[k].second.segment(first, batch.rows()) = found.figures[k].second;
     }
-  });
+  };
+  for_batches(mapped(samples), all_indices(count), answer_batch, std::ssize(task.classes));
   if (question.reject) {
     all.figures.emplace_back("familiarity", all.familiarity);
     for (Index i = 0; i < count; ++i) {
@@ -161,9 +162,10 @@ Matrix map_findings(const Task& task, MatrixView samples, bool rate,
                     const std::function<Mat(const Findings&)>& part) {
   const Queries queries(task, samples);
   samples = queries.view();
-  return map_batches(mapped(samples), all_indices(samples.rows), [&](const Mat& batch) {
+  const auto step = [&](const Mat& batch) {
     return part(finite_findings(task, batch, rate ? Need::everything : Need::scores));
-  });
+  };
+  return map_batches(mapped(samples), all_indices(samples.rows), step, std::ssize(task.classes));
 }
 
 float rejection_threshold(const Task& task, double rate) {

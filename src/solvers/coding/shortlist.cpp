@@ -16,15 +16,6 @@ VICINAL_VECTORISED void trusted_offset(const float* atom, const float* sample, c
   }
 }
 
-VICINAL_VECTORISED float squared_distance(const float* a, const float* b, Index size) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(32)
-  for (Index j = 0; j < size; ++j) {
-    sum += (a[j] - b[j]) * (a[j] - b[j]);
-  }
-  return sum;
-}
-
 VICINAL_VECTORISED void add_scaled(const float* values, float weight, Index size,
                                    float* __restrict sums) {
   for (Index j = 0; j < size; ++j) {

@@ -37,19 +37,21 @@ Mat Metric::embedded(const MatRef& samples) const {
 }
 
 Neighbours Metric::nearest(const MatRef& samples, Index count, const Admits& admits) const {
-  return projects() ? search_->nearest(embedded(samples), count, admits)
-                    : search_->nearest(samples, count, admits);
+  const auto search = [&](const MatRef& points) {
+    return admits ? search_->exact.nearest(points, count, admits) : search_->nearest(points, count);
+  };
+  return projects() ? search(embedded(samples)) : search(samples);
 }
 
 Row Metric::gaps(const MatRef& samples) const {
-  return (projects() ? search_->least_squared_distances(embedded(samples))
-                     : search_->least_squared_distances(samples))
+  return (projects() ? search_->exact.least_squared_distances(embedded(samples))
+                     : search_->exact.least_squared_distances(samples))
       .cwiseSqrt();
 }
 
 Mat Metric::squared_distances(const MatRef& samples) const {
-  return projects() ? search_->squared_distances(embedded(samples))
-                    : search_->squared_distances(samples);
+  return projects() ? search_->exact.squared_distances(embedded(samples))
+                    : search_->exact.squared_distances(samples);
 }
 
 } // namespace vicinal

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "numeric/neighbours.hpp"
+#include "numeric/sketch.hpp"
 
 #include <optional>
 
@@ -42,7 +42,7 @@ private:
   Row centre_;
   float own_space_weight_ = 0;
   Mat points_;
-  std::optional<NeighbourSearch> search_;
+  std::optional<SketchedSearch> search_;
 };
 
 } // namespace vicinal

@@ -136,7 +136,7 @@ Findings Classifier::find(const Mat& batch, Need need) const {
     return {
         calibration.with_offsets(values().predictor->scores(values().preprocessing.apply(rows)))};
   }
-  const Inference inference = infer_with_matches(ensemble, samples);
+  const Inference inference = ensemble(samples);
   Mat scores;
   Findings all;
   if (calibration.usual_misfits.size() > 0) {

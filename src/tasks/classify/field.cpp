@@ -4,7 +4,7 @@
 #include "pipeline/familiarity.hpp"
 #include "pipeline/selection/softmax.hpp"
 #include "tasks/answers.hpp"
-#include "tasks/classify/library/library.hpp"
+#include "tasks/classify/classifier.hpp"
 
 namespace vicinal {
 
@@ -16,7 +16,7 @@ void Classifier::calibrate(const Prepared& data) {
          count);
   }
   Matrix found = map_batches(data.examples().samples, all_indices(count), [&](const Mat& batch) {
-    const Inference inference = infer_with_matches(ensemble, batch);
+    const Inference inference = ensemble(batch);
     const Mat own = inference.values();
     return hstack(own, novelty_measures(inference, own, ensemble.usual_lead));
   });

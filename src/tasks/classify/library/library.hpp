@@ -5,9 +5,6 @@
 // A classifier's samples as a library: its hit list, and mixtures of its substances.
 namespace vicinal {
 
-/// The ensemble's inference, except that in a large library one view answers a clear match.
-Inference infer_with_matches(const Ensemble& ensemble, const Mat& samples);
-
 std::vector<std::vector<Match>> find_matches(const Classifier& model, MatrixView samples,
                                              Index count);
 Mixtures find_mixtures(const Classifier& model, MatrixView samples);
