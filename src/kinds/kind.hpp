@@ -109,12 +109,9 @@ public:
   bool has_nuisances = false;
   /// Whether each training sample is a reference, which a model must keep.
   bool is_library = false;
-  /// Where no sample can be left out, this sets the inverse temperature. A table's few values are
-  /// rebuilt by the nearest atom nearly alone, right or wrong, so its scores are sharp already.
-  float sharpness = DataStats{.features = features}.is_table() ? 1.2F : 2.5F;
-  /// Then, for two classes, an answer is trusted half at this distance from a sample, over that
-  /// between the two. It is 0, for no such doubt, where many factors vary and so cancel out.
-  float reach = 0.4F;
+  /// Where no sample can be left out, an answer is trusted half at this distance from a sample, over
+  /// that to the next class's.
+  float one_shot_radius = 3;
   /// Whether values run from a black to a white that queries must share.
   bool has_full_scale = false;
 };

@@ -9,10 +9,8 @@ class FlatKind : public Kind {
 public:
   explicit FlatKind(const KindRequest& request) : Kind(request) {
     // An encoder's rows are known to show classes. Others may be anything, such as genes or words.
-    if (request.schema.encoder) {
-      reach = 0;
-    } else if (!DataStats{.features = features}.is_table()) {
-      sharpness = 1.9F;
+    if (!request.schema.encoder) {
+      one_shot_radius = DataStats{.features = features}.is_table() ? 0.9F : 1.6F;
     }
   }
 

@@ -39,8 +39,6 @@ public:
                std::clamp<Index>(size.width, 1, image.width), image.channels};
     drawing = Drawing::picture;
     has_nuisances = has_full_scale = true;
-    reach = 0;
-    sharpness = 1.8F;
   }
 
   [[nodiscard]] std::optional<Mat> conformed(const MatRef& samples) const override {

@@ -61,24 +61,34 @@ void keep_atoms_as_samples(Classifier& model) {
 
 /// Where nothing could be held out, what sets two samples apart may be chance. That is unlikely
 /// only for a query that is much nearer to one of them than they are to each other.
-Row one_shot_trust(const Classifier& model, const Mat& samples) {
+Row one_shot_trust(const Classifier& model, const Mat& samples, const Mat& scores) {
+  constexpr Index contenders = 5;
   Row trust = Row::Ones(samples.rows());
-  if (const Row& reach = model.calibration.one_shot_radius;
-      reach.size() > 0 && model.support.has_classes()) {
-    const Examples kept = model.kept();
-    const Preprocessing& preprocessing = model.values().preprocessing;
-    const Mat references = preprocessing.apply(kept.samples);
-    const NeighbourSearch search(references);
-    const Neighbours rivals = search.nearest(references, 1, [&](Index one, Index other) {
-      return kept.classes.of[one] != kept.classes.of[other];
-    });
-    const Mat queries = preprocessing.apply(model.ensemble.kind->despiked(samples));
-    for (Index i = 0; const auto& near : search.nearest(queries, 1)) {
-      const bool has_rival = !near.empty() && !rivals[near[0].index].empty();
-      const float room =
-          has_rival ? reach[0] * reach[0] * rivals[near[0].index][0].squared_distance : 0;
-      trust[i++] = room > 0 ? room / (room + std::max(near[0].squared_distance, 0.0F)) : 0;
+  const Row& radius = model.calibration.one_shot_radius;
+  if (radius.size() == 0) {
+    return trust;
+  }
+  const FittedEstimator& values = model.values();
+  const Classes& owners = values.recogniser().atom_classes();
+  const auto members = owners.members();
+  const Mat queries = values.preprocessing.apply(
+      model.ensemble.kind->despiked(samples).leftCols(values.features));
+  for (Index i = 0; i < samples.rows(); ++i) {
+    Indices rows;
+    for (const Index c : most_alike(scores.row(i), contenders)) {
+      rows.insert(rows.end(), members[c].begin(), members[c].end());
     }
+    const Mat atoms = take_rows(values.recogniser().atoms(), rows);
+    Index nearest = 0;
+    const float gap = (atoms.rowwise() - queries.row(i)).rowwise().squaredNorm().minCoeff(&nearest);
+    float apart = INFINITY;
+    for (Index k = 0; k < atoms.rows(); ++k) {
+      if (owners.of[rows[k]] != owners.of[rows[nearest]]) {
+        apart = std::min(apart, (atoms.row(k) - atoms.row(nearest)).squaredNorm());
+      }
+    }
+    const float room = radius[0] * radius[0] * apart;
+    trust[i] = room > 0 && !std::isnan(gap) ? 1 / (1 + gap / room) : 0;
   }
   return trust;
 }
@@ -152,7 +162,7 @@ Findings Classifier::find(const Mat& batch, Need need) const {
   if (need != Need::everything) {
     return all;
   }
-  Row trust = one_shot_trust(*this, samples);
+  Row trust = one_shot_trust(*this, samples, scores);
   for (const Index i : blank_rows(samples)) {
     if (!samples.row(i).isConstant(samples(i, 0)) && !may_be_noise(*this, all.familiarity, i)) {
       continue;

@@ -145,14 +145,12 @@ std::vector<Candidate> ridge_candidates(const Classifier& model, const Examples&
 
 /// For a model of which no sample has a classmate to be tested against.
 void calibrate_untested(Classifier& model, std::optional<float> inverse_temperature) {
-  constexpr float growth = 0.55F; // the more classes share a code, the less the true one gets of it
+  constexpr float sharpness = 4; // the more classes, the further the true one must be ahead of each
   const auto classes = static_cast<float>(model.classes.size());
   model.calibration.inverse_temperature =
-      Row{{inverse_temperature.value_or(model.kind->sharpness * std::pow(classes, growth))}};
-  // The more classes, the less likely that chance sets them all apart. Past five it hardly counts.
-  constexpr float most_classes = 5;
-  if (model.recipe().is_recogniser && classes <= most_classes && model.kind->reach > 0) {
-    model.calibration.one_shot_radius = Row{{model.kind->reach * std::pow(classes - 1, 2.0F)}};
+      Row{{inverse_temperature.value_or(sharpness * std::log(std::max(classes, 2.0F)))}};
+  if (model.recipe().is_recogniser) {
+    model.calibration.one_shot_radius = Row{{model.kind->one_shot_radius}};
   }
 }
 
