@@ -98,12 +98,12 @@ struct Evaluate {
   }
 
   /// The splits for each training size. Adds the test data, if any, to `dataset`.
-  std::vector<std::vector<Split>> make_splits(Dataset& dataset,
+  std::vector<std::vector<Split>> make_splits(Dataset& dataset, const std::string& shape,
                                               const Collector::Damage& test_damage) const {
     std::vector<std::vector<Split>> sweep;
     if (!sizes.empty()) {
-      const Classes classes =
-          test_path.empty() ? classes_to_split(dataset) : classes_of(dataset, dataset.quantities);
+      const Classes classes = test_path.empty() ? classes_to_split(dataset, shape)
+                                                : classes_of(dataset, dataset.quantities);
       for (const Index per_class : sizes) {
         sweep.push_back(splits_per_class(classes, per_class, repeats, flags.seed));
       }
@@ -116,12 +116,13 @@ struct Evaluate {
         }
       }
     }
-    return sweep.empty() ? std::vector<std::vector<Split>>{whole_splits(dataset)} : sweep;
+    return sweep.empty() ? std::vector<std::vector<Split>>{whole_splits(dataset, shape)} : sweep;
   }
 
-  [[nodiscard]] std::vector<Split> whole_splits(const Dataset& dataset) const {
+  [[nodiscard]] std::vector<Split> whole_splits(const Dataset& dataset,
+                                                const std::string& shape) const {
     if (splits_path.empty() && (folds > 0 || !dataset.split)) {
-      return splits_by_folds(classes_to_split(dataset, true), folds > 0 ? folds : 5, repeats,
+      return splits_by_folds(classes_to_split(dataset, shape, true), folds > 0 ? folds : 5, repeats,
                              flags.seed);
     }
     const auto fixed = splits_path.empty() ? std::vector{*dataset.split}
@@ -189,7 +190,9 @@ struct Evaluate {
     }
     const Context overall = flags.context();
     const RunScope scope(overall);
-    const auto sweep = make_splits(dataset, early);
+    // Pictures that a method takes for flat rows are still split as pictures.
+    const std::string shape = shape_asked(names[0], settings[0]);
+    const auto sweep = make_splits(dataset, shape == "flat" ? "auto" : shape, early);
     Dataset damaged;
     if (early && !damage.training_too && test_path.empty()) {
       data.damage = early;

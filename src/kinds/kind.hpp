@@ -61,8 +61,10 @@ public:
                                                              const Classes& /*classes*/) const {
     return {};
   }
-  /// Rows in which shots of one specimen are alike under any light. A kind may have none.
-  [[nodiscard]] virtual Mat without_lighting(const MatRef& /*samples*/) const { return {}; }
+  /// Sets of rows in which shots of one specimen may be alike under any light.
+  [[nodiscard]] virtual std::vector<Mat> without_lighting(const MatRef& /*samples*/) const {
+    return {};
+  }
   /// What it needs to know of the samples. After an enrolment, `earlier` is what it knew before.
   [[nodiscard]] virtual State learn(const Mat& /*samples*/, const State& /*earlier*/) const {
     return {};
@@ -109,8 +111,8 @@ public:
   bool has_nuisances = false;
   /// Whether each training sample is a reference, which a model must keep.
   bool is_library = false;
-  /// Where no sample can be left out, an answer is trusted half at this distance from a sample, over
-  /// that to the next class's.
+  /// Where no sample can be left out, an answer is trusted half at this distance from a sample,
+  /// over that to the next class's.
   float one_shot_radius = 3;
   /// Whether values run from a black to a white that queries must share.
   bool has_full_scale = false;

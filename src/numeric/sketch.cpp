@@ -32,7 +32,8 @@ Neighbours SketchedSearch::nearest(const MatRef& queries, Index count) const {
     std::vector<Neighbour>& near = found[i];
     const float reach = near.empty() ? 0 : near.back().squared_distance;
     for (Neighbour& one : near) {
-      one.squared_distance = squared_distance(queries.row(i).data(), points_.row(one.index).data(), points_.cols());
+      one.squared_distance =
+          squared_distance(queries.row(i).data(), points_.row(one.index).data(), points_.cols());
     }
     std::sort(near.begin(), near.end());
     if (near.empty() || most_stretch * near.front().squared_distance >= reach) {

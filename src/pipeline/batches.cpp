@@ -11,7 +11,8 @@ void for_batches(const MatRef& samples, const Indices& rows,
                  const std::function<void(Index, const Mat&)>& step, Index classes) {
   constexpr Index most_values = Index{1} << 22; // 16 MB of floats
   constexpr Index most_rows = 256; // enough for fast products, and few enough to share among cores
-  constexpr Index scores_per_class = 6; // each member has its own, and they should stay in the cache
+  constexpr Index scores_per_class =
+      6; // each member has its own, and they should stay in the cache
   const Index batch = std::clamp<Index>(
       most_values / std::max(samples.cols(), scores_per_class * classes), 1, most_rows);
   std::atomic<Index> done = 0;

@@ -256,8 +256,7 @@ Inference Ensemble::infer(const Hypothesis& first, std::vector<Vote> first_votes
         const float ratio = std::exp(evidence.residual[k]);
         const float lead = ranks && best == nullptr ? two(k, 0) - two(k, 1) : 0;
         const float margin = two(k, 0) > 0 ? std::min(lead / two(k, 0), 1.0F) : 0;
-        const bool is_easy =
-            usual_lead > 0 && lead > easy_lead * usual_lead * ratio * ratio;
+        const bool is_easy = usual_lead > 0 && lead > easy_lead * usual_lead * ratio * ratio;
         best_weight[i] = weight[k];
         excess[i] = is_easy ? 0 : ratio / (1 + margin * margin / 2);
         if (best != nullptr) {

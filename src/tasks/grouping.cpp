@@ -4,23 +4,9 @@
 
 namespace vicinal {
 
-Index join_alike(const Kind& kind, const MatRef& samples, Classes& classes, Index indicators) {
-  const Index copies = join_duplicates(samples, classes, indicators);
-  return copies + join_shots([&] { return kind.without_lighting(samples); }, classes);
-}
+namespace {
 
-void group_duplicates(Task& task, const MatRef& samples, Classes& classes) {
-  const Index indicators = task.coding ? task.coding->indicators() : 0;
-  if (const Index joined =
-          classes.count > 0 ? join_alike(*task.kind, samples, classes, indicators) : 0;
-      joined > 0) {
-    task.note(Note::Type::decision, joined,
-              joined > 1 ? " samples are duplicates or near duplicates of others, so each is"
-                         : " sample is a duplicate or near duplicate of another, so it is",
-              " held out with its original");
-  }
-}
-
+/// Makes groups of a table's stretches if it is a log, and returns how many.
 Index group_log(const Kind& kind, const Schema& schema, const MatRef& samples, const Mat& numbers,
                 Classes& classes) {
   constexpr Index most_sensors = 200; // wider rows are pictures or signals, in some order of theirs
@@ -45,22 +31,74 @@ Index group_log(const Kind& kind, const Schema& schema, const MatRef& samples, c
                                      classes);
 }
 
+} // namespace
+
 std::string log_remark(Index stretches) {
   return concat("each row is much like the one before, as in a log, so they are tested in ",
                 stretches, " stretches of time");
 }
 
+Index join_shots(const Kind& kind, const MatRef& samples, Classes& classes) {
+  constexpr Index fewest = 6; // in a class, to show two specimens with three shots each
+  if (samples.rows() > most_searched || classes.largest() < fewest) {
+    return 0;
+  }
+  Index joined = 0;
+  for (const Mat& rows : kind.without_lighting(samples)) {
+    joined += joined == 0 ? join_specimens(rows, classes) : 0;
+  }
+  return joined;
+}
+
+std::vector<Message> find_groups(const Kind& kind, const Schema& schema, const MatRef& samples,
+                                 const Mat& numbers, const GroupSearch& search, Classes& classes) {
+  std::vector<Message> remarks;
+  Index joined = join_duplicates(samples, classes, search.indicators);
+  joined += search.shots ? join_shots(kind, samples, classes) : 0;
+  if (joined > 0) {
+    remarks.emplace_back(joined,
+                         joined > 1
+                             ? " samples are duplicates or near duplicates of others, so each is"
+                             : " sample is a duplicate or near duplicate of another, so it is",
+                         " held out with its original");
+  }
+  if (const Index stretches = search.log ? group_log(kind, schema, samples, numbers, classes) : 0) {
+    remarks.emplace_back(log_remark(stretches), "; ", Hint{"groups"}, " overrules this");
+  }
+  return remarks;
+}
+
 void group_alike(Task& task, Prepared& data) {
-  const MatRef samples = data.examples().samples;
-  group_duplicates(task, samples, data.classes);
+  Indices rows = all_indices(std::ssize(data.rows));
+  const bool has_pool =
+      std::erase_if(rows, [&](Index i) { return data.classes.of[i] == no_class; }) > 0;
+  if (rows.empty()) {
+    return;
+  }
+  const auto some = has_pool ? std::optional(data.subset(rows)) : std::nullopt;
+  const Prepared& labelled = some ? *some : data;
+  const bool guesses =
+      std::ranges::all_of(data.specimens, [](Index digest) { return digest == 0; });
   // An inspector looks at each sort of good samples apart.
-  if (!task.info.finds_faults &&
-      std::ranges::all_of(data.specimens, [](Index digest) { return digest == 0; })) {
-    if (const Index count =
-            group_log(*task.kind, task.schema, samples, data.numbers, data.classes)) {
-      task.note(Note::Type::decision, log_remark(count), "; ", Hint{"groups"}, " overrules this");
+  const GroupSearch search{.shots = guesses,
+                           .log = guesses && !task.info.finds_faults,
+                           .indicators = task.coding ? task.coding->indicators() : 0};
+  Classes found = labelled.classes;
+  for (const Message& remark : find_groups(*task.kind, task.schema, labelled.examples().samples,
+                                           labelled.numbers, search, found)) {
+    task.note(Note::Type::decision, remark);
+  }
+  if (!has_pool) {
+    data.classes = std::move(found);
+    return;
+  }
+  std::vector<std::pair<Index, Index>> pairs;
+  for (const Indices& group : found.group_members()) {
+    for (const Index k : group) {
+      pairs.emplace_back(rows[group[0]], rows[k]);
     }
   }
+  join_groups(pairs, data.classes);
 }
 
 } // namespace vicinal

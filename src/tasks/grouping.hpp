@@ -6,18 +6,26 @@
 // where the user has named none.
 namespace vicinal {
 
-/// Joins the groups of duplicates, and of repeated shots of one specimen. Returns how many groups
-/// fewer that makes. The last columns may be `indicators` of categories.
-Index join_alike(const Kind& kind, const MatRef& samples, Classes& classes, Index indicators = 0);
-/// Makes groups of a table's stretches if it is a log, and returns how many. The `numbers` are
-/// those to learn, if any.
-Index group_log(const Kind& kind, const Schema& schema, const MatRef& samples, const Mat& numbers,
-                Classes& classes);
+/// What to look for besides duplicates.
+struct GroupSearch {
+  /// Repeated shots of one specimen, and a log's stretches of time.
+  bool shots;
+  bool log;
+  /// How many of the last columns stand for categories.
+  Index indicators = 0;
+};
+
 std::string log_remark(Index stretches);
 
-/// Calls `join_alike` for a task, and notes what it found.
-void group_duplicates(Task& task, const MatRef& samples, Classes& classes);
-/// Calls both `join_alike` and `group_log` for a task's new set of labelled samples.
+/// Joins the groups of repeated shots of one specimen. Returns how many groups fewer that makes.
+Index join_shots(const Kind& kind, const MatRef& samples, Classes& classes);
+
+/// Adds to the groups of the `classes`, and says what it found. The `numbers` are those to learn,
+/// if any.
+std::vector<Message> find_groups(const Kind& kind, const Schema& schema, const MatRef& samples,
+                                 const Mat& numbers, const GroupSearch& search, Classes& classes);
+
+/// Finds the groups among the labelled ones of a task's new samples, and notes them.
 void group_alike(Task& task, Prepared& data);
 
 } // namespace vicinal

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tasks/task.hpp"
+#include "tasks/checks.hpp"
 
 // All that is done to samples and labels before a task sees them, whichever way they came.
 namespace vicinal {
@@ -36,10 +36,6 @@ struct Prepared {
   /// Whether the user gave labels, where a task may also suppose them.
   bool has_labels = false;
 };
-
-/// Throws if an inspector of recordings is given one of so few points that its spectrum is noisier
-/// than any good one's.
-void require_length(const Task& task, Index points);
 
 /// For a new task, which gets its schema, kind, classes and ledger here. `shape` may be "auto".
 Prepared prepare_to_fit(Task& task, const TrainingSet& data, const std::string& shape);
@@ -81,7 +77,5 @@ Labels spelled_as(const Schema& schema, Labels labels);
 /// and then as other tools mark them too.
 Labels without_marks(Labels labels, const std::optional<std::string>& mark,
                      std::vector<Note>& notes);
-
-Message memory_advice();
 
 } // namespace vicinal

@@ -82,9 +82,7 @@ void finish(Task& task, Revision revision, bool holds_all) {
     all.classes.groups.push_back(specimen == 0 ? i : firsts.try_emplace(specimen, i).first->second);
     ++i;
   }
-  if (count_labelled(all) == std::ssize(all.rows)) { // a pool's classes must be inferred first
-    group_alike(task, all);
-  }
+  group_alike(task, all);
   task.revise(revision);
   keep_given_rows(task, all);
 }

@@ -135,6 +135,13 @@ def test_what_would_give_the_target_away_or_only_counts(cli):
     ]
 
 
+def test_a_counter_of_which_many_rows_are_gone_is_no_feature():
+    kept = np.flatnonzero(np.random.default_rng(0).random(80) < 0.7)
+    table = pd.DataFrame({"obs": kept + 1, "heat": np.sin(kept)})
+    table.assign(label=np.where(kept < 40, "dry", "wet")).to_csv("d.csv", index=False)
+    assert list(vicinal.read("d.csv").feature_names) == ["heat"]
+
+
 def test_statistics_under_a_trial(cli):
     rows = [f"Acme,N{k},{fat},{k % 5 + 0.5}" for k, fat in enumerate(FAT)]
     below = [",AVERAGE,5.1,2.2", ",CV (%),8.4,0.3", ",LSD (0.05),5.2,0.3"]

@@ -170,3 +170,12 @@ def said(cli, *arguments):
     result = cli.run("train", *arguments, "-o", "flats.vicinal")
     assert result.returncode == 0, result.stderr
     return result.stderr
+
+
+def test_a_number_for_each_level_of_a_quantity_is_set_aside_but_a_factor_is_not():
+    level, batch = np.arange(60) % 5, np.arange(60) % 3
+    table = pd.DataFrame({"signal": np.sqrt(np.arange(60.0)[::-1]), "step": level, "batch": batch})
+    table.assign(dose=0.25 * 2.0**level).to_csv("doses.csv", index=False)
+    assert list(vicinal.read("doses.csv", target="dose").feature_names) == ["signal", "batch"]
+    table.assign(dose=0.25 * 2.0**level + batch / 100).to_csv("doses.csv", index=False)
+    assert "step" in vicinal.read("doses.csv", target="dose").feature_names

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from contract import CLASSIFY, PICTURE, SIGNAL
 from sklearn.datasets import load_digits
+from sklearn.preprocessing import normalize
 from vicinal import LCLRDClassifier
 
 
@@ -52,3 +53,14 @@ def test_a_library_answers_matches_and_other_queries_in_one_batch():
         np.testing.assert_allclose(call(queries), alone, atol=2e-3)
     familiarity = model.score_samples(queries)
     assert familiarity[1::2].min() > familiarity[::2].max()
+
+
+def test_a_large_library_finds_what_a_search_of_every_reference_finds():
+    random = np.random.default_rng(0)
+    library = random.normal(size=(2600, 300))
+    model = LCLRDClassifier(shape="flat", tune=False, n_neighbors=4, repair_scope="none")
+    model.fit(library, np.arange(2600))
+    for noise in (0.1, 2.5):  # only the first is clear in a sketch
+        queries = library[:200] + random.normal(0, noise, (200, 300))
+        nearest = (queries @ normalize(library).T).argmax(1)
+        assert np.mean(model.predict(queries) == nearest) > 0.99

@@ -21,11 +21,11 @@ def shots(parts=24, each=5):
     """Each part under several lights, with labels that have nothing to do with its look."""
     random, (y, x) = RANDOM(0), np.indices((40, 40)) / 40 - 0.5
     pictures = [
-        surface * np.exp(random.normal(0, 0.35) * x + random.normal(0, 0.35) * y) * 80
+        surface * np.exp(random.normal(0, 0.6) * x + random.normal(0, 0.6) * y) * 80
         for surface in (texture(random) for _ in range(parts))
         for _ in range(each)
     ]
-    noise = random.normal(0, 1, np.shape(pictures))
+    noise = random.normal(0, 3, np.shape(pictures))
     return np.clip(pictures + noise, 0, 255), np.arange(parts * each) // each % 2
 
 
@@ -48,3 +48,19 @@ def test_a_scene_that_all_classes_share_is_no_specimen():
     X, _ = shots(parts=6, each=16)
     model = LCLRDClassifier().fit(X, np.arange(96) % 2)
     assert not any("held out with" in note for note in model.notes_)
+
+
+def test_a_class_of_one_part_is_tested_on_its_own_shots():
+    X, _ = shots(parts=8, each=8)
+    assert LCLRDClassifier().fit(X, np.arange(64) // 8).best_score_ > 0.95
+
+
+def test_named_groups_overrule_the_search_for_shots():
+    X, y = shots()
+    assert LCLRDClassifier().fit(X, y, groups=np.arange(len(y))).best_score_ > 0.95
+
+
+def test_shots_are_found_beside_a_pool():
+    X, y = shots(parts=30)
+    marked = np.where(np.arange(len(y)) < 120, y, -1)
+    assert LCLRDClassifier(unlabelled=-1).fit(X, marked).best_score_ < 0.8

@@ -2,6 +2,7 @@
 #include "base/fail.hpp"
 #include "io/formats/names.hpp"
 #include "io/plan/join.hpp"
+#include "io/plan/leaks.hpp"
 #include "numeric/axis.hpp"
 
 namespace vicinal {
@@ -37,8 +38,8 @@ public:
       guess_target();
     }
     find_ids();
-    if (has_given_labels() && !has_features_ && data_.table.row_word != "row") {
-      refuse_given_target();
+    if (!has_features_ && data_.table.row_word != "row") {
+      leaks_.refuse_given_target(open());
     }
     for (const Index j : open()) {
       settle(j);
@@ -310,77 +311,6 @@ private:
            (data_[j].is_whole && matches(data_.heading(j), coded));
   }
 
-  [[nodiscard]] bool has_given_labels() const {
-    return std::ssize(options_.given_labels) == data_.table.rows;
-  }
-
-  /// Labels that come apart may have been taken from the file itself.
-  void refuse_given_target() const {
-    const Profile given = Profile::of(options_.given_labels);
-    const auto is_given = [&](Index j) {
-      const auto rounded = [](double value) { return static_cast<float>(value); };
-      return given.is_numeric()
-                 ? std::ranges::equal(data_[j].numbers,
-                                      std::span(given.numbers).first(data_[j].numbers.size()), {},
-                                      rounded, rounded)
-                 : data_[j].labels() == options_.given_labels;
-    };
-    for (const Index j : given.distinct == 1 ? Indices() : open(is_given)) {
-      fail("the labels are the file's own ", data_.table.describe(j), "; give ",
-           Hint{"target", columns_[j].name}, " in their place");
-    }
-  }
-
-  /// The column's cells beside the first target's. There are none without a target.
-  [[nodiscard]] Specimens beside_target(Index j) const {
-    const Indices targets = data_.plan.with_role(Role::target);
-    Specimens own;
-    if (has_given_labels() || !targets.empty()) {
-      own.add(data_[j].labels(),
-              has_given_labels() ? options_.given_labels : data_[targets[0]].labels());
-    }
-    return own;
-  }
-
-  /// Whether each value of the column goes with one of the target, and the other way round.
-  [[nodiscard]] bool mirrors_target(Index j) const {
-    constexpr Index rows_per_value = 10; // fewer may agree by chance
-    if (data_[j].distinct < 2 || data_[j].filled < rows_per_value * data_[j].distinct) {
-      return false;
-    }
-    const Specimens own = beside_target(j);
-    return own.tell_labels() && Specimens{own.labels, own.ids}.tell_labels();
-  }
-
-  /// A column that mirrors the target is the target again, unless it has words of its own under a
-  /// heading of its own. Then it may be a perfect feature.
-  [[nodiscard]] bool restates_target(Index j) const {
-    static const std::regex truth("y(es)?|no?", std::regex::icase);
-    const Indices targets = data_.plan.with_role(Role::target);
-    const std::string target = targets.empty() ? "" : name_key(data_.heading(targets[0]));
-    const Specimens own = beside_target(j);
-    return data_[j].is_numeric() || names_label_column(data_.heading(j)) ||
-           matches(own.ids[0], truth) || name_key(own.ids[0]) == name_key(own.labels[0]) ||
-           (target.size() > 2 && name_key(data_.heading(j)).find(target) != std::string::npos);
-  }
-
-  /// Codes such as B12 that each go with one value of the target would give it away.
-  [[nodiscard]] bool names_specimens(Index j) const {
-    const Specimens own = is_category(j) ? beside_target(j) : Specimens();
-    if (own.ids.empty()) {
-      return false;
-    }
-    const bool are_classes =
-        has_given_labels()
-            ? !wants_numbers(options_)
-            : columns_[data_.plan.with_role(Role::target)[0]].type != ColumnType::number;
-    const auto is_code = [](const std::string& id) {
-      return id.size() == 1 || id.find_first_of("0123456789") != std::string::npos;
-    };
-    return own.tell_labels() && (data_.is_identifier(j) || (std::ranges::all_of(own.ids, is_code) &&
-                                                            are_replicates(own, are_classes)));
-  }
-
   /// Null if the column is a feature. The file may have declared it a category.
   [[nodiscard]] const char* reason_to_skip(Index j, bool is_declared) const {
     static const std::regex remarks(R"(\W*(comments?|remarks?|notes?|description|url|doi)\W*)",
@@ -404,7 +334,7 @@ private:
       return "with one word throughout";
     }
     if (!is_declared && ((data_.is_identifier(j) && (own.is_numeric() || own.distinct > 20)) ||
-                         names_specimens(j))) {
+                         (is_text && leaks_.names_specimens(j)))) {
       return "of ids";
     }
     const bool is_stray = !data_.table.names.empty() && data_.heading(j).empty() &&
@@ -423,11 +353,12 @@ private:
       give(j, Role::skip, By::guess, reason);
       return;
     }
-    if (mirrors_target(j)) {
-      if (restates_target(j)) {
-        give(j, Role::skip, By::guess, "repeating the target");
-        return;
-      }
+    const Leaks::Mirror mirror = leaks_.mirror(j);
+    if (mirror == Leaks::Mirror::restates) {
+      give(j, Role::skip, By::guess, "repeating the target");
+      return;
+    }
+    if (mirror == Leaks::Mirror::in_own_words) {
       planner_.note(Note::Type::warning, data_.table.describe(j),
                     " tells the target exactly; if it only repeats that, the accuracy means "
                     "nothing, so give ",
@@ -443,6 +374,7 @@ private:
   Planner& planner_;
   const ReadOptions& options_;
   Study& data_;
+  Leaks leaks_{options_, data_};
   std::vector<ColumnPlan>& columns_;
   std::vector<bool> is_open_;
   Labels roles_; // that the file declares

@@ -133,11 +133,15 @@ bool Study::is_identifier(Index column) const {
     return true;
   }
   const bool are_years = own.is_whole && own.numbers.front() > 1800 && own.numbers.back() < 2100;
-  const bool lacks_a_few =
-      own.is_whole && own.is_unique() && own.numbers.front() <= 1 &&
-      std::ranges::is_sorted(own.numbers) &&
-      own.numbers.back() - own.numbers.front() < 1.1 * static_cast<double>(own.filled);
-  return own.cells.size() >= fewest_counted && (own.counts_rows() || lacks_a_few) && !are_years &&
+  // Rows may have been taken out since they were counted.
+  Index in_ones = 0;
+  for (std::size_t i = 1; i < own.numbers.size(); ++i) {
+    in_ones += own.numbers[i] == own.numbers[i - 1] + 1 ? 1 : 0;
+  }
+  const bool lacks_some = own.is_whole && own.is_unique() && std::ranges::is_sorted(own.numbers) &&
+                          2 * in_ones > own.filled &&
+                          (own.numbers.front() <= 1 || own.cells.size() >= 3 * fewest_counted);
+  return own.cells.size() >= fewest_counted && (own.counts_rows() || lacks_some) && !are_years &&
          (column == 0 || own.numbers.front() <= 1);
 }
 

@@ -51,16 +51,23 @@ public:
     return layout == working ? values : resized(values.data(), working, layout);
   }
 
-  [[nodiscard]] Mat without_lighting(const MatRef& samples) const override {
+  /// Edges bear a small move between the shots. A band of frequencies bears noise and uneven light.
+  [[nodiscard]] std::vector<Mat> without_lighting(const MatRef& samples) const override {
     constexpr Index pixels = 1024;
     constexpr float cell = 3;
     const ImageShape& size = samples.cols() == working_features() ? working : layout;
     const Reduction reduction(size, pixels);
     const Edges edges(reduction.shape, cell);
+    const Blur fine(reduction.shape, cell / 2);
+    const Blur coarse(reduction.shape, cell);
     const float black = std::min(samples.leftCols(size.size()).minCoeff(), 0.0F);
-    Mat rows(samples.rows(), edges.size());
-    parallel_for(rows.rows(), [&](Index i) {
-      rows.row(i) = edges(reduction(brightness(samples.row(i).data(), size).array() - black));
+    std::vector<Mat> rows{Mat(samples.rows(), edges.size()),
+                          Mat(samples.rows(), reduction.shape.height * reduction.shape.width)};
+    parallel_for(samples.rows(), [&](Index i) {
+      const Plane plane = reduction(brightness(samples.row(i).data(), size).array() - black);
+      const Plane roots = plane.cwiseMax(0).cwiseSqrt();
+      rows[0].row(i) = edges(plane);
+      rows[1].row(i) = (fine(roots) - coarse(roots)).reshaped().transpose();
     });
     return rows;
   }

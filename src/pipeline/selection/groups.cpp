@@ -66,8 +66,6 @@ float copy_limit(const Neighbours& nearest, const Mat& points) {
                         rounding * total_variance(points));
 }
 
-/// Among more samples, close pairs come by chance.
-constexpr Index most_searched = 5000;
 /// Fewer clusters than this are a class's own sorts, and not specimens.
 constexpr Index fewest_specimens = 6;
 
@@ -220,14 +218,10 @@ Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators)
   return count;
 }
 
-Index join_shots(const std::function<Mat()>& describe, Classes& classes) {
+Index join_specimens(const Mat& rows, Classes& classes) {
   constexpr float least_leap = 2; // without their lighting, distances vary little
-  constexpr Index fewest = 6;     // in a class, to show two specimens with three shots each
-  const Index count = std::ssize(classes.of);
-  if (count > most_searched || classes.largest() < fewest) {
-    return 0;
-  }
-  auto pairs = near_duplicates(describe(), {Indices(count), 1}, least_leap);
+  const Index count = rows.rows();
+  auto pairs = near_duplicates(rows, {Indices(count), 1}, least_leap);
   // What is just as near across the classes is a scene or a light, and no specimen.
   const auto crossing = std::erase_if(
       pairs, [&](const auto& pair) { return classes.of[pair.first] != classes.of[pair.second]; });
@@ -238,7 +232,11 @@ Index join_shots(const std::function<Mat()>& describe, Classes& classes) {
   Classes alone{classes.of, classes.count};
   const Index specimens = count - join_groups(pairs, alone);
   const bool are_cliques = 2 * specimens * (std::ssize(pairs) + count) >= count * count;
-  return are_cliques ? join_groups(pairs, classes) : 0;
+  // A few cliques are sorts of a product, and a class that is all one is what is to be recognised.
+  const Index repeated = std::ranges::count_if(alone.group_members(),
+                                               [](const Indices& one) { return one.size() > 1; });
+  const bool are_many = repeated >= std::max(fewest_specimens, 2 * classes.count);
+  return are_cliques && are_many ? join_groups(pairs, classes) : 0;
 }
 
 Index group_stretches(const MatRef& samples, const Indices& rows, float least_correlation,

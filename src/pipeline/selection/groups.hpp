@@ -3,9 +3,10 @@
 #include "numeric/classes.hpp"
 #include "vicinal/dataset.hpp"
 
-#include <functional>
-
 namespace vicinal {
+
+/// Among more samples, close pairs come by chance.
+constexpr Index most_searched = 5000;
 
 /// Numbers the labels in order of first appearance, after the `names` already known, so that no
 /// result depends on what the classes are called.
@@ -28,9 +29,9 @@ Index join_groups(const std::vector<std::pair<Index, Index>>& pairs, Classes& cl
 /// near.
 Index join_duplicates(const MatRef& samples, Classes& classes, Index indicators = 0);
 
-/// Joins the groups of samples that are shots of one specimen, by rows that `describe` them
-/// without their lighting. Returns how many groups fewer that makes.
-Index join_shots(const std::function<Mat()>& describe, Classes& classes);
+/// Joins the groups of samples whose `rows` form many small cliques, each within a class. Returns
+/// how many groups fewer that makes.
+Index join_specimens(const Mat& rows, Classes& classes);
 
 /// If each of the rows is much like the classmate before it, as in a log, makes groups of their
 /// stretches, since a row's neighbours would vouch for it. Returns how many it made. Several

@@ -71,8 +71,8 @@ Row one_shot_trust(const Classifier& model, const Mat& samples, const Mat& score
   const FittedEstimator& values = model.values();
   const Classes& owners = values.recogniser().atom_classes();
   const auto members = owners.members();
-  const Mat queries = values.preprocessing.apply(
-      model.ensemble.kind->despiked(samples).leftCols(values.features));
+  const Mat queries =
+      values.preprocessing.apply(model.ensemble.kind->despiked(samples).leftCols(values.features));
   for (Index i = 0; i < samples.rows(); ++i) {
     Indices rows;
     for (const Index c : most_alike(scores.row(i), contenders)) {

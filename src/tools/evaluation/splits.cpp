@@ -22,23 +22,19 @@ Classes classes_of(const Dataset& data, bool quantities) {
   return classes;
 }
 
-Classes classes_to_split(const Dataset& data, bool into_folds) {
+Classes classes_to_split(const Dataset& data, const std::string& shape, bool into_folds) {
   Classes classes = classes_of(data, data.quantities);
   const Mat coded = data.schema.columns.empty() ? Mat() : as_numbers(data);
   const MatRef given = mapped(coded.size() > 0 ? viewed(coded) : MatrixView(data.samples));
-  const auto kind = make_kind({find_shape(given, data.schema, classes), given.cols(), data.schema});
-  if (const Index joined = join_alike(*kind, given, classes); joined > 0) {
-    announce(
-        concat(joined,
-               " samples are duplicates or near duplicates of others, so no split separates them"));
-  }
-  if (into_folds && data.groups.empty()) {
-    const Mat numbers = data.quantities ? reference_values({MatrixView(data.samples), data.labels},
-                                                           count_targets(data.labels))
-                                        : Mat();
-    if (const Index count = group_log(*kind, data.schema, given, numbers, classes)) {
-      announce(log_remark(count));
-    }
+  const auto kind = make_kind({shape == "auto" ? find_shape(given, data.schema, classes) : shape,
+                               given.cols(), data.schema});
+  const GroupSearch search{.shots = data.groups.empty(), .log = data.groups.empty() && into_folds};
+  const Mat numbers =
+      data.quantities && search.log
+          ? reference_values({MatrixView(data.samples), data.labels}, count_targets(data.labels))
+          : Mat();
+  for (const Message& remark : find_groups(*kind, data.schema, given, numbers, search, classes)) {
+    announce(remark.text());
   }
   return classes;
 }

@@ -11,7 +11,7 @@ Classes classes_of(const Dataset& data, bool quantities = false);
 
 /// As `classes_of`, but duplicates and near duplicates share a group, so that no split parts them.
 /// For a split `into_folds`, the stretches of a log are groups too.
-Classes classes_to_split(const Dataset& data, bool into_folds = false);
+Classes classes_to_split(const Dataset& data, const std::string& shape, bool into_folds = false);
 
 /// Throws if the split has nothing to test, or has one of the `groups` on both sides.
 void check_split(const Split& split, const Labels& groups);

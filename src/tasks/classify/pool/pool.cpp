@@ -70,8 +70,7 @@ FirstOpinion first_opinion(const Classifier& model, const Examples& all, const I
   Classifier plain = model;
   plain.method = &method_info(LclrdOptions::method); // it tells familiarity, as not all do
   const Mat samples = take_rows(all.samples, labelled);
-  Examples examples{.samples = samples, .classes = all.classes.subset(labelled)};
-  group_duplicates(plain, samples, examples.classes);
+  const Examples examples{.samples = samples, .classes = all.classes.subset(labelled)};
   // On a handful of a table's rows, a straight ridge would overrule the shapes that the pool shows.
   const bool votes = !DataStats{.features = samples.cols()}.is_table() ||
                      static_cast<float>(labelled.size()) >= enough_held_out;
@@ -226,10 +225,9 @@ Guesses guess(const Classifier& model, const Examples& all, const Indices& label
 void fit_without_pool(Classifier& model, const Examples& all, const Indices& labelled,
                       const Choices& choices, bool tune_views) {
   const Mat samples = take_rows(all.samples, labelled);
-  Examples examples{.samples = samples,
-                    .classes = all.classes.subset(labelled),
-                    .names = take(all.names, labelled)};
-  group_duplicates(model, samples, examples.classes);
+  const Examples examples{.samples = samples,
+                          .classes = all.classes.subset(labelled),
+                          .names = take(all.names, labelled)};
   fit_ensemble(model, examples, choices, tune_views);
   Matrix scores = map_batches(all.samples, all_indices(all.samples.rows()), [&](const Mat& batch) {
     return model.find(batch, Need::scores).scores;
@@ -285,7 +283,8 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
   model.report.inferred = std::ssize(kept);
   Examples examples{
       .samples = samples, .classes = guessed.subset(rows), .names = take(all.names, rows)};
-  group_duplicates(model, samples, examples.classes);
+  join_duplicates(samples, examples.classes, model.coding ? model.coding->indicators() : 0);
+  join_shots(*model.kind, samples, examples.classes);
   fit_ensemble(model, examples, choices, tune_views);
 
   // Held-out guesses show only how well the model agrees with itself.

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "io/plan/planner.hpp"
+
+namespace vicinal {
+
+/// Finds the columns that would give a table's first target away.
+class Leaks {
+public:
+  /// Whether each value of a column goes with one of the target, and the other way round.
+  enum class Mirror : std::uint8_t {
+    no,
+    restates,
+    /// With words of its own under a heading of its own, it may be a perfect feature.
+    in_own_words
+  };
+
+  Leaks(const ReadOptions& options, const Study& data) : options_(options), data_(data) {}
+
+  [[nodiscard]] Mirror mirror(Index column) const;
+  /// Whether a column of categories holds codes, such as B12, that each go with one target value.
+  [[nodiscard]] bool names_specimens(Index column) const;
+  /// Throws if labels that came apart are one of those columns.
+  void refuse_given_target(const Indices& columns) const;
+
+private:
+  [[nodiscard]] bool has_given_labels() const;
+  /// The column's cells beside the target's. There are none without a target.
+  [[nodiscard]] Specimens beside_target(Index column) const;
+
+  const ReadOptions& options_;
+  const Study& data_;
+};
+
+} // namespace vicinal
