@@ -38,6 +38,11 @@ Mat coarse(const Mat& details) {
   return rows;
 }
 
+/// From -steps to steps.
+Row steps_each_way(Index steps) {
+  return Row::NullaryExpr(2 * steps + 1, [=](Index k) { return static_cast<float>(k - steps); });
+}
+
 } // namespace
 
 ShiftFinder::ShiftFinder(const Mat& samples)
@@ -51,8 +56,7 @@ Mat ShiftFinder::best_cosines(const Mat& details, Index steps) const {
     const Row shifts = Row::Constant(rough.rows(), static_cast<float>(k));
     alike = alike.cwiseMax(times_t(shifted_rows(rough, shifts), coarse_references_));
   }
-  const auto reach = stride_of(details) * static_cast<float>(steps);
-  const Row shifts = Row::LinSpaced(2 * steps + 1, -reach, reach).array().round();
+  const Row shifts = stride_of(details) * steps_each_way(steps);
   Mat cosines(details.rows(), shifts.size());
   for (Index i = 0; i < details.rows(); ++i) {
     Mat moved = shifted_rows(details.row(i).replicate(shifts.size(), 1), shifts);
@@ -74,9 +78,7 @@ std::pair<Row, Row> ShiftFinder::operator()(const Mat& samples) const {
   const float stride = stride_of(samples);
   // Where two shifts fit as well, the smaller is likelier.
   constexpr float stiffness = 0.002F;
-  const auto reach = static_cast<float>(steps);
-  const Row penalties =
-      1 + stiffness * Row::LinSpaced(2 * steps + 1, -reach, reach).array().square();
+  const Row penalties = 1 + stiffness * steps_each_way(steps).array().square();
   const Mat costs =
       (1 - best_cosines(details_of(samples), steps).array()).max(least_cost).matrix() *
       penalties.asDiagonal();
