@@ -190,9 +190,7 @@ struct Evaluate {
     }
     const Context overall = flags.context();
     const RunScope scope(overall);
-    // Pictures that a method takes for flat rows are still split as pictures.
-    const std::string shape = shape_asked(names[0], settings[0]);
-    const auto sweep = make_splits(dataset, shape == "flat" ? "auto" : shape, early);
+    const auto sweep = make_splits(dataset, shape_asked(names[0], settings[0]), early);
     Dataset damaged;
     if (early && !damage.training_too && test_path.empty()) {
       data.damage = early;

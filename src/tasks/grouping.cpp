@@ -11,7 +11,7 @@ Index group_log(const Kind& kind, const Schema& schema, const MatRef& samples, c
                 Classes& classes) {
   constexpr Index most_sensors = 200; // wider rows are pictures or signals, in some order of theirs
   // Rows that are merely listed by maker or by year reach about 0.7.
-  constexpr float least_correlation = 0.9F;
+  constexpr float least_correlation = 0.8F;
   constexpr Index lopsided = 20; // times as many steps one way as the other
   if (classes.count == 0 || kind.has_nuisances || schema.image || !schema.axis.empty() ||
       schema.channels > 0 || samples.cols() > most_sensors) {

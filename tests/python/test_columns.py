@@ -142,6 +142,13 @@ def test_a_counter_of_which_many_rows_are_gone_is_no_feature():
     assert list(vicinal.read("d.csv").feature_names) == ["heat"]
 
 
+def test_a_counter_that_was_rounded_is_no_feature():
+    rows = [f"{k:.2g},{np.sin(k):.3f},{'ab'[k // 75]}" for k in range(150)]
+    Path("d.csv").write_text("\n".join(rows))
+    found = vicinal.read("d.csv")
+    assert found.data.shape[1] == 1 and found.groups is None
+
+
 def test_statistics_under_a_trial(cli):
     rows = [f"Acme,N{k},{fat},{k % 5 + 0.5}" for k, fat in enumerate(FAT)]
     below = [",AVERAGE,5.1,2.2", ",CV (%),8.4,0.3", ",LSD (0.05),5.2,0.3"]

@@ -179,3 +179,27 @@ def test_a_number_for_each_level_of_a_quantity_is_set_aside_but_a_factor_is_not(
     assert list(vicinal.read("doses.csv", target="dose").feature_names) == ["signal", "batch"]
     table.assign(dose=0.25 * 2.0**level + batch / 100).to_csv("doses.csv", index=False)
     assert "step" in vicinal.read("doses.csv", target="dose").feature_names
+
+
+def test_finer_labels_give_the_target_away(cli):
+    finer = np.char.add(
+        np.where(RENT > 450, "dear ", "cheap "), np.resize(["flat", "room"], len(RENT))
+    )
+    table = KNOWN.assign(dear=RENT > 450)
+    table.assign(**{"class": finer}).to_csv("flats.csv", index=False)
+    assert "repeating the target: class" in said(cli, "flats.csv", "--target", "dear")
+    table.assign(advert=finer).to_csv("flats.csv", index=False)
+    assert "tells the target exactly" in said(cli, "flats.csv", "--target", "dear")
+
+
+@pytest.mark.parametrize("points", [2, 80], ids=["table", "spectrum"])
+@pytest.mark.parametrize(
+    "names", [np.arange(1, 13), [f"hen {letter}" for letter in "abcdefghijkl"]], ids=["1", "a"]
+)
+def test_a_column_with_one_target_for_each_of_many_values_makes_groups(names, points):
+    values = np.random.default_rng(0).normal(size=(60, points)).round(3)
+    table = pd.DataFrame(values, columns=400.5 + np.arange(points) if points > 2 else ["u", "v"])
+    table.insert(0, "bird", np.repeat(names, 5))
+    table.assign(diet=np.repeat(["oats", "corn"], 30)).to_csv("hens.csv", index=False)
+    found = vicinal.read("hens.csv", target="diet")
+    assert (found.data.shape[1], len(set(found.groups))) == (points, 12)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import vicinal
 from PIL import Image
 from scipy.ndimage import gaussian_filter, rotate
 from vicinal import LCLRDClassifier
@@ -64,3 +65,13 @@ def test_shots_are_found_beside_a_pool():
     X, y = shots(parts=30)
     marked = np.where(np.arange(len(y)) < 120, y, -1)
     assert LCLRDClassifier(unlabelled=-1).fit(X, marked).best_score_ < 0.8
+
+
+def test_numbered_folders_are_specimens_and_their_maps_are_masks(cli):
+    for k, picture in enumerate(shots(parts=24, each=1)[0]):
+        (folder := Path("parts", "ab"[k % 2], f"part{k // 6}", "maps")).mkdir(0o777, True, True)
+        Image.fromarray(np.uint8(picture)).save(folder.parent / f"view{k}.png")
+        Image.fromarray(picture > 80).save(folder / f"view{k}-map.png")
+    found = vicinal.read("parts")
+    assert (len(found.data), len(set(found.groups))) == (24, 4)
+    assert len(set(vicinal.read("parts", groups="none").groups)) == 24

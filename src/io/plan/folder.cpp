@@ -104,6 +104,30 @@ bool label_as_class(Planner& planner, SampleFiles& files, const fs::path& folder
   return true;
 }
 
+/// Where each class has several numbered folders, such as patient_07, those are its specimens.
+void group_by_folders(const Planner& planner, SampleFiles& files, const fs::path& root, int depth) {
+  constexpr std::size_t fewest = 3;
+  const auto own_folder = [&](const SampleFile& file) {
+    const std::string path = folders_to(file, root, depth + 1);
+    return path == folders_to(file, root, depth) ? "" : fs::path(path).filename().string();
+  };
+  std::map<std::optional<std::string>, std::set<std::string>> by_class;
+  for (const SampleFile& file : files) {
+    const std::string name = own_folder(file);
+    if (name.find_first_of("0123456789") == std::string::npos) {
+      return;
+    }
+    by_class[file.label].insert(name);
+  }
+  if (!planner.options.groups.empty() || planner.options.expected || inspects(planner.options) ||
+      std::ranges::any_of(by_class, [](const auto& own) { return own.second.size() < fewest; })) {
+    return;
+  }
+  for (SampleFile& file : files) { // one subject may be seen in several classes
+    file.group = (root.filename() / own_folder(file)).generic_string();
+  }
+}
+
 /// False if the files stay without labels.
 bool assign_labels(Planner& planner, SampleFiles& files, const fs::path& root,
                    const fs::path& top) {
@@ -140,6 +164,7 @@ bool assign_labels(Planner& planner, SampleFiles& files, const fs::path& root,
       return !file.label;
     });
   }
+  group_by_folders(planner, files, root, depth);
   return true;
 }
 

@@ -63,11 +63,12 @@ Holds contents_of(const fs::path& root, const ReadOptions& options, std::string&
                                                                     : Holds::pictures;
 }
 
-/// By its name, among the `names` of the others in its folder. A class may be called
-/// masks too.
+/// By its name, among the `names` of the others in its folder and of the pictures above it. A class
+/// may be called masks too.
 bool is_mask(const fs::path& path, const std::set<std::string>& names) {
   const std::string stem = lower_case(path.stem().string());
-  static const std::regex marked("(.*?)([_-](cp_)?|^)(masks?|seg|segmentation|gt|label)([_-].*)?");
+  static const std::regex marked(
+      "(.*?)([_-](cp_)?|^)(masks?|map|seg|segmentation|gt|label)([_-].*)?");
   if (std::smatch match; names_picture(path) && std::regex_match(stem, match, marked)) {
     const auto is_beside = [&](const std::string& word) {
       return names.contains(match.str(1) + match.str(2) + word + match.str(5));
@@ -108,15 +109,18 @@ public:
       : planner_(planner), options_(planner.options), root_(std::move(root)),
         sheet_(std::move(sheet)), holds_(contents_of(root_, options_, ending_)) {}
 
-  /// The samples in a folder and below it.
-  SampleFiles samples(const fs::path& folder, int depth = 0) {
+  /// The samples in a folder and below it. The `stems` are those of the pictures one folder up.
+  SampleFiles samples(const fs::path& folder, int depth = 0, std::set<std::string> stems = {}) {
     SampleFiles found;
     std::set<std::string> others;
     bool left_out = false;
     const std::vector<fs::path> entries = sorted_entries(folder);
-    std::set<std::string> stems;
+    std::set<std::string> pictures;
     for (const fs::path& path : entries) {
-      stems.insert(lower_case(path.stem().string()));
+      const auto stem = stems.insert(lower_case(path.stem().string())).first;
+      if (names_picture(path)) {
+        pictures.insert(*stem);
+      }
     }
     const std::set<fs::path> twins = twins_among(entries);
     for (const fs::path& path : entries) {
@@ -134,7 +138,7 @@ public:
       } else if (holds_ == Holds::spectra && envi_header_of(path)) {
         planner_.plan.files.push_back({{name, Role::feature, By::file}});
       } else if (!is_hidden(path) && fs::is_directory(path) && depth < deepest) {
-        std::ranges::move(samples(path, depth + 1), std::back_inserter(found));
+        std::ranges::move(samples(path, depth + 1, pictures), std::back_inserter(found));
         left_out = true; // it speaks for itself
       } else if (!is_hidden(path) && should_be_sample(path)) {
         found.push_back({path});

@@ -27,7 +27,9 @@ Leaks::Mirror Leaks::mirror(Index column) const {
     return Mirror::no;
   }
   const Specimens own = beside_target(column);
-  if (!own.tell_labels() || !Specimens{own.labels, own.ids}.tell_labels()) {
+  // A measurement may settle a class by a threshold, so numbers must go one to one.
+  const bool is_one_to_one = Specimens{own.labels, own.ids}.tell_labels();
+  if (!own.tell_labels() || (profile.is_numeric() && !is_one_to_one)) {
     return Mirror::no;
   }
   const Indices targets = data_.plan.with_role(Role::target);
@@ -40,8 +42,15 @@ Leaks::Mirror Leaks::mirror(Index column) const {
   return restates ? Mirror::restates : Mirror::in_own_words;
 }
 
-bool Leaks::names_specimens(Index column) const {
-  const Specimens own = beside_target(column);
+bool Leaks::names_specimens(Index column, bool is_category) const {
+  constexpr Index many = 10;
+  const Profile& profile = data_[column];
+  const bool are_many = profile.distinct >= many && profile.filled >= 2 * profile.distinct;
+  const bool are_numbered = are_many && profile.is_whole && profile.numbers.front() <= 1 &&
+                            profile.numbers.front() >= 0 &&
+                            std::ranges::is_sorted(profile.numbers) &&
+                            profile.numbers.back() < 2 * static_cast<double>(profile.distinct);
+  const Specimens own = is_category || are_numbered ? beside_target(column) : Specimens();
   if (own.ids.empty()) {
     return false;
   }
@@ -53,8 +62,8 @@ bool Leaks::names_specimens(Index column) const {
     return id.size() == 1 || id.find_first_of("0123456789") != std::string::npos;
   };
   return own.tell_labels() &&
-         (data_.is_identifier(column) ||
-          (std::ranges::all_of(own.ids, is_code) && are_replicates(own, are_classes)));
+         (data_.is_identifier(column) || ((are_many || std::ranges::all_of(own.ids, is_code)) &&
+                                          are_replicates(own, are_classes)));
 }
 
 void Leaks::refuse_given_target(const Indices& columns) const {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "io/plan/planner.hpp"
+#include "io/plan/study.hpp"
 
 namespace vicinal {
 
 /// Finds the columns that would give a table's first target away.
 class Leaks {
 public:
-  /// Whether each value of a column goes with one of the target, and the other way round.
+  /// Whether each of a column's few values goes with one of the target.
   enum class Mirror : std::uint8_t {
     no,
     restates,
@@ -18,8 +18,9 @@ public:
   Leaks(const ReadOptions& options, const Study& data) : options_(options), data_(data) {}
 
   [[nodiscard]] Mirror mirror(Index column) const;
-  /// Whether a column of categories holds codes, such as B12, that each go with one target value.
-  [[nodiscard]] bool names_specimens(Index column) const;
+  /// Whether it names specimens that each have one target: by codes such as B12, by many names, or
+  /// by numbering them in turn.
+  [[nodiscard]] bool names_specimens(Index column, bool is_category) const;
   /// Throws if labels that came apart are one of those columns.
   void refuse_given_target(const Indices& columns) const;
 

@@ -320,6 +320,9 @@ private:
     if (own.type == ColumnType::empty && std::ssize(own.cells) == data_.table.rows) {
       return "without values";
     }
+    if (is_spectrum_ && !options_.expected && leaks_.names_specimens(j, is_text)) {
+      return "of ids";
+    }
     if (has_features_) {
       return is_spectrum_ ? "beside the spectrum" : "that the model does not use";
     }
@@ -334,7 +337,7 @@ private:
       return "with one word throughout";
     }
     if (!is_declared && ((data_.is_identifier(j) && (own.is_numeric() || own.distinct > 20)) ||
-                         (is_text && leaks_.names_specimens(j)))) {
+                         leaks_.names_specimens(j, is_text))) {
       return "of ids";
     }
     const bool is_stray = !data_.table.names.empty() && data_.heading(j).empty() &&

@@ -133,12 +133,12 @@ bool Study::is_identifier(Index column) const {
     return true;
   }
   const bool are_years = own.is_whole && own.numbers.front() > 1800 && own.numbers.back() < 2100;
-  // Rows may have been taken out since they were counted.
+  // Rows may have been taken out since they were counted, and large numbers rounded.
   Index in_ones = 0;
   for (std::size_t i = 1; i < own.numbers.size(); ++i) {
     in_ones += own.numbers[i] == own.numbers[i - 1] + 1 ? 1 : 0;
   }
-  const bool lacks_some = own.is_whole && own.is_unique() && std::ranges::is_sorted(own.numbers) &&
+  const bool lacks_some = own.is_whole && std::ranges::is_sorted(own.numbers) &&
                           2 * in_ones > own.filled &&
                           (own.numbers.front() <= 1 || own.cells.size() >= 3 * fewest_counted);
   return own.cells.size() >= fewest_counted && (own.counts_rows() || lacks_some) && !are_years &&

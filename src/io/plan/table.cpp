@@ -81,6 +81,16 @@ std::vector<std::pair<std::string, Labels>> ways_to_name(const Study& data, cons
   return ways;
 }
 
+/// It counts the rows, and repeats only once its numbers are too long, as 1e+05 does.
+bool is_rounded_counter(const Profile& column) {
+  constexpr double least_rounded = 100;
+  const std::vector<double>& numbers = column.numbers;
+  const auto repeat = std::ranges::adjacent_find(numbers);
+  return column.is_whole && repeat != numbers.end() && std::ranges::is_sorted(numbers) &&
+         *repeat >= least_rounded && 2 * (repeat - numbers.begin()) > std::ssize(numbers) &&
+         std::fmod(*repeat, least_rounded) == 0;
+}
+
 void enter_specimens(Planner& planner, const Study& data, const Study* sheet,
                      std::optional<Index> key) {
   const Indices targets = data.plan.with_role(Role::target);
@@ -99,7 +109,8 @@ void enter_specimens(Planner& planner, const Study& data, const Study* sheet,
     const bool is_id = column.role == Role::id;
     const bool holds_ids = data.is_identifier(j) || column.reason == "of ids" ||
                            (is_id && data[j].type == ColumnType::text);
-    if (holds_ids && (is_id || column.role == Role::skip) && column.by == By::guess) {
+    if (holds_ids && !is_rounded_counter(data[j]) && (is_id || column.role == Role::skip) &&
+        column.by == By::guess) {
       planner.specimens[column.name].add(data[j].labels(), labels);
     }
     ++j;

@@ -26,8 +26,10 @@ Classes classes_to_split(const Dataset& data, const std::string& shape, bool int
   Classes classes = classes_of(data, data.quantities);
   const Mat coded = data.schema.columns.empty() ? Mat() : as_numbers(data);
   const MatRef given = mapped(coded.size() > 0 ? viewed(coded) : MatrixView(data.samples));
-  const auto kind = make_kind({shape == "auto" ? find_shape(given, data.schema, classes) : shape,
-                               given.cols(), data.schema});
+  // Pictures that a method takes for flat rows are still split as pictures.
+  const bool is_open = shape == "auto" || shape == "flat";
+  const auto kind = make_kind(
+      {is_open ? find_shape(given, data.schema, classes) : shape, given.cols(), data.schema});
   const GroupSearch search{.shots = data.groups.empty(), .log = data.groups.empty() && into_folds};
   const Mat numbers =
       data.quantities && search.log
