@@ -58,6 +58,12 @@ void average_residuals(const std::vector<Member>& members, Evidence& evidence) {
         return Row(
             residual(member, opinion).cwiseMin(is_touchy ? std::log(most_times_usual) : INFINITY));
       });
+  evidence.worst = Row::Zero(std::ssize(evidence.rows));
+  for (const Vote& vote : evidence.votes) {
+    if (const Member& member = members[vote.member]; !member.view.kernel) {
+      evidence.worst = evidence.worst.cwiseMax(residual(member, vote.opinion));
+    }
+  }
   evidence.gap = mean([](const View& view) { return !view.kernel; },
                       [](const Member&, const Opinion& opinion) {
                         return Row(log_ratio(1 - opinion.familiarity.array(), 1) -

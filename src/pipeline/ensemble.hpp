@@ -43,6 +43,8 @@ struct Evidence {
   Row residual = {};
   Row variance = {};
   Row gap = {};
+  /// The largest of the residuals in that sense, among the views without a kernel.
+  Row worst = {};
 };
 
 /// All that was tried for a batch of samples.

@@ -189,6 +189,11 @@ void Prepared::append(const Prepared& other) {
   classes.groups.clear();
 }
 
+bool Prepared::is_each_apart() const {
+  const std::set distinct(specimens.begin(), specimens.end());
+  return !distinct.contains(0) && distinct.size() == rows.size();
+}
+
 Labels Prepared::shown_names() const {
   Labels all = names;
   for (std::size_t i = 0; i < ids.size(); ++i) {

@@ -14,6 +14,8 @@ struct Prepared {
   [[nodiscard]] Prepared subset(const Indices& chosen) const;
   /// A part that either lacks is dropped, and so are the groups.
   void append(const Prepared& other);
+  /// Whether the user has put each sample in a group of its own.
+  [[nodiscard]] bool is_each_apart() const;
   /// For notes: each one's name, with its id if it has one.
   [[nodiscard]] Labels shown_names() const;
 

@@ -178,3 +178,11 @@ def test_whole_numbers_amid_measurements_are_not_taken_for_the_labels(cli):
     pd.DataFrame(mixes | {"strength": random.normal(size=30)}).to_csv("mixes.csv", index=False)
     said = cli.run("train", "mixes.csv", "-o", "m.vicinal").stderr
     assert "cannot tell" in said and "--target age" in said and "--target strength" in said
+
+
+def test_a_split_and_a_subject_are_no_features_and_a_limit_is_no_gap():
+    push = np.r_[-1000, 1000, -1000, np.arange(57) - 20]
+    columns = {"idnum": np.arange(60) * 7 % 30 + 100, "push": push, "is_train": np.arange(60) // 40}
+    pd.DataFrame(columns).assign(label=30 * ["dry", "wet"]).to_csv("d.csv", index=False)
+    found = vicinal.read("d.csv")
+    assert (found.data.tolist(), len(set(found.groups))) == (push[:, None].tolist(), 30)

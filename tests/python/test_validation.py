@@ -149,3 +149,19 @@ def test_a_column_far_past_its_range_is_outside():
     assert model.outside(rows[40:]).mean() < 0.4
     rows[:, 0] = 0
     assert model.outside(rows[40:]).all()
+
+
+def test_samples_that_stop_at_a_floor_are_not_one_specimen():
+    X = np.random.default_rng(0).uniform(size=(100, 3))
+    assert not any(
+        "equal values" in note for note in Regressor().fit(X, np.maximum(X[:, 0] - 0.17, 0)).notes_
+    )
+
+
+def test_a_group_for_each_row_overrules_equal_values():
+    random = np.random.default_rng(0)
+    X = np.repeat(random.normal(size=(20, 3)), 3, 0)
+    X, y = X + random.normal(0, 0.3, X.shape), X[:, 0]
+    for groups, are_joined in (None, True), (np.arange(60), False):
+        notes = Regressor().fit(X, y, groups=groups).notes_
+        assert any("equal values" in note for note in notes) == are_joined

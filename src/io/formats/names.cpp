@@ -65,7 +65,7 @@ bool names_label_column(const std::string& name) {
 bool names_identifier(const std::string& name) {
   static const std::regex usual(
       R"(|#|no\.?|nr\.?|index|idx|key|ident|unnamed: \d+|names?|file ?_?(name|path)?|)"
-      R"((.*[ _.:-])?ids?|(.*[ _])?id[ _.:-].*|(s|sl|sr)\W*no\W*|)"
+      R"((.*[ _.:-])?ids?|(.*[ _])?id[ _.:-].*|id(num(ber)?|no|nr)|(s|sl|sr)\W*no\W*|)"
       R"((row|sample|specimen|serial|record|patient|subject|case|lims|lab|run|test|trial|obs|)"
       R"(observation|replicate|rep|item|part|spectrum|scan|experiment|exp))"
       R"(([ _.-]*(names?|code|number|num|no|nr|id|index|#))+\W*|)"

@@ -175,7 +175,10 @@ double gap_code_in(std::vector<double> numbers) {
   }
   const auto uses = std::erase(numbers, least);
   const bool is_round = std::fmod(least, 100) == 0; // and so perhaps a setting among others
-  return !numbers.empty() && std::ranges::min(numbers) > least / 2 &&
+  // A sensor or a command may reach its limit either way.
+  const bool is_limit =
+      std::ranges::count(numbers, -least) > 0 && std::ranges::max(numbers) == -least;
+  return !numbers.empty() && !is_limit && std::ranges::min(numbers) > least / 2 &&
                  (!is_round ||
                   (uses > 1 && std::ssize(std::set(numbers.begin(), numbers.end())) > few))
              ? least

@@ -192,7 +192,9 @@ private:
     if (are_files) {
       fail(name_, " names none of the files, such as ",
            fs::path(names_[0].second[0]).filename().string(),
-           "; it needs a column of their names beside the labels", in_order);
+           "; it needs a column of their names beside the labels. If the tables hold the samples "
+           "themselves, name just those in place of their folder",
+           in_order);
     }
     const Profile& ids = sheet_[*key];
     const auto own = std::ranges::find_if(names_, [](const auto& way) {

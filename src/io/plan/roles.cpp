@@ -326,6 +326,10 @@ private:
     if (has_features_) {
       return is_spectrum_ ? "beside the spectrum" : "that the model does not use";
     }
+    static const std::regex split("(is.?)?train(ing)?|is.?test|split|fold", std::regex::icase);
+    if (own.is_discrete() && own.distinct <= 10 && matches(data_.heading(j), split)) {
+      return "that splits the rows for a test";
+    }
     if (is_time(j)) {
       return "of dates or times";
     }

@@ -171,7 +171,7 @@ void Regressor::refit(const Prepared& data) {
   Examples given = data.examples();
   references_ = data.numbers;
   const Labels names = target_names();
-  if (const Index joined = join_replicates(given.samples, references_, given.classes); joined > 0) {
+  if (!data.is_each_apart() && join_replicates(given.samples, references_, given.classes) > 0) {
     note(Note::Type::decision,
          "samples with equal values are alike, so they are held out together, as ",
          given.classes.group_members().size(), " specimens");

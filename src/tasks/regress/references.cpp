@@ -90,10 +90,16 @@ Index join_replicates(const MatRef& samples, const Mat& values, Classes& classes
   for (Index i = 0; i < values.rows(); ++i) {
     by_value[prints[i]].push_back(i);
   }
+  constexpr Index times_usual = 6;
+  Row sizes(values.rows());
+  std::ranges::transform(prints, sizes.begin(),
+                         [&](std::uint64_t print) { return by_value[print].size(); });
+  const Index usual = std::lround(quantile(sizes, 0.5F));
   std::vector<std::pair<Index, Index>> pairs;
   Indices rows;
   for (const Indices& equal : std::views::values(by_value)) {
-    if (std::ssize(equal) <= most_replicates) {
+    // Many samples may stop at a floor such as 0, far more than any specimen has replicates.
+    if (std::ssize(equal) <= std::min(most_replicates, times_usual * usual)) {
       std::ranges::transform(equal, std::back_inserter(pairs),
                              [&](Index i) { return std::pair(equal.front(), i); });
     }
