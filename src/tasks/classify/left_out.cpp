@@ -150,7 +150,11 @@ void calibrate_untested(Classifier& model, std::optional<float> inverse_temperat
   model.calibration.inverse_temperature =
       Row{{inverse_temperature.value_or(sharpness * std::log(std::max(classes, 2.0F)))}};
   if (model.recipe().is_recogniser) {
-    model.calibration.one_shot_radius = Row{{model.kind->one_shot_radius}};
+    // Chance easily sets a few classes apart, unless many factors vary and so cancel out.
+    constexpr float for_two = 0.4F;
+    const bool cancels = model.kind->picture() || model.schema.encoder;
+    const float most = cancels ? INFINITY : for_two * (classes - 1) * (classes - 1);
+    model.calibration.one_shot_radius = Row{{std::min(model.kind->one_shot_radius, most)}};
   }
 }
 
