@@ -7,7 +7,8 @@
 #include <vector>
 
 // Compiles a loop for several instruction sets and picks one at run time, so binaries stay
-// portable. ThreadSanitizer cannot run the resolvers.
+// portable. ThreadSanitizer cannot run the resolvers. It is for a file's own functions: GCC would
+// export any other from the shared library.
 #if defined(__x86_64__) && defined(__GLIBC__) && (!defined(__clang__) || __clang_major__ >= 19) && \
     !defined(__SANITIZE_THREAD__)
 #define VICINAL_VECTORISED                                                                         \

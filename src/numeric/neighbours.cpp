@@ -17,6 +17,15 @@ VICINAL_VECTORISED float least_sum(const float* a, const float* b, Index size) {
   return least;
 }
 
+VICINAL_VECTORISED float sum_of_squared_differences(const float* a, const float* b, Index size) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(32)
+  for (Index j = 0; j < size; ++j) {
+    sum += (a[j] - b[j]) * (a[j] - b[j]);
+  }
+  return sum;
+}
+
 /// Keeps the `count` smallest of a stream by pruning a buffer now and then, which beats a heap.
 class Shortlist {
 public:
@@ -53,13 +62,8 @@ private:
 
 } // namespace
 
-VICINAL_VECTORISED float squared_distance(const float* a, const float* b, Index size) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(32)
-  for (Index j = 0; j < size; ++j) {
-    sum += (a[j] - b[j]) * (a[j] - b[j]);
-  }
-  return sum;
+float squared_distance(const float* a, const float* b, Index size) {
+  return sum_of_squared_differences(a, b, size);
 }
 
 NeighbourSearch::NeighbourSearch(const MatRef& points)
