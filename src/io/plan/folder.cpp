@@ -18,15 +18,7 @@ fs::path sheet_in(Planner& planner, const fs::path& folder, bool has_files) {
         !fs::is_regular_file(path) || fs::file_size(path) == 0) {
       continue;
     }
-    Labels head;
-    naming(path, [&] {
-      for (const Grid& grid : planner.sources.grids(path)) {
-        head.insert(head.end(), grid.names.begin(), grid.names.end());
-        for (const Record& row : grid.first_rows(wanted.empty() ? 1 : 5, 1000)) {
-          std::ranges::copy(row.texts(), std::back_inserter(head));
-        }
-      }
-    });
+    const Labels head = planner.sources.head(path, wanted.empty() ? 1 : 5);
     const auto lists_file = [](const std::string& cell) {
       return names_sample_file(cell.substr(0, cell.find(' ')));
     };

@@ -116,6 +116,20 @@ const std::vector<Grid>& Sources::grids(const fs::path& path, const std::string&
   return grids_.contains(path) ? grids_[path] : grids_[path] = open_grids(path, sheet);
 }
 
+Labels Sources::head(const fs::path& path, Index rows) {
+  constexpr Index most_cells = 1000;
+  Labels cells;
+  naming(path, [&] {
+    for (const Grid& grid : grids(path)) {
+      cells.insert(cells.end(), grid.names.begin(), grid.names.end());
+      for (const Record& row : grid.first_rows(rows, most_cells)) {
+        std::ranges::copy(row.texts(), std::back_inserter(cells));
+      }
+    }
+  });
+  return cells;
+}
+
 Grid Sources::table(const fs::path& path, const TablePlan& plan) {
   if (const Arrays& all = arrays(path); !all.empty()) {
     return column_of_labels(array_named(all, plan.sheet), plan.values);

@@ -24,6 +24,8 @@ public:
   const Arrays& arrays(const fs::path& path);
   /// A workbook has one for each sheet, and the `sheet` of that name first.
   const std::vector<Grid>& grids(const fs::path& path, const std::string& sheet = {});
+  /// The names and the cells of so many first `rows`, in every sheet: where a heading may stand.
+  Labels head(const fs::path& path, Index rows);
   /// With a sample in each row, as the plan says. Throws unless it has the plan's columns.
   Grid table(const fs::path& path, const TablePlan& plan);
 

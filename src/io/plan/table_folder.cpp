@@ -29,13 +29,7 @@ bool has_target(const Planner& planner, const fs::path& path) {
            : inspects(planner.options) ? says_good(name).has_value()
                                        : names_label_column(name);
   };
-  bool found = false;
-  naming(path, [&] {
-    for (const Record& row : planner.sources.grids(path).at(0).first_rows(5, 1000)) {
-      found |= std::ranges::any_of(row.texts(), is_target);
-    }
-  });
-  return found;
+  return std::ranges::any_of(planner.sources.head(path, 5), is_target);
 }
 
 /// A file that has a label is one group of that class, and any other is a class by its name. A
