@@ -165,6 +165,21 @@ struct Means {
   Row totals;
 };
 
+/// Of a `part` of each vote, which is not copied if it is a reference.
+template <class Part> Mat gated_mean(const Inference& inference, const Part& part) {
+  Means means(inference.count);
+  for (const Evidence& one : inference.evidence) {
+    for (const Vote& vote : one.votes) {
+      means.add(one.rows, vote.weight, part(one, vote));
+    }
+  }
+  return std::move(means.values);
+}
+
+const Mat& opinion_values(const Evidence& /*evidence*/, const Vote& vote) {
+  return vote.opinion.values;
+}
+
 } // namespace
 
 Mat top_two(const Mat& scores) {
@@ -176,24 +191,10 @@ Mat top_two(const Mat& scores) {
 }
 
 Mat Inference::mean(const std::function<Mat(const Evidence&, const Vote&)>& part) const {
-  Means means(count);
-  for (const Evidence& one : evidence) {
-    for (const Vote& vote : one.votes) {
-      means.add(one.rows, vote.weight, part(one, vote));
-    }
-  }
-  return std::move(means.values);
+  return gated_mean(*this, part);
 }
 
-Mat Inference::values() const {
-  Means means(count);
-  for (const Evidence& one : evidence) {
-    for (const Vote& vote : one.votes) {
-      means.add(one.rows, vote.weight, vote.opinion.values);
-    }
-  }
-  return std::move(means.values);
-}
+Mat Inference::values() const { return gated_mean(*this, opinion_values); }
 
 Evidence Ensemble::weighed(const Hypothesis& hypothesis, Indices rows,
                            std::vector<Vote> votes) const {

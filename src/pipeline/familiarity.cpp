@@ -4,17 +4,22 @@ namespace vicinal {
 
 namespace {
 
+/// A cover leaves traces even once it is ignored, and they make no stranger.
+Row traces_of_cover(const Evidence& evidence) {
+  constexpr float allowance = 0.4F; // for the scores, which it blurs too
+  // A cover leaves no view with so many times its usual residual. The allowance fades up to that.
+  constexpr float implausible = 12;
+  constexpr float fade = 0.5F;
+  if (evidence.step != Step::uncovering) {
+    return Row::Zero(evidence.variance.size());
+  }
+  return (evidence.variance.array().max(0.0F) + allowance) *
+         ((std::log(implausible) - evidence.worst.array()) / fade).max(0.0F).min(1.0F);
+}
+
 Mat plain_measures(const Inference& inference, const Mat& scores) {
   const Mat means = inference.mean([](const Evidence& evidence, const Vote& /*vote*/) {
-    // A cover leaves traces even once it is ignored, and they make no stranger.
-    constexpr float allowance = 0.4F; // for the scores, which it blurs too
-    // A cover leaves no view with so many times its usual residual. The allowance fades up to that.
-    constexpr float implausible = 12;
-    constexpr float fade = 0.5F;
-    const Row traces =
-        (evidence.variance.array().max(0.0F) + allowance) *
-        ((std::log(implausible) - evidence.worst.array()) / fade).max(0.0F).min(1.0F) *
-        (evidence.step == Step::uncovering ? 1 : 0);
+    const Row traces = traces_of_cover(evidence);
     return Mat(vstack(Row(evidence.variance - traces), Row(evidence.gap - traces)).transpose());
   });
   return hstack(means, Mat(scores.rowwise().squaredNorm() - 2 * scores.rowwise().maxCoeff()));
