@@ -31,23 +31,25 @@ Index group_log(const Kind& kind, const Schema& schema, const MatRef& samples, c
                                      classes);
 }
 
-} // namespace
-
-std::string log_remark(Index stretches) {
-  return concat("each row is much like the one before, as in a log, so they are tested in ",
-                stretches, " stretches of time");
-}
-
+/// Joins the groups of repeated shots of one specimen. Returns how many groups fewer that makes.
 Index join_shots(const Kind& kind, const MatRef& samples, Classes& classes) {
   constexpr Index fewest = 6; // in a class, to show two specimens with three shots each
   if (samples.rows() > most_searched || classes.largest() < fewest) {
     return 0;
   }
-  Index joined = 0;
   for (const Mat& rows : kind.without_lighting(samples)) {
-    joined += joined == 0 ? join_specimens(rows, classes) : 0;
+    if (const Index joined = join_specimens(rows, classes)) {
+      return joined;
+    }
   }
-  return joined;
+  return 0;
+}
+
+} // namespace
+
+std::string log_remark(Index stretches) {
+  return concat("each row is much like the one before, as in a log, so they are tested in ",
+                stretches, " stretches of time");
 }
 
 std::vector<Message> find_groups(const Kind& kind, const Schema& schema, const MatRef& samples,

@@ -17,9 +17,6 @@ struct GroupSearch {
 
 std::string log_remark(Index stretches);
 
-/// Joins the groups of repeated shots of one specimen. Returns how many groups fewer that makes.
-Index join_shots(const Kind& kind, const MatRef& samples, Classes& classes);
-
 /// Adds to the groups of the `classes`, and says what it found. The `numbers` are those to learn,
 /// if any.
 std::vector<Message> find_groups(const Kind& kind, const Schema& schema, const MatRef& samples,

@@ -20,6 +20,7 @@ struct Ledger {
   [[nodiscard]] Index class_of(Index line) const { return static_cast<Index>(lines(line, 2)); }
   /// 0 if its group had no name, and negative if the model's file did not keep that.
   [[nodiscard]] Index specimen_of(Index line) const;
+  [[nodiscard]] bool has_specimens() const { return (lines.rightCols(2).array() > 0).any(); }
   [[nodiscard]] Row sizes(Index classes) const;
   /// For each of the samples its line, or -1. Copies take a line each.
   [[nodiscard]] Indices lines_of(const MatRef& samples) const;

@@ -283,8 +283,11 @@ void fit_with_pool(Classifier& model, const Examples& all, const Choices& choice
   model.report.inferred = std::ssize(kept);
   Examples examples{
       .samples = samples, .classes = guessed.subset(rows), .names = take(all.names, rows)};
-  join_duplicates(samples, examples.classes, model.coding ? model.coding->indicators() : 0);
-  join_shots(*model.kind, samples, examples.classes);
+  find_groups(*model.kind, model.schema, samples, {},
+              {.shots = !model.ledger.has_specimens(),
+               .log = false, // the rows are no longer in their order
+               .indicators = model.coding ? model.coding->indicators() : 0},
+              examples.classes);
   fit_ensemble(model, examples, choices, tune_views);
 
   // Held-out guesses show only how well the model agrees with itself.
