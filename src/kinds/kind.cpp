@@ -19,6 +19,12 @@ std::shared_ptr<const FittedKind> Kind::fitted(const State& /*kept*/) const {
   return std::make_shared<FittedFlat>();
 }
 
+float Kind::one_shot_radius(Index classes) const {
+  constexpr float for_two = 0.4F; // chance easily sets a few classes apart
+  return std::min(for_two * static_cast<float>((classes - 1) * (classes - 1)),
+                  widest_one_shot_radius);
+}
+
 Mat mask_of(const Schema& schema, const ImageShape& image) {
   Mat inside = Mat::Ones(image.height, image.width);
   if (schema.region && schema.image == image) {

@@ -11,6 +11,9 @@ namespace vicinal {
 inline constexpr Index inspected_pixels = Index{96} * 96;
 inline constexpr Index detailed_pixels = 4 * inspected_pixels;
 
+/// `Kind::one_shot_radius` where many factors vary, so that chance differences cancel out.
+inline constexpr float widest_one_shot_radius = 3;
+
 /// What a kind is made from.
 struct KindRequest {
   /// As the option spells it, but not "auto".
@@ -92,6 +95,9 @@ public:
                                                        const State& scales) const;
   /// If samples add up to mixtures: the deviation of their peaks, in points.
   [[nodiscard]] virtual std::optional<float> peak_width(const State& /*kept*/) const { return {}; }
+  /// Where no sample can be left out, an answer among so many `classes` is trusted half at this
+  /// distance from a sample, over that to the next class's.
+  [[nodiscard]] virtual float one_shot_radius(Index classes) const;
   /// What may help a fit whose held-out accuracy is that low.
   [[nodiscard]] virtual std::optional<Message> advice(double /*accuracy*/) const { return {}; }
 
@@ -111,9 +117,6 @@ public:
   bool has_nuisances = false;
   /// Whether each training sample is a reference, which a model must keep.
   bool is_library = false;
-  /// Where no sample can be left out, an answer is trusted half at this distance from a sample,
-  /// over that to the next class's.
-  float one_shot_radius = 3;
   /// Whether values run from a black to a white that queries must share.
   bool has_full_scale = false;
 };

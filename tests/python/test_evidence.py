@@ -1,5 +1,7 @@
 """What tells classes apart is found from the samples, and no rule throws it away."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -102,3 +104,17 @@ def test_the_held_out_accuracy_is_that_of_new_samples():
         model = LCLRDClassifier(n_jobs=1).fit(X[:30], y[:30])
         gaps.append(model.best_score_ - model.score(X[30:], y[30:]))
     assert abs(np.mean(gaps)) < 0.04
+
+
+def test_with_two_samples_a_class_the_accuracy_to_expect_is_given():
+    X, y = load_digits(return_X_y=True)
+    found = []
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        rows = np.concatenate([random.choice(np.flatnonzero(y == c), 2, False) for c in range(10)])
+        model = LCLRDClassifier(n_jobs=1).fit(X[rows], y[rows])
+        (expected,) = re.findall(r"expect about (\d+) %", " ".join(model.notes_))
+        found.append([model.best_score_, int(expected) / 100, model.score(X[::9], y[::9])])
+    held_out, expected, true = np.mean(found, 0)
+    assert abs(expected - true) < 0.08 < true - held_out
+    assert "expect about" not in " ".join(LCLRDClassifier().fit(X[:300], y[:300]).notes_)

@@ -7,11 +7,13 @@ namespace {
 
 class FlatKind : public Kind {
 public:
-  explicit FlatKind(const KindRequest& request) : Kind(request) {
-    // An encoder's rows are known to show classes. Others may be anything, such as genes or words.
-    if (!request.schema.encoder) {
-      one_shot_radius = DataStats{.features = features}.is_table() ? 0.9F : 1.6F;
-    }
+  explicit FlatKind(const KindRequest& request)
+      : Kind(request), is_encoded_(request.schema.encoder.has_value()) {}
+
+  /// An encoder's rows are known to show classes. Others may be anything, such as genes or words.
+  [[nodiscard]] float one_shot_radius(Index classes) const override {
+    const float usual = DataStats{.features = features}.is_table() ? 0.9F : 1.6F;
+    return is_encoded_ ? widest_one_shot_radius : std::min(Kind::one_shot_radius(classes), usual);
   }
 
   /// Whether the columns share their units is for left-out samples to show.
@@ -22,6 +24,9 @@ public:
             ranks_view(1.6F, features),
             ranks_view(1, features, Use::quantities)};
   }
+
+private:
+  bool is_encoded_;
 };
 
 } // namespace

@@ -112,6 +112,10 @@ public:
             .cast<float>());
   }
 
+  [[nodiscard]] float one_shot_radius(Index /*classes*/) const override {
+    return widest_one_shot_radius;
+  }
+
   [[nodiscard]] std::optional<Message> advice(double accuracy) const override {
     constexpr Index smallest_photograph = Index{32} * 32;
     constexpr double usual_with_encoder = 0.8;

@@ -76,6 +76,9 @@ struct LeftOutScores {
   Indices rows = {};
   Mat scores = {};
   std::optional<double> accuracy = {};
+  /// A left-out sample lacks one of its k classmates, so a new one stands out √(k / (k - 1)) times
+  /// as clearly.
+  float gain = 1;
 };
 
 /// Fits every view. Unless it is to `tune_views`, each takes the candidates that won before.

@@ -54,14 +54,30 @@ std::pair<Candidate, Tuned> fit_method(const Classifier& model, const Choices& c
   return {{{.view = view, .expert = expert, .tuned = tuned.settings}}, tuned};
 }
 
-void warn_if_near_chance(Classifier& model, const Classes& classes, double accuracy) {
-  constexpr double least_gain = 0.2; // as a share of the way from chance to no mistake
+/// The accuracy whose log odds against `chance` are `gain` times as great.
+double accuracy_with_gain(double accuracy, double chance, double gain) {
+  const auto odds = [](double share) { return share / (1 - share); };
+  return accuracy <= chance || accuracy >= 1
+             ? accuracy
+             : 1 - 1 / (1 + odds(chance) * std::pow(odds(accuracy) / odds(chance), gain));
+}
+
+/// Says what the `held_out` accuracy means for new samples.
+void note_accuracy(Classifier& model, const Classes& classes, double held_out, double gain) {
+  constexpr double noticeable = 0.03;
+  constexpr double least_skill = 0.2; // as a share of the way from chance to no mistake
   const double chance =
       static_cast<double>(classes.largest()) / static_cast<double>(classes.of.size());
-  if (const auto advice = model.kind->advice(accuracy)) {
+  const double expected = accuracy_with_gain(held_out, chance, gain);
+  if (expected >= held_out + noticeable) {
+    model.note(Note::Type::decision,
+               "a held-out sample lacks one of its few classmates, so expect about ",
+               std::lround(100 * expected), " % right on new samples");
+  }
+  if (const auto advice = model.kind->advice(expected)) {
     model.note(Note::Type::warning, *advice);
-  } else if (accuracy < std::lerp(chance, 1, least_gain) && chance < 1 - least_gain) {
-    model.note(Note::Type::warning, "the held-out accuracy, ", std::lround(100 * accuracy),
+  } else if (expected < std::lerp(chance, 1, least_skill) && chance < 1 - least_skill) {
+    model.note(Note::Type::warning, "the held-out accuracy, ", std::lround(100 * held_out),
                " %, is near chance, ", std::lround(100 * chance),
                " %; check the labels, and whether the samples show their classes");
   }
@@ -186,7 +202,9 @@ LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices cho
     }
   }
   if (const auto accuracy = model.report.validation_accuracy) {
-    warn_if_near_chance(model, examples.classes, *accuracy);
+    // A pool's guesses were not held out one by one.
+    note_accuracy(model, examples.classes, *accuracy,
+                  model.report.inferred > 0 ? 1 : left_out.gain);
   }
   return left_out;
 }

@@ -150,11 +150,8 @@ void calibrate_untested(Classifier& model, std::optional<float> inverse_temperat
   model.calibration.inverse_temperature =
       Row{{inverse_temperature.value_or(sharpness * std::log(std::max(classes, 2.0F)))}};
   if (model.recipe().is_recogniser) {
-    // Chance easily sets a few classes apart, unless many factors vary and so cancel out.
-    constexpr float for_two = 0.4F;
-    const bool cancels = model.kind->picture() || model.schema.encoder;
-    const float most = cancels ? INFINITY : for_two * (classes - 1) * (classes - 1);
-    model.calibration.one_shot_radius = Row{{std::min(model.kind->one_shot_radius, most)}};
+    model.calibration.one_shot_radius =
+        Row{{model.kind->one_shot_radius(std::ssize(model.classes))}};
   }
 }
 
@@ -196,10 +193,10 @@ LeftOutScores learn_from_left_out(Classifier& model, std::vector<Candidate> cand
     if (balances) {
       calibration.balance(scores, truth, sizes);
     }
-    // A left-out sample lacks one of its k classmates, so a new one is named rightly more often.
-    calibration.inverse_temperature *= std::sqrt(class_size / std::max(class_size - 1, 1.0F));
     tested = {rows, calibration.with_offsets(scores)};
     tested.accuracy = share_right(tested.scores, truth);
+    tested.gain = std::sqrt(class_size / std::max(class_size - 1, 1.0F));
+    calibration.inverse_temperature *= tested.gain;
     note_unanswered(model, tested.scores, truth, sizes);
   } else {
     model.ensemble.usual_lead = model.recipe().is_recogniser ? 1 : 0;
