@@ -4,6 +4,8 @@ const withProperties = (tag, properties, ...children) => Object.assign(make(tag,
 const row = (...children) => make("div", "row", ...children.filter(Boolean));
 const plural = (count, word, words = `${word}s`) => `${number(count)} ${count === 1 ? word : words}`;
 const short = (name) => name.replace(`${report.scratch}/dropped/`, "\0").replace(/^\0[^/]*\/?/, "") || "the dropped files";
+// The last parts of a file's path. An id such as 12/01/2018.6 has no extension, and stays whole.
+const tail = (name, parts) => short(name).split("/").slice(/\.[a-z]\w*\b[^/]*$/i.test(name) ? -parts : 0).join("/");
 const digits = (text) => (Number.isFinite(+text) ? String(+(+text).toPrecision(4)) : text);
 
 // Its `name` lets it keep the focus when the page is drawn again.
@@ -175,7 +177,7 @@ function samplesOf(found) {
     const card = (sample) => labelCard(found, sample, { caption: short(sample.name), classes: state.classes, given: firstLabels()[sample.name], choose: choose(sample) });
     return [row(make("p", "", "These samples will teach the most. Name your classes, label the samples, and train."), newClass(), button("Save the labels", () => download("labels.csv", firstLabelsCsv()))), state.classes.length ? keysOf(state.classes) : "", cardsOf(found, found.samples.map(card))];
   }
-  const captionOf = ({ name, label }) => [label, short(name).split("/").at(-1)].filter(Boolean).join(" · ");
+  const captionOf = ({ name, label }) => [label, tail(name, 1)].filter(Boolean).join(" · ");
   const tiles = found.samples.filter((_, k) => found.look.picture || k % 2 === 0 || found.samples.length < 7).map((sample) => figureOf(found, sample, captionOf(sample)));
   return [found.columns.length ? tableOf(found) : "", found.samples[0].view.cells ? "" : make("div", `cards ${found.look.picture ? "small" : "curves"}`, ...tiles)];
 }
@@ -263,7 +265,7 @@ function improveStep() {
   const cards = seen.asked.samples.map((sample) => {
     const line = lines[sample.row - 1];
     const given = labelOf(sample);
-    const caption = short(line[0]).split("/").slice(-2).join("/").replace(/^\d+$/, +line[0] === sample.row ? "row $&" : "id $&");
+    const caption = tail(line[0], 2).replace(/^\d+$/, +line[0] === sample.row ? "row $&" : "id $&");
     const card = labelCard(seen.asked, sample, { caption, verdict: verdictOf(header, line), isOutlined: task() === "inspect" && line[1] === "faulty", classes, given, likely: line[1], choose: (name) => label(sample, name) });
     if (state.about.targets?.length === 1) card.querySelector(".row").append(field({ value: given ?? "", placeholder: "Its true value", ariaLabel: `The true value of ${caption}`, inputMode: "decimal" }, (text) => label(sample, text)));
     return card;

@@ -173,8 +173,12 @@ void Collector::add(std::span<const double> values, const std::optional<std::str
            !(has_gaps && std::isnan(value));
   };
   if (const auto bad = std::ranges::find_if(values, unusable); bad != values.end()) {
-    fail(sample(), ", column ", bad - values.begin() + 1, " is ",
-         std::isnan(*bad) ? "NaN" : "infinite or too large",
+    const Index place = bad - values.begin();
+    const Index points = std::ssize(values) / std::max<Index>(data.schema.channels, 1);
+    fail(sample(), ", ",
+         data.schema.channels > 1 ? concat("a value of channel ", place / points + 1)
+                                  : concat("column ", place + 1),
+         " is ", std::isnan(*bad) ? "NaN" : "infinite or too large",
          "; give it a value, or leave the row out");
   }
   make_room((count_ + 1) * data.samples.cols);
