@@ -2,9 +2,24 @@
 
 #include "pipeline/selection/groups.hpp"
 
+#include <Eigen/QR>
+
 namespace vicinal {
 
 namespace {
+
+/// For each column, the curve of a sorted `target` that fits it best: a cubic in the target, plus
+/// one in its rank, which follows a logarithm or a saturation over a skewed target.
+Mat trends_along(const Eigen::VectorXf& target, const MatRef& samples) {
+  const Eigen::ArrayXd ranks = Eigen::ArrayXd::LinSpaced(target.size(), -1, 1);
+  Eigen::ArrayXd values = target.array().isNaN().select(0, target).cast<double>();
+  values -= values.mean();
+  values /= values.abs().maxCoeff();
+  Eigen::MatrixXd terms(target.size(), 7);
+  terms << ranks.pow(0), ranks, ranks.square(), ranks.cube(), values, values.square(),
+      values.cube();
+  return (terms * terms.colPivHouseholderQr().solve(samples.cast<double>())).cast<float>();
+}
 
 /// Makes groups of a table's stretches if it is a log, and returns how many.
 Index group_log(const Kind& kind, const Schema& schema, const MatRef& samples, const Mat& numbers,
@@ -26,7 +41,10 @@ Index group_log(const Kind& kind, const Schema& schema, const MatRef& samples, c
   const Index rises = (steps > 0).count();
   const Index falls = (steps < 0).count();
   const bool is_sorted = std::max(rises, falls) > lopsided * std::min(rises, falls);
-  return is_sorted ? 0
+  // To sort by the target makes neighbours alike in what it explains, and only time in the rest.
+  constexpr float least_in_the_rest = 0.5F;
+  return is_sorted ? group_stretches(samples, rows, least_in_the_rest, classes,
+                                     trends_along(numbers.col(0), samples))
                    : group_stretches(hstack(samples, numbers.leftCols(1)), rows, least_correlation,
                                      classes);
 }

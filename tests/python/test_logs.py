@@ -46,10 +46,18 @@ def test_sorted_and_planned_tables_are_no_logs():
     labels = np.arange(90) // 30
     for model in (
         Regressor().fit(X, level),
+        Regressor().fit(np.tanh(X - 5), np.exp(level)),
         Regressor().fit(plan, np.sin(plan).sum(1)),
         LCLRDClassifier().fit(3 * labels[:, None] + random.normal(size=(90, 4)), labels),
     ):
         assert not any("as in a log" in note for note in model.notes_)
+
+
+def test_a_log_of_the_time_that_is_left_is_a_log():
+    X, left = wandering(0), np.arange(400.0)[::-1]
+    model = Regressor().fit(X, left)
+    assert any("as in a log" in note for note in model.notes_)
+    assert model.best_score_ < 0.9 < Regressor().fit(X, left, groups=left).best_score_
 
 
 def test_chance_ties_do_not_join_subjects():

@@ -240,7 +240,7 @@ Index join_specimens(const Mat& rows, Classes& classes) {
 }
 
 Index group_stretches(const MatRef& samples, const Indices& rows, float least_correlation,
-                      Classes& classes) {
+                      Classes& classes, const Mat& trends) {
   constexpr Index fewest_rows = 50;
   const Index count = std::ssize(rows);
   const Classes own = classes.subset(rows);
@@ -250,15 +250,17 @@ Index group_stretches(const MatRef& samples, const Indices& rows, float least_co
   Eigen::Array<float, 1, Eigen::Dynamic> steps = Row::Zero(samples.cols());
   auto spreads = steps;
   auto moves = steps;
+  const Mat detrended = trends.size() > 0 ? Mat(samples - trends) : Mat();
+  const MatRef rest = trends.size() > 0 ? MatRef(detrended) : samples;
   Random random(0);
   for (const Indices& members : own.members()) {
     const Indices in_turn = take(rows, members);
     for (Index k = 0; const Index other : random.shuffled(in_turn)) {
-      const auto row = samples.row(in_turn[k]).array();
-      const auto before = samples.row(in_turn[std::max<Index>(k++ - 1, 0)]).array();
-      steps += (row - before).square();
-      moves += (row != before).cast<float>();
-      spreads += (row - samples.row(other).array()).square();
+      const Index row = in_turn[k];
+      const Index before = in_turn[std::max<Index>(k++ - 1, 0)];
+      steps += (rest.row(row) - rest.row(before)).array().square();
+      moves += (samples.row(row).array() != samples.row(before).array()).cast<float>();
+      spreads += (rest.row(row) - rest.row(other)).array().square();
     }
   }
   // The factors of an experiment's plan seldom move, and a table may be sorted by one column.

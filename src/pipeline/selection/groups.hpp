@@ -35,8 +35,9 @@ Index join_specimens(const Mat& rows, Classes& classes);
 
 /// If each of the rows is much like the classmate before it, as in a log, makes groups of their
 /// stretches, since a row's neighbours would vouch for it. Returns how many it made. Several
-/// columns must have the `least_correlation` from one row to the next.
+/// columns must have the `least_correlation` from one row to the next, apart from any `trends`,
+/// which are laid out as the samples are.
 Index group_stretches(const MatRef& samples, const Indices& rows, float least_correlation,
-                      Classes& classes);
+                      Classes& classes, const Mat& trends = {});
 
 } // namespace vicinal
