@@ -73,6 +73,15 @@ def test_enrolment_recalibrates_a_model_of_format_1(name):
     assert rejected(model, new[8:], 0.05) < 0.5
 
 
+def test_small_rows_beside_huge_ones_are_no_duplicates():
+    labels = np.arange(30) % 6
+    tables = (np.random.default_rng(seed).lognormal(0, 1, (30, 5)) for seed in range(10))
+    for table in tables:
+        table[labels == 0] *= 1000 * table[labels == 1]
+        table[:, 0] *= 3.0**labels
+        assert "duplicates" not in " ".join(LCLRDClassifier().fit(table, labels).notes_)
+
+
 def specimens():
     """Three shots of each of 60 specimens, whose labels mean nothing."""
     random = np.random.default_rng(0)

@@ -66,6 +66,17 @@ float copy_limit(const Neighbours& nearest, const Mat& points) {
                         rounding * total_variance(points));
 }
 
+/// Centred, and logarithmic far from the median. Beside a few huge values, all others would seem
+/// equal.
+Eigen::VectorXf without_long_tails(const Eigen::VectorXf& column) {
+  const Eigen::ArrayXf offsets = column.array() - quantile(column, 0.5F);
+  const float usual = quantile(offsets.abs().matrix(), 0.5F);
+  const Eigen::ArrayXf drawn_in =
+      usual > 0 ? (offsets / usual).unaryExpr([](float value) { return std::asinh(value); }).eval()
+                : offsets;
+  return drawn_in - drawn_in.mean();
+}
+
 /// Fewer clusters than this are a class's own sorts, and not specimens.
 constexpr Index fewest_specimens = 6;
 
@@ -84,7 +95,7 @@ std::vector<std::pair<Index, Index>> near_duplicates(const MatRef& samples, cons
   }
   points.rowwise() -= column_means(points);
   for (Index j = 0; j < points.cols() && has_few_features; ++j) {
-    points.col(j).stableNormalize();
+    points.col(j) = without_long_tails(points.col(j)).stableNormalized();
   }
   constexpr Index cap = 60; // the search for larger clusters would cost as much as a fit
   const Index most_replicates = std::min(samples.rows() / fewest_specimens, cap);
