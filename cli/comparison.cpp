@@ -191,7 +191,7 @@ void show_errors(const std::vector<Comparison>& comparisons, const Labels& metho
                  const RunFlags& flags) {
   Outcome outcome{.name = "comparison", .title = printable(title), .rows = methods};
   outcome.cells.resize(methods.size());
-  outcome.notes = {"RMSE, with its standard deviation over the splits."};
+  outcome.notes = {"RMSE of all splits together, with its standard deviation over them."};
   Json entries = Json::array();
   std::string tables;
   const std::vector<Run::Errors>& targets = comparisons[0].runs[0][0].errors;
@@ -210,21 +210,24 @@ void show_errors(const std::vector<Comparison>& comparisons, const Labels& metho
           outcome.cells[m].emplace_back(Cell{{},
                                              spread_of(each(runs, &Run::fit_seconds)).mean,
                                              spread_of(each(runs, &Run::predict_seconds)).mean});
+      cell.are_roots = true;
       std::vector<double> r2;
       for (const Run& run : runs) {
         cell.values.push_back(run.errors[t].rmse);
         r2.push_back(run.errors[t].r2);
       }
-      const auto [mean, deviation] = spread_of(cell.values);
+      const auto [pooled, deviation] = cell.spread();
+      Json rmse = summary_of(cell.values);
+      rmse["pooled"] = pooled;
       tables += fmt::format("{:<24}{:>10.4g} ± {:<10.2g}{:>7.3f}{:>6}{:>9.2f}{:>11.2f}  {}\n",
-                            methods[m], mean, deviation, spread_of(r2).mean, runs.size(),
+                            methods[m], pooled, deviation, spread_of(r2).mean, runs.size(),
                             cell.fit_seconds, cell.predict_seconds, shapes_of(runs));
       entries.push_back(
           {{"method", methods[m]},
            {"shape", shapes_of(runs)},
            {"train_per_class", comparison.per_class > 0 ? Json(comparison.per_class) : Json()},
            {"target", targets[t].target},
-           {"rmse", summary_of(cell.values)},
+           {"rmse", rmse},
            {"r2", summary_of(r2)},
            {"fit_seconds", cell.fit_seconds},
            {"predict_seconds", cell.predict_seconds}});

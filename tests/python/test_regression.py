@@ -107,6 +107,9 @@ def test_the_command_from_training_to_a_comparison(cli):
     )
     ours, pls = json.loads(cli("evaluate", "fat.csv", *flags, "--json"))["results"]
     assert 2 * ours["rmse"]["mean"] < pls["rmse"]["mean"] and ours["r2"]["mean"] > 0.9
+    pooled = np.sqrt(np.mean(np.square(pls["rmse"]["runs"])))
+    assert pls["rmse"]["pooled"] == pytest.approx(pooled)
+    assert f" {pooled:.4g} ±" in cli("evaluate", "fat.csv", *flags)
 
 
 def test_a_target_that_is_no_number_gets_its_row(cli):

@@ -1,7 +1,6 @@
 #include "tools/experiments/outcome.hpp"
 
 #include "base/atomic_write.hpp"
-#include "tools/evaluation/evaluate.hpp"
 #include "tools/output/write.hpp"
 
 #include <fmt/ranges.h>
@@ -15,7 +14,7 @@ std::string cell_text(const Cell& cell) {
   if (cell.values.empty()) {
     return "not run" + paper;
   }
-  const auto [mean, deviation] = spread_of(cell.values);
+  const auto [mean, deviation] = cell.spread();
   return fmt::format("{:.2f}{}{}{}", mean,
                      cell.values.size() > 1 ? fmt::format(" ± {:.2f}", deviation) : "",
                      cell.is_behind() ? " †" : "", paper);
@@ -109,7 +108,7 @@ std::string as_csv(const Outcome& outcome) {
       if (cell.values.empty()) {
         text += fmt::format("not run,,0,{},,,\n", optional(cell.paper));
       } else {
-        const auto [mean, deviation] = spread_of(cell.values);
+        const auto [mean, deviation] = cell.spread();
         text += fmt::format("{:.3f},{:.3f},{},{},{:.3f},{:.3f},{}\n", mean, deviation,
                             cell.values.size(), optional(cell.paper), cell.fit_seconds,
                             cell.predict_seconds, optional(cell.p_value));
@@ -121,6 +120,14 @@ std::string as_csv(const Outcome& outcome) {
 
 } // namespace
 
+Spread Cell::spread() const {
+  Spread found = spread_of(values);
+  if (are_roots) {
+    found.mean = std::sqrt(RowD::Map(values.data(), std::ssize(values)).cwiseAbs2().mean());
+  }
+  return found;
+}
+
 Plot accuracy_plot(const Outcome& outcome, const std::string& axis) {
   Plot plot{.title = outcome.title,
             .x_label = axis,
@@ -130,7 +137,7 @@ Plot accuracy_plot(const Outcome& outcome, const std::string& axis) {
     Series line{outcome.rows[r]};
     for (std::size_t c = 0; c < outcome.columns.size(); ++c) {
       if (const Cell& cell = outcome.cells[r][c]; !cell.values.empty()) {
-        const auto [mean, deviation] = spread_of(cell.values);
+        const auto [mean, deviation] = cell.spread();
         line.points.push_back({static_cast<double>(c), mean, deviation});
       }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/evaluation/evaluate.hpp"
 #include "tools/experiments/plot.hpp"
 
 #include <filesystem>
@@ -19,7 +20,11 @@ struct Cell {
   std::optional<double> paper = {};
   /// The p-value of the difference from the best in the column, if that was tested.
   std::optional<double> p_value = {};
+  /// Whether the values are root mean squares, whose plain mean would be too low.
+  bool are_roots = false;
 
+  /// Of all splits together.
+  [[nodiscard]] Spread spread() const;
   [[nodiscard]] bool is_behind() const { return p_value.value_or(1) < 0.05; }
 };
 
