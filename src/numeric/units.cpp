@@ -57,7 +57,8 @@ Units units_in(const std::string& text) {
                               {"ppm", spelled(R"(\bppm\b)")},
                               {"m/z", spelled(R"(\bm/z\b)")},
                               {"eV", spelled(R"(\bev\b)")},
-                              {"2 theta", spelled("2.?theta")}};
+                              {"2 theta", spelled("2.?theta")},
+                              {"pixels", spelled(R"(^\W*pixels?\W*(no|number|index)?\W*$)")}};
   static const Spellings scales{{"per cent", spelled("%|per.?cent")},
                                 {"share", spelled(R"(fraction|\b0 ?(-|to) ?1\b)")}};
   Units units{first_named(values, text), first_named(axes, text)};
@@ -79,7 +80,7 @@ Axis converted_axis(Axis axis, const std::string& from, const std::string& to) {
   if (!in_a_centimetre.contains(from) || !in_a_centimetre.contains(to)) {
     fail("an axis in ", from, " cannot be converted to ", to,
          from == "Raman shift" || to == "Raman shift" ? " without the laser's wavelength" : "",
-         "; export the spectrum in ", to);
+         "; export every spectrum in ", to == "pixels" ? from : to);
   }
   for (double& place : axis) {
     if (!(place > 0)) {

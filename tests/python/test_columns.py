@@ -186,3 +186,34 @@ def test_a_split_and_a_subject_are_no_features_and_a_limit_is_no_gap():
     pd.DataFrame(columns).assign(label=30 * ["dry", "wet"]).to_csv("d.csv", index=False)
     found = vicinal.read("d.csv")
     assert (found.data.tolist(), len(set(found.groups))) == (push[:, None].tolist(), 30)
+
+
+@pytest.mark.parametrize(("slips", "is_learned"), [(1, False), (20, True)])
+def test_a_serial_number_may_repeat_by_a_slip(slips, is_learned):
+    serial = np.random.default_rng(0).permutation(60)
+    serial[:slips] = serial[-slips:]
+    table = pd.DataFrame({"heat": np.sin(np.arange(60)), "SL. Number": serial})
+    table.assign(life=np.arange(60) + 0.5).to_csv("d.csv", index=False)
+    assert ("SL. Number" in vicinal.read("d.csv", target="life").feature_names) == is_learned
+
+
+@pytest.mark.parametrize("is_plan", [False, True])
+def test_the_units_of_a_wear_test_are_groups_and_the_factor_of_a_plan_is_not(is_plan):
+    random = np.random.default_rng(0)
+    lengths = np.full(12, 6) if is_plan else random.integers(3, 12, 12)
+    step = np.concatenate([np.arange(length) + 1 for length in lengths])
+    columns = {"force": random.normal(size=len(step)), "step": step}
+    table = pd.DataFrame(columns).assign(tool=np.repeat(random.permutation(12), lengths))
+    table.assign(wear=step + random.random(len(step))).to_csv("d.csv", index=False)
+    found = vicinal.read("d.csv", target="wear")
+    assert ("tool" in found.feature_names, found.groups is None) == (is_plan, is_plan)
+    assert is_plan or len(set(found.groups)) == 12
+
+
+def test_subjects_with_several_values_are_groups_and_numbers_of_replicates_are_not():
+    random, rows = np.random.default_rng(0), np.arange(96)
+    table = pd.DataFrame({"heat": random.normal(size=96), "dose": random.random(96)})
+    table.assign(subject=rows % 12).to_csv("subjects.csv", index=False)
+    assert len(set(vicinal.read("subjects.csv", target="dose").groups)) == 12
+    table.assign(replicate=rows % 12, dose=rows // 12 + 0.5).to_csv("levels.csv", index=False)
+    assert vicinal.read("levels.csv", target="dose").groups is None

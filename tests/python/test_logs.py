@@ -167,3 +167,13 @@ def test_row_numbers_of_two_logs_name_no_subjects(cli):
         pd.DataFrame(wandering(k), columns=[*"abcde"]).assign(label=labels).to_csv(f"{k}.csv")
     said = cli.run("train", "0.csv", "1.csv", "-o", "logs.vicinal").stderr
     assert "as in a log" in said and "replicates" not in said
+
+
+@pytest.mark.readers
+def test_a_table_for_each_class_with_a_sample_in_each_column():
+    Path("tables").mkdir()
+    for name, count in ("ill", 25), ("well", 30):
+        np.savetxt(f"tables/{name}.txt", wandering(count, 300, count), delimiter="\t")
+    found = vicinal.read("tables", layout="columns")
+    assert found.target.tolist() == 25 * ["ill"] + 30 * ["well"]
+    np.testing.assert_allclose(found.data[25:], wandering(30, 300, 30).T, atol=1e-4)

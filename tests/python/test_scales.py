@@ -134,3 +134,11 @@ def test_field_and_portable_spectrometers(cli):
 def test_a_short_series_where_lengths_are_declared_equal(cli):
     Path("a.ts").write_text("@equalLength true\n@classLabel true a b\n@data\n1,2,3:a\n1,2:b\n")
     assert "line 5 has 2 values" in cli.error("info", "a.ts")
+
+
+def test_an_axis_of_pixels_is_not_taken_for_wavenumbers(cli):
+    rows = "".join(f"{k},{np.sin(k / 9):.3f}\n" for k in range(200, 400))
+    for label, heading in ("a", "Pixels #"), ("b", "Wavenumber"):
+        Path("spectra", label).mkdir(parents=True)
+        Path("spectra", label, "1.csv").write_text(f"{heading},Intensity\n{rows}")
+    assert "export every spectrum in cm-1" in cli.run("info", "spectra").stderr

@@ -236,7 +236,8 @@ void plan_folder(Planner& planner, const fs::path& folder) {
     fail("there are no pictures, spectra or recordings in this folder; give a folder of those, or "
          "a data file",
          tables_in(folder, planner.options).size() > 1
-             ? Message("; for tables with a sample in each row, give ", Hint{"layout", "rows"})
+             ? Message("; for tables with a sample in each row, give ", Hint{"layout", "rows"},
+                       ", or in each column ", Hint{"layout", "columns"})
              : Message());
   }
   const fs::path root = unwrapped(files, folder, planner.options);

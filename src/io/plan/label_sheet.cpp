@@ -131,7 +131,9 @@ std::pair<std::string, std::string> LabelSheet::label_and_group(const std::strin
 void LabelSheet::require_rows(Index count) const {
   if (!index_ && count != std::ssize(labels)) {
     fail("there are ", count, " samples, but ", labels.size(), " labels in ", name,
-         "; give both a column of ids, or as many rows");
+         "; give both a column of ids, or as many rows",
+         plan_.file.empty() ? Message(", or learn from one sheet alone with ", Hint{"variable"})
+                            : Message());
   }
 }
 

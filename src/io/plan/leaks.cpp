@@ -3,7 +3,25 @@
 #include "base/fail.hpp"
 #include "io/formats/names.hpp"
 
+#include <set>
+
 namespace vicinal {
+namespace {
+
+bool has_many_repeated(const Profile& column) {
+  constexpr Index many = 10;
+  return column.distinct >= many && column.filled >= 2 * column.distinct;
+}
+
+/// As in 1, 1, 1, 2, 2, 3, of which some may be missing.
+bool numbers_in_turn(const Profile& column) {
+  const std::vector<double>& numbers = column.numbers;
+  return has_many_repeated(column) && column.is_whole && numbers.front() <= 1 &&
+         numbers.front() >= 0 && std::ranges::is_sorted(numbers) &&
+         numbers.back() < 2 * static_cast<double>(column.distinct);
+}
+
+} // namespace
 
 bool Leaks::has_given_labels() const {
   return std::ssize(options_.given_labels) == data_.table.rows;
@@ -42,14 +60,32 @@ Leaks::Mirror Leaks::mirror(Index column) const {
   return restates ? Mirror::restates : Mirror::in_own_words;
 }
 
+bool Leaks::names_units(Index column) const {
+  if (!data_[column].is_discrete() || !has_many_repeated(data_[column])) {
+    return false;
+  }
+  const Labels units = data_[column].labels();
+  Indices lengths;
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    lengths.resize(lengths.size() + (i == 0 || units[i] != units[i - 1] ? 1 : 0));
+    ++lengths.back();
+  }
+  const auto counts_within = [&](Index j) {
+    const std::vector<double>& counts = data_[j].numbers;
+    std::size_t fitting = 0;
+    for (std::size_t i = 1; data_[j].is_whole && i < std::min(counts.size(), units.size()); ++i) {
+      fitting += counts[i] == (units[i] == units[i - 1] ? counts[i - 1] + 1 : counts[0]) ? 1 : 0;
+    }
+    return 10 * fitting > 9 * units.size() && !data_[j].counts_rows();
+  };
+  // The outer factor of a plan has runs of one length.
+  return std::ssize(lengths) == data_[column].distinct &&
+         std::set(lengths.begin(), lengths.end()).size() > 2 && !data_.where(counts_within).empty();
+}
+
 bool Leaks::names_specimens(Index column, bool is_category) const {
-  constexpr Index many = 10;
-  const Profile& profile = data_[column];
-  const bool are_many = profile.distinct >= many && profile.filled >= 2 * profile.distinct;
-  const bool are_numbered = are_many && profile.is_whole && profile.numbers.front() <= 1 &&
-                            profile.numbers.front() >= 0 &&
-                            std::ranges::is_sorted(profile.numbers) &&
-                            profile.numbers.back() < 2 * static_cast<double>(profile.distinct);
+  const bool are_many = has_many_repeated(data_[column]);
+  const bool are_numbered = numbers_in_turn(data_[column]);
   const Specimens own = is_category || are_numbered ? beside_target(column) : Specimens();
   if (own.ids.empty()) {
     return false;

@@ -21,6 +21,9 @@ public:
   /// Whether it names specimens that each have one target: by codes such as B12, by many names, or
   /// by numbering them in turn.
   [[nodiscard]] bool names_specimens(Index column, bool is_category) const;
+  /// Whether it names the units of a test of wear or life: each has a run of rows of its own
+  /// length, which another column counts.
+  [[nodiscard]] bool names_units(Index column) const;
   /// Throws if labels that came apart are one of those columns.
   void refuse_given_target(const Indices& columns) const;
 

@@ -13,7 +13,7 @@ constexpr const char* subject_pattern =
     R"(^[^-_. ]+[-_. ](.*[A-Za-z].*)[-_. ](?:\d\d?|[A-Za-z])(?:\.\w+)?$)";
 
 /// Few specimens are evidence enough if each has one label. Each class may also number its own, and
-/// one subject may be seen in several, if those `may_cross`.
+/// one subject may have several labels or values, if those `may_cross`.
 bool repeat(const Labels& ids, const Labels& labels, bool are_classes, bool may_cross) {
   constexpr std::size_t fewest = 4;
   constexpr std::size_t enough = 10;
@@ -24,9 +24,19 @@ bool repeat(const Labels& ids, const Labels& labels, bool are_classes, bool may_
   const std::set<std::string_view> specimens(ids.begin(), ids.end());
   const std::set<std::string_view> classes(labels.begin(), labels.end());
   const bool keep_labels = pairs.size() == specimens.size() && classes.size() > 1;
-  return pairs.size() < ids.size() && !specimens.contains("") &&
-         (keep_labels ? specimens.size() >= std::max(fewest, are_classes ? 2 * classes.size() : 0)
-                      : may_cross && are_classes && specimens.size() >= enough);
+  if (specimens.contains("")) {
+    return false;
+  }
+  if (keep_labels) {
+    return pairs.size() < ids.size() &&
+           specimens.size() >= std::max(fewest, are_classes ? 2 * classes.size() : 0);
+  }
+  // Ids that each have nearly every value of a quantity number the replicates of its levels.
+  const bool are_subjects = are_classes
+                                ? pairs.size() < ids.size()
+                                : 2 * specimens.size() <= ids.size() &&
+                                      4 * pairs.size() < 3 * specimens.size() * classes.size();
+  return may_cross && are_subjects && specimens.size() >= enough;
 }
 
 /// What the pattern finds in each id, or nothing unless it finds something in all.

@@ -341,7 +341,7 @@ private:
       return "with one word throughout";
     }
     if (!is_declared && ((data_.is_identifier(j) && (own.is_numeric() || own.distinct > 20)) ||
-                         leaks_.names_specimens(j, is_text))) {
+                         leaks_.names_specimens(j, is_text) || leaks_.names_units(j))) {
       return "of ids";
     }
     const bool is_stray = !data_.table.names.empty() && data_.heading(j).empty() &&

@@ -125,10 +125,12 @@ bool Study::is_identifier(Index column) const {
   if (!own.is_discrete()) {
     return false;
   }
-  // An index or a number may be measured, as the octane number is.
+  // An index or a number may be measured, as the octane number is. A serial one repeats only by a
+  // slip.
+  const bool seldom_repeats = 20 * own.distinct > 19 * std::ssize(own.cells);
   if (!table.names.empty() && name.size() < 100 &&
       ((names_identifier(name) && (!name.empty() || column == 0 || own.is_unique())) ||
-       (own.is_unique() && own.cells.size() >= fewest_counted &&
+       (seldom_repeats && own.cells.size() >= fewest_counted &&
         std::regex_match(name, numbered)))) {
     return true;
   }

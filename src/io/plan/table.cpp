@@ -137,7 +137,8 @@ void describe_plan(Planner& planner, const Study& data) {
   }
   const bool is_query = planner.options.expected.has_value();
   if (plan.table.label && !is_query) {
-    planner.note(Note::Type::decision, "labels: from the files' names, and each row is a sample; ",
+    planner.note(Note::Type::decision, "labels: from the files' names, and each ",
+                 planner.options.layout == "columns" ? "column" : "row", " is a sample; ",
                  Hint{"window"}, " reads series instead");
   }
   for (const Index j : plan.table.with_role(Role::target)) {

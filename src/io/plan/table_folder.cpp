@@ -90,7 +90,7 @@ SampleFiles tables_of_rows(const Planner& planner, const fs::path& folder) {
   // Names such as walk_1 and walk_2 make each file one sample of its class.
   SampleFiles named = files;
   Planner trial{options, planner.sources};
-  const bool are_told = model || options.layout == "rows";
+  const bool are_told = model || options.layout == "rows" || options.layout == "columns";
   if (!are_told && (inspects(options) || !options.label_pattern.empty())) {
     return {};
   }
