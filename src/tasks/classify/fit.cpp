@@ -68,7 +68,9 @@ void note_accuracy(Classifier& model, const Classes& classes, double held_out, d
   constexpr double least_skill = 0.2; // as a share of the way from chance to no mistake
   const double chance =
       static_cast<double>(classes.largest()) / static_cast<double>(classes.of.size());
-  const double expected = accuracy_with_gain(held_out, chance, gain);
+  // With a pool, the figure shows only how well the model agrees with its own guesses.
+  const double expected =
+      accuracy_with_gain(held_out, chance, model.report.inferred > 0 ? 1 : gain);
   if (expected >= held_out + noticeable) {
     model.note(Note::Type::decision,
                "a held-out sample lacks one of its few classmates, so expect about ",
@@ -202,9 +204,7 @@ LeftOutScores fit_ensemble(Classifier& model, const Examples& given, Choices cho
     }
   }
   if (const auto accuracy = model.report.validation_accuracy) {
-    // A pool's guesses were not held out one by one.
-    note_accuracy(model, examples.classes, *accuracy,
-                  model.report.inferred > 0 ? 1 : left_out.gain);
+    note_accuracy(model, examples.classes, *accuracy, left_out.gain);
   }
   return left_out;
 }
