@@ -102,6 +102,8 @@ Spectrum<double> kernel_axes(const KernelRidge& model, const MatD& features) {
 struct Hat {
   const MatD& basis;
   RowD kept;
+  /// basisᵀ · targets, which every ridge shares.
+  const MatD& projections;
   MatD extra = MatD(basis.rows(), 0);
 
   /// R, where H = R Rᵀ on those rows.
@@ -110,9 +112,9 @@ struct Hat {
     own << basis(rows, Eigen::all) * kept.cwiseSqrt().asDiagonal(), extra(rows, Eigen::all);
     return own;
   }
-  [[nodiscard]] MatD operator*(const MatD& targets) const {
-    MatD fit = times(basis, MatD(kept.asDiagonal() * t_times(basis, targets)));
-    return extra.cols() > 0 ? fit + times(extra, t_times(extra, targets)) : fit;
+  [[nodiscard]] MatD fit(const MatD& targets) const {
+    MatD own = times(basis, MatD(kept.asDiagonal() * projections));
+    return extra.cols() > 0 ? own + times(extra, t_times(extra, targets)) : own;
   }
 };
 
@@ -120,7 +122,7 @@ struct Hat {
 /// times the ridge has their variances.
 struct LeftOut {
   LeftOut(const Hat& hat, const MatD& targets, const std::vector<Indices>& groups)
-      : residuals(targets - hat * targets), inflations(targets.rows()) {
+      : residuals(targets - hat.fit(targets)), inflations(targets.rows()) {
     constexpr double rounding = 1e-14;
     for (const Indices& group : groups) {
       if (const Index i = group.front(); group.size() == 1) {
@@ -157,7 +159,9 @@ MatD left_out_without(Hat hat, const Indices& gaps, const MatD& targets,
   if (own.rows() > own.cols()) {
     const MatD roots =
         Cholesky<double>(-column_gram(own), 1).whiten(hat.roots(all_indices(targets.rows())));
-    return targets - LeftOut({roots, RowD::Ones(roots.cols())}, targets, groups).residuals;
+    return targets -
+           LeftOut({roots, RowD::Ones(roots.cols()), t_times(roots, targets)}, targets, groups)
+               .residuals;
   }
   if (!gaps.empty()) {
     hat.extra = Cholesky<double>(-row_gram(own), 1)
@@ -238,10 +242,12 @@ std::vector<MatD> KernelSpace::left_out(const MatD& targets, const std::vector<d
       std::erase_if(group, [&, t = columns[0]](Index i) { return std::isnan(targets(i, t)); });
     }
     std::erase(known, Indices());
+    const MatD projections = t_times(basis_, own);
     for (std::size_t k = 0; k < ridges.size(); ++k) {
       check_stop();
       answers[k](Eigen::all, columns) = left_out_without(
-          {basis_, energies_.array() / (energies_.array() + ridges[k])}, gaps, own, known);
+          {basis_, energies_.array() / (energies_.array() + ridges[k]), projections}, gaps, own,
+          known);
     }
   }
   return answers;
@@ -254,7 +260,8 @@ KernelFit KernelSpace::fitted(const MatD& targets, const RowD& ridges,
   const Eigen::ArrayXd roots = energies_.transpose().array().sqrt();
   const Eigen::ArrayXd sums = energies_.transpose().array() + model.ridge;
   model.axes = (roots / sums.sqrt()).matrix().asDiagonal() * directions_;
-  const LeftOut common({basis_, energies_.array() / sums.transpose()}, targets, groups);
+  const LeftOut common({basis_, energies_.array() / sums.transpose(), t_times(basis_, targets)},
+                       targets, groups);
   MatD answers = targets - common.residuals;
   if (targets.hasNaN() || ridges.minCoeff() < ridges.maxCoeff()) {
     for (Index t = 0; t < targets.cols(); ++t) {
