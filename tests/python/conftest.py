@@ -111,9 +111,13 @@ class Command:
         return self(*words)
 
 
-@pytest.fixture
-def cli(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli():
     return Command()
 
 
