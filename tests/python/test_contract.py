@@ -126,7 +126,7 @@ def fitted(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def own_folder(cli, monkeypatch):
+def own_cache(own_folder, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
 
 
