@@ -1,10 +1,11 @@
 const { samples, earlier, table } = report;
 const keys = [..."1234567890abcdefghijklmnopqrstuvwxyz"];
-// The browser keeps the work, so that a reload does not lose it.
+// The browser keeps the work, so that a reload does not lose it. Chromium's storage for a local file
+// may seem empty just after one, so the tab's history has the work too.
 const storeKey = `vicinal ${location.pathname} ${JSON.stringify(samples.map(({ name }) => name))}`;
 const work = { classes: report.classes, labels: samples.map(() => ""), isSaved: true };
 try {
-  Object.assign(work, JSON.parse(localStorage.getItem(storeKey)));
+  Object.assign(work, history.state?.[storeKey] ?? JSON.parse(localStorage.getItem(storeKey)));
 } catch {
   // It may be forbidden.
 }
@@ -30,7 +31,11 @@ function show() {
   const button = (name, k) => Object.assign(make("button", "", ...(keys[k] ? [make("kbd", "", keys[k])] : []), name), { onclick: () => label(name) });
   buttons.replaceChildren(...work.classes.map(button));
   progress.textContent = `${work.labels.filter(Boolean).length} of ${samples.length} labelled${work.isSaved ? "" : ", not saved yet"}`;
+}
+
+function keep() {
   try {
+    history.replaceState({ [storeKey]: work }, "");
     localStorage.setItem(storeKey, JSON.stringify(work));
   } catch {
     onbeforeunload = work.isSaved ? null : (event) => event.preventDefault();
@@ -46,6 +51,7 @@ function choose(i) {
 function label(name) {
   work.labels[chosen] = name;
   work.isSaved = false;
+  keep();
   choose(name ? chosen + 1 : chosen);
 }
 
@@ -62,6 +68,7 @@ function save() {
   const href = URL.createObjectURL(new Blob(["suggestion,sample,label\n", ...lines], { type: "text/csv" }));
   Object.assign(make("a", ""), { href, download: table }).click();
   work.isSaved = true;
+  keep();
   show();
 }
 
