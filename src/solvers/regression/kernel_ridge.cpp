@@ -260,16 +260,18 @@ KernelFit KernelSpace::fitted(const MatD& targets, const RowD& ridges,
   const Eigen::ArrayXd roots = energies_.transpose().array().sqrt();
   const Eigen::ArrayXd sums = energies_.transpose().array() + model.ridge;
   model.axes = (roots / sums.sqrt()).matrix().asDiagonal() * directions_;
-  const LeftOut common({basis_, energies_.array() / sums.transpose(), t_times(basis_, targets)},
-                       targets, groups);
+  MatD projected = t_times(basis_, targets);
+  const LeftOut common({basis_, energies_.array() / sums.transpose(), projected}, targets, groups);
   MatD answers = targets - common.residuals;
   if (targets.hasNaN() || ridges.minCoeff() < ridges.maxCoeff()) {
     for (Index t = 0; t < targets.cols(); ++t) {
       answers.col(t) = left_out(targets.col(t), {ridges[t]}, groups)[0];
     }
   }
-  // A gap that holds its own answer leaves the fit as it is without that row.
-  MatD projected = t_times(basis_, MatD(targets.array().isNaN().select(answers, targets)));
+  if (targets
+          .hasNaN()) { // a gap that holds its own answer leaves the fit as it is without that row
+    projected = t_times(basis_, MatD(targets.array().isNaN().select(answers, targets)));
+  }
   for (Index k = 0; k < projected.rows(); ++k) {
     projected.row(k).array() *= roots[k] / (energies_[k] + ridges.array());
   }
